@@ -1,0 +1,24 @@
+/** The part of a source that a module reads. Paths are relative to the source's root, which is `''`. */
+export interface Footprint {
+  /** Folders read with all that is below them: the module's own, the local modules it calls, symlink targets. */
+  folders: string[];
+  /** Files that the code names, and symlinks passed on the way to anything. They need not exist. */
+  files: string[];
+  /** Why the files read cannot be proved, with file and line. When set, the whole source counts. */
+  unproved?: string;
+}
+
+/** How a root variable is declared: it decides whether text from a Secret or ConfigMap is decoded. */
+export type VariableType = 'untyped' | 'any' | 'primitive' | 'collection';
+
+/** What can be learnt from a root module's code without running the engine. */
+export interface ModuleFacts {
+  /** The module's folder, with symlinks resolved. */
+  dir: string;
+  footprint: Footprint;
+  /** The type of the module's own `backend` block, or `cloud`. */
+  backend?: string;
+  variables: Record<string, VariableType>;
+  /** A hash that changes whenever `init` has to run again. */
+  initKey: string;
+}

@@ -1,0 +1,61 @@
+export type Reason =
+  | 'AccessDenied'
+  | 'ArtifactFailed'
+  | 'DependencyNotReady'
+  | 'DriftDetected'
+  | 'DriftDetectionFailed'
+  | 'InvalidManifest'
+  | 'LockHeld'
+  | 'ManifestMissing'
+  | 'NoDrift'
+  | 'OutputsWritingFailed'
+  | 'Progressing'
+  | 'ReconciliationFailed'
+  | 'ResourceLost'
+  | 'RetryLimitReached'
+  | 'RunnerLost'
+  | 'SelectWorkspaceFailed'
+  | 'Suspended'
+  | 'TerraformAppliedFail'
+  | 'TerraformAppliedSucceed'
+  | 'TerraformOutputsAvailable'
+  | 'TerraformOutputsWritten'
+  | 'TerraformPlannedNoChanges'
+  | 'TerraformPlannedWithChanges'
+  | 'TFExecApplyFailed'
+  | 'TFExecInitFailed'
+  | 'TFExecNewFailed'
+  | 'TFExecOutputFailed'
+  | 'TFExecPlanFailed'
+  | 'VarsGenerationFailed';
+
+export interface Condition {
+  type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'StateLocked' | 'Stalled';
+  status: 'True' | 'False' | 'Unknown';
+  reason: Reason;
+  message: string;
+  observedGeneration: number;
+  lastTransitionTime: string;
+}
+
+/** A view for people and their tools, in tofu-controller's shape. No decision reads it. */
+export interface Status {
+  conditions: Condition[];
+  observedGeneration: number;
+  lastHandledReconcileAt?: string;
+  lastAppliedRevision?: string;
+  lastAttemptedRevision?: string;
+  lastPlannedRevision?: string;
+  lastPlannedGeneration?: number;
+  lastPlanAt?: string;
+  lastSuccessfulReconcileAt?: string;
+  lastDriftDetectedAt?: string;
+  lastAppliedByDriftDetectionAt?: string;
+  availableOutputs?: string[];
+  plan: { pending?: string; lastApplied?: string; isDestroyPlan?: boolean; isDriftDetectionPlan?: boolean };
+  lock?: { pending?: string };
+  reconciliationFailures?: number;
+}
+
+export const readyOf = (status: Status | undefined): Condition | undefined =>
+  status?.conditions?.find((condition) => condition.type === 'Ready');

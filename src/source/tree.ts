@@ -1,0 +1,71 @@
+import { UserError } from '../model/errors.ts';
+
+/** One file of a source. `hash` is the SHA-256 of its content; a symlink's content is its target. */
+export interface Entry {
+  kind: 'file' | 'executable' | 'symlink';
+  hash: string;
+}
+
+/** A source's files by relative POSIX path, without `.` or `..` parts. Folders are implied. */
+export type Tree = ReadonlyMap<string, Entry>;
+
+/** What a fetcher returns. The content of every entry is in the content store. */
+export interface Fetched {
+  /** As Flux writes it, such as `main@sha1:<40 hex>`. */
+  revision: string;
+  tree: Tree;
+}
+
+/** Read access to a source by relative POSIX path; the root is `''`. No call follows a symlink. */
+export interface SourceView {
+  kind(path: string): 'file' | 'folder' | 'symlink' | undefined;
+  /** The names directly inside a folder. */
+  list(folder: string): string[];
+  /** A file's content, or a symlink's target. */
+  read(path: string): Buffer;
+}
+
+export const sourceLimits = { files: 100_000, fileBytes: 256 * 2 ** 20, totalBytes: 2 ** 30 };
+
+/** Returns a function to call with each file's size before reading it. It throws once a limit is passed. */
+export function sizeGuard(limits = sourceLimits): (path: string, bytes: number) => void {
+  let files = 0;
+  let total = 0;
+  const mib = (bytes: number) => `${bytes / 2 ** 20} MiB`;
+  return (path, bytes) => {
+    files += 1;
+    total += bytes;
+    const refuse = (what: string) => new UserError(`${what}. Leave files out with a .sourceignore file.`);
+    if (bytes > limits.fileBytes) throw refuse(`${path} is larger than ${mib(limits.fileBytes)}`);
+    if (files > limits.files) throw refuse(`The source has more than ${limits.files} files`);
+    if (total > limits.totalBytes) throw refuse(`The source is larger than ${mib(limits.totalBytes)}`);
+  };
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export const isWithin = (path: string, folder: string): boolean =>
+  folder === '' || path === folder || path.startsWith(`${folder}/`);
+
+export function viewOf(tree: Tree, read: (hash: string) => Buffer): SourceView {
+  const folders = new Map<string, Set<string>>([['', new Set()]]);
+  for (const path of tree.keys()) {
+    let folder = '';
+    for (const name of path.split('/')) {
+      folders.set(folder, (folders.get(folder) ?? new Set<string>()).add(name));
+      folder = folder ? `${folder}/${name}` : name;
+    }
+  }
+  return {
+    kind(path) {
+      const entry = tree.get(path);
+      if (entry) return entry.kind === 'symlink' ? 'symlink' : 'file';
+      return folders.has(path) ? 'folder' : undefined;
+    },
+    list: (folder) => [...(folders.get(folder) ?? [])],
+    read(path) {
+      const entry = tree.get(path);
+      if (!entry) throw new Error(`${path} is not a file of the source`);
+      return read(entry.hash);
+    },
+  };
+}
