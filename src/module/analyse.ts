@@ -1,0 +1,100 @@
+import type { Parser } from 'web-tree-sitter';
+import { sha256 } from '../model/hash.ts';
+import type { VariableType } from '../model/module.ts';
+import { backendsOf, guessBackend } from './backend.ts';
+import { boundedCache } from './cache.ts';
+import { type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
+import { parseHcl, parseTemplate } from './hcl.ts';
+import { parseJson } from './json.ts';
+import { findProgram } from './programs.ts';
+import { findReads, type Reads } from './reads.ts';
+import {
+  blocksOf,
+  type Doubt,
+  type Expr,
+  limits,
+  literalOf,
+  opaque,
+  type Parsed,
+  stringAt,
+  valuesOf,
+} from './syntax.ts';
+
+export type Format = 'config' | 'config-json' | 'values' | 'values-json' | 'template';
+
+/** What a file's content says, wherever the file lies. */
+export interface FileFacts extends Reads {
+  localCalls: { name: string; source: string; line: number }[];
+  backend?: string;
+  variables: [string, VariableType][];
+  init: InitInputs;
+}
+
+// An entry weighs as much as its file, because V8 keeps the whole text alive for the strings cut from it.
+const cached = boundedCache<FileFacts>(64 * 2 ** 20);
+const entryBytes = 1024;
+
+export function analyseFile(parser: Parser, format: Format, content: Buffer): FileFacts {
+  const hash = sha256(content);
+  return cached(`${format} ${hash}`, Math.min(content.length, limits.fileBytes) + entryBytes, () => {
+    const text = content.toString('utf8').replace(/^\uFEFF/, '');
+    const { root, fault } = content.length > limits.fileBytes ? tooLarge : parse(parser, format, text);
+    if (format.startsWith('config')) return configFacts({ root, fault }, hash, text, format === 'config-json');
+    const { reads, doubt } = findReads(root, false);
+    const init = { blocks: [], providers: [], usesValues: false, values: hash };
+    return { reads, doubt: fault ?? doubt, localCalls: [], variables: [], init };
+  });
+}
+
+/** Looks for paths in a variable's value, which is plain or JSON text. Never cached, since it may be a secret. */
+export function analyseValue(value: string): Reads {
+  if (!/\.\.|\\u002e/i.test(value)) return { reads: [] };
+  if (value.length > limits.fileBytes) return { reads: [], doubt: tooLarge.fault };
+  const { root, fault } = parseJson(value);
+  return findReads(fault ? stringAt(1, value) : root, false);
+}
+
+const tooLarge: Parsed = {
+  root: opaque(1),
+  fault: { line: 1, why: `is larger than ${limits.fileBytes / 2 ** 20} MiB` },
+};
+
+function parse(parser: Parser, format: Format, text: string): Parsed {
+  switch (format) {
+    case 'config':
+    case 'values':
+      return parseHcl(parser, text);
+    case 'config-json':
+      return parseJson(text, (string, line) => parseTemplate(parser, string, line));
+    case 'values-json':
+      return parseJson(text);
+    case 'template':
+      return parseTemplate(parser, text);
+  }
+}
+
+function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson: boolean): FileFacts {
+  const localCalls: FileFacts['localCalls'] = [];
+  const localSources = new Set<Expr>();
+  let computed: Doubt | undefined;
+  for (const { labels, body } of blocksOf(root, 'module', 1)) {
+    for (const expr of valuesOf(body, 'source')) {
+      const source = literalOf(expr)?.replaceAll('\\', '/');
+      if (source === undefined) computed ??= { line: expr.line, why: 'calls a module whose source is computed' };
+      else if (/^\.\.?(\/|$)/.test(source)) {
+        localCalls.push({ name: labels[0] ?? '', source, line: expr.line });
+        localSources.add(expr);
+      }
+    }
+  }
+  const { reads, doubt } = findReads(root, true, localSources);
+  return {
+    reads,
+    doubt: fault ?? computed ?? findProgram(root) ?? doubt,
+    localCalls,
+    backend: backendsOf(root).at(-1)?.type || (fault && guessBackend(text, isJson)),
+    variables: variablesOf(root),
+    // Anything may hide in the part that was not understood.
+    init: fault ? { blocks: [hash], providers: [], usesValues: true, values: hash } : initInputsOf(root),
+  };
+}

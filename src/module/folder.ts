@@ -1,0 +1,37 @@
+import type { SourceView } from '../source/tree.ts';
+import { childOf, resolve } from './symlinks.ts';
+
+export interface SourceFile {
+  /** As the engine names it: a symlink keeps its own path. */
+  path: string;
+  content: Buffer;
+}
+
+export function readFile(view: SourceView, path: string): SourceFile[] {
+  const target = resolve(view, path);
+  return target.ends === 'inside' && target.kind === 'file' ? [{ path, content: view.read(target.path) }] : [];
+}
+
+const isOverride = (name: string) => /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
+
+/**
+ * A module's configuration files, each taking precedence over those before it. Terraform ignores `.tofu` files and
+ * OpenTofu ignores a `.tf` file that has a `.tofu` twin; either engine may run, so both count.
+ */
+export function configFiles(view: SourceView, folder: string): SourceFile[] {
+  return view
+    .list(folder)
+    .filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/s.test(name))
+    .sort()
+    .sort((a, b) => Number(isOverride(a)) - Number(isOverride(b)))
+    .flatMap((name) => readFile(view, childOf(folder, name)));
+}
+
+/** The variable files that the engine loads without being asked. */
+export function valueFiles(view: SourceView, folder: string): SourceFile[] {
+  return view
+    .list(folder)
+    .filter((name) => /(^terraform|\.auto)\.tfvars(\.json)?$/.test(name))
+    .sort()
+    .flatMap((name) => readFile(view, childOf(folder, name)));
+}

@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import { UserError } from '../model/errors.ts';
+import type { ModuleFacts, VariableType } from '../model/module.ts';
+import type { SourceView } from '../source/tree.ts';
+import { analyseValue, type FileFacts } from './analyse.ts';
+import { valueFiles } from './folder.ts';
+import { addMention, follow, footprintOf, newTrail, type Trail } from './footprint.ts';
+import { initKeyOf } from './init-key.ts';
+import { loadParser } from './parser.ts';
+import { sourcePath } from './path-text.ts';
+import { traceFile, walkModules } from './walk.ts';
+
+export { checkSymlinks, staysInside } from './symlinks.ts';
+
+/** Starts to load the parser, so that it overlaps with other work. A failure surfaces in `inspectModule`. */
+export function warmUp(): void {
+  loadParser().catch(() => {});
+}
+
+/**
+ * Learns what can be learnt from the root module at `path` without the engine. `variableValues` are the values that
+ * the object gives its variables, as plain or JSON text.
+ */
+export async function inspectModule(
+  view: SourceView,
+  path: string,
+  variableValues: string[] = [],
+): Promise<ModuleFacts> {
+  const trail = newTrail(view);
+  const dir = rootFolder(trail, path);
+  const parser = await loadParser();
+  const modules = walkModules(parser, trail, dir);
+  const files = modules.get(dir) ?? [];
+  if (files.length === 0) {
+    throw new UserError(`The path "${path}" holds no .tf, .tofu, .tf.json or .tofu.json files. ${pathAdvice}`);
+  }
+  const valueFileHashes = valueFiles(view, dir).map((file) => {
+    const format = file.path.endsWith('.json') ? 'values-json' : 'values';
+    return traceFile(parser, trail, { root: dir, module: dir }, file, format).init.values;
+  });
+  for (const value of variableValues) traceValue(trail, dir, value);
+  const backend = files.findLast((file) => file.backend !== undefined)?.backend;
+  return {
+    dir,
+    footprint: footprintOf(trail),
+    ...(backend !== undefined && { backend }),
+    variables: mergedVariables(files),
+    initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
+  };
+}
+
+const pathAdvice = "Set spec.path to the root module's folder inside the source.";
+
+function rootFolder(trail: Trail, path: string): string {
+  const refuse = (fault: string) => new UserError(`The path "${path}" ${fault}. ${pathAdvice}`);
+  const target = follow(trail, posix.join('.', path));
+  if (target.ends !== 'inside') throw refuse('leaves the source');
+  if (target.kind === undefined) throw refuse('does not exist in the source');
+  if (target.kind === 'file') throw refuse('is a file, not a folder');
+  return target.path;
+}
+
+/** A value may be a secret, so no part of it enters the footprint unless it names something in the source. */
+function traceValue(trail: Trail, root: string, value: string): void {
+  const { reads, doubt } = analyseValue(value);
+  if (doubt) trail.unproved ??= `a variable's value ${doubt.why}`;
+  for (const read of reads) {
+    const path = sourcePath(read.path, { root, module: root });
+    if (path !== undefined) addMention(trail, path, true);
+  }
+}
+
+/** An override that gives no type keeps the one declared before. */
+function mergedVariables(files: FileFacts[]): Record<string, VariableType> {
+  const types = new Map<string, VariableType>();
+  for (const [name, type] of files.flatMap((file) => file.variables)) {
+    if (type !== 'untyped' || !types.has(name)) types.set(name, type);
+  }
+  return Object.fromEntries(types);
+}

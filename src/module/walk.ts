@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import type { Parser } from 'web-tree-sitter';
+import { UserError } from '../model/errors.ts';
+import { analyseFile, type FileFacts, type Format } from './analyse.ts';
+import { configFiles, type SourceFile } from './folder.ts';
+import { addFolder, addMention, follow, type Trail } from './footprint.ts';
+import { type Scope, sourcePath } from './path-text.ts';
+import type { Read } from './reads.ts';
+
+/** The facts of each module's configuration files, by the module's folder. */
+export type Modules = Map<string, FileFacts[]>;
+
+/** Follows the local module calls from the root module, and adds all that they read to the trail. */
+export function walkModules(parser: Parser, trail: Trail, root: string): Modules {
+  const modules: Modules = new Map();
+  // A set's iterator also visits what is added on the way, each once.
+  const folders = new Set([root]);
+  for (const module of folders) {
+    addFolder(trail, module);
+    const files = trail.view.kind(module) === 'folder' ? configFiles(trail.view, module) : [];
+    const facts = files.map((file) => {
+      const format = file.path.endsWith('.json') ? 'config-json' : 'config';
+      const found = traceFile(parser, trail, { root, module }, file, format);
+      for (const call of found.localCalls) folders.add(calledFolder(trail, module, file.path, call));
+      return found;
+    });
+    modules.set(module, facts);
+  }
+  return modules;
+}
+
+function calledFolder(trail: Trail, caller: string, file: string, call: FileFacts['localCalls'][number]): string {
+  // The engine drops `..` parts as text, and resolves symlinks only then.
+  const target = follow(trail, posix.join(caller, call.source));
+  if (target.ends === 'inside') return target.path;
+  throw new UserError(
+    `${file}:${call.line}: module "${call.name}" has the source "${call.source}", which leaves the source. ` +
+      'Move that module into the source, or call it by its Git or registry address.',
+  );
+}
+
+/** Adds what a file reads to the trail, and what the templates among that read in turn. */
+export function traceFile(parser: Parser, trail: Trail, scope: Scope, file: SourceFile, format: Format): FileFacts {
+  const templates = new Set<string>();
+  const trace = (path: string, { reads, doubt }: FileFacts) => {
+    if (doubt) trail.unproved ??= `${path}:${doubt.line} ${doubt.why}`;
+    for (const read of reads) for (const template of addRead(trail, scope, path, read)) templates.add(template);
+  };
+  const facts = analyseFile(parser, format, file.content);
+  trace(file.path, facts);
+  for (const path of templates) trace(path, analyseFile(parser, 'template', trail.view.read(path)));
+  return facts;
+}
+
+/** Returns the templates to look into. */
+function addRead(trail: Trail, scope: Scope, file: string, read: Read): string[] {
+  const written = sourcePath(read.path, scope);
+  if (written === undefined) return [];
+  if (read.kind === 'mention') {
+    addMention(trail, written, false);
+    return [];
+  }
+  // The two differ when `..` follows a symlink, and not every function cleans its path before it opens it.
+  return [...new Set([posix.normalize(written), written])].flatMap((path) => {
+    const target = follow(trail, path);
+    if (target.ends !== 'inside') {
+      trail.unproved ??= `${file}:${read.line} reads a relative path that leaves the source`;
+      return [];
+    }
+    if (read.kind === 'folder') addFolder(trail, target.path);
+    else trail.files.add(target.path);
+    return read.kind === 'template' && target.kind === 'file' ? [target.path] : [];
+  });
+}
