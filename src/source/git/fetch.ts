@@ -1,0 +1,100 @@
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { UserError } from '../../model/errors.ts';
+import { sha256 } from '../../model/hash.ts';
+import type { ContentStore } from '../content-store.ts';
+import type { Fetched } from '../tree.ts';
+import { accessTo } from './access.ts';
+import { type GitCache, type LastFetch, openGitCache } from './cache.ts';
+import { storeFiles } from './contents.ts';
+import { downloadNewest } from './download.ts';
+import { resolveRef, revisionOf } from './refs.ts';
+import { type Git, gitWith } from './run.ts';
+import { scratchIn } from './scratch.ts';
+import type { GitSource } from './source.ts';
+import { parseRemote, type Remote } from './url.ts';
+import { listFiles, type OpenRepo } from './walk.ts';
+
+export type { GitSource } from './source.ts';
+
+/** Node fires a longer timer at once. */
+const longestTimerMs = 2 ** 31 - 1;
+
+/**
+ * Fetches a Git source into the store. `cacheDir` belongs to this one source; processes may share it and be killed at
+ * any instant. If `signal` aborts, the call rejects with its reason.
+ */
+export async function fetchGit(
+  source: GitSource,
+  cacheDir: string,
+  store: ContentStore,
+  signal?: AbortSignal,
+): Promise<Fetched> {
+  signal?.throwIfAborted();
+  const home = parseRemote(source.url);
+  if (home.transport === 'file' && !source.trustHost) {
+    throw new UserError('A file URL is not allowed on a cluster. Use an https or ssh URL.');
+  }
+
+  const stop = new AbortController();
+  const abort = () => stop.abort(signal?.reason);
+  signal?.addEventListener('abort', abort);
+  const timeoutMs = Math.min(source.timeoutMs, longestTimerMs);
+  const timer = setTimeout(() => {
+    const fix = 'Check that this machine can reach the server, or raise timeout.';
+    stop.abort(new UserError(`Fetching ${home.url} timed out after ${timeoutMs / 1000}s. ${fix}`));
+  }, timeoutMs);
+
+  const work = scratchIn(resolve(cacheDir), timeoutMs);
+  // Keys stay out of the cache, which may be backed up or saved between CI jobs.
+  const keys = scratchIn(tmpdir(), timeoutMs);
+  const connect = (remote: Remote) => gitWith(accessTo(remote, home, source, keys.write), stop.signal);
+  try {
+    return await fetchFrom(home, source, connect, openGitCache(resolve(cacheDir), work), store);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+    keys.remove();
+    work.remove();
+  }
+}
+
+async function fetchFrom(
+  home: Remote,
+  source: GitSource,
+  connect: (remote: Remote) => Git,
+  cache: GitCache,
+  store: ContentStore,
+): Promise<Fetched> {
+  const git = connect(home);
+  const targets = await resolveRef(git, home.url, source.ref);
+  const key = sha256(JSON.stringify([home.url, targets, source.ignore, source.recurseSubmodules, source.trustHost]));
+  const last = cache.last();
+  const unchanged = last?.key === key && recall(last, store);
+  if (unchanged) return unchanged;
+
+  const repo = { remote: home, git, dir: cache.takeRepo(home.url, '') };
+  const openSubmodule: OpenRepo = (remote, path) => ({
+    remote,
+    git: connect(remote),
+    dir: cache.takeRepo(remote.url, path),
+  });
+  const target = await downloadNewest(repo, targets);
+  const files = await listFiles(repo, target.commit, source.recurseSubmodules ? openSubmodule : undefined);
+  const { tree, blobs } = await storeFiles(files, source.ignore, store, last?.blobs ?? {});
+  const revision = revisionOf(target);
+  cache.save({ key, revision, treeDigest: store.putTree(tree), blobs });
+  return { revision, tree };
+}
+
+/** The last result, unless the store has since lost a part of it. */
+function recall({ revision, treeDigest }: LastFetch, store: ContentStore): Fetched | undefined {
+  try {
+    const tree = store.readTree(treeDigest);
+    return store.has(treeDigest) && [...tree.values()].every(({ hash }) => store.has(hash))
+      ? { revision, tree }
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
