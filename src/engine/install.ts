@@ -4,9 +4,9 @@ import { dirname, join } from 'node:path';
 import { messageOf, UserError } from '../model/errors.ts';
 import { findCondaManager, installFromConda } from './install-conda.ts';
 import { cachedOpenTofu, pinnedOpenTofu } from './install-paths.ts';
-import { probeEngine } from './install-probe.ts';
 import { installFromRelease } from './install-release.ts';
 import type { LocateOptions } from './locate.ts';
+import { probeEngine } from './version.ts';
 
 /** Longer than all the time limits of one installation together. */
 const abandonedAfterMs = 60 * 60_000;

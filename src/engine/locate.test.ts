@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { tempDir } from '../../test/support/folders.ts';
 import { toolBin } from '../../test/support/tools.ts';
-import { parseVersionOutput } from './install-probe.ts';
 import { defaultCacheDir, locateEngine } from './locate.ts';
+import { parseVersionOutput } from './version.ts';
 
 const real = (name) => join(toolBin('engines'), name);
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../model/errors.ts';
 import { cachedOpenTofu, findOnPath } from './install-paths.ts';
-import { identifyEngine } from './install-probe.ts';
+import { identifyEngine } from './version.ts';
 
 export interface Engine {
   name: 'tofu' | 'terraform';

@@ -1,0 +1,33 @@
+import { ask } from '../../client/requests.ts';
+import { UserError } from '../../model/errors.ts';
+import { neverApplies } from '../../plan/approval.ts';
+import { nameIn, withClient } from '../connect.ts';
+import { commandFor } from '../hints.ts';
+import type { GlobalOptions } from '../options.ts';
+import { note, printResult } from '../output.ts';
+import { createProgress } from '../progress.ts';
+
+export const replan = (options: GlobalOptions & { timeout?: number }, name: string) =>
+  withClient(options, async (client) => {
+    const progress = await createProgress((_, line) => line);
+    let over = false;
+    const onLog = (line: string) => {
+      // From here on the log says what the answer does.
+      over ||= /^(Error: |No changes\.|Plan: )/.test(line);
+      if (!over) progress.step(name, line);
+    };
+    progress.start(name);
+    const { object, ledger } = await ask(client, nameIn(client, options, name), 'replan', {
+      timeoutMs: options.timeout,
+      onLog,
+    }).finally(() => progress.end(name));
+
+    const { outcome, message = '', plan } = ledger.answer ?? {};
+    if (outcome === 'error') throw new UserError(message);
+    const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : message;
+    const json = { namespace: object.namespace, name, outcome, planId: plan?.id, counts: plan?.summary.counts, text };
+    printResult(options, json, () => (plan ? `Plan ${plan.id}:\n\n${text}` : text));
+    const automatic = object.spec.approvePlan === 'auto' || object.spec.force;
+    if (plan && !automatic && !neverApplies(object.spec))
+      note(`\nTo approve: ${commandFor(options, 'approve', object, plan.id)}`);
+  });

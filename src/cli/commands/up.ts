@@ -1,0 +1,11 @@
+import { type ControlOptions, openSession } from '../session.ts';
+import { stopRequested } from '../signals.ts';
+
+export async function up(options: ControlOptions): Promise<void> {
+  const stop = stopRequested();
+  const { session, reporter } = await openSession(options, 'forever');
+  reporter.onNote(`Watching ${options.file.join(', ')}. Terraform objects: ${session.objects().length}. Ctrl-C stops.`);
+  await stop;
+  reporter.onNote('Stopping. A running apply finishes first.');
+  await session.stop();
+}

@@ -1,0 +1,22 @@
+import { formatFinding } from '../../manifest/findings.ts';
+import { loadManifests } from '../../manifest/load.ts';
+import { manifestPaths } from '../../manifest/paths.ts';
+import { checkReferences } from '../../manifest/references.ts';
+import type { GlobalOptions } from '../options.ts';
+import { printResult } from '../output.ts';
+
+export async function validate(options: GlobalOptions & { file: string[] }): Promise<number> {
+  const loaded = loadManifests(manifestPaths(options.file));
+  const findings = [...loaded.findings, ...(await checkReferences(loaded))];
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const warnings = findings.filter(({ severity }) => severity === 'warning');
+  const objects = [...loaded.manifests.keys()];
+  const counted = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
+  printResult(options, { valid: !errors.length, objects, errors, warnings }, () =>
+    [
+      ...findings.map((finding) => `${finding.severity}: ${formatFinding(finding)}`),
+      `${counted(objects, 'object')}, ${counted(errors, 'error')}, ${counted(warnings, 'warning')}.`,
+    ].join('\n'),
+  );
+  return errors.length ? 1 : 0;
+}

@@ -1,0 +1,9 @@
+import { resolve } from 'node:path';
+import { createRunnerPool } from '../embedded/runner-pool.ts';
+import type { GlobalOptions } from './options.ts';
+
+/** The runner's bundle lies beside this program's. */
+export const runnerPool = () => createRunnerPool(new URL('./process-runner.js', import.meta.url));
+
+/** A path is made absolute, since later commands in other folders go on using it. */
+export const engineChoice = ({ engine }: GlobalOptions) => (engine?.includes('/') ? resolve(engine) : engine);

@@ -1,0 +1,53 @@
+// What the command line needs from a home.
+import type { ObjectName, Terraform } from '../model/objects.ts';
+import type { BlobRef, GivenApproval, Ledger, Run } from '../model/records.ts';
+import type { TerraformSpec } from '../model/schema/terraform.ts';
+import type { Status } from '../model/status.ts';
+
+/** A Terraform object as `kubectl get -o json` would print it. */
+export interface Resource {
+  apiVersion: string;
+  kind: 'Terraform';
+  metadata: ObjectName & {
+    generation: number;
+    creationTimestamp?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  spec: TerraformSpec;
+  status?: Status;
+}
+
+export interface Details {
+  resource: Resource;
+  object: Terraform;
+  ledger: Ledger;
+  approval?: GivenApproval;
+}
+
+export type RequestKind = keyof Terraform['requests'];
+
+export interface Client {
+  /** The namespace of a name given without one. */
+  defaultNamespace: string;
+  /** Without a namespace, all objects. */
+  list(namespace?: string): Promise<Resource[]>;
+  get(name: ObjectName): Promise<Details | undefined>;
+  /** The runs before the ledger's own, newest first. */
+  history(object: Terraform): Promise<Run[]>;
+  readBlob(object: Terraform, ref: BlobRef): Promise<Buffer | undefined>;
+  /** A job's log from an offset in characters. */
+  readLog(object: Terraform, job: string, offset: number): Promise<string>;
+  /** The inputs that have changed since the run was planned, where status cannot be relied on to know. */
+  changedSince(object: Terraform, run: Run): Promise<string[]>;
+  /** Records an approval in the caller's name. */
+  approve(object: Terraform, approval: Omit<GivenApproval, 'by'>): Promise<GivenApproval>;
+  setSuspended(object: Terraform, suspended: boolean): Promise<void>;
+  /** Files a request, and sees to it that a controller will take it up. */
+  request(name: ObjectName, kind: RequestKind, token: string): Promise<void>;
+  /** Whether a controller looks after the object. */
+  attended(name: ObjectName): Promise<boolean>;
+  /** Resolves when something about the object may have changed. */
+  nextChange(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,101 @@
+// Why an object is in its state, and what to do next.
+import type { ObjectName } from '../model/objects.ts';
+import { type Cause, pendingRun } from '../model/records.ts';
+import { dependenciesOf } from '../model/spec.ts';
+import { readyOf } from '../model/status.ts';
+import { verdictOn } from '../plan/approval.ts';
+import { describeChanges } from '../plan/describe.ts';
+import type { Details } from './client.ts';
+
+interface Step {
+  verb: string;
+  /** Another object than the one explained. */
+  target?: ObjectName;
+  args?: string[];
+}
+
+interface Advice {
+  why: string;
+  steps: Step[];
+}
+
+const causes: Record<Cause['kind'], string> = {
+  first: 'This is its first plan.',
+  inputs: 'Its inputs changed.',
+  drift: 'Its inputs are unchanged, so something outside nigari changed the infrastructure.',
+  retry: 'An apply failed part of the way, and this is what is left.',
+};
+
+export function explanationOf(details: Details, attended: boolean) {
+  const { ledger, resource } = details;
+  const ready = readyOf(resource.status);
+  // After a later check that found nothing, the last run no longer explains anything.
+  const run =
+    (ledger.run?.finishedAt ?? Number.POSITIVE_INFINITY) >= (ledger.baseline?.at ?? 0) &&
+    ledger.run?.result !== 'superseded'
+      ? ledger.run
+      : undefined;
+  const cause = ledger.claim?.cause.kind === 'inputs' ? ledger.claim.cause : run?.cause;
+  return {
+    ready: ready?.status ?? 'Unknown',
+    reason: ready?.reason ?? 'Progressing',
+    message: ready?.message ?? 'No controller has seen it yet.',
+    cause: cause?.kind,
+    changed: cause?.changed ?? [],
+    planId: run?.plan?.id,
+    changes: run?.plan && describeChanges(run.plan.summary),
+    revision: resource.status?.lastAttemptedRevision,
+    ...adviceFor(details, attended),
+  };
+}
+
+function adviceFor(details: Details, attended: boolean): Advice {
+  const { object, ledger, resource } = details;
+  const ready = readyOf(resource.status);
+  const follow: Step = { verb: 'logs', args: ['--follow'] };
+  const reconcile: Step = { verb: 'reconcile' };
+  if (object.spec.suspend) return { why: 'It is suspended, so no new work starts.', steps: [{ verb: 'resume' }] };
+  if (ready?.status === 'True')
+    return { why: 'The infrastructure matched the code when it was last checked.', steps: [reconcile] };
+
+  switch (ready?.reason) {
+    case undefined:
+    case 'Progressing':
+      if (ledger.claim || attended) return { why: 'Work is under way, or waiting for its turn.', steps: [follow] };
+      return { why: 'There is work to do, and no controller is running.', steps: [reconcile] };
+    case 'TerraformPlannedWithChanges':
+    case 'DriftDetected':
+      return planAdvice(details, attended ? follow : reconcile);
+    case 'DependencyNotReady':
+      return {
+        why: 'It waits until everything in spec.dependsOn is ready.',
+        steps: dependenciesOf(object).map((target) => ({ verb: 'explain', target })),
+      };
+    case 'ManifestMissing':
+      return { why: 'Nothing is done for it until its manifest is back.', steps: [{ verb: 'history' }] };
+    default:
+      if (!ledger.failure || !ready?.message.includes(ledger.failure.message.slice(0, 100))) {
+        return { why: 'It cannot go on until this is corrected.', steps: [reconcile] };
+      }
+      return {
+        why: `The ${ledger.failure.kind} failed. It is tried again ${ready.reason === 'RetryLimitReached' ? '' : 'after spec.retryInterval, or '}when an input changes.`,
+        steps: [{ verb: 'logs' }, { verb: 'replan' }],
+      };
+  }
+}
+
+function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advice {
+  const run = pendingRun(ledger);
+  const show: Step = { verb: 'show plan' };
+  if (!run) return { why: 'Its plan has just been dealt with.', steps: [proceed] };
+  const cause = causes[run.cause.kind];
+  const verdict = verdictOn(run, object.spec, ledger, approval);
+  switch (verdict.type) {
+    case 'approved':
+      return { why: `${cause} The plan is approved (${verdict.approval.by}) and is applied next.`, steps: [proceed] };
+    case 'waiting':
+      return { why: `${cause} The plan waits for approval.`, steps: [show, { verb: 'approve', args: [run.plan.id] }] };
+    case 'never':
+      return { why: `${cause} The spec forbids applying it.`, steps: [show] };
+  }
+}

@@ -1,0 +1,65 @@
+import { UserError } from '../model/errors.ts';
+import { keyOf, type ObjectName } from '../model/objects.ts';
+import type { Client, Details, RequestKind } from './client.ts';
+
+export async function mustGet(client: Client, name: ObjectName): Promise<Details> {
+  const details = await client.get(name);
+  if (details) return details;
+  const all = await client.list().catch(() => []);
+  const elsewhere = all.find(({ metadata }) => metadata.name === name.name)?.metadata.namespace;
+  const hint = elsewhere ? `There is one in namespace ${elsewhere}: add -n ${elsewhere}` : 'List them with: nigari get';
+  throw new UserError(`There is no Terraform object ${keyOf(name)}. ${hint}`);
+}
+
+export interface Waiting {
+  timeoutMs?: number;
+  /** Given each line of the job that serves the request. */
+  onLog(line: string): void;
+}
+
+/** Files a request and waits for its answer. `done` can ask to wait on for what follows from it. */
+export async function ask(
+  client: Client,
+  name: ObjectName,
+  kind: RequestKind,
+  { timeoutMs = Number.POSITIVE_INFINITY, onLog }: Waiting,
+  done: (details: Details) => boolean = () => true,
+): Promise<Details> {
+  const deadline = Date.now() + timeoutMs;
+  const token = `${new Date().toISOString()}-${crypto.randomUUID().slice(0, 8)}`;
+  await client.request(name, kind, token);
+  // A later request replaces ours. Its job starts after we asked, so its answer is ours too.
+  const tokens = new Set<string | undefined>([token]);
+  const logs = followLogs(client, onLog);
+  let answered = false;
+
+  for (;;) {
+    const details = await mustGet(client, name);
+    const { object, ledger } = details;
+    tokens.add(object.requests[kind] ?? token);
+    answered ||= tokens.has(kind === 'replan' ? ledger.answer?.token : ledger.handledReconcile);
+    const serving = tokens.has(ledger.claim?.requests[kind]) ? ledger.claim?.id : undefined;
+    await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]);
+    if (answered && done(details)) return details;
+    if (Date.now() >= deadline) {
+      throw new UserError(`Timed out. The request stands; follow it with: nigari logs ${name.name} --follow`);
+    }
+    await client.nextChange();
+  }
+}
+
+/** Returns a function that passes on what is new in the logs of the given jobs, and of those given before. */
+export function followLogs(client: Client, onLine: (line: string, job: string) => void) {
+  const offsets = new Map<string, number>();
+  const ended = new Set<string>();
+  return async ({ object, ledger }: Details, jobs: (string | undefined)[]): Promise<void> => {
+    for (const job of jobs) if (job && !offsets.has(job)) offsets.set(job, 0);
+    for (const [job, offset] of offsets) {
+      if (ended.has(job)) continue;
+      if (job !== ledger.claim?.id) ended.add(job);
+      const text = await client.readLog(object, job, offset);
+      offsets.set(job, offset + text.length);
+      for (const line of text.split('\n').slice(0, -1)) onLine(line, job);
+    }
+  };
+}

@@ -1,0 +1,97 @@
+import { userInfo } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
+import type { Client, Details } from '../client/client.ts';
+import { type ObjectName, terraformApiVersion } from '../model/objects.ts';
+import { timestamp } from '../plan/status.ts';
+import type { Database } from './database.ts';
+import { readTerraform, terraformNames, writeControl, writeSuspend } from './object-store.ts';
+import { blobsOf, readHistory, readLog } from './records.ts';
+import type { RunnerPool } from './runner-pool.ts';
+import { isAttended } from './scope.ts';
+import { currentView } from './views.ts';
+
+export function readDetails(db: Database, name: ObjectName): Details | undefined {
+  const found = readTerraform(db, name);
+  if (!found) return undefined;
+  const { object, row } = found;
+  const { facts, status } = currentView(db, object);
+  const { labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
+  const metadata = {
+    name: object.name,
+    namespace: object.namespace,
+    generation: object.generation,
+    creationTimestamp: timestamp(row.createdAt),
+    labels,
+    annotations,
+  };
+  const resource = { apiVersion: terraformApiVersion, kind: 'Terraform' as const, metadata, spec: object.spec, status };
+  return { resource, object, ledger: facts.ledger, approval: facts.approval };
+}
+
+function currentUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // Containers often run under a number that has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+export function embeddedClient(
+  db: Database,
+  options: { pool: RunnerPool; engine?: string; onNote(line: string): void },
+): Client {
+  const standIns = () => import('./stand-in.ts');
+  let open: { name: ObjectName; apply: boolean } | undefined;
+  let stopStandIn: (() => Promise<void>) | undefined;
+  let fault: unknown;
+
+  /** An `up` that was there when the request was filed may have ended since. */
+  async function seeToRequest(): Promise<void> {
+    if (fault) throw fault;
+    if (!open || stopStandIn || isAttended(db, open.name)) return;
+    stopStandIn = (await standIns()).standIn(db, open.name, open.apply, {
+      ...options,
+      onEvent(event) {
+        if (event.type === 'error') fault = event.error;
+      },
+    });
+  }
+
+  return {
+    defaultNamespace: 'default',
+    list: async (namespace) =>
+      terraformNames(db)
+        .filter((name) => name.namespace === (namespace ?? name.namespace))
+        .flatMap((name) => readDetails(db, name)?.resource ?? []),
+    get: async (name) => readDetails(db, name),
+    history: async (object) => readHistory(db, object),
+    readBlob: (object, ref) => blobsOf(db, object).get(ref),
+    readLog: async (object, job, offset) => readLog(db, object, job, offset),
+    changedSince: async (object, run) => (await standIns()).changedSince(db, object, run, options),
+    async approve(object, approval) {
+      const given = { ...approval, by: currentUser() };
+      writeControl(db, object, 'approval', JSON.stringify(given));
+      return given;
+    },
+    setSuspended: async (object, suspended) => writeSuspend(db, object, suspended),
+    async request(name, kind, token) {
+      if (!isAttended(db, name)) options.pool.warm();
+      // The edit that prompted the request may be newer than what a running `up` has read.
+      (await standIns()).syncManifests(db);
+      if (!readTerraform(db, name)) return;
+      writeControl(db, name, kind, token);
+      open = { name, apply: kind === 'reconcile' };
+      await seeToRequest();
+    },
+    attended: async (name) => Boolean(stopStandIn) || isAttended(db, name),
+    async nextChange() {
+      await setTimeout(25);
+      await seeToRequest();
+    },
+    async close() {
+      await stopStandIn?.();
+      options.pool.close();
+    },
+  };
+}

@@ -1,0 +1,88 @@
+// The objects of the manifests, as the database holds them. Every process decides from these rows, never from its own
+// reading of the files, so two processes cannot take turns applying two versions of an object.
+import type { Content } from '../manifest/parse.ts';
+import { parseJson, toJson } from '../model/json.ts';
+import { idOf, keyOf, nameFromKey, type ObjectName, type Problem, type Terraform } from '../model/objects.ts';
+import type { Database } from './database.ts';
+
+/** The command-line options that an object was last loaded with. Commands without `-f` go on using them. */
+export interface Settings {
+  engine?: string;
+  passEnv: string[];
+  crossNamespace: boolean;
+}
+
+export interface ObjectRow {
+  /** The last content that was valid. */
+  content?: Content;
+  /** Absent for a Secret of outputs. */
+  file?: string;
+  settings?: Settings;
+  problem?: Problem;
+  generation: number;
+  createdAt: number;
+  /** Set by `nigari suspend` and `resume`. It lasts until the manifest's own value changes. */
+  suspend?: boolean;
+}
+
+export function readRow(db: Database, id: string): ObjectRow | undefined {
+  const row = db.get<{ body: string }>('SELECT body FROM objects WHERE id = ?', id);
+  return row && (parseJson(row.body) as ObjectRow);
+}
+
+export function writeRow(db: Database, id: string, row: ObjectRow | undefined): void {
+  db.transaction(() => {
+    if (row) db.run('INSERT OR REPLACE INTO objects VALUES (?, ?)', id, toJson(row));
+    else db.run('DELETE FROM objects WHERE id = ?', id);
+    db.announce(id);
+  });
+}
+
+export const terraformNames = (db: Database): ObjectName[] =>
+  db
+    .all<{ id: string }>("SELECT id FROM objects WHERE id GLOB 'Terraform/*' ORDER BY id")
+    .map(({ id }) => nameFromKey(id.slice('Terraform/'.length)));
+
+export function readTerraform(db: Database, name: ObjectName): { object: Terraform; row: ObjectRow } | undefined {
+  const row = readRow(db, idOf('Terraform', name));
+  if (!row) return undefined;
+  const spec = row.content?.kind === 'Terraform' ? row.content.spec : {};
+  const tokens = db.get<Record<'replan' | 'reconcile', string | null>>(
+    'SELECT replan, reconcile FROM controls WHERE key = ?',
+    keyOf(name),
+  );
+  const object: Terraform = {
+    namespace: name.namespace,
+    name: name.name,
+    uid: keyOf(name),
+    generation: row.generation,
+    spec: row.suspend === undefined ? spec : { ...spec, suspend: row.suspend },
+    requests: { replan: tokens?.replan ?? undefined, reconcile: tokens?.reconcile ?? undefined },
+    problem: row.problem,
+  };
+  return { object, row };
+}
+
+export function writeControl(
+  db: Database,
+  name: ObjectName,
+  column: 'replan' | 'reconcile' | 'approval',
+  value: string,
+) {
+  db.transaction(() => {
+    db.run(
+      `INSERT INTO controls (key, ${column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET ${column} = ?2`,
+      keyOf(name),
+      value,
+    );
+    db.announce(idOf('Terraform', name));
+  });
+}
+
+export function writeSuspend(db: Database, name: ObjectName, suspend: boolean): void {
+  db.transaction(() => {
+    const found = readTerraform(db, name);
+    if (!found || Boolean(found.object.spec.suspend) === suspend) return;
+    writeRow(db, idOf('Terraform', name), { ...found.row, suspend, generation: found.row.generation + 1 });
+  });
+}

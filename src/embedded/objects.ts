@@ -1,0 +1,38 @@
+import { Failure } from '../model/errors.ts';
+import { idOf, nameFromKey, type ObjectName } from '../model/objects.ts';
+import type { Objects } from '../reconcile/ports.ts';
+import type { Database } from './database.ts';
+import { readRow, readTerraform, terraformNames, writeRow } from './object-store.ts';
+import { readView, writeView } from './views.ts';
+
+export function createObjects(db: Database, manages: (name: ObjectName) => boolean): Objects {
+  return {
+    list: () => terraformNames(db).filter(manages),
+    manages,
+    get: async (name) => readTerraform(db, name)?.object,
+    mayCrossNamespaces: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.crossNamespace),
+    status: (name) => readView(db, name)?.status,
+    writeStatus: async (facts, status) => writeView(db, facts, status),
+
+    async data(kind, name) {
+      const id = idOf(kind, name);
+      const { content, problem } = readRow(db, id) ?? {};
+      if (problem) throw new Failure('VarsGenerationFailed', `${id} cannot be used: ${problem.message}`);
+      return content && 'data' in content ? content : undefined;
+    },
+
+    async writeOutputs({ namespace }, name, secret) {
+      const row = { content: { kind: 'Secret' as const, ...secret }, generation: 1, createdAt: Date.now() };
+      writeRow(db, idOf('Secret', { namespace, name }), row);
+    },
+
+    outputsConflict(object, { owner }) {
+      if (!owner) return 'is defined in a manifest: give spec.writeOutputsToSecret another name';
+      const other = owner === object.uid ? undefined : readTerraform(db, nameFromKey(owner))?.object;
+      const shared = other?.spec.writeOutputsToSecret?.name === object.spec.writeOutputsToSecret?.name;
+      return shared && other?.problem?.reason !== 'ManifestMissing'
+        ? `already holds the outputs of ${owner}`
+        : undefined;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+// A runner process. It takes jobs from its parent, and records each result in the database itself.
+import { join } from 'node:path';
+import { basicEnv } from '../engine/environment.ts';
+import { idOf, keyOf } from '../model/objects.ts';
+import { createLog } from '../runner/log.ts';
+import { runJob } from '../runner/run-job.ts';
+import { openContentStore } from '../source/content-store.ts';
+import { type Database, openDatabase } from './database.ts';
+import { identify } from './processes.ts';
+import { blobsOf } from './records.ts';
+import type { Assignment, Report } from './runner-pool.ts';
+
+const logLimit = 8 * 2 ** 20;
+
+let database: Database | undefined;
+let onTerminate: () => void = () => process.exit();
+
+function report(message: Report): void {
+  // The parent may be gone; that is no reason to stop.
+  if (process.connected) process.send?.(message, () => {});
+}
+
+async function work({ dataDir, job, env }: Assignment): Promise<void> {
+  database ??= openDatabase(dataDir);
+  const db = database;
+  const key = keyOf(job.object);
+  const stopping = new AbortController();
+  // A service manager signals the engine too, and a second signal would make it quit without saving state.
+  onTerminate = () => job.kind === 'plan' && stopping.abort();
+
+  let offset = 0;
+  const writeLog = (text: string) => {
+    db.run('INSERT INTO logs VALUES (?, ?, ?, ?)', key, job.id, offset, text);
+    offset += text.length;
+    report({ type: 'log', text });
+  };
+  const log = createLog(logLimit, 50, writeLog);
+  const store = openContentStore(join(db.dir, 'content'));
+
+  const result = await runJob(job, {
+    workDir: join(db.dir, 'work', key),
+    privateDir: join(db.dir, 'private', key),
+    stateDir: join(db.dir, 'state', key),
+    providersDir: join(db.dir, 'providers'),
+    env: { ...basicEnv(process.env), ...env },
+    secrets: Object.entries(env).flatMap(([name, value]) =>
+      /KEY|TOKEN|SECRET|PASS|CREDENTIAL/i.test(name) ? [value] : [],
+    ),
+    blobs: blobsOf(db, job.object),
+    source: async (digest) => ({ tree: store.readTree(digest), read: store.read }),
+    log: log.add,
+    async beginApply() {
+      if (!db.run('UPDATE jobs SET began = 1 WHERE id = ?', job.id)) throw new Error('The job was withdrawn.');
+    },
+    onEngineStart: (pid) => db.run('UPDATE jobs SET engine = ? WHERE id = ?', identify(pid) ?? null, job.id),
+    signal: stopping.signal,
+  });
+
+  db.transaction(() => {
+    const rest = log.end();
+    if (rest) writeLog(rest);
+    db.run('UPDATE jobs SET result = ? WHERE id = ?', JSON.stringify(result), job.id);
+    db.announce(idOf('Terraform', job.object));
+  });
+  onTerminate = () => process.exit();
+  report({ type: 'done' });
+}
+
+process.on('SIGTERM', () => onTerminate());
+process.on('message', (assignment: Assignment) => void work(assignment));

@@ -1,0 +1,107 @@
+import { pickEnv } from '../engine/environment.ts';
+import { defaultCacheDir, locateEngine } from '../engine/locate.ts';
+import type { Job } from '../model/job.ts';
+import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
+import type { Runners } from '../reconcile/ports.ts';
+import type { Database } from './database.ts';
+import { inspectJob } from './jobs.ts';
+import { readRow } from './object-store.ts';
+import { identify, pidOf } from './processes.ts';
+import type { Assignment, Report, Runner, RunnerPool } from './runner-pool.ts';
+
+interface Options {
+  pool: RunnerPool;
+  /** Whether to have a runner ready at all times. */
+  keepWarm: boolean;
+  /** Replaces the `--engine` that the object was loaded with. */
+  engine?: string;
+  notify(id: string): void;
+  onLog(object: ObjectName, line: string): void;
+  onNote(line: string): void;
+}
+
+/** Runners as child processes. */
+export function createRunners(db: Database, options: Options) {
+  const { pool, notify } = options;
+  const working = new Map<Runner, Job>();
+  /** Running jobs by id, whoever started them, with their objects. */
+  const followed = new Map<string, string>();
+  const interrupted = new Set<string>();
+  const settingsOf = (name: ObjectName) => readRow(db, idOf('Terraform', name))?.settings;
+  const passedEnv = (name: ObjectName) => pickEnv(process.env, settingsOf(name)?.passEnv ?? []);
+
+  function start(runner: Runner, job: Job): void {
+    const { child } = runner;
+    const end = () => {
+      child.off('message', onReport).off('exit', end);
+      working.delete(runner);
+      pool.giveBack(runner, () => options.keepWarm && pool.warm());
+      notify(idOf('Terraform', job.object));
+    };
+    const onReport = (report: Report) => {
+      if (report.type === 'done') end();
+      else for (const line of report.text.split('\n').slice(0, -1)) options.onLog(job.object, line);
+    };
+    working.set(runner, job);
+    child.on('message', onReport).on('exit', end);
+    const assignment: Assignment = { dataDir: db.dir, job, env: passedEnv(job.object) };
+    child.send(assignment);
+  }
+
+  const runners: Runners = {
+    async setting(object) {
+      const choice = object.spec.engine ?? options.engine ?? settingsOf(object)?.engine;
+      const where = { env: process.env, cacheDir: defaultCacheDir(process.env), onProgress: options.onNote };
+      // Passed credentials change from one shell to the next, and do not count as inputs. Variables do.
+      return { engine: await locateEngine(choice, where), env: pickEnv(passedEnv(object), ['TF_VAR_*']) };
+    },
+
+    defaultBackend: (_object, module) =>
+      module.backend ? { kind: 'module', type: module.backend } : { kind: 'local' },
+
+    async prepare(object, job) {
+      const runner = pool.take(object.namespace);
+      const identity = identify(runner.child.pid ?? 0);
+      if (!identity) throw new Error('A runner process could not be started.');
+      db.run('INSERT INTO jobs (id, key, runner) VALUES (?, ?, ?)', job.id, keyOf(object), identity);
+      return {
+        start: async () => start(runner, job),
+        async discard() {
+          pool.giveBack(runner, () => {});
+          db.run('DELETE FROM jobs WHERE id = ?', job.id);
+        },
+      };
+    },
+
+    async inspect(object, claim) {
+      const state = inspectJob(db, claim.id);
+      if (state.state === 'running') followed.set(claim.id, idOf('Terraform', object));
+      // Nobody will read an orphaned plan. An orphaned apply is left to finish and save its state.
+      if (state.orphan && claim.kind === 'plan' && !interrupted.has(state.orphan)) {
+        interrupted.add(state.orphan);
+        process.kill(pidOf(state.orphan), 'SIGINT');
+      }
+      return state;
+    },
+  };
+
+  return {
+    runners,
+    /** Notices the end of runners and engines that are not this process's children. */
+    poll(): void {
+      for (const [job, id] of followed) {
+        if (inspectJob(db, job).state === 'running') continue;
+        followed.delete(job);
+        notify(id);
+      }
+    },
+    interruptPlans(): void {
+      for (const [{ child }, job] of working) if (job.kind === 'plan') child.kill('SIGTERM');
+    },
+    /** Leaves running jobs to finish and record their results on their own. */
+    stop(): void {
+      pool.close();
+      for (const runner of working.keys()) pool.dismiss(runner);
+    },
+  };
+}

@@ -1,0 +1,93 @@
+// A controller on a data folder: what `run`, `up` and an unattended request each start.
+import { availableParallelism } from 'node:os';
+import { type Loaded, loadManifests } from '../manifest/load.ts';
+import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
+import { warmUp } from '../module/inspect.ts';
+import { continuous } from '../plan/facts.ts';
+import { type ControllerEvent, type ControllerOptions, startController } from '../reconcile/controller.ts';
+import type { Database } from './database.ts';
+import { type HomeOptions, openHome } from './home.ts';
+import type { Settings } from './object-store.ts';
+import { attend, inScope, type Scope } from './scope.ts';
+import { rememberRoots, syncManifests } from './sync.ts';
+import { createWatcher } from './watcher.ts';
+
+export interface Reporter extends Required<Pick<HomeOptions, 'onLog' | 'onNote'>> {
+  onEvent(event: ControllerEvent): void;
+  onLoaded(loaded: Loaded): void;
+}
+
+export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
+  /** `all` checks every object once, `changed` only those whose inputs changed, and `forever` keeps going. */
+  mode: 'all' | 'changed' | 'forever';
+  settings: Settings;
+  concurrency?: number;
+  reporter: Reporter;
+}
+
+/** Manifests are also read at this interval, for file systems that do not report changes. */
+const rescanMs = 5000;
+
+export function startSession(db: Database, options: SessionOptions) {
+  const { mode, paths, namespace, settings, pool, reporter } = options;
+  const scope = { paths, namespace };
+  const watcher = mode === 'forever' ? createWatcher() : undefined;
+  let loaded: Loaded | undefined;
+  warmUp();
+
+  function load(): void {
+    const fresh = loadManifests(paths, db.dir);
+    for (const folder of fresh.folders) watcher?.add(folder, 'manifests', load);
+    if (fresh.digest === loaded?.digest && fresh.findings.length === loaded.findings.length) return;
+    loaded = fresh;
+    db.transaction(() => {
+      rememberRoots(db, paths, settings);
+      syncManifests(db);
+    });
+    reporter.onLoaded(fresh);
+  }
+  load();
+
+  const manages = (name: ObjectName) =>
+    (name.namespace === (namespace ?? name.namespace) && loaded?.manifests.has(idOf('Terraform', name))) ||
+    inScope(db, scope, name);
+  const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
+  const controller = startController(embedded.home, {
+    concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
+    demandFor: mode === 'forever' ? () => continuous : onceEach(mode === 'all'),
+    onEvent: reporter.onEvent,
+  });
+
+  const leave = watcher && attend(db, scope);
+  const timer =
+    watcher &&
+    setInterval(() => {
+      load();
+      embedded.collect();
+    }, rescanMs);
+
+  return {
+    objects: embedded.home.objects.list,
+    settled: controller.settled,
+    /** Interrupts plans and lets applies finish. */
+    async stop(): Promise<void> {
+      clearInterval(timer);
+      watcher?.close();
+      leave?.();
+      const stopped = controller.stop(['apply']);
+      embedded.interruptPlans();
+      await stopped;
+      embedded.collect();
+      embedded.close();
+    },
+  };
+}
+
+function onceEach(checkDrift: boolean): ControllerOptions['demandFor'] {
+  const jobsAtStart = new Map<string, number>();
+  return (object, ledger) => {
+    const after = jobsAtStart.get(keyOf(object)) ?? ledger.jobs;
+    jobsAtStart.set(keyOf(object), after);
+    return { timers: false, apply: true, retryAfter: after, checkAfter: checkDrift ? after : undefined };
+  };
+}

@@ -1,0 +1,98 @@
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { UserError } from '../model/errors.ts';
+import { idOf, type Terraform } from '../model/objects.ts';
+import { type Ledger, treesInUse } from '../model/records.ts';
+import type { SourceDefinition } from '../model/schema/sources.ts';
+import { type Reference, sourceOf } from '../model/spec.ts';
+import { credentialsOf } from '../reconcile/credentials.ts';
+import type { Objects, Sources } from '../reconcile/ports.ts';
+import { openContentStore } from '../source/content-store.ts';
+import { createFetchers, type FetcherOptions, type FetchRecord } from '../source/fetchers.ts';
+import { folderSnapshot, locateFolder } from '../source/folder.ts';
+import { type Database, readMeta } from './database.ts';
+import { readRow } from './object-store.ts';
+import type { Watcher } from './watcher.ts';
+
+interface Options {
+  objects: Objects;
+  fetch: FetcherOptions['fetch'];
+  watcher?: Watcher;
+  notify(id: string): void;
+}
+
+const hourMs = 3_600_000;
+
+export function createSources(db: Database, { objects, fetch, watcher, notify }: Options) {
+  const store = openContentStore(join(db.dir, 'content'));
+  const fetchers = createFetchers({
+    store,
+    cacheDir: join(db.dir, 'sources'),
+    trustHost: true,
+    fetch,
+    onChange: notify,
+    records: {
+      get: (id) =>
+        JSON.parse(db.get<{ body: string }>('SELECT body FROM fetches WHERE id = ?', id)?.body ?? 'null') ?? undefined,
+      set: (id, record) =>
+        db.transaction(() => {
+          db.run('INSERT OR REPLACE INTO fetches VALUES (?, ?)', id, JSON.stringify(record));
+          db.announce(id);
+        }),
+    },
+  });
+
+  function folder(object: Terraform) {
+    const id = idOf('Terraform', object);
+    const { root, path } = locateFolder(dirname(readRow(db, id)?.file ?? ''), object.spec.path);
+    const watched = new Set<string>();
+    const onFolder = (dir: string) => {
+      if (!watched.has(dir)) watcher?.add(dir, id, () => notify(id));
+      watched.add(dir);
+    };
+    return { state: 'ready' as const, path, snapshot: folderSnapshot(root, { store, skip: db.dir, onFolder }) };
+  }
+
+  async function fetched(ref: Reference, tokens: string[], onRead: (id: string) => void) {
+    const id = idOf(ref.kind, ref);
+    const { content, problem } = readRow(db, id) ?? {};
+    if (problem) throw new UserError(`${id} cannot be used: ${problem.message}`);
+    if (!content || content.kind === 'Terraform' || !('spec' in content)) {
+      throw new UserError(`spec.sourceRef: ${id} is not in the manifests.`);
+    }
+    watchRepository(id, content);
+    return fetchers.resolve(id, content, await credentialsOf(ref, content, objects, onRead), tokens);
+  }
+
+  /** A repository on this machine needs no polling: a commit or a push changes its references. */
+  function watchRepository(id: string, { kind, spec }: SourceDefinition): void {
+    if (kind !== 'GitRepository' || !spec.url.startsWith('file:///') || spec.suspend) return;
+    const branchDir = dirname(join('heads', spec.ref?.branch ?? 'main'));
+    for (const gitDir of ['.git', '']) {
+      for (const refs of [branchDir, 'tags']) {
+        watcher?.add(join(fileURLToPath(spec.url), gitDir, 'refs', refs), id, () => fetchers.refresh(id));
+      }
+    }
+  }
+
+  const sources: Sources = {
+    store,
+    async resolve(object, tokens, onRead) {
+      const ref = sourceOf(object);
+      return ref ? { ...(await fetched(ref, tokens, onRead)), path: object.spec.path ?? '' } : folder(object);
+    },
+  };
+
+  /** Drops source files that no fetch and no ledger names. It does so at most once an hour. */
+  function collect(): void {
+    const now = Date.now();
+    if (now - Number(readMeta(db, 'collectedAt') ?? 0) < hourMs) return;
+    db.run("INSERT OR REPLACE INTO meta VALUES ('collectedAt', ?)", String(now));
+    const bodies = <T>(table: string): T[] =>
+      db.all<{ body: string }>(`SELECT body FROM ${table}`).map(({ body }) => JSON.parse(body));
+    const artifacts = bodies<FetchRecord>('fetches').flatMap(({ artifact }) => artifact?.digest ?? []);
+    store.collect([...artifacts, ...bodies<Ledger>('ledgers').flatMap(treesInUse)], now - hourMs);
+  }
+
+  return { sources, collect, stop: fetchers.stop };
+}

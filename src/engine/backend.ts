@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import type { Backend } from '../model/job.ts';
+
+/** A quoted HCL string in which nothing is interpreted. */
+export function hclString(text: string): string {
+  const escaped = text.replace(/["\\\p{Cc}]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `"${escaped.replace(/([$%])\{/g, '$1\\u007b')}"`;
+}
+
+export const localStatePath = (stateDir: string, workspace: string): string =>
+  join(stateDir, ...(workspace === 'default' ? [] : ['terraform.tfstate.d', workspace]), 'terraform.tfstate');
+
+/** The override file that selects a backend, or nothing for the module's own. */
+export function backendOverride(backend: Backend, place: { namespace: string; stateDir: string }): string | undefined {
+  const terraform = (body: string) => `terraform {\n${body}\n}\n`;
+  const block = (type: string, settings: Record<string, string>) => {
+    const lines = Object.entries(settings).map(([name, value]) => `    ${name} = ${value}\n`);
+    return terraform(`  backend "${type}" {\n${lines.join('')}  }`);
+  };
+  switch (backend.kind) {
+    case 'module':
+      return undefined;
+    case 'custom':
+      return terraform(backend.hcl);
+    case 'local':
+      return block('local', {
+        path: hclString(localStatePath(place.stateDir, 'default')),
+        workspace_dir: hclString(join(place.stateDir, 'terraform.tfstate.d')),
+      });
+    case 'kubernetes': {
+      const labels = Object.entries(backend.labels).map(([name, value]) => `${hclString(name)} = ${hclString(value)}`);
+      return block('kubernetes', {
+        secret_suffix: hclString(backend.secretSuffix),
+        namespace: hclString(place.namespace),
+        labels: `{ ${labels.join(', ')} }`,
+        in_cluster_config: String(backend.inCluster),
+        ...(backend.configPath ? { config_path: hclString(backend.configPath) } : {}),
+      });
+    }
+  }
+}
+
+export const keepsStateLocally = (backend: Backend): boolean =>
+  backend.kind === 'local' ||
+  (backend.kind === 'module' && backend.type === 'local') ||
+  (backend.kind === 'custom' && /\bbackend\s+"?local\b/.test(backend.hcl));

@@ -1,0 +1,89 @@
+// The engine's commands, the same for OpenTofu and Terraform.
+import { type Diagnostic, engineError } from './diagnostics.ts';
+import { captureEngine, type EngineSession, runEngine } from './process.ts';
+
+type OnLine = (line: string) => void;
+
+const quiet = ['-input=false', '-no-color'];
+
+export async function init(session: EngineSession, workspace: string, onLine: OnLine): Promise<void> {
+  const exit = await runEngine(session, ['init', ...quiet, '-reconfigure'], (line) => {
+    if (/^(- |Initializing |Downloading )/.test(line)) onLine(line);
+  });
+  if (exit.code !== 0) throw engineError('init', exit);
+  if (workspace === 'default') return;
+  const selected = await captureEngine(session, ['workspace', 'select', '-no-color', workspace]);
+  if (selected.code === 0) return;
+  const made = await captureEngine(session, ['workspace', 'new', '-no-color', workspace]);
+  if (made.code !== 0) throw engineError('workspace', made);
+}
+
+const progressLine =
+  /^((Acquiring|Releasing) state lock|\S.*: (Refreshing|Reading|Read complete|Still |Preparing import|Open(ing)?|Clos(e|ing))).*/;
+
+/**
+ * Saves a plan, and returns its readable form. Taking that from `plan` itself, and not from `plan -json` and then
+ * `show`, saves a run of the engine with all its providers.
+ */
+export async function plan(
+  session: EngineSession,
+  { file, destroy }: { file: string; destroy: boolean },
+  onProgress: OnLine,
+): Promise<{ changes: boolean; text: string }> {
+  const body: string[] = [];
+  const args = ['plan', ...quiet, '-detailed-exitcode', `-out=${file}`, ...(destroy ? ['-destroy'] : [])];
+  const exit = await runEngine(session, args, (line) => {
+    if (!body.length && progressLine.test(line)) onProgress(line);
+    else if (body.length || line) body.push(line);
+  });
+  // A crash of a Go program also exits with 2.
+  const planned = exit.code === 0 || (exit.code === 2 && body.length > 0);
+  if (!planned) throw engineError('plan', exit);
+  return { changes: exit.code === 2, text: `${body.join('\n').trimEnd()}\n` };
+}
+
+async function output(session: EngineSession, command: 'show' | 'state', args: string[]): Promise<string> {
+  const exit = await captureEngine(session, [command, ...args]);
+  if (exit.code !== 0) throw engineError(command, exit);
+  // A warning about the CLI's configuration may come before the document.
+  return exit.stdout.slice(Math.max(exit.stdout.search(/^\{/m), 0));
+}
+
+export const showPlan = (session: EngineSession, file: string) => output(session, 'show', ['-json', '-no-color', file]);
+
+export const pullState = (session: EngineSession) => output(session, 'state', ['pull', '-no-color']);
+
+interface ApplyEvent {
+  '@message'?: string;
+  type?: string;
+  diagnostic?: {
+    severity: string;
+    summary: string;
+    detail?: string;
+    address?: string;
+    range?: { filename: string; start: { line: number } };
+  };
+}
+
+/** Applies a saved plan. `onChange` is called when the engine turns to a resource. */
+export async function apply(session: EngineSession, file: string, onLine: OnLine, onChange: () => void): Promise<void> {
+  const errors: Diagnostic[] = [];
+  const exit = await runEngine(session, ['apply', ...quiet, '-json', file], (line) => {
+    const { '@message': message, type, diagnostic } = parseEvent(line);
+    if (type === 'apply_start') onChange();
+    if (diagnostic?.severity === 'error') {
+      const { summary, detail = '', address, range } = diagnostic;
+      errors.push({ summary, detail, address, file: range?.filename, line: range?.start.line });
+    } else if (message && !['version', 'planned_change', 'outputs'].includes(type ?? '')) onLine(message);
+  });
+  if (exit.code !== 0) throw engineError('apply', exit, errors);
+}
+
+/** A line that is not an event is dropped: when it cannot save state, the engine prints all of it. */
+function parseEvent(line: string): ApplyEvent {
+  try {
+    return JSON.parse(line) ?? {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+
+export interface Diagnostic {
+  summary: string;
+  detail: string;
+  /** Relative to the module's folder. */
+  file?: string;
+  line?: number;
+  /** The resource that it concerns. */
+  address?: string;
+}
+
+/** The errors in what an engine printed with `-no-color`. */
+export function parseDiagnostics(text: string): Diagnostic[] {
+  const blocks = text.split(/^(?=(?:Error|Warning): )/m).filter((block) => block.startsWith('Error: '));
+  const parsed = blocks.map((block): Diagnostic => {
+    const [first = '', ...rest] = block.split(/\n\s*\n/);
+    const place = /^ {2}on (.+?) line (\d+)/m.exec(block);
+    const paragraphs = rest.filter((paragraph) => !/^ {2}(with|on) /.test(paragraph));
+    return {
+      summary: oneLine(first.slice('Error: '.length)),
+      detail: paragraphs.map(oneLine).filter(Boolean).join(' '),
+      file: place?.[1],
+      line: place ? Number(place[2]) : undefined,
+      address: /^ {2}with (.+),$/m.exec(block)?.[1],
+    };
+  });
+  // `init` opens with a general remark, styled as an error, before the real ones.
+  const specific = parsed.filter(({ summary }) => !/encountered problems during initiali/.test(summary));
+  return specific.length ? specific : parsed;
+}
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
+
+const shown = 5;
+
+/** One line for each error, with its file relative to the source's root. */
+export function formatDiagnostics(diagnostics: Diagnostic[], moduleDir: string): string {
+  const lines = diagnostics.slice(0, shown).map(({ summary, detail, file, line, address }) => {
+    const place = file ? `${posix.join(moduleDir, file)}:${line}: ` : '';
+    return `${place}${summary}${address ? ` (${address})` : ''}${detail ? `: ${oneLine(detail).slice(0, 2000)}` : ''}`;
+  });
+  if (diagnostics.length > shown) lines.push(`…and ${diagnostics.length - shown} more errors.`);
+  return lines.join('\n');
+}
+
+/** An engine command that did not succeed. Its text is as the engine wrote it, and may hold secrets. */
+export class EngineError extends Error {
+  constructor(
+    readonly command: 'init' | 'workspace' | 'plan' | 'show' | 'apply' | 'state',
+    readonly diagnostics: Diagnostic[],
+  ) {
+    super(`${command} failed`);
+  }
+
+  says(pattern: RegExp): boolean {
+    return this.diagnostics.some(({ summary, detail }) => pattern.test(oneLine(`${summary} ${detail}`)));
+  }
+
+  /** Set when somebody else holds the state's lock. */
+  get lock(): { id?: string } | undefined {
+    const held = this.diagnostics.find(({ summary }) => summary.includes('Error acquiring the state lock'));
+    return held && { id: /\bID:\s+(\S+)/.exec(held.detail)?.[1] };
+  }
+}
+
+export function engineError(
+  command: EngineError['command'],
+  { code, stderr }: { code: number | null; stderr: string },
+  reported: Diagnostic[] = [],
+): EngineError {
+  const diagnostics = [...reported, ...parseDiagnostics(stderr)];
+  const summary = code === null ? `The engine was killed during ${command}` : `${command} ended with exit code ${code}`;
+  return new EngineError(command, diagnostics.length ? diagnostics : [{ summary, detail: stderr }]);
+}

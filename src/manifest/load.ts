@@ -1,0 +1,76 @@
+// Reads the manifests in files and folders.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { hasCode, messageOf } from '../model/errors.ts';
+import { sha256 } from '../model/hash.ts';
+import { type Finding, type Manifest, type ParsedFile, parseManifests } from './parse.ts';
+import { yamlLimits } from './yaml.ts';
+
+export interface Loaded {
+  manifests: Map<string, Manifest>;
+  findings: Finding[];
+  /** The folders to watch for a change to any of this. */
+  folders: Set<string>;
+  /** Changes when the content of any manifest file does. */
+  digest: string;
+}
+
+const parsed = new LRUCache<string, { hash: string; result: ParsedFile }>({ max: 20_000 });
+
+/** `paths` are absolute. One that does not exist adds nothing. */
+export function loadManifests(paths: string[], skip?: string): Loaded {
+  const manifests = new Map<string, Manifest>();
+  const findings: Finding[] = [];
+  const folders = new Set(paths.map((path) => dirname(path)));
+  const seen = new Set<string>();
+  const hashes: string[] = [];
+  const fail = (file: string, message: string) => findings.push({ severity: 'error', file, line: 1, message });
+
+  function visit(path: string, named: boolean): void {
+    try {
+      const real = fs.realpathSync(path);
+      const stat = fs.statSync(real);
+      const wanted = stat.isDirectory() || named || /\.(ya?ml|json)$/i.test(path);
+      if (!wanted || seen.has(real) || real === skip) return;
+      seen.add(real);
+      folders.add(stat.isDirectory() ? real : dirname(real));
+      if (stat.isDirectory()) {
+        const names = fs.readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+        for (const name of names.sort()) visit(join(path, name), false);
+      } else if (stat.isFile()) readFile(path, stat.size, named);
+      else if (named) fail(path, 'is neither a file nor a folder');
+    } catch (error) {
+      if (!hasCode(error, 'ENOENT')) fail(path, `cannot be read: ${messageOf(error)}`);
+    }
+  }
+
+  function readFile(file: string, size: number, named: boolean): void {
+    // Most JSON in a folder of modules is data.
+    const mayBeData = !named && /\.json$/i.test(file);
+    if (size > yamlLimits.bytes) {
+      if (!mayBeData) fail(file, `is larger than ${yamlLimits.bytes / 2 ** 20} MiB: split it`);
+      return;
+    }
+    const bytes = fs.readFileSync(file);
+    if (mayBeData && !bytes.includes('"apiVersion"')) return;
+    const hash = sha256(bytes);
+    const cached = parsed.get(file);
+    const result = cached?.hash === hash ? cached.result : parseManifests(file, bytes);
+    parsed.set(file, { hash, result });
+    hashes.push(file, hash);
+    findings.push(...result.findings);
+    for (const manifest of result.manifests) add(manifest);
+  }
+
+  function add(manifest: Manifest): void {
+    const first = manifests.get(manifest.id);
+    manifests.set(manifest.id, first ? { ...first, content: undefined } : manifest);
+    if (!first) return;
+    const message = `is defined twice; the first is at ${first.file}:${first.line}`;
+    findings.push({ severity: 'error', file: manifest.file, line: manifest.line, object: manifest.id, message });
+  }
+
+  for (const path of paths) visit(path, true);
+  return { manifests, findings, folders, digest: sha256(hashes.join('\n')) };
+}

@@ -1,0 +1,52 @@
+// Checks across the manifests of one load.
+import { dirname } from 'node:path';
+import { messageOf } from '../model/errors.ts';
+import { idOf, type Terraform } from '../model/objects.ts';
+import { type Reference, referencesOf, sourceOf } from '../model/spec.ts';
+import { findCycle } from '../reconcile/dependencies.ts';
+import { locateFolder } from '../source/folder.ts';
+import type { Loaded } from './load.ts';
+import type { Finding, Manifest } from './parse.ts';
+
+function terraformIn(manifest: Manifest | undefined): Terraform | undefined {
+  if (manifest?.content?.kind !== 'Terraform') return undefined;
+  const { namespace, name, id, content } = manifest;
+  return { namespace, name, uid: id, generation: 1, spec: content.spec, requests: {} };
+}
+
+/** A reference to an object outside the files only warns: the object may come from elsewhere. */
+export async function checkReferences({ manifests }: Loaded): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const written = [...manifests.values()].flatMap((manifest) => {
+    const name = terraformIn(manifest)?.spec.writeOutputsToSecret?.name;
+    return name ? [idOf('Secret', { namespace: manifest.namespace, name })] : [];
+  });
+  const known = new Set([...manifests.keys(), ...written]);
+
+  for (const manifest of manifests.values()) {
+    const { file, line, id, content, namespace } = manifest;
+    const report = (severity: Finding['severity'], message: string) =>
+      findings.push({ severity, file, line, object: id, message });
+    const object = terraformIn(manifest);
+    const secretRef = content && 'spec' in content && 'secretRef' in content.spec ? content.spec.secretRef : undefined;
+    const references: Reference[] = object
+      ? referencesOf(object)
+      : secretRef
+        ? [{ kind: 'Secret', namespace, ...secretRef }]
+        : [];
+    for (const ref of references) {
+      const target = idOf(ref.kind, ref);
+      if (!ref.optional && !known.has(target)) report('warning', `refers to ${target}, which is not in these files`);
+    }
+    if (!object) continue;
+
+    const cycle = await findCycle(object, async (name) => terraformIn(manifests.get(idOf('Terraform', name))));
+    if (cycle) report('error', cycle);
+    try {
+      if (!sourceOf(object)) locateFolder(dirname(file), object.spec.path);
+    } catch (error) {
+      report('error', messageOf(error));
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,41 @@
+import { isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
+
+/** Parses JSON, keeping every digit of numbers that a double would round. */
+export const parseJson = (text: string): unknown =>
+  parse(text, null, (digits) => (isSafeNumber(digits) ? Number(digits) : new LosslessNumber(digits)));
+
+/** The counterpart of `parseJson`. It also writes bigints. */
+export const toJson = (value: unknown, indent?: number): string => stringify(value, null, indent) ?? 'null';
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber);
+
+/** JSON with sorted keys: equal values give equal text. */
+export const canonicalJson = (value: unknown): string => toJson(sorted(value));
+
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, sorted(value[key])]),
+  );
+}
+
+/** Every string and number inside a value, as text. */
+export function leavesOf(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(leavesOf);
+  if (isRecord(value)) return Object.values(value).flatMap(leavesOf);
+  return value === null || value === undefined || typeof value === 'boolean' ? [] : [String(value)];
+}
+
+/** The list or map that a text holds as JSON, if it holds one. */
+export function structureIn(text: string): unknown {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,54 @@
+import type { TerraformSpec } from './schema/terraform.ts';
+import type { Reason } from './status.ts';
+
+export const terraformApiVersion = 'infra.contrib.fluxcd.io/v1alpha2';
+
+export interface ObjectName {
+  namespace: string;
+  name: string;
+}
+
+/** `namespace/name`. */
+export const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
+
+/** `Kind/namespace/name`: names an object of any kind in messages and in change notices. */
+export const idOf = (kind: string, object: ObjectName): string => `${kind}/${keyOf(object)}`;
+
+export function nameFromKey(key: string): ObjectName {
+  const [namespace = '', name = ''] = key.split('/');
+  return { namespace, name };
+}
+
+export interface Problem {
+  reason: Reason;
+  message: string;
+}
+
+/** A Terraform object as its home holds it. */
+export interface Terraform extends ObjectName {
+  uid: string;
+  generation: number;
+  spec: TerraformSpec;
+  /** The token of the newest request of each kind. */
+  requests: { replan?: string; reconcile?: string };
+  /** Why the manifest cannot be acted on. */
+  problem?: Problem;
+}
+
+export type DataKind = 'Secret' | 'ConfigMap';
+
+/** A Secret or ConfigMap. */
+export interface DataObject {
+  /** Base64 values. */
+  data: Record<string, string>;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  /** The uid of the Terraform object whose outputs these are. */
+  owner?: string;
+}
+
+/** On an outputs Secret: the keys, joined by commas, whose values are not sensitive. */
+export const plainKeysAnnotation = 'nigari.dev/plain-keys';
+
+/** Beside an output that is not a string, the key with this ending holds the engine's type. */
+export const typeSuffix = '__type';

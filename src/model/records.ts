@@ -1,0 +1,194 @@
+// What nigari remembers about an object. These are stored formats: later releases must read what this one writes.
+// Nothing here is secret; secrets live in blobs, which records name by hash.
+import type { Problem } from './objects.ts';
+
+export type BlobKind =
+  /** The engine's plan file. */
+  | 'plan'
+  /** What an apply needs besides the plan file: the lock file and files made at plan time. */
+  | 'attachments'
+  /** The readable plan, redacted. */
+  | 'text'
+  | 'outputs'
+  /** Secret values that state may still hold. */
+  | 'masks';
+
+export interface BlobRef {
+  kind: BlobKind;
+  /** The SHA-256 of the content, checked on every read. */
+  hash: string;
+}
+
+/** Identifies the inputs of a plan without revealing them. */
+export interface Stamp {
+  fingerprint: string;
+  /** A short keyed hash for each input, by its name for people. */
+  parts: Record<string, string>;
+  revision: string;
+  /** The digest of the source tree. */
+  tree: string;
+  destroy: boolean;
+  /** Optional Secrets and ConfigMaps that do not exist. */
+  absent: string[];
+}
+
+export interface Cause {
+  kind: 'first' | 'inputs' | 'drift' | 'retry';
+  /** For `inputs`: the names of those that changed. */
+  changed: string[];
+}
+
+export type ChangeAction =
+  'create' | 'update' | 'replace' | 'delete' | 'read' | 'import' | 'move' | 'forget' | 'output';
+
+export interface PlanSummary {
+  counts: Partial<Record<ChangeAction, number>>;
+  /** The first few changes, destructive ones first. */
+  changes: { action: ChangeAction; address: string }[];
+}
+
+export interface StateVersion {
+  lineage: string;
+  serial: number;
+}
+
+export interface SavedPlan {
+  id: string;
+  summary: PlanSummary;
+  state: StateVersion;
+  file: BlobRef;
+  attachments: BlobRef;
+  text: BlobRef;
+}
+
+export interface Approval {
+  by: string;
+  via: 'auto' | 'spec' | 'command';
+}
+
+/** An approval given with `nigari approve`. It holds for one run's stored plan only. */
+export interface GivenApproval {
+  run: number;
+  planId: string;
+  planHash: string;
+  by: string;
+}
+
+/** Milliseconds by phase. */
+export type Timings = Record<string, number>;
+
+/** One plan with changes and what became of it, or one failure to plan. */
+export interface Run {
+  number: number;
+  result: 'pending' | 'applying' | 'applied' | 'failed' | 'superseded';
+  cause: Cause;
+  stamp: Stamp;
+  plan?: SavedPlan;
+  /** The revisions for which this was the first plan: an upstream-style ID that names one of them approves it. */
+  firstFor: string[];
+  /** Plan files with the same ID that this run held before. Their approval carries over. */
+  earlierHashes: string[];
+  /** The saved plan can no longer be applied, and has to be made again. */
+  stale?: boolean;
+  /** Why this plan needs a person's approval even under `auto`. */
+  hold?: string;
+  approval?: Approval;
+  error?: Problem;
+  /** The jobs whose logs belong to this run. */
+  jobs: string[];
+  startedAt: number;
+  finishedAt?: number;
+  timings: Timings;
+}
+
+/** A job that has been handed to a runner and whose result is not yet in the ledger. */
+export interface Claim {
+  id: string;
+  number: number;
+  kind: 'plan' | 'apply';
+  cause: Cause;
+  stamp: Stamp;
+  generation: number;
+  requests: { replan?: string; reconcile?: string };
+  /** The `approvePlan` value that this apply uses up. */
+  spends?: string;
+  startedAt: number;
+}
+
+export interface RecordedFailure extends Problem {
+  kind: Claim['kind'];
+  fingerprint: string;
+  generation: number;
+  job: number;
+  at: number;
+  lockId?: string;
+}
+
+export interface Answer {
+  token: string;
+  outcome: 'changes' | 'no-changes' | 'error';
+  message: string;
+  job?: string;
+  plan?: SavedPlan;
+}
+
+/** All that a decision needs from the past. One write replaces it, so its parts cannot disagree. */
+export interface Ledger {
+  format: 1;
+  /** How many jobs have been claimed. */
+  jobs: number;
+  claim?: Claim;
+  /** The newest run. Older ones are history. */
+  run?: Run;
+  /** The last job that planned or applied without an error. */
+  checked?: { job: number; at: number; fingerprint: string };
+  lastJob?: string;
+  lastPlan?: { at: number; revision: string; generation: number };
+  /** The last time that infrastructure matched the code. A change under the same fingerprint is drift. */
+  baseline?: { stamp: Stamp; at: number; how: 'applied' | 'no-changes' | 'no-drift'; lineage: string };
+  /** The last apply that began, whatever its end. Its plan's ID goes into the next plan's. */
+  lastAttempt?: { planId: string; at: number; error?: string };
+  /** An apply has failed since the baseline, so changes are its leftovers and not drift. */
+  disturbed?: boolean;
+  lastApply?: { planId: string; revision: string; destroy: boolean; at: number };
+  lastDriftAt?: number;
+  lastDriftRepairAt?: number;
+  failure?: RecordedFailure;
+  /** Failures in a row under the same inputs. */
+  failures: number;
+  outputs?: { blob: BlobRef; names: string[] };
+  masks?: BlobRef;
+  answer?: Answer;
+  handledReconcile?: string;
+  plannedRevisions: string[];
+  spentApprovals: string[];
+}
+
+export const emptyLedger: Ledger = { format: 1, jobs: 0, failures: 0, plannedRevisions: [], spentApprovals: [] };
+
+/** How many runs are kept for each object. */
+export const historyLimit = 20;
+
+/** The run whose plan is waiting, if there is one. */
+export function pendingRun({ run }: Ledger): (Run & { plan: SavedPlan }) | undefined {
+  return run?.result === 'pending' && run.plan ? { ...run, plan: run.plan } : undefined;
+}
+
+/** The blobs and job logs that records still name. Anything else of the object's can go. */
+export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs: string[] } {
+  const runs = ledger.run ? [ledger.run, ...history] : history;
+  const live = ledger.run?.result === 'pending' || ledger.run?.result === 'applying' ? ledger.run.plan : undefined;
+  const blobs = [
+    live?.file,
+    live?.attachments,
+    ledger.outputs?.blob,
+    ledger.masks,
+    ...runs.map((run) => run.plan?.text),
+  ];
+  const jobs = [ledger.claim?.id, ledger.lastJob, ledger.answer?.job, ...runs.flatMap((run) => run.jobs)];
+  return { blobs: blobs.filter((blob) => blob !== undefined), jobs: jobs.filter((job) => job !== undefined) };
+}
+
+/** The source trees that a job may still need, or that a later one is compared with. */
+export const treesInUse = ({ claim, run, baseline }: Ledger): string[] =>
+  [claim, run, baseline].flatMap((holder) => holder?.stamp.tree ?? []);

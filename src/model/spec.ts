@@ -1,0 +1,68 @@
+// The meaning of a spec: defaults, and the objects that it refers to.
+import { parseDuration } from './duration.ts';
+import type { DataKind, ObjectName, Terraform } from './objects.ts';
+import type { TerraformSpec } from './schema/terraform.ts';
+
+/** Keeps an interval of zero from spinning. */
+const shortestWaitMs = 100;
+
+export const waitMs = (duration: string | undefined, defaultMs: number): number =>
+  Math.max(parseDuration(duration) ?? defaultMs, shortestWaitMs);
+
+export const intervalMs = (spec: TerraformSpec): number => waitMs(spec.interval, 600_000);
+
+export const workspaceOf = (spec: TerraformSpec): string => spec.workspace || 'default';
+
+/** The wait after the given number of failures in a row. */
+export function retryDelayMs(spec: TerraformSpec, failures: number): number {
+  const first = waitMs(spec.retryInterval, 15_000);
+  if (spec.retryStrategy !== 'ExponentialBackoff') return first;
+  return Math.min(first * 2 ** (failures - 1), waitMs(spec.maxRetryInterval, 86_400_000));
+}
+
+export function retriesExhausted(spec: TerraformSpec, failures: number): boolean {
+  if (!spec.remediation) return false;
+  const retries = spec.remediation.retries ?? 0;
+  return retries >= 0 && failures >= retries;
+}
+
+/** Splits `name` or `name:alias`. */
+export function splitAlias(entry: string): [name: string, alias: string] {
+  const colon = entry.indexOf(':');
+  return colon < 0 ? [entry, entry] : [entry.slice(0, colon), entry.slice(colon + 1) || entry.slice(0, colon)];
+}
+
+type Owner = Pick<Terraform, 'namespace' | 'spec'>;
+
+export interface Reference extends ObjectName {
+  kind: string;
+  optional?: boolean;
+}
+
+export const dependenciesOf = ({ namespace, spec }: Owner): ObjectName[] =>
+  (spec.dependsOn ?? []).map((ref) => ({ namespace: ref.namespace ?? namespace, name: ref.name }));
+
+export const sourceOf = ({ namespace, spec: { sourceRef } }: Owner): Reference | undefined =>
+  sourceRef && { kind: sourceRef.kind, namespace: sourceRef.namespace ?? namespace, name: sourceRef.name };
+
+/** Every object that this one reads. */
+export function referencesOf(object: Owner): Reference[] {
+  const { namespace, spec } = object;
+  const pod = spec.runnerPodTemplate?.spec;
+  const data = (kind: DataKind, ref?: { name: string; optional?: boolean }): Reference[] =>
+    ref ? [{ kind, namespace, name: ref.name, optional: ref.optional }] : [];
+  const source = sourceOf(object);
+  return [
+    ...(source ? [source] : []),
+    ...dependenciesOf(object).map((ref) => ({ kind: 'Terraform', ...ref })),
+    ...(spec.varsFrom ?? []).flatMap((ref) => data(ref.kind, ref)),
+    ...[...(spec.vars ?? []), ...(pod?.env ?? [])].flatMap(({ valueFrom }) => [
+      ...data('Secret', valueFrom?.secretKeyRef),
+      ...data('ConfigMap', valueFrom?.configMapKeyRef),
+    ]),
+    ...(pod?.envFrom ?? []).flatMap((ref) => [
+      ...data('Secret', ref.secretRef),
+      ...data('ConfigMap', ref.configMapRef),
+    ]),
+  ];
+}

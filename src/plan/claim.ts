@@ -1,0 +1,31 @@
+// The ledger's changes that need no job result.
+import type { Claim, Ledger } from '../model/records.ts';
+import { type Action, openRequests } from './decide.ts';
+import type { Facts } from './facts.ts';
+
+export type JobAction = Extract<Action, { type: 'plan' | 'apply' }>;
+
+/** The ledger with a job claimed. Committing it is what allows the job to start. */
+export function withClaim(facts: Facts, action: JobAction, id: string, now: number): Ledger & { claim: Claim } {
+  const { ledger, object } = facts;
+  const number = ledger.jobs + 1;
+  const base = { id, number, generation: object.generation, requests: openRequests(facts), startedAt: now };
+  if (action.type === 'plan') {
+    return { ...ledger, jobs: number, claim: { ...base, kind: 'plan', cause: action.cause, stamp: action.stamp } };
+  }
+  const { run } = ledger;
+  if (!run) throw new Error('There is no plan to apply.');
+  return {
+    ...ledger,
+    jobs: number,
+    claim: { ...base, kind: 'apply', cause: run.cause, stamp: run.stamp, spends: action.spends },
+    run: { ...run, result: 'applying', approval: action.approval },
+  };
+}
+
+/** The ledger with the open requests turned down. */
+export function withRefusal(facts: Facts, message: string): Ledger {
+  const { replan, reconcile = facts.ledger.handledReconcile } = openRequests(facts);
+  const answer = replan ? { token: replan, outcome: 'error' as const, message } : facts.ledger.answer;
+  return { ...facts.ledger, answer, handledReconcile: reconcile };
+}

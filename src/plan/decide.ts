@@ -1,0 +1,94 @@
+import type { Approval, Cause, RecordedFailure, Stamp } from '../model/records.ts';
+import { intervalMs, retriesExhausted, retryDelayMs } from '../model/spec.ts';
+import type { Facts } from './facts.ts';
+import { causeOf } from './fingerprint.ts';
+import { endedJob, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
+
+export type Action =
+  /** Move an ended job's result into the ledger. */
+  | { type: 'record' }
+  /** `routine` work gives way to all other. */
+  | { type: 'plan'; stamp: Stamp; cause: Cause; routine: boolean }
+  | { type: 'apply'; approval: Approval; spends?: string }
+  | { type: 'publish' }
+  /** Answer the open requests without a job. */
+  | { type: 'answer'; message: string }
+  /** `busy`: something under way will call for another decision. */
+  | { type: 'wait'; busy: boolean; until?: number };
+
+const busy: Action = { type: 'wait', busy: true };
+const idle = (until?: number): Action => ({ type: 'wait', busy: false, until });
+
+/** The next thing to do for an object. */
+export function decide(facts: Facts, now: number): Action {
+  if (endedJob(facts)) return { type: 'record' };
+  if (facts.ledger.claim) return busy;
+  if (facts.object.spec.suspend) return refuse(facts, `It is suspended. Run: nigari resume ${facts.object.name}`);
+
+  const situation = situationOf(facts);
+  if (situation.type === 'fetching' || facts.refreshing || facts.dependencies.busy) return busy;
+  if (situation.type === 'blocked') return refuse(facts, situation.problem.message);
+  return act(facts, situation, now);
+}
+
+function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
+  if (facts.outputs.state === 'outdated') return { type: 'publish' };
+  if (openRequests(facts).replan) return plan(facts, situation.stamp);
+  switch (situation.type) {
+    case 'unplanned':
+      return plan(facts, situation.stamp);
+    case 'failed':
+      return retry(facts, situation.stamp, situation.failure, now);
+    case 'pending':
+      return apply(facts, situation) ?? check(facts, situation.stamp, now);
+    case 'settled':
+      return check(facts, situation.stamp, now);
+  }
+}
+
+export function openRequests({ object: { requests }, ledger }: Pick<Facts, 'object' | 'ledger'>) {
+  return {
+    replan: requests.replan === ledger.answer?.token ? undefined : requests.replan,
+    reconcile: requests.reconcile === ledger.handledReconcile ? undefined : requests.reconcile,
+  };
+}
+
+function refuse(facts: Facts, message: string): Action {
+  const { replan, reconcile } = openRequests(facts);
+  return replan || reconcile ? { type: 'answer', message } : idle();
+}
+
+const plan = ({ ledger }: Facts, stamp: Stamp, routine = false): Action => ({
+  type: 'plan',
+  stamp,
+  cause: causeOf(ledger, stamp),
+  routine,
+});
+
+function apply({ demand }: Facts, pending: Pending | undefined): Action | undefined {
+  if (!demand.apply || pending?.verdict.type !== 'approved') return undefined;
+  return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
+}
+
+/** An apply counts as a check, so a module that never settles is applied once per interval and no more. */
+function check(facts: Facts, stamp: Stamp, now: number): Action {
+  const { object, ledger, demand } = facts;
+  if (object.spec.disableDriftDetection && !object.spec.force) return refuse(facts, 'Drift detection is off.');
+  if (openRequests(facts).reconcile) return plan(facts, stamp);
+  if (demand.checkAfter !== undefined && (ledger.checked?.job ?? 0) <= demand.checkAfter) return plan(facts, stamp);
+  if (!demand.timers) return idle();
+  const due = (ledger.checked?.at ?? 0) + intervalMs(object.spec);
+  return now >= due ? plan(facts, stamp, true) : idle(due);
+}
+
+function retry(facts: Facts, stamp: Stamp, failure: RecordedFailure, now: number): Action {
+  const { object, ledger, demand } = facts;
+  const again = apply(facts, usablePlan(facts, stamp)) ?? plan(facts, stamp);
+  const asked = openRequests(facts).reconcile || failure.generation !== object.generation;
+  if (asked || (demand.retryAfter !== undefined && failure.job <= demand.retryAfter)) return again;
+  // One lost runner says nothing about the module, so there is no reason to wait.
+  if (failure.reason === 'RunnerLost' && ledger.failures === 1) return again;
+  if (!demand.timers || retriesExhausted(object.spec, ledger.failures)) return idle();
+  const due = failure.at + retryDelayMs(object.spec, ledger.failures);
+  return now >= due ? again : idle(due);
+}

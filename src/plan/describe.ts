@@ -1,0 +1,52 @@
+// Plans and causes in people's words.
+import type { Cause, ChangeAction, Claim, Ledger, PlanSummary } from '../model/records.ts';
+
+/** From the most to the least alarming. */
+export const actionWords: Record<ChangeAction, string> = {
+  delete: 'to destroy',
+  replace: 'to replace',
+  forget: 'to forget',
+  update: 'to change',
+  create: 'to add',
+  import: 'to import',
+  move: 'to move',
+  read: 'to read',
+  output: 'in outputs',
+};
+
+export const actionOrder = Object.keys(actionWords) as ChangeAction[];
+
+export const describeCounts = ({ counts }: PlanSummary): string =>
+  actionOrder.flatMap((action) => (counts[action] ? `${counts[action]} ${actionWords[action]}` : [])).join(', ') ||
+  'changes to state only';
+
+export function listSome(items: string[], shown: number, total = items.length): string {
+  const listed = items.slice(0, shown);
+  return listed.join(', ') + (total > listed.length ? ` and ${total - listed.length} more` : '');
+}
+
+export function describeChanges(summary: PlanSummary): string {
+  const total = Object.values(summary.counts).reduce((sum, count) => sum + count, 0);
+  const changes = summary.changes.map(({ address, action }) => `${address} (${action})`);
+  return listSome(changes, 5, total) || describeCounts(summary);
+}
+
+export function describeCause({ kind, changed }: Cause): string {
+  switch (kind) {
+    case 'first':
+      return 'first plan';
+    case 'inputs':
+      return `changed: ${listSome(changed, 8)}`;
+    case 'drift':
+      return 'drift';
+    case 'retry':
+      return 'what a failed apply left undone';
+  }
+}
+
+export function describeClaim({ kind, cause, stamp }: Claim, { run }: Ledger): string {
+  if (kind === 'apply') return `Applying ${run?.plan?.id} (approved by ${run?.approval?.by})`;
+  return cause.kind === 'drift'
+    ? `Checking for drift: ${stamp.revision}`
+    : `Planning ${stamp.revision} (${describeCause(cause)})`;
+}

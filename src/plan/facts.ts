@@ -1,0 +1,50 @@
+import type { JobState } from '../model/job.ts';
+import type { Problem, Terraform } from '../model/objects.ts';
+import type { GivenApproval, Ledger, Stamp } from '../model/records.ts';
+
+export type InputsFact = { state: 'ready'; stamp: Stamp } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
+
+export interface DependenciesFact {
+  /** One of them has work to do that may change its outputs or its readiness. */
+  busy: boolean;
+  /** One of them is not ready. `failing` is false when it only waits, for a person or for its turn. */
+  blocked?: Problem & { failing: boolean };
+}
+
+export type OutputsFact =
+  /** `lost`: the stored outputs are gone, and a plan has to read them again. */
+  { state: 'unwanted' | 'published' | 'outdated' | 'lost' } | { state: 'failed'; message: string };
+
+/** What the process that runs the controller asks for. */
+export interface Demand {
+  /** Whether intervals and retry delays start work. */
+  timers: boolean;
+  apply: boolean;
+  /** Check for drift once, unless a job numbered above this has. */
+  checkAfter?: number;
+  /** Retry a failure once, unless it comes from a job numbered above this. */
+  retryAfter?: number;
+}
+
+export const continuous: Demand = { timers: true, apply: true };
+
+/** What the controller saw around an object. It holds no secret. */
+export interface Observation {
+  inputs: InputsFact;
+  /** A fetch is under way that may replace the inputs. */
+  refreshing?: boolean;
+  dependencies: DependenciesFact;
+  outputs: OutputsFact;
+}
+
+/** All that a decision or a status is made from. */
+export interface Facts extends Observation {
+  object: Terraform;
+  ledger: Ledger;
+  /** The state of the job that the ledger claims. */
+  job?: JobState;
+  approval?: GivenApproval;
+  /** Whether the pending plan's blobs are all there. */
+  planStored: boolean;
+  demand: Demand;
+}

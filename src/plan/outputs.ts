@@ -1,0 +1,44 @@
+import { Failure } from '../model/errors.ts';
+import type { Outputs } from '../model/job.ts';
+import { canonicalJson } from '../model/json.ts';
+import { type DataObject, plainKeysAnnotation, type Terraform, typeSuffix } from '../model/objects.ts';
+import { splitAlias } from '../model/spec.ts';
+
+/** The Secret that an object's outputs should be in, or nothing if there is none to write. */
+export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs): DataObject | undefined {
+  const wanted = spec.writeOutputsToSecret;
+  if (!wanted) return undefined;
+  const entries = wanted.outputs?.length ? wanted.outputs : Object.keys(outputs);
+  const data: [string, string][] = [];
+  const plain: string[] = [];
+  for (const [name, key] of entries.map(splitAlias)) {
+    const output = Object.hasOwn(outputs, name) ? outputs[name] : undefined;
+    if (!output) {
+      throw new Failure(
+        'OutputsWritingFailed',
+        `spec.writeOutputsToSecret.outputs: the module has no output "${name}".`,
+      );
+    }
+    if (output.type === '"string"') data.push([key, String(JSON.parse(output.value))]);
+    else data.push([key, output.value], [key + typeSuffix, output.type]);
+    if (!output.sensitive) plain.push(key);
+  }
+  return {
+    data: Object.fromEntries(data.map(([key, value]) => [key, Buffer.from(value).toString('base64')])),
+    labels: wanted.labels,
+    annotations: { ...wanted.annotations, [plainKeysAnnotation]: plain.sort().join(',') },
+    owner: uid,
+  };
+}
+
+/** Whether the Secret holds exactly the wanted data. Other tools may add labels and annotations. */
+export function holdsOutputs(actual: DataObject | undefined, wanted: DataObject): boolean {
+  const includes = (all: Record<string, string> = {}, some: Record<string, string> = {}) =>
+    Object.entries(some).every(([key, value]) => all[key] === value);
+  return (
+    actual !== undefined &&
+    canonicalJson(actual.data) === canonicalJson(wanted.data) &&
+    includes(actual.labels, wanted.labels) &&
+    includes(actual.annotations, wanted.annotations)
+  );
+}

@@ -1,0 +1,90 @@
+import type { Ledger, RecordedFailure, Stamp } from '../model/records.ts';
+import { retriesExhausted } from '../model/spec.ts';
+import type { Condition } from '../model/status.ts';
+import { describeChanges } from './describe.ts';
+import type { Facts } from './facts.ts';
+import { type Pending, situationOf } from './situation.ts';
+
+export type Reading = Pick<Condition, 'status' | 'reason' | 'message'>;
+
+const progressing = (message: string): Reading => ({ status: 'Unknown', reason: 'Progressing', message });
+
+/** The Ready condition. A check under unchanged inputs leaves it as it is until the check finds something. */
+export function readiness(facts: Facts): Reading {
+  const { ledger, job, object } = facts;
+  if (job?.state === 'running' && job.obstacle) return { status: 'False', ...job.obstacle };
+  if (ledger.claim?.kind === 'apply') return progressing(`Applying ${ledger.run?.plan?.id}`);
+
+  const situation = situationOf(facts);
+  const waiting = (message: string): Reading =>
+    object.spec.suspend && !ledger.claim
+      ? { status: 'Unknown', reason: 'Suspended', message: 'Suspended: the current inputs have not been planned.' }
+      : progressing(message);
+  switch (situation.type) {
+    case 'blocked':
+      return { status: 'False', reason: situation.problem.reason, message: situation.problem.message };
+    case 'fetching':
+      return waiting('Fetching the source');
+    case 'unplanned':
+      return waiting(`Planning: ${situation.stamp.revision}`);
+    case 'failed':
+      return failed(facts, situation.failure);
+    case 'pending':
+      return pending(situation);
+    case 'settled':
+      return settled(facts, situation.stamp);
+  }
+}
+
+function failed({ object, ledger }: Facts, { reason, message }: RecordedFailure): Reading {
+  if (!retriesExhausted(object.spec, ledger.failures)) return { status: 'False', reason, message };
+  return {
+    status: 'False',
+    reason: 'RetryLimitReached',
+    message: `Gave up after ${ledger.failures} failures: ${message}`,
+  };
+}
+
+function pending({ run, verdict }: Pending): Reading {
+  let next = '';
+  if (verdict.type === 'waiting') {
+    next = `set approvePlan: "${run.plan.id}" to approve this plan.`;
+    if (verdict.stale) next += ' The current approvePlan value is stale or unknown, and approves nothing.';
+    if (run.hold) next += ` ${run.hold}`;
+  } else if (verdict.type === 'never') {
+    next =
+      verdict.because === 'planOnly'
+        ? 'This object is in the plan only mode.'
+        : 'approvePlan is "disable", so nothing is applied.';
+  }
+  const generated = next ? `Plan generated: ${next}` : 'Plan generated';
+  if (run.cause.kind !== 'drift')
+    return { status: 'Unknown', reason: 'TerraformPlannedWithChanges', message: generated };
+  const message = `Drift detected: ${describeChanges(run.plan.summary)}. ${generated}`;
+  return { status: 'False', reason: 'DriftDetected', message };
+}
+
+function settled({ ledger, outputs }: Facts, { revision }: Stamp): Reading {
+  if (outputs.state === 'failed') return { status: 'False', reason: 'OutputsWritingFailed', message: outputs.message };
+  if (outputs.state === 'outdated') return progressing('Writing outputs');
+  const ready = (reason: Reading['reason'], message: string): Reading => ({ status: 'True', reason, message });
+  if (ledger.baseline?.how === 'no-drift') return ready('NoDrift', `No drift: ${revision}`);
+  if (ledger.baseline?.how === 'no-changes') return ready('TerraformPlannedNoChanges', `Plan no changes: ${revision}`);
+  const applied = ledger.lastApply?.revision;
+  if (outputs.state === 'published') return ready('TerraformOutputsWritten', `Outputs written: ${applied}`);
+  return ready('TerraformAppliedSucceed', `${appliedMessage(ledger)}: ${applied}`);
+}
+
+export const appliedMessage = ({ lastApply }: Ledger): string =>
+  lastApply?.destroy ? 'Destroy applied successfully' : 'Applied successfully';
+
+export type Standing = 'ready' | 'waiting' | 'failing';
+
+/** Whether an object is fine, waits for a person or its turn, or has failed. */
+export function standingOf(facts: Facts): Standing {
+  const { status, reason } = readiness(facts);
+  if (status === 'True') return 'ready';
+  if (status === 'Unknown' || reason === 'DriftDetected') return 'waiting';
+  const { dependencies, object } = facts;
+  return !object.problem && dependencies.blocked?.failing === false ? 'waiting' : 'failing';
+}

@@ -1,0 +1,60 @@
+import type { JobResult } from '../model/job.ts';
+import type { Problem } from '../model/objects.ts';
+import {
+  type Claim,
+  pendingRun,
+  type RecordedFailure,
+  type Run,
+  type SavedPlan,
+  type Stamp,
+} from '../model/records.ts';
+import { type Verdict, verdictOn } from './approval.ts';
+import type { Facts } from './facts.ts';
+
+/** Where an object stands, leaving aside time, requests, suspension and any running job. */
+export type Situation =
+  | { type: 'blocked'; problem: Problem }
+  | { type: 'fetching' }
+  /** Nothing that is recorded speaks for the current inputs. */
+  | { type: 'unplanned'; stamp: Stamp }
+  | { type: 'failed'; stamp: Stamp; failure: RecordedFailure }
+  | Pending
+  | { type: 'settled'; stamp: Stamp };
+
+export interface Pending {
+  type: 'pending';
+  stamp: Stamp;
+  run: Run & { plan: SavedPlan };
+  verdict: Verdict;
+}
+
+export function situationOf(facts: Facts): Situation {
+  const { object, inputs, dependencies, ledger } = facts;
+  if (object.problem) return { type: 'blocked', problem: object.problem };
+  if (dependencies.blocked) return { type: 'blocked', problem: dependencies.blocked };
+  if (inputs.state === 'failed') return { type: 'blocked', problem: inputs };
+  if (inputs.state === 'fetching') return { type: 'fetching' };
+
+  const { stamp } = inputs;
+  const { failure } = ledger;
+  if (failure) {
+    return failure.fingerprint === stamp.fingerprint
+      ? { type: 'failed', stamp, failure }
+      : { type: 'unplanned', stamp };
+  }
+  if (ledger.checked?.fingerprint !== stamp.fingerprint) return { type: 'unplanned', stamp };
+  if (!pendingRun(ledger)) return { type: facts.outputs.state === 'lost' ? 'unplanned' : 'settled', stamp };
+  return usablePlan(facts, stamp) ?? { type: 'unplanned', stamp };
+}
+
+/** The pending plan, if it was made from these inputs and can still be applied. */
+export function usablePlan({ ledger, object, approval, planStored }: Facts, stamp: Stamp): Pending | undefined {
+  const run = pendingRun(ledger);
+  if (!run || run.stale || !planStored || run.stamp.fingerprint !== stamp.fingerprint) return undefined;
+  return { type: 'pending', stamp, run, verdict: verdictOn(run, object.spec, ledger, approval) };
+}
+
+/** The claimed job's result, once there is one. */
+export function endedJob({ ledger: { claim }, job }: Facts): { claim: Claim; result: JobResult } | undefined {
+  return claim && job?.state === 'ended' ? { claim, result: job.result } : undefined;
+}

@@ -1,0 +1,102 @@
+import { pendingRun } from '../model/records.ts';
+import type { Condition, Status } from '../model/status.ts';
+import { neverApplies } from './approval.ts';
+import type { Facts } from './facts.ts';
+import { appliedMessage, type Reading, readiness } from './readiness.ts';
+import { withResult } from './record.ts';
+import { situationOf, usablePlan } from './situation.ts';
+
+const messageLimit = 20_000;
+
+/** Kubernetes keeps times to the second. */
+export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
+const optionalTime = (ms: number | undefined) => (ms === undefined ? undefined : timestamp(ms));
+
+/** The whole status. `previous` only lends its transition times to conditions that have not changed. */
+export function statusOf(observed: Facts, now: number, previous?: Status): Status {
+  const facts = withResult(observed);
+  const { ledger, object, inputs } = facts;
+  const waiting = waitingRun(facts);
+  const shown = ledger.run?.result === 'applying' ? ledger.run : waiting;
+  const stamp = inputs.state === 'ready' ? inputs.stamp : undefined;
+
+  const conditions = Object.entries(readings(facts, Boolean(shown))).flatMap(([type, reading]): Condition[] => {
+    if (!reading) return [];
+    const before = previous?.conditions?.find((old) => old.type === type && old.status === reading.status);
+    return [
+      {
+        type: type as Condition['type'],
+        status: reading.status,
+        reason: reading.reason,
+        message: reading.message.slice(0, messageLimit),
+        observedGeneration: object.generation,
+        lastTransitionTime: before?.lastTransitionTime ?? timestamp(now),
+      },
+    ];
+  });
+
+  return {
+    conditions,
+    observedGeneration: object.generation,
+    lastHandledReconcileAt: ledger.handledReconcile,
+    lastAppliedRevision: ledger.lastApply?.revision,
+    lastAttemptedRevision: stamp?.revision ?? ledger.lastPlan?.revision,
+    lastPlannedRevision: ledger.lastPlan?.revision,
+    lastPlannedGeneration: ledger.lastPlan?.generation,
+    lastPlanAt: optionalTime(ledger.lastPlan?.at),
+    lastSuccessfulReconcileAt: optionalTime(ledger.baseline?.at),
+    lastDriftDetectedAt: optionalTime(ledger.lastDriftAt),
+    lastAppliedByDriftDetectionAt: optionalTime(ledger.lastDriftRepairAt),
+    availableOutputs: ledger.outputs?.names.length ? ledger.outputs.names : undefined,
+    plan: {
+      pending: neverApplies(object.spec) === 'disable' ? undefined : shown?.plan?.id,
+      lastApplied: ledger.lastApply?.planId,
+      isDestroyPlan: (shown ?? ledger.baseline)?.stamp.destroy || undefined,
+      isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
+    },
+    lock: ledger.failure?.lockId ? { pending: ledger.failure.lockId } : undefined,
+    reconciliationFailures: ledger.failures || undefined,
+  };
+}
+
+/** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */
+export function waitingRun(facts: Facts) {
+  const run = pendingRun(facts.ledger);
+  return run && usablePlan(facts, facts.inputs.state === 'ready' ? facts.inputs.stamp : run.stamp)?.run;
+}
+
+function readings(facts: Facts, hasPlan: boolean): Record<Condition['type'], Reading | undefined> {
+  const ready = readiness(facts);
+  const { failure } = facts.ledger;
+  return {
+    Ready: ready,
+    Plan: planReading(facts, hasPlan),
+    Apply: applyReading(facts),
+    Output: outputReading(facts),
+    StateLocked: failure?.reason === 'LockHeld' ? { ...failure, status: 'True' } : undefined,
+    Stalled: ready.reason === 'RetryLimitReached' ? { ...ready, status: 'True' } : undefined,
+  };
+}
+
+function planReading(facts: Facts, hasPlan: boolean): Reading | undefined {
+  const generated: Reading = { status: 'True', reason: 'TerraformPlannedWithChanges', message: 'Plan generated' };
+  if (hasPlan) return generated;
+  if (situationOf(facts).type !== 'settled') return undefined;
+  if (facts.ledger.baseline?.how === 'applied') return generated;
+  return { status: 'False', reason: 'TerraformPlannedNoChanges', message: 'Plan no changes' };
+}
+
+function applyReading({ ledger }: Facts): Reading | undefined {
+  if (ledger.claim?.kind === 'apply') return { status: 'Unknown', reason: 'Progressing', message: 'Applying' };
+  const { lastAttempt } = ledger;
+  if (lastAttempt?.error) return { status: 'False', reason: 'TerraformAppliedFail', message: lastAttempt.error };
+  return lastAttempt && { status: 'True', reason: 'TerraformAppliedSucceed', message: appliedMessage(ledger) };
+}
+
+function outputReading({ outputs, ledger }: Facts): Reading | undefined {
+  if (outputs.state === 'failed') return { status: 'False', reason: 'OutputsWritingFailed', message: outputs.message };
+  if (outputs.state === 'published')
+    return { status: 'True', reason: 'TerraformOutputsWritten', message: 'Outputs written' };
+  if (!ledger.outputs?.names.length) return undefined;
+  return { status: 'True', reason: 'TerraformOutputsAvailable', message: 'Outputs available' };
+}

@@ -1,0 +1,86 @@
+// Carries out decisions. Each is one write, so a kill between any two leaves facts from which work goes on.
+import { randomUUID } from 'node:crypto';
+import type { Job, JobResult } from '../model/job.ts';
+import { type Cause, type Claim, type Ledger, pendingRun } from '../model/records.ts';
+import { type JobAction, withClaim, withRefusal } from '../plan/claim.ts';
+import type { Action } from '../plan/decide.ts';
+import { referenceStamp, sourcePart } from '../plan/fingerprint.ts';
+import { idKeyFor, refOf } from '../plan/plan-id.ts';
+import { record } from '../plan/record.ts';
+import { endedJob } from '../plan/situation.ts';
+import type { Observed, Observer } from './observe.ts';
+
+/** What happened to a job, for logs, events and metrics. */
+export type JobEvent =
+  | { type: 'job-started'; claim: Claim; ledger: Ledger; job: Job }
+  | { type: 'job-ended'; claim: Claim; ledger: Ledger; result: JobResult };
+
+export async function act(
+  observer: Observer,
+  observed: Observed,
+  action: Exclude<Action, { type: 'wait' }>,
+): Promise<JobEvent | undefined> {
+  const { records, objects } = observer.home;
+  const { facts, version, outputs } = observed;
+  switch (action.type) {
+    case 'plan':
+    case 'apply':
+      return startJob(observer, observed, action);
+    case 'record': {
+      const ended = endedJob(facts);
+      if (!ended) return undefined;
+      const { ledger, retired } = record(facts.ledger, ended.claim, ended.result);
+      const committed = await records.commit(facts.object, version, ledger, retired);
+      return committed ? { type: 'job-ended', ledger, ...ended } : undefined;
+    }
+    case 'publish':
+      if (outputs) await objects.writeOutputs(facts.object, outputs.name, outputs.secret);
+      return undefined;
+    case 'answer':
+      await records.commit(facts.object, version, withRefusal(facts, action.message));
+      return undefined;
+  }
+}
+
+async function startJob(observer: Observer, observed: Observed, action: JobAction): Promise<JobEvent | undefined> {
+  const { home } = observer;
+  const { facts, version } = observed;
+  const named = action.type === 'plan' ? { ...action, cause: withFileNames(observer, observed, action.cause) } : action;
+  const ledger = withClaim(facts, named, randomUUID(), Date.now());
+  const job = jobFor(home.planKey, observed, ledger.claim);
+  const prepared = await home.runners.prepare(facts.object, job);
+  if (!(await home.records.commit(facts.object, version, ledger))) {
+    await prepared.discard();
+    return undefined;
+  }
+  await prepared.start();
+  return { type: 'job-started', claim: ledger.claim, ledger, job };
+}
+
+function jobFor(planKey: string, { facts, inputs }: Observed, { id, kind, stamp }: Claim): Job {
+  if (!inputs) throw new Error('A job needs inputs.');
+  const { object, ledger } = facts;
+  const { namespace, name, uid } = object;
+  const base = { id, object: { namespace, name, uid }, masks: ledger.masks, inputs: inputs.job };
+  const run = pendingRun(ledger);
+  if (kind === 'apply' && run) return { ...base, kind, plan: run.plan, inputs: { ...inputs.job, tree: stamp.tree } };
+  return {
+    ...base,
+    kind: 'plan',
+    ref: refOf(stamp.revision),
+    idKey: idKeyFor(planKey, stamp.fingerprint, ledger),
+    pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
+  };
+}
+
+const namedFiles = 20;
+
+function withFileNames({ finder }: Observer, { facts, inputs }: Observed, cause: Cause): Cause {
+  const before = referenceStamp(facts.ledger);
+  if (!before || !inputs || !cause.changed.includes(sourcePart)) return cause;
+  const files = finder.changedBetween(before.tree, inputs.job.tree, inputs.module.footprint);
+  if (!files.length) return cause;
+  const names = files.slice(0, namedFiles).map((path) => `file ${path}`);
+  const others = cause.changed.filter((name) => name !== sourcePart || files.length > namedFiles);
+  return { ...cause, changed: [...others, ...names] };
+}

@@ -1,0 +1,133 @@
+// The loop: observe, decide, act, until the decision is to wait.
+import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
+import type { Status } from '../model/status.ts';
+import { type Action, decide } from '../plan/decide.ts';
+import type { Facts } from '../plan/facts.ts';
+import { statusOf } from '../plan/status.ts';
+import { act, type JobEvent } from './act.ts';
+import { createInterests } from './interests.ts';
+import { createModuleFiles } from './module-files.ts';
+import { type Observer, observe } from './observe.ts';
+import type { Home } from './ports.ts';
+import { createQueue } from './queue.ts';
+import { createSlots } from './slots.ts';
+
+export type ControllerEvent =
+  | (JobEvent & { object: Terraform })
+  | { type: 'status'; object: Terraform; status: Status; previous?: Status; facts: Facts; busy: boolean }
+  /** The home could not be read or written. The object is tried again with back-off. */
+  | { type: 'error'; object: ObjectName; error: unknown };
+
+export interface ControllerOptions {
+  /** How many jobs may run at once. */
+  concurrency: number;
+  demandFor: Observer['demandFor'];
+  onEvent(event: ControllerEvent): void;
+}
+
+const parallelReconciles = 8;
+const terraformPrefix = 'Terraform/';
+
+export function startController(home: Home, options: ControllerOptions) {
+  const finder = createModuleFiles(home.sources.store);
+  const interests = createInterests();
+  /** Objects with work under way or waiting for a slot, and the kind of job that each has running. */
+  const busy = new Map<string, 'plan' | 'apply' | undefined>();
+  const errors = new Map<string, number>();
+  const queue = createQueue(parallelReconciles, reconcile, () => onDrained());
+  const slots = createSlots(options.concurrency, queue.add);
+  let onDrained = () => {};
+  let stopping = false;
+
+  async function reconcile(key: string): Promise<void> {
+    try {
+      while (await step(key));
+      errors.delete(key);
+    } catch (error) {
+      const count = (errors.get(key) ?? 0) + 1;
+      errors.set(key, count);
+      if (!busy.get(key)) rest(key);
+      queue.addAt(key, Date.now() + Math.min(100 * 2 ** count, 30_000));
+      options.onEvent({ type: 'error', object: nameFromKey(key), error });
+    }
+  }
+
+  /** One round. It returns whether another is due at once. */
+  async function step(key: string): Promise<boolean> {
+    interests.clear(key);
+    const name = nameFromKey(key);
+    const object = home.objects.manages(name) ? await home.objects.get(name) : undefined;
+    if (!object) return rest(key);
+
+    const observer = { home, finder, demandFor: options.demandFor, onRead: (id: string) => interests.add(key, id) };
+    const observed = await observe(observer, object);
+    const action = decide(observed.facts, Date.now());
+    if (action.type !== 'wait' && mayStart(key, action)) {
+      const event = await act(observer, observed, action);
+      if (event) options.onEvent({ ...event, object });
+      if (event?.type === 'job-started') busy.set(key, event.claim.kind);
+      // An apply keeps its plan's slot, so that the plan does not age in the queue.
+      if (event?.type === 'job-ended' && event.result.outcome.type !== 'changes') slots.release(key);
+      return true;
+    }
+
+    await writeStatus(observed.facts, action.type !== 'wait' || action.busy);
+    const { claim } = observed.facts.ledger;
+    if (action.type === 'wait' && !action.busy) return rest(key, action.until);
+    busy.set(key, claim?.kind);
+    if (claim) slots.occupy(key);
+    else if (action.type === 'wait') slots.release(key);
+    return false;
+  }
+
+  function mayStart(key: string, action: Action): boolean {
+    if (action.type !== 'plan' && action.type !== 'apply') return true;
+    return !stopping && slots.take(key, action.type === 'plan' && action.routine);
+  }
+
+  function rest(key: string, until?: number): false {
+    busy.delete(key);
+    slots.release(key);
+    queue.addAt(key, until);
+    return false;
+  }
+
+  async function writeStatus(facts: Facts, isBusy: boolean): Promise<void> {
+    const { object } = facts;
+    const previous = home.objects.status(object);
+    const status = statusOf(facts, Date.now(), previous);
+    await home.objects.writeStatus(facts, status);
+    options.onEvent({ type: 'status', object, status, previous, facts, busy: isBusy });
+  }
+
+  const until = (condition: () => boolean) =>
+    new Promise<void>((resolve) => {
+      const earlier = onDrained;
+      onDrained = () => {
+        earlier();
+        if (!queue.depth() && condition()) resolve();
+      };
+      onDrained();
+    });
+
+  home.subscribe((id) => {
+    const key = id.slice(terraformPrefix.length);
+    if (id.startsWith(terraformPrefix)) queue.add(key);
+    for (const reader of interests.readersOf(id)) queue.add(reader);
+  });
+  for (const name of home.objects.list()) queue.add(keyOf(name));
+
+  return {
+    /** Resolves once no object has anything to do before its next timer. */
+    settled: () => until(() => busy.size === 0),
+    /** Starts no more jobs, and resolves once no job of the given kinds is running. */
+    async stop(waitFor: ('plan' | 'apply')[]): Promise<void> {
+      stopping = true;
+      await until(() => ![...busy.values()].some((kind) => kind && waitFor.includes(kind)));
+      queue.close();
+    },
+    load: () => ({ queued: queue.depth(), running: slots.running() }),
+  };
+}
+
+export type Controller = ReturnType<typeof startController>;

@@ -1,0 +1,83 @@
+// Gathers the facts about an object. It changes nothing.
+import { idOf, keyOf, type Terraform } from '../model/objects.ts';
+import { type Ledger, pendingRun } from '../model/records.ts';
+import { referencesOf } from '../model/spec.ts';
+import { decide, openRequests } from '../plan/decide.ts';
+import type { Demand, Facts } from '../plan/facts.ts';
+import { standingOf } from '../plan/readiness.ts';
+import { withResult } from '../plan/record.ts';
+import { type DependencyView, observeDependencies } from './dependencies.ts';
+import { type Inputs, type Reader, resolveInputs } from './inputs.ts';
+import { type OutputsView, observeOutputs } from './outputs.ts';
+
+export interface Observed {
+  facts: Facts;
+  version?: string;
+  inputs: Inputs['ready'];
+  outputs: OutputsView['write'];
+}
+
+export interface Observer extends Reader {
+  demandFor(object: Terraform, ledger: Ledger): Demand;
+}
+
+export function observe(observer: Observer, start: Terraform): Promise<Observed> {
+  const { home, onRead } = observer;
+  const views = new Map<string, Promise<DependencyView>>();
+
+  // A dependency is judged from its own facts, not from its status, which may not yet reflect the very commit that
+  // brought us here.
+  async function viewOf(object: Terraform): Promise<DependencyView> {
+    const { facts } = await gather(object);
+    const action = decide(facts, Date.now());
+    const waitsForFetch = facts.refreshing || facts.inputs.state === 'fetching';
+    const busy = home.objects.manages(object) ? action.type !== 'wait' || action.busy : Boolean(waitsForFetch);
+    return { standing: standingOf(withResult(facts)), busy };
+  }
+
+  async function gather(object: Terraform): Promise<Observed> {
+    const secretName = object.spec.writeOutputsToSecret?.name;
+    if (secretName) onRead(idOf('Secret', { namespace: object.namespace, name: secretName }));
+    for (const ref of referencesOf(object)) onRead(idOf(ref.kind, ref));
+
+    const { ledger, version, approval } = await home.records.load(object);
+    const job = ledger.claim && (await home.runners.inspect(object, ledger.claim));
+    // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
+    const dependencies = await observeDependencies(object, {
+      crossNamespace: home.objects.mayCrossNamespaces(object),
+      get(name) {
+        onRead(idOf('Terraform', name));
+        return home.objects.get(name);
+      },
+      view(dependency) {
+        const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
+        views.set(keyOf(dependency), view);
+        return view;
+      },
+    });
+    const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
+    const inputs: Inputs = object.problem
+      ? { fact: { state: 'failed', ...object.problem } }
+      : await resolveInputs(observer, object, tokens);
+    const outputs = await observeOutputs(home, object, ledger);
+    const plan = pendingRun(ledger)?.plan;
+    const stored = await Promise.all(
+      (plan ? [plan.file, plan.attachments, plan.text] : []).map((ref) => home.records.hasBlob(object, ref)),
+    );
+    const facts: Facts = {
+      object,
+      ledger,
+      job,
+      approval,
+      dependencies,
+      inputs: inputs.fact,
+      refreshing: inputs.refreshing,
+      outputs: outputs.fact,
+      planStored: Boolean(plan) && stored.every(Boolean),
+      demand: observer.demandFor(object, ledger),
+    };
+    return { facts, version, inputs: inputs.ready, outputs: outputs.write };
+  }
+
+  return gather(start);
+}

@@ -1,0 +1,32 @@
+import { Failure } from '../model/errors.ts';
+import type { DataObject, Terraform } from '../model/objects.ts';
+import type { Ledger } from '../model/records.ts';
+import type { OutputsFact } from '../plan/facts.ts';
+import { holdsOutputs, outputsSecret } from '../plan/outputs.ts';
+import type { Home } from './ports.ts';
+
+export interface OutputsView {
+  fact: OutputsFact;
+  /** The Secret to write, when it is outdated. */
+  write?: { name: string; secret: DataObject };
+}
+
+/** Compares the outputs Secret with the outputs on record. */
+export async function observeOutputs(home: Home, object: Terraform, ledger: Ledger): Promise<OutputsView> {
+  const name = object.spec.writeOutputsToSecret?.name;
+  if (!name || !ledger.outputs || ledger.baseline?.stamp.destroy) return { fact: { state: 'unwanted' } };
+  const stored = await home.records.readBlob(object, ledger.outputs.blob);
+  if (!stored) return { fact: { state: 'lost' } };
+  try {
+    const secret = outputsSecret(object, JSON.parse(stored.toString()));
+    const existing = await home.objects.data('Secret', { namespace: object.namespace, name });
+    if (!secret || (!existing && !Object.keys(secret.data).length)) return { fact: { state: 'unwanted' } };
+    const conflict = existing && home.objects.outputsConflict(object, existing);
+    if (conflict) throw new Failure('OutputsWritingFailed', `Secret ${object.namespace}/${name} ${conflict}.`);
+    if (holdsOutputs(existing, secret)) return { fact: { state: 'published' } };
+    return { fact: { state: 'outdated' }, write: { name, secret } };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { fact: { state: 'failed', message: error.message } };
+  }
+}

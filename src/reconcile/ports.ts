@@ -1,0 +1,70 @@
+// What the controller needs from its home. Each port has one adapter per home, and a contract suite for both.
+import type { Backend, EngineRef, Job, JobState } from '../model/job.ts';
+import type { ModuleFacts } from '../model/module.ts';
+import type { DataKind, DataObject, ObjectName, Terraform } from '../model/objects.ts';
+import type { BlobRef, Claim, GivenApproval, Ledger, Run } from '../model/records.ts';
+import type { Status } from '../model/status.ts';
+import type { Facts } from '../plan/facts.ts';
+import type { ContentStore } from '../source/content-store.ts';
+import type { SourceState } from '../source/snapshot.ts';
+
+export interface Objects {
+  /** The objects that this controller runs. */
+  list(): ObjectName[];
+  manages(name: ObjectName): boolean;
+  get(name: ObjectName): Promise<Terraform | undefined>;
+  /** Whether the object may refer to ones in other namespaces. */
+  mayCrossNamespaces(object: Terraform): boolean;
+  /** The status as last written. Only its transition times are reused. */
+  status(name: ObjectName): Status | undefined;
+  writeStatus(facts: Facts, status: Status): Promise<void>;
+  data(kind: DataKind, name: ObjectName): Promise<DataObject | undefined>;
+  writeOutputs(object: Terraform, secretName: string, secret: DataObject): Promise<void>;
+  /** Why the object may not write its outputs to a Secret that exists. */
+  outputsConflict(object: Terraform, existing: DataObject): string | undefined;
+}
+
+export interface Stored {
+  ledger: Ledger;
+  /** Opaque. Undefined until the first commit. */
+  version?: string;
+  approval?: GivenApproval;
+}
+
+export interface Records {
+  load(object: Terraform): Promise<Stored>;
+  /**
+   * Replaces the ledger, unless it is no longer at `version`. `retired` joins the history. Old runs, and blobs that
+   * nothing names, are dropped once no job is claimed.
+   */
+  commit(object: Terraform, version: string | undefined, ledger: Ledger, retired?: Run): Promise<boolean>;
+  hasBlob(object: Terraform, ref: BlobRef): Promise<boolean>;
+  readBlob(object: Terraform, ref: BlobRef): Promise<Buffer | undefined>;
+}
+
+export interface Sources {
+  store: ContentStore;
+  /** The object's source, and the module's path in it. New `tokens` ask for a fetch. `onRead` is told of other objects that it needs. */
+  resolve(object: Terraform, tokens: string[], onRead: (id: string) => void): Promise<SourceState & { path: string }>;
+}
+
+export interface Runners {
+  /** The engine that would run the object, and any variables that the home adds to its inputs. */
+  setting(object: Terraform): Promise<{ engine: EngineRef; env: Record<string, string> }>;
+  /** Where state goes when the object does not say. */
+  defaultBackend(object: Terraform, module: ModuleFacts): Backend;
+  /** Stores a job without letting it run. Then the claim is committed, and the job is started or discarded. */
+  prepare(object: Terraform, job: Job): Promise<{ start(): Promise<void>; discard(): Promise<void> }>;
+  /** A job whose runner is provably gone has ended, and can no longer begin an apply. */
+  inspect(object: Terraform, claim: Claim): Promise<JobState>;
+}
+
+export interface Home {
+  planKey: string;
+  objects: Objects;
+  records: Records;
+  sources: Sources;
+  runners: Runners;
+  /** Calls back with `Kind/namespace/name` when an object changes. For a Terraform, its records and jobs count too. */
+  subscribe(listener: (id: string) => void): void;
+}

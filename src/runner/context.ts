@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { engineEnv } from '../engine/environment.ts';
+import type { EngineSession } from '../engine/process.ts';
+import type { State } from '../engine/state.ts';
+import type { Job, Settled } from '../model/job.ts';
+import { leavesOf, parseJson } from '../model/json.ts';
+import type { Timings } from '../model/records.ts';
+import type { RunnerHost } from './host.ts';
+import { type Redact, redactor } from './redact.ts';
+import type { Workdir } from './workdir.ts';
+
+/** One job's working surroundings. */
+export interface Context<J extends Job = Job> {
+  job: J;
+  host: RunnerHost;
+  session: EngineSession;
+  workdir: Workdir;
+  planFile: string;
+  /** Grows as the job learns of more secrets. */
+  secrets: string[];
+  redact: Redact;
+  log(line: string): void;
+  timings: Timings;
+  /** Whether infrastructure may have been changed. */
+  began: boolean;
+}
+
+export function createContext(job: Job, host: RunnerHost): Context {
+  const { engine, dir, env } = job.inputs;
+  const context: Context = {
+    job,
+    host,
+    session: {
+      binary: engine.path ?? engine.name,
+      cwd: join(host.workDir, dir),
+      env: engineEnv(host.env, env),
+      scratchDir: host.privateDir,
+      signal: host.signal,
+      onStart: host.onEngineStart,
+    },
+    workdir: { root: host.workDir, indexFile: join(host.privateDir, 'source-index.json') },
+    planFile: join(host.privateDir, 'tfplan'),
+    secrets: [],
+    redact: (text) => text,
+    log: (line) => host.log(context.redact(line)),
+    timings: {},
+    began: false,
+  };
+  addSecrets(context, job.inputs.secrets);
+  return context;
+}
+
+export function addSecrets(context: Context, secrets: string[]): void {
+  context.secrets = [...new Set([...context.secrets, ...secrets])];
+  context.redact = redactor([...context.secrets, ...context.host.secrets]);
+}
+
+export async function timed<T>({ timings }: Context, phase: string, work: () => Promise<T>): Promise<T> {
+  const start = performance.now();
+  try {
+    return await work();
+  } finally {
+    timings[phase] = (timings[phase] ?? 0) + Math.round(performance.now() - start);
+  }
+}
+
+/** Stores the outputs. One that holds a secret is sensitive, whatever the module says. */
+export async function saveOutputs({ host, redact }: Context, state: State): Promise<Settled> {
+  const outputs = Object.entries(state.outputs).map(([name, output]) => {
+    const texts = [output.value, ...leavesOf(parseJson(output.value))];
+    return [name, { ...output, sensitive: output.sensitive || texts.some((text) => redact(text) !== text) }];
+  });
+  const blob = await host.blobs.put('outputs', Buffer.from(JSON.stringify(Object.fromEntries(outputs))));
+  return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() } };
+}

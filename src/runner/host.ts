@@ -1,0 +1,27 @@
+import type { Blobs } from '../model/job.ts';
+import type { Tree } from '../source/tree.ts';
+
+/** What a home gives a runner for one job. */
+export interface RunnerHost {
+  /** The source's root. The same for every job of an object, since paths end up in state. */
+  workDir: string;
+  /** The object's private folder, outside `workDir`. */
+  privateDir: string;
+  /** Where local state is kept. */
+  stateDir: string;
+  /** Shared by all objects on the machine. */
+  providersDir: string;
+  /** The environment under the job's own. */
+  env: Record<string, string>;
+  /** Values of that environment to keep out of logs. */
+  secrets: string[];
+  blobs: Blobs;
+  source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer }>;
+  /** Takes a line that is already redacted. */
+  log(line: string): void;
+  /** Records durably that the apply begins. It throws if the job is no longer this runner's. */
+  beginApply(): Promise<void>;
+  onEngineStart(pid: number): void;
+  /** Asks the job to stop. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,59 @@
+import { EngineError, formatDiagnostics } from '../engine/diagnostics.ts';
+import { Failure, messageOf } from '../model/errors.ts';
+import type { Job, JobResult, Outcome } from '../model/job.ts';
+import type { Problem } from '../model/objects.ts';
+import type { BlobRef } from '../model/records.ts';
+import type { Reason } from '../model/status.ts';
+import { runApply } from './apply-job.ts';
+import { addSecrets, type Context, createContext } from './context.ts';
+import type { RunnerHost } from './host.ts';
+import { runPlan } from './plan-job.ts';
+import { cleanUp } from './prepare.ts';
+
+/** How many earlier secret values an object goes on masking. */
+const rememberedSecrets = 200;
+
+/** One job from start to end. Whatever goes wrong becomes its result. */
+export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
+  const context = createContext(job, host);
+  let masks: BlobRef | undefined;
+  let outcome: Outcome;
+  try {
+    // A secret that has been replaced is still in state, and so in the next plan.
+    const earlier = job.masks && (await host.blobs.get(job.masks));
+    if (earlier) addSecrets(context, JSON.parse(earlier.toString()));
+    if (job.kind === 'plan' && context.secrets.length) {
+      const kept = context.secrets.slice(0, job.inputs.secrets.length + rememberedSecrets);
+      masks = await host.blobs.put('masks', Buffer.from(JSON.stringify(kept)));
+    }
+    outcome = job.kind === 'plan' ? await runPlan(context, job) : await runApply(context, job);
+  } catch (error) {
+    const problem = problemOf(error, context);
+    const message = context.redact(problem.message);
+    host.log(`Error: ${message}`);
+    outcome = { type: 'failed', ...problem, message, began: context.began };
+  }
+  cleanUp(context);
+  return { outcome, masks, timings: context.timings, finishedAt: Date.now() };
+}
+
+const reasons: Record<EngineError['command'], Reason> = {
+  init: 'TFExecInitFailed',
+  workspace: 'SelectWorkspaceFailed',
+  plan: 'TFExecPlanFailed',
+  show: 'TFExecPlanFailed',
+  apply: 'TFExecApplyFailed',
+  state: 'TFExecOutputFailed',
+};
+
+function problemOf(error: unknown, { job, host, redact }: Context): Problem & { lockId?: string } {
+  if (host.signal.aborted) return { reason: 'RunnerLost', message: `The ${job.kind} was interrupted.` };
+  if (error instanceof Failure) return { reason: error.reason, message: error.message };
+  if (!(error instanceof EngineError)) return { reason: 'ReconciliationFailed', message: messageOf(error) };
+  // Redacted before it is shortened, so that the cut leaves no part of a secret.
+  const diagnostics = error.diagnostics.map((entry) => ({ ...entry, detail: redact(entry.detail) }));
+  const message = formatDiagnostics(diagnostics, job.inputs.dir);
+  return error.lock
+    ? { reason: 'LockHeld', message, lockId: error.lock.id }
+    : { reason: reasons[error.command], message };
+}

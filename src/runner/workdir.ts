@@ -1,0 +1,102 @@
+// An object's working folder keeps its path, and what the module wrote there, from one job to the next.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasCode } from '../model/errors.ts';
+import type { Entry, Tree } from '../source/tree.ts';
+
+/** The source files in the folder. `mark` tells whether one has been touched since it was written. */
+type Index = Map<string, Entry & { mark?: string }>;
+
+export interface Workdir {
+  root: string;
+  /** Outside `root`, where the module does not see it. */
+  indexFile: string;
+}
+
+const isCode = (path: string) => /\.(tf|tofu|tfvars)(\.json)?$/.test(path);
+export const isState = (path: string) => /\.tfstate(\.|$)/.test(path);
+
+function markOf(file: string): string | undefined {
+  try {
+    const { ino, size, ctimeMs } = fs.lstatSync(file);
+    return `${ino}:${size}:${ctimeMs}`;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+const readIndex = ({ indexFile }: Workdir): Index =>
+  new Map(fs.existsSync(indexFile) ? JSON.parse(fs.readFileSync(indexFile, 'utf8')) : []);
+
+function writeIndex({ indexFile }: Workdir, index: Index): void {
+  fs.writeFileSync(`${indexFile}.new`, JSON.stringify([...index]));
+  fs.renameSync(`${indexFile}.new`, indexFile);
+}
+
+/** Makes the folder hold the tree: drops the files of earlier trees, and leaves all others alone. */
+export function syncWorkdir(workdir: Workdir, tree: Tree, read: (hash: string) => Buffer): void {
+  const index = readIndex(workdir);
+  const markNow = (path: string) => markOf(join(workdir.root, path));
+  const holdsNewerState = (path: string) =>
+    isState(path) && ![undefined, index.get(path)?.mark].includes(markNow(path));
+
+  const outdated = [...tree].filter(([path, { hash, kind }]) => {
+    const written = index.get(path);
+    if (holdsNewerState(path)) return false;
+    if (!written?.mark || written.hash !== hash || written.kind !== kind) return true;
+    const mark = markNow(path);
+    // A module may rewrite a file of its own source, but never its code.
+    return mark === undefined || (mark !== written.mark && isCode(path));
+  });
+  const dropped = [...index.keys()].filter((path) => !tree.has(path));
+  if (!outdated.length && !dropped.length) return;
+
+  for (const path of dropped) {
+    if (markNow(path) && !holdsNewerState(path)) remove(workdir.root, path);
+    index.delete(path);
+  }
+  // Listed before they are written: a file that a kill leaves behind is still known to be the source's.
+  for (const [path, entry] of outdated) index.set(path, entry);
+  writeIndex(workdir, index);
+  for (const [path, entry] of outdated) {
+    writeEntry(join(workdir.root, path), entry.kind, read(entry.hash));
+    index.set(path, { ...entry, mark: markNow(path) });
+  }
+  writeIndex(workdir, index);
+}
+
+function remove(root: string, path: string): void {
+  fs.unlinkSync(join(root, path));
+  for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
+    if (fs.readdirSync(join(root, folder)).length) return;
+    fs.rmdirSync(join(root, folder));
+  }
+}
+
+export function writeEntry(file: string, kind: Entry['kind'], content: Uint8Array): void {
+  fs.mkdirSync(dirname(file), { recursive: true });
+  if (markOf(file)) fs.unlinkSync(file);
+  if (kind === 'symlink') {
+    fs.symlinkSync(Buffer.from(content), file);
+    return;
+  }
+  fs.writeFileSync(file, content);
+  // Modes end up in archives, so they must not depend on the umask.
+  fs.chmodSync(file, kind === 'executable' ? 0o755 : 0o644);
+}
+
+/** The files written at or after the given change time, other than the source's own. */
+export function writtenSince(workdir: Workdir, ctimeMs: number): string[] {
+  const index = readIndex(workdir);
+  const walk = (folder: string): string[] =>
+    fs.readdirSync(join(workdir.root, folder), { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.name === '.git' || (folder.endsWith('.terraform') && entry.name !== 'modules')) return [];
+      if (entry.isDirectory()) return walk(path);
+      const file = join(workdir.root, path);
+      const fresh = entry.isFile() && fs.lstatSync(file).ctimeMs >= ctimeMs && markOf(file) !== index.get(path)?.mark;
+      return fresh ? [path] : [];
+    });
+  return walk('');
+}

@@ -1,0 +1,23 @@
+import type { Footprint } from '../model/module.ts';
+import type { ContentStore } from './content-store.ts';
+import { type SourceView, type Tree, viewOf } from './tree.ts';
+
+/** A source at one moment. */
+export interface Snapshot {
+  /** Absent for a folder, which has no revisions and can change at any time. */
+  pinned?: { revision: string; digest: string };
+  view: SourceView;
+  /** The files for a runner, kept in the content store. They include at least the footprint. */
+  capture(footprint: Footprint): Tree;
+}
+
+export type SourceState = { refreshing?: boolean } & (
+  | { state: 'ready'; snapshot: Snapshot }
+  | { state: 'fetching' }
+  | { state: 'failed'; message: string }
+);
+
+export function storedSnapshot(store: ContentStore, revision: string, digest: string): Snapshot {
+  const tree = store.readTree(digest);
+  return { pinned: { revision, digest }, view: viewOf(tree, store.read), capture: () => tree };
+}
