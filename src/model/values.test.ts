@@ -1,0 +1,34 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseDuration } from './duration.ts';
+import { parseJson, toJson } from './json.ts';
+import { retryDelayMs } from './spec.ts';
+
+test('a duration is the sum of its terms', () => {
+  fc.assert(
+    fc.property(fc.nat(999), fc.nat(999), fc.nat(999), fc.nat(999), (h, m, s, ms) => {
+      expect(parseDuration(`${h}h${m}m${s}s${ms}ms`)).toBe(((h * 60 + m) * 60 + s) * 1000 + ms);
+    }),
+  );
+  expect(['1.5h', '0', '10', '1d', '-1s', '', '1 m'].map(parseDuration)).toEqual([
+    5_400_000,
+    0,
+    ...Array(5).fill(undefined),
+  ]);
+});
+
+test('JSON keeps every digit', () => {
+  fc.assert(
+    fc.property(fc.bigInt(), fc.jsonValue(), (big, value) => {
+      const text = `[${big},0.12345678901234567890123,${JSON.stringify(value)}]`;
+      fc.pre(!text.includes('__proto__'));
+      expect(toJson(parseJson(text))).toBe(text);
+    }),
+  );
+});
+
+test('back-off doubles up to its limit', () => {
+  const spec = { retryInterval: '1s', retryStrategy: 'ExponentialBackoff', maxRetryInterval: '5s' };
+  expect([1, 2, 3, 4, 5000].map((failures) => retryDelayMs(spec, failures))).toEqual([1000, 2000, 4000, 5000, 5000]);
+  expect(retryDelayMs({}, 9)).toBe(15_000);
+});

@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { inEveryHome } from '../support/homes.ts';
+import { greeting, terraform } from '../support/manifests.ts';
+
+inEveryHome('what a commit touches', (newWorld) => {
+  test('the engine runs only for modules that read a changed file', async () => {
+    const world = await newWorld();
+    await world.commit({
+      'a/main.tf': greeting(),
+      'b/main.tf':
+        'module "m" {\n  source = "../shared"\n}\noutput "all" {\n  value = "${module.m.word} ${file("${path.module}/../data/note.txt")}"\n}\n',
+      'shared/main.tf': 'output "word" { value = "one" }\n',
+      'data/note.txt': 'first',
+    });
+    await world.source({ interval: '200ms' });
+    await world.declare(terraform('a', { approvePlan: 'auto' }), terraform('b', { approvePlan: 'auto' }));
+    await world.up();
+
+    async function plansAfter(files) {
+      const commit = await world.commit(files);
+      for (const name of ['a', 'b']) {
+        await world.until(name, 'TerraformAppliedSucceed', ({ status }) =>
+          status.lastAttemptedRevision.endsWith(commit),
+        );
+      }
+      return [world.probes.calls('plan', '/a'), world.probes.calls('plan', '/b')];
+    }
+    expect(await plansAfter({ 'README.md': 'unread' })).toEqual([1, 1]);
+    expect(await plansAfter({ 'a/more.tf': 'output "more" { value = 1 }\n', 'data/other.txt': '' })).toEqual([2, 1]);
+    expect(await plansAfter({ 'shared/main.tf': 'output "word" { value = "two" }\n' })).toEqual([2, 2]);
+    expect(await plansAfter({ 'data/note.txt': 'second' })).toEqual([2, 3]);
+    expect(await world.outputs('b')).toEqual({ all: 'two second' });
+    expect((await world.json('explain', 'b')).changed).toEqual(['file data/note.txt']);
+  });
+});

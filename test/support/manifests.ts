@@ -1,0 +1,58 @@
+export const terraform = (name, spec, metadata = {}) => ({
+  apiVersion: 'infra.contrib.fluxcd.io/v1alpha2',
+  kind: 'Terraform',
+  metadata: { name, ...metadata },
+  spec: {
+    interval: '1h',
+    retryInterval: '1h',
+    sourceRef: { kind: 'GitRepository', name: 'repo' },
+    path: name,
+    ...spec,
+  },
+});
+
+export const gitRepository = (url, spec = {}, metadata = {}) => ({
+  apiVersion: 'source.toolkit.fluxcd.io/v1',
+  kind: 'GitRepository',
+  metadata: { name: 'repo', ...metadata },
+  spec: { interval: '1h', url, ref: { branch: 'main' }, ...spec },
+});
+
+export const secret = (name, stringData, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { name, ...metadata },
+  stringData,
+});
+
+export const configMap = (name, data, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, ...metadata },
+  data,
+});
+
+export const vars = (values) => Object.entries(values).map(([name, value]) => ({ name, value }));
+
+/** A module that needs no provider. With an `effect`, each creation runs that command. */
+export const greeting = (effect?) => `
+variable "subject" {
+  type    = string
+  default = "World"
+}
+resource "terraform_data" "greeting" {
+  input            = "Hello, \${var.subject}!"
+  triggers_replace = var.subject
+  ${effect ? `provisioner "local-exec" {\n    command = "${effect}"\n  }` : ''}
+}
+output "greeting" {
+  value = terraform_data.greeting.output
+}
+`;
+
+export const managedFile = (path, content = '"managed"') => `
+resource "local_file" "managed" {
+  filename = "${path}"
+  content  = ${content}
+}
+`;
