@@ -9,7 +9,7 @@ import type { Finding } from '../manifest/parse.ts';
 import { messageOf } from '../model/errors.ts';
 import { keyOf, type ObjectName } from '../model/objects.ts';
 import { readyOf } from '../model/status.ts';
-import { describeClaim } from '../plan/describe.ts';
+import { describeCause, describeClaim } from '../plan/describe.ts';
 import { type Standing, standingOf } from '../plan/readiness.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
 import type { GlobalOptions } from './options.ts';
@@ -60,6 +60,13 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         const ready = readyOf(event.status);
         const skipped = event.object.spec.suspend || ready?.reason === 'ManifestMissing';
         standings.set(key, skipped && ready?.reason !== 'InvalidManifest' ? 'ready' : standingOf(event.facts));
+        if (event.facts.demand.exhausted && !event.busy && ready?.reason === 'Progressing') {
+          standings.set(key, 'failing');
+          const cause = event.facts.ledger.run?.cause;
+          say(
+            `error: ${key}: its inputs keep changing${cause ? ` (${describeCause(cause)})` : ''}. List files that are not inputs in .sourceignore.`,
+          );
+        }
         if (!ready || event.busy || ready.reason === 'Progressing' || lastSaid.get(key) === ready.message) return;
         lastSaid.set(key, ready.message);
         if (forever) tell(event.object, ready.message, { event: 'status', ready: ready.status, reason: ready.reason });

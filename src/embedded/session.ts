@@ -52,10 +52,15 @@ export function startSession(db: Database, options: SessionOptions) {
     (name.namespace === (namespace ?? name.namespace) && loaded?.manifests.has(idOf('Terraform', name))) ||
     inScope(db, scope, name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
+  const plans = new Map<string, number>();
   const controller = startController(embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
-    demandFor: mode === 'forever' ? () => continuous : onceEach(mode === 'all'),
-    onEvent: reporter.onEvent,
+    demandFor: mode === 'forever' ? () => continuous : onceEach(mode === 'all', plans),
+    onEvent(event) {
+      const key = keyOf(event.object);
+      if (event.type === 'job-started' && event.claim.kind === 'plan') plans.set(key, (plans.get(key) ?? 0) + 1);
+      reporter.onEvent(event);
+    },
   });
 
   const leave = watcher && attend(db, scope);
@@ -83,11 +88,15 @@ export function startSession(db: Database, options: SessionOptions) {
   };
 }
 
-function onceEach(checkDrift: boolean): ControllerOptions['demandFor'] {
+/** A command that is meant to end must do so even if planning itself changes the inputs. */
+const plansPerObject = 5;
+
+function onceEach(checkDrift: boolean, plans: Map<string, number>): ControllerOptions['demandFor'] {
   const jobsAtStart = new Map<string, number>();
   return (object, ledger) => {
     const after = jobsAtStart.get(keyOf(object)) ?? ledger.jobs;
     jobsAtStart.set(keyOf(object), after);
-    return { timers: false, apply: true, retryAfter: after, checkAfter: checkDrift ? after : undefined };
+    const exhausted = (plans.get(keyOf(object)) ?? 0) >= plansPerObject;
+    return { timers: false, apply: true, exhausted, retryAfter: after, checkAfter: checkDrift ? after : undefined };
   };
 }

@@ -41,6 +41,7 @@ test.each([
   [`${head}  healthChecks:\n    - { name: a, type: tcp }\n`, '6: spec.healthChecks: is not supported yet'],
   [`${head}  serviceAccountName: a\n`, '6: spec.serviceAccountName: has an effect only on a cluster'],
   [`${head}  path: a\n  path: b\n`, '7: invalid YAML: a key is set twice'],
+  [clean.replace('kind: Terraform', 'kind: Terraform.'), '2: kind: must be Terraform'],
   [`${head}\tpath: a\n`, '6: invalid YAML: a tab is used for indentation'],
   [`${head}  vars: &a [*a]\n`, '1: invalid YAML: an alias refers to its own parent'],
   [`a: ${'['.repeat(200)}${']'.repeat(200)}\n`, '1: invalid YAML: it nests deeper than 64 levels'],

@@ -126,7 +126,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
 
   function take(value: unknown, lineOf: (path: FieldPath) => number): void {
     if (!isRecord(value)) return;
-    if (value.kind === 'List' && Array.isArray(value.items)) {
+    if (String(value.kind).endsWith('List') && Array.isArray(value.items)) {
       for (const [index, item] of value.items.entries()) take(item, (path) => lineOf(['items', index, ...path]));
       return;
     }
@@ -137,7 +137,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
     const apiVersion = String(value.apiVersion ?? '');
     const kind = (Object.keys(kinds) as Content['kind'][]).find((known) => known === value.kind);
     if (!kind) {
-      const mistyped = apiVersion === terraformApiVersion && !String(value.kind).startsWith('Terraform');
+      const mistyped = apiVersion === terraformApiVersion && value.kind !== 'TerraformRun';
       if (mistyped) report('error', [{ path: ['kind'], message: 'must be Terraform' }]);
       return;
     }

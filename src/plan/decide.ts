@@ -36,7 +36,7 @@ function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now:
   if (openRequests(facts).replan) return plan(facts, situation.stamp);
   switch (situation.type) {
     case 'unplanned':
-      return plan(facts, situation.stamp);
+      return facts.demand.exhausted ? idle() : plan(facts, situation.stamp);
     case 'failed':
       return retry(facts, situation.stamp, situation.failure, now);
     case 'pending':

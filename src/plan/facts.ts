@@ -20,6 +20,8 @@ export interface Demand {
   /** Whether intervals and retry delays start work. */
   timers: boolean;
   apply: boolean;
+  /** The object has had its share of plans: its inputs change as fast as they are planned. */
+  exhausted?: boolean;
   /** Check for drift once, unless a job numbered above this has. */
   checkAfter?: number;
   /** Retry a failure once, unless it comes from a job numbered above this. */

@@ -26,6 +26,10 @@ export function locateFolder(manifestDir: string, path = '.'): { root: string; p
 
 const neverSource = ['.git', '.terraform', '.nigari'];
 
+/** A file that this process prints to would change with every plan. */
+const ownOutputs = [1, 2].map((fd) => fs.fstatSync(fd));
+const isOwnOutput = ({ dev, ino }: fs.Stats) => ownOutputs.some((own) => own.dev === dev && own.ino === ino);
+
 export interface FolderOptions {
   store: ContentStore;
   /** The data folder, which may lie inside the source. */
@@ -85,7 +89,7 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
       const stat = statOf(path);
       if (!stat || tree.has(path)) return;
       if (!stat.isDirectory()) {
-        if (!stat.isFile() && !stat.isSymbolicLink()) return;
+        if ((!stat.isFile() && !stat.isSymbolicLink()) || isOwnOutput(stat)) return;
         guard(path, stat.size);
         tree.set(path, entryOf(path, stat));
         return;

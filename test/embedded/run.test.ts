@@ -156,6 +156,21 @@ describe('nigari run', () => {
     expect((await world.json('replan', 'app')).outcome).toBe('no-changes');
   });
 
+  test('it ends, with the cause, when planning changes the inputs', async () => {
+    const world = embeddedWorld();
+    const program = `["sh", "-c", "echo again >> ${world.manifests}/app/plans.log; echo {}"]`;
+    writeFiles(world.manifests, {
+      'app/main.tf': `${greeting()}data "external" "noisy" {\n  program = ${program}\n}\n`,
+    });
+    await world.declare(terraform('app', { sourceRef: undefined, ...auto }));
+    expect(await world.run()).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/keep changing.*app\/plans.log/),
+    });
+    writeFiles(world.manifests, { '.sourceignore': '*.log\n' });
+    expect((await world.run()).code).toBe(0);
+  });
+
   test('a state file in the source is never passed over for empty state', async () => {
     const world = embeddedWorld();
     await world.commit({ 'app/main.tf': greeting(), 'app/terraform.tfstate': '{}' });

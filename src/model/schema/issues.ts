@@ -16,6 +16,8 @@ export const formatIssue = ({ path, message }: FieldIssue): string => `${formatP
 
 export function check<T>(schema: z.ZodType<T>, value: unknown): { value: T } | { issues: FieldIssue[] } {
   const result = schema.safeParse(value, {
+    // Compiling a schema takes longer than checking the few objects of a usual command.
+    jitless: true,
     error: (issue) => (issue.input === undefined ? 'is required' : undefined),
   });
   if (result.success) return { value: result.data };
