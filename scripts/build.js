@@ -1,36 +1,45 @@
-// Bundles the program. One file loads several times faster than a tree of modules, and each command's heavy
-// dependencies go into chunks that only that command loads.
-import { cpSync, rmSync } from 'node:fs';
+// Builds dist/. Start-up time is most of what nigari adds to the engine's, so each program is one file, stored
+// beside its compiled code.
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
+const programs = { nigari: 'src/cli/main.ts', 'process-runner': 'src/embedded/runner-main.ts' };
+const assets = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { nigari: 'src/cli/main.ts', 'process-runner': 'src/embedded/runner-main.ts' },
+  entryPoints: programs,
   outdir: 'dist',
+  entryNames: '[name].bundle',
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  format: 'cjs',
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
   minifyWhitespace: true,
   minifySyntax: true,
-  legalComments: 'linked',
+  legalComments: 'external',
   external: ['libsql'],
-  // Bundled CommonJS libraries load Node's own modules through require.
-  banner: {
-    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
-  },
+  alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
+  // The function that scripts/launcher.cjs calls.
+  banner: { js: '(function(require,module,exports,__filename,__dirname,__url){"use strict";' },
+  footer: { js: '})' },
+  define: { 'import.meta.url': '__url' },
   logLevel: 'warning',
 });
 
-for (const asset of [
-  'web-tree-sitter/web-tree-sitter.wasm',
-  '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm',
-]) {
-  cpSync(require.resolve(asset), `dist/${basename(asset)}`);
+for (const name of Object.keys(programs)) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(readFileSync(`dist/${name}.bundle.js`, 'utf8'), { filename: `${name}.bundle.js` });
+  setFlagsFromString('--lazy');
+  writeFileSync(`dist/${name}.compiled`, script.createCachedData());
+  writeFileSync(`dist/${name}.js`, readFileSync('scripts/launcher.cjs'), { mode: 0o755 });
 }
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+for (const asset of assets) cpSync(require.resolve(asset), `dist/${basename(asset)}`);

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { hasCode, messageOf, UserError } from '../model/errors.ts';
 import { note, printJson } from './output.ts';
@@ -12,9 +11,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const program = createProgram();
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode;
   else {
     process.exitCode = 1;
@@ -22,4 +19,4 @@ try {
     note(`error: ${!expected && error instanceof Error ? error.stack : messageOf(error)}`);
   }
   if (process.exitCode && program.opts().output === 'json') printJson({ error: messageOf(error) });
-}
+});

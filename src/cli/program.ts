@@ -1,4 +1,4 @@
-// The commands and their options. Each command's code is loaded only when it runs.
+// The commands and their options. Each command's code is evaluated only when it runs.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { collect, count, duration } from './options.ts';
