@@ -1,17 +1,31 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
 
 export const repoRoot = fileURLToPath(new URL('../..', import.meta.url));
-const toolsDir = process.env.NIGARI_TEST_TOOLS ?? join(repoRoot, '.tools');
+export const toolsDir = process.env.NIGARI_TEST_TOOLS ?? join(repoRoot, '.tools');
 
 /** The conda-forge packages that tests run, by the folder they go into. */
 const groups = {
   engines: ['opentofu=1.11', 'terraform=1.15'],
   providers: ['--no-deps', ...['random', 'local', 'external', 'archive'].map((name) => `terraform-provider-${name}`)],
   ssh: ['openssh'],
+  s3: ['minio-server'],
+  oci: ['oras'],
+  kubernetes: ['kubernetes-server=1.34', 'kubernetes-client=1.34', 'etcd', 'kubernetes-helm'],
+  node: ['bubblewrap', 'buildah'],
 };
 
 export const toolBin = (group: keyof typeof groups) => join(toolsDir, group, 'bin');
@@ -55,4 +69,43 @@ function makeMirror(prefix: string) {
   }
   const mirror = `filesystem_mirror {\n    path = ${JSON.stringify(providerMirror)}\n  }`;
   writeFileSync(cliConfig, `disable_checkpoint = true\nprovider_installation {\n  ${mirror}\n}\n`);
+}
+
+/** The path of a program that only Debian packages. It is unpacked, not installed, so that no service starts. */
+export function debianTool(name: 'docker-registry') {
+  const installed = which.sync(name, { nothrow: true });
+  if (installed) return installed;
+  const prefix = join(toolsDir, name);
+  const program = join(prefix, 'usr', 'bin', name);
+  if (existsSync(program)) return program;
+  if (!which.sync('apt-get', { nothrow: true })) {
+    throw new Error(`The tests need ${name}, and there is no apt-get to fetch it with. Put ${name} on the PATH.`);
+  }
+  mkdirSync(toolsDir, { recursive: true });
+  const scratch = mkdtempSync(`${prefix}-`);
+  try {
+    downloadDebianPackage(name, scratch);
+    const archive = readdirSync(scratch).find((file) => file.endsWith('.deb'));
+    execFileSync('dpkg', ['-x', `./${archive}`, 'root'], { cwd: scratch, stdio: 'pipe' });
+    renameSync(join(scratch, 'root'), prefix);
+  } catch (cause) {
+    // Another test process may have finished first.
+    if (!existsSync(program)) throw new Error(`Could not fetch ${name} with apt-get. Put it on the PATH.`, { cause });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+  return program;
+}
+
+function downloadDebianPackage(name: string, cwd: string) {
+  const apt = (...args: string[]) => execFileSync('apt-get', ['-qq', ...args], { cwd, stdio: 'pipe' });
+  try {
+    apt('download', name);
+  } catch {
+    // The system's package lists are missing or stale. Lists of our own need no root.
+    mkdirSync(join(cwd, 'lists', 'partial'), { recursive: true });
+    const own = ['-o', `Dir::State::Lists=${join(cwd, 'lists')}`, '-o', `Dir::Cache=${cwd}`];
+    apt(...own, 'update');
+    apt(...own, 'download', name);
+  }
 }
