@@ -1,6 +1,6 @@
 // Builds dist/. Start-up time is most of what nigari adds to the engine's, so each program is one file, stored
 // beside its compiled code.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -11,27 +11,40 @@ const require = createRequire(import.meta.url);
 const programs = { nigari: 'src/cli/main.ts', 'process-runner': 'src/embedded/runner-main.ts' };
 const assets = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: programs,
+/** Large libraries that few commands need. Each is a file of its own, read only when it is used. */
+const libraries = ['@kubernetes/client-node/dist/config.js', 'minio', 'tar', 'pino', 'prom-client'];
+const libraryFile = (/** @type {string} */ name) => `lib/${name.replace(/^@|\/.*/g, '')}`;
+
+/** @type {import('esbuild').BuildOptions} */
+const common = {
   outdir: 'dist',
-  entryNames: '[name].bundle',
   bundle: true,
   format: 'cjs',
   platform: 'node',
   target: 'node20',
-  mainFields: ['module', 'main'],
-  supported: { 'dynamic-import': false },
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'external',
+  logLevel: 'warning',
+};
+
+mkdirSync('dist', { recursive: true });
+await build({ ...common, entryPoints: libraries.map((name) => ({ in: name, out: libraryFile(name) })) });
+await build({ ...common,
+  plugins: [{
+    name: 'libraries',
+    setup: (bundler) => bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => libraries.includes(path) ? { path: `./${libraryFile(path)}.js`, external: true } : undefined),
+  }],
+  entryPoints: programs,
+  entryNames: '[name].bundle',
+  mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
   external: ['libsql'],
   alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
   // The function that scripts/launcher.cjs calls.
   banner: { js: '(function(require,module,exports,__filename,__dirname,__url){"use strict";' },
   footer: { js: '})' },
   define: { 'import.meta.url': '__url' },
-  logLevel: 'warning',
 });
 
 for (const name of Object.keys(programs)) {

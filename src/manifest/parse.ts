@@ -5,7 +5,7 @@ import { type DataKind, type DataObject, type ObjectName, terraformApiVersion } 
 import { namespaceName, objectName } from '../model/schema/common.ts';
 import { configMapManifest, secretManifest } from '../model/schema/data.ts';
 import { check, type FieldIssue, type FieldPath, formatIssue } from '../model/schema/issues.ts';
-import { gitRepositoryManifest, type SourceDefinition } from '../model/schema/sources.ts';
+import { bucketManifest, gitRepositoryManifest, ociRepositoryManifest, type SourceDefinition } from '../model/schema/sources.ts';
 import { podOnlySources, sourceIssues, terraformIssues } from '../model/schema/support.ts';
 import { type TerraformSpec, terraformManifest } from '../model/schema/terraform.ts';
 import { readDocuments } from './yaml.ts';
@@ -34,6 +34,8 @@ export interface Manifest extends ObjectName {
   line: number;
   /** Absent if the manifest has errors. */
   content?: Content;
+  /** As it was written. */
+  document: Record<string, unknown>;
 }
 
 export interface ParsedFile {
@@ -79,6 +81,11 @@ const kinds: Record<Content['kind'], { apiVersions: string[]; read(value: unknow
     apiVersions: fluxVersions,
     read: reader(gitRepositoryManifest, ({ spec }) => source({ kind: 'GitRepository', spec })),
   },
+  OCIRepository: {
+    apiVersions: fluxVersions,
+    read: reader(ociRepositoryManifest, ({ spec }) => source({ kind: 'OCIRepository', spec })),
+  },
+  Bucket: { apiVersions: fluxVersions, read: reader(bucketManifest, ({ spec }) => source({ kind: 'Bucket', spec })) },
   Secret: {
     apiVersions: ['v1'],
     read: reader(secretManifest, ({ data, stringData }) => ({
@@ -167,8 +174,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
         kind,
         namespace,
         name,
-        file,
-        line: lineOf([]),
+        file, line: lineOf([]), document: value,
         content: errors.length ? undefined : content,
       });
   }

@@ -1,16 +1,20 @@
 // Keeps each source fetched once for all the objects that use it.
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { parseDuration, timerDelay } from '../model/duration.ts';
+import { timerDelay } from '../model/duration.ts';
 import { messageOf } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
 import { canonicalJson } from '../model/json.ts';
 import type { DataObject } from '../model/objects.ts';
 import type { SourceDefinition } from '../model/schema/sources.ts';
+import { type ArtifactDefinition, fetchSource } from './fetch.ts';
 import { waitMs } from '../model/spec.ts';
 import type { ContentStore } from './content-store.ts';
 import { type Snapshot, type SourceState, storedSnapshot } from './snapshot.ts';
-import type { Fetched } from './tree.ts';
+
+type Definition = SourceDefinition | (ArtifactDefinition & { spec: Schedule });
+
+type Schedule = Pick<SourceDefinition['spec'], 'interval' | 'timeout' | 'suspend' | 'secretRef'>;
 
 /** The outcome of a source's last fetch. */
 export interface FetchRecord {
@@ -33,7 +37,7 @@ export interface FetcherOptions {
 }
 
 interface Tracked {
-  definition: SourceDefinition;
+  definition: Definition;
   secret?: DataObject;
   settings: string;
   /** The requests that have already caused a fetch. */
@@ -51,7 +55,7 @@ interface Tracked {
 const retryMs = 15_000;
 const parallelFetches = 4;
 
-function targetOf({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: SourceDefinition): string {
+function targetOf({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: Definition): string {
   return sha256(canonicalJson([kind, chosen]));
 }
 
@@ -62,7 +66,7 @@ export function createFetchers(options: FetcherOptions) {
   const limit = pLimit(parallelFetches);
 
   /** A source's current state. A token that is new causes a fetch, which the caller is told to wait for. */
-  function resolve(id: string, definition: SourceDefinition, secret?: DataObject, tokens: string[] = []): SourceState {
+  function resolve(id: string, definition: Definition, secret?: DataObject, tokens: string[] = []): SourceState {
     const settings = sha256(canonicalJson([definition, secret?.data]));
     const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, again: false };
     const source = tracked.get(id) ?? { ...blank, definition, used: true };
@@ -137,19 +141,18 @@ export function createFetchers(options: FetcherOptions) {
   async function fetchOnce(id: string, { definition, secret }: Tracked): Promise<FetchRecord> {
     const base = { target: targetOf(definition), startedAt: Date.now() };
     try {
-      const { revision, tree } = await fetchSource(id, definition, secret);
+      const entries = Object.entries(secret?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
+const { revision, tree } = await fetchSource(definition, {
+  secret: secret && Object.fromEntries(entries),
+  trustHost: options.trustHost,
+  cacheDir: join(options.cacheDir, sha256(id).slice(0, 32)),
+  store,
+  signal: stopping.signal,
+});
       return { ...base, artifact: { revision, digest: store.putTree(tree) } };
     } catch (error) {
       return { ...base, error: messageOf(error) };
     }
-  }
-
-  async function fetchSource(id: string, { spec }: SourceDefinition, data?: DataObject): Promise<Fetched> {
-    const entries = Object.entries(data?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
-    const secret: Record<string, Buffer> | undefined = data && Object.fromEntries(entries);
-    const common = { secret, timeoutMs: parseDuration(spec.timeout) || 60_000, trustHost: options.trustHost };
-    const { fetchGit } = await import('./git/fetch.ts');
-    return fetchGit({ ...spec, ...common }, join(options.cacheDir, sha256(id).slice(0, 32)), store, stopping.signal);
   }
 
   function stop(): void {
