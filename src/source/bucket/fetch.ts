@@ -1,0 +1,98 @@
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import * as z from 'zod';
+import { hasCode, UserError } from '../../model/errors.ts';
+import type { BucketSpec } from '../../model/schema/sources.ts';
+import type { FetchOptions } from '../fetch.ts';
+import { digestOf } from '../fetch-digest.ts';
+import { recall, remember } from '../fetch-memory.ts';
+import { pathFault, quoted, refuseClashes } from '../fetch-paths.ts';
+import { type Entry, type Fetched, sizeGuard } from '../tree.ts';
+import { type BucketClient, type Listed, openBucket, parseEndpoint } from './client.ts';
+import { bucketFailure } from './failure.ts';
+import { bucketIgnore, ignoreFile } from './ignore.ts';
+
+const parallelDownloads = 16;
+const memoryFile = 'objects.json';
+const stored = z.object({ key: z.string(), etag: z.string(), hash: z.string() });
+const memory = z.object({ bucket: z.string(), objects: z.array(stored) });
+
+type Stored = z.infer<typeof stored>;
+
+export async function fetchBucket(spec: BucketSpec, options: FetchOptions): Promise<Fetched> {
+  const endpoint = parseEndpoint(spec);
+  setMaxListeners(4 * parallelDownloads, options.signal);
+  try {
+    const client = await openBucket(spec, endpoint, options.secret, options.signal);
+    const listed = await listWanted(client, spec);
+    const objects = await storeObjects(client, listed, `${endpoint.href}${spec.bucketName}`, options);
+    const tree = new Map<string, Entry>(objects.map(({ key, hash }) => [key, { kind: 'file', hash }]));
+    return { revision: revisionOf(objects), tree };
+  } catch (error) {
+    throw bucketFailure(error, spec, endpoint, Boolean(options.secret));
+  }
+}
+
+/** As in Flux: the digest of one line for each object, with its key and ETag, in the byte order of the keys. */
+export function revisionOf(objects: { key: string; etag: string }[]): string {
+  const lines = objects.map(({ key, etag }) => ({ order: Buffer.from(key), line: `${key} ${etag}\n` }));
+  lines.sort((a, b) => Buffer.compare(a.order, b.order));
+  return digestOf(lines.map(({ line }) => line).join(''));
+}
+
+async function listWanted(client: BucketClient, spec: BucketSpec): Promise<Listed[]> {
+  const ignored = await bucketIgnore(client, spec.ignore);
+  const guard = sizeGuard();
+  const fix = 'Rename the object, or leave it out with ignore or prefix.';
+  const wanted = new Map<string, Listed>();
+  for await (const object of client.list(spec.prefix ?? '')) {
+    const { key } = object;
+    if (key.endsWith('/') || key === ignoreFile || ignored(key)) continue;
+    const fault = pathFault(key);
+    if (fault) throw new UserError(`The key ${quoted(key)} ${fault}. ${fix}`);
+    guard(key, object.bytes);
+    wanted.set(key, object);
+  }
+  refuseClashes(wanted.keys(), wanted, fix);
+  return [...wanted.values()];
+}
+
+async function storeObjects(
+  client: BucketClient,
+  listed: Listed[],
+  bucket: string,
+  { cacheDir, store }: FetchOptions,
+): Promise<Stored[]> {
+  const last = recall(cacheDir, memoryFile, memory);
+  const known = new Map((last?.bucket === bucket ? last.objects : []).map((object) => [object.key, object]));
+  // The sizes in the listing are only what the server claims.
+  const guard = sizeGuard();
+  let downloaded = false;
+
+  async function storeObject({ key, etag, bytes }: Listed): Promise<Stored> {
+    const before = known.get(key);
+    if (etag && before?.etag === etag && store.has(before.hash)) {
+      guard(key, bytes);
+      return before;
+    }
+    const object = await client.read(key).catch((error: unknown) => {
+      if (!hasCode(error, 'NoSuchKey')) throw error;
+      throw new UserError(`${quoted(key)} was deleted during the fetch. The next fetch will see the bucket as it is.`);
+    });
+    guard(key, object.content.length);
+    const result = { key, etag: object.etag || etag, hash: store.put(object.content) };
+    known.set(key, result);
+    downloaded = true;
+    return result;
+  }
+
+  const limit = pLimit(parallelDownloads);
+  try {
+    return await Promise.all(listed.map((object) => limit(storeObject, object)));
+  } finally {
+    limit.clearQueue();
+    // Saved after a failure too, so that a bucket too large for one timeout is fetched in several.
+    if (downloaded)
+      remember(cacheDir, memoryFile, { bucket, objects: listed.flatMap(({ key }) => known.get(key) ?? []) });
+  }
+}

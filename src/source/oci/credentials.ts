@@ -1,0 +1,35 @@
+import * as z from 'zod';
+import { UserError } from '../../model/errors.ts';
+import { canonicalHost, type Repository } from './url.ts';
+
+const login = z.object({ username: z.string(), password: z.string(), auth: z.string() }).partial();
+const dockerConfig = z.object({ auths: z.record(z.string(), login) });
+
+const fix = 'Make it with kubectl create secret docker-registry.';
+
+/** The `Basic` header for a repository, from a Secret of the type `kubernetes.io/dockerconfigjson`. */
+export function basicCredentials(secret: Record<string, Buffer>, { host, path }: Repository): string {
+  const [best] = Object.entries(loginsIn(secret))
+    .map(([key, entry]) => ({ scope: scopeOf(key), ...entry }))
+    .filter(({ scope }) => `${host}/${path}/`.startsWith(scope))
+    .sort((a, b) => b.scope.length - a.scope.length);
+  if (best?.auth) return `Basic ${Buffer.from(best.auth, 'base64').toString('base64')}`;
+  if (best?.username) return `Basic ${Buffer.from(`${best.username}:${best.password ?? ''}`).toString('base64')}`;
+  throw new UserError(`The Secret in secretRef has no user name and password for ${host}. ${fix}`);
+}
+
+function loginsIn(secret: Record<string, Buffer>) {
+  try {
+    return dockerConfig.parse(JSON.parse(String(secret['.dockerconfigjson']))).auths;
+  } catch {
+    // The parser's own message would quote the Secret.
+    throw new UserError(`The Secret in secretRef has no valid .dockerconfigjson key. ${fix}`);
+  }
+}
+
+/** `host/` or `host/path/`. Docker writes some keys as URLs of the API, such as `https://index.docker.io/v1/`. */
+function scopeOf(key: string): string {
+  const [host = '', ...rest] = key.replace(/^https?:\/\//, '').split('/');
+  const parts = rest.filter((part, index) => part !== '' && !(index === 0 && /^v[12]$/.test(part)));
+  return `${[canonicalHost(host), ...parts].join('/')}/`;
+}

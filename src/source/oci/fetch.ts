@@ -1,0 +1,55 @@
+import { UserError } from '../../model/errors.ts';
+import type { OciRepositorySpec } from '../../model/schema/sources.ts';
+import { archiveLimits, readArchive } from '../archive.ts';
+import type { ContentStore } from '../content-store.ts';
+import type { FetchOptions } from '../fetch.ts';
+import { algorithmOf, verifyDigest } from '../fetch-digest.ts';
+import { rememberedTree } from '../fetch-memory.ts';
+import { quoted } from '../fetch-paths.ts';
+import { isIgnoreFile, sourceIgnore } from '../ignore.ts';
+import type { Fetched, Tree } from '../tree.ts';
+import { basicCredentials } from './credentials.ts';
+import { readManifest, selectLayer } from './manifest.ts';
+import { openRegistry, type Registry } from './registry.ts';
+import { highestTag, isTag, listTags } from './tags.ts';
+import { parseRepository } from './url.ts';
+
+export async function fetchOci(spec: OciRepositorySpec, options: FetchOptions): Promise<Fetched> {
+  const { secret, store, signal } = options;
+  const { mediaType, operation } = spec.layerSelector ?? {};
+  const repository = parseRepository(spec.url, spec.insecure);
+  const registry = openRegistry(repository, secret && basicCredentials(secret, repository), signal);
+  const reference = await resolveRef(registry, spec.ref);
+  // Asked even for a digest, so that a login that was revoked stops working.
+  const manifest = await readManifest(registry, reference);
+
+  const inputs = ['OCIRepository', manifest.digest, mediaType, operation, spec.ignore];
+  const tree = await rememberedTree(options, inputs, async () => {
+    const layer = await selectLayer(registry, manifest, mediaType);
+    const missing = `${repository.name} has lost the layer ${layer}. Push the artifact again.`;
+    const { body } = await registry.read(`blobs/${layer}`, { missing, maxBytes: archiveLimits.downloadBytes });
+    verifyDigest(body, layer, `a layer of ${repository.name}`);
+    const files = await readArchive(body, store, signal);
+    // Flux hands a copied layer on untouched, and its consumers unpack all of it.
+    return operation === 'copy' ? files : withoutIgnored(files, spec.ignore, store);
+  });
+  return { revision: spec.ref?.digest ? manifest.digest : `${reference}@${manifest.digest}`, tree };
+}
+
+async function resolveRef(registry: Registry, ref: OciRepositorySpec['ref'] = {}): Promise<string> {
+  if (ref.digest) {
+    algorithmOf(ref.digest, 'ref.digest', 'Write it as sha256: and all 64 digits.');
+    return ref.digest;
+  }
+  if (ref.semver) return highestTag(await listTags(registry), ref.semver, ref.semverFilter);
+  const tag = ref.tag || 'latest';
+  if (isTag(tag)) return tag;
+  throw new UserError(`ref.tag ${quoted(tag)} is not a tag. Use up to 128 letters, digits, "_", "." and "-".`);
+}
+
+function withoutIgnored(tree: Tree, field: string | undefined, store: ContentStore): Tree {
+  const ignoreFiles = [...tree].filter(([path, { kind }]) => kind !== 'symlink' && isIgnoreFile(path));
+  const texts = new Map(ignoreFiles.map(([path, { hash }]) => [path, store.read(hash).toString()]));
+  const ignored = sourceIgnore(texts, field);
+  return new Map([...tree].filter(([path]) => !ignored(path)));
+}
