@@ -26,6 +26,8 @@ const groups = {
   oci: ['oras'],
   kubernetes: ['kubernetes-server=1.34', 'kubernetes-client=1.34', 'etcd', 'kubernetes-helm'],
   node: ['bubblewrap', 'buildah'],
+  'base-node': ['nodejs=22'],
+  'base-micromamba': ['--no-deps', 'micromamba=2'],
 };
 
 export const toolBin = (group: keyof typeof groups) => join(toolsDir, group, 'bin');
@@ -72,7 +74,7 @@ function makeMirror(prefix: string) {
 }
 
 /** The path of a program that only Debian packages. It is unpacked, not installed, so that no service starts. */
-export function debianTool(name: 'docker-registry') {
+export function debianTool(name: 'docker-registry' | 'mmdebstrap') {
   const installed = which.sync(name, { nothrow: true });
   if (installed) return installed;
   const prefix = join(toolsDir, name);
