@@ -3,6 +3,7 @@ import { UserError } from '../model/errors.ts';
 
 const longestPath = 4096;
 const longestName = 255;
+const mostFolders = 100_000;
 
 /** A name from outside as it may appear in a message: short, and without control characters. */
 export const quoted = (name: string): string => JSON.stringify(name.length > 200 ? `${name.slice(0, 200)}…` : name);
@@ -22,11 +23,18 @@ export function pathFault(path: string): string | undefined {
 
 /** Throws if one of `paths` lies below one of `files`, which could send a write through a symlink. */
 export function refuseClashes(paths: Iterable<string>, files: { has(path: string): boolean }, fix: string): void {
+  const folders = new Set<string>();
   for (const path of paths) {
-    for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) {
+    for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
       const parent = path.slice(0, end);
-      if (!files.has(parent)) continue;
-      throw new UserError(`${quoted(path)} needs a folder where ${quoted(parent)} is a file or symlink. ${fix}`);
+      if (folders.has(parent)) break;
+      if (files.has(parent)) {
+        throw new UserError(`${quoted(path)} needs a folder where ${quoted(parent)} is a file or symlink. ${fix}`);
+      }
+      // One deep path implies many folders, which no limit on files would notice.
+      if (folders.add(parent).size > mostFolders) {
+        throw new UserError(`The source has more than ${mostFolders} folders. Publish a smaller one.`);
+      }
     }
   }
 }

@@ -1,4 +1,4 @@
-import { type ClientRequest, type IncomingMessage, get as plainGet } from 'node:http';
+import { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders, get as plainGet } from 'node:http';
 import { get as secureGet } from 'node:https';
 import { messageOf, UserError } from '../model/errors.ts';
 
@@ -47,7 +47,7 @@ export async function get(first: URL, { authorization, accept = '*/*', signal }:
   throw new UserError(`${shownUrl(first)} redirects more than ${mostRedirects} times. Check the server's settings.`);
 }
 
-function send(url: URL, headers: Record<string, string>, signal: AbortSignal): Promise<IncomingMessage> {
+function send(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal): Promise<IncomingMessage> {
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const request = (url.protocol === 'https:' ? secureGet : plainGet)(url, { headers }, resolve);

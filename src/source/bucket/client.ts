@@ -55,10 +55,21 @@ export async function openBucket(
   });
 
   return {
-    // The library's parser for the newer listing call takes keys for numbers, and so turns "007" into "7".
+    // The library's own loops lose objects: one reads the key "007" as a number, the other escapes its marker twice.
     async *list(prefix) {
-      for await (const { name, etag, size } of client.listObjects(spec.bucketName, prefix, true)) {
-        if (name) yield { key: name, etag: etag ?? '', bytes: size ?? 0 };
+      for (let marker = '', more = true; more; ) {
+        const page = await client.listObjectsQuery(spec.bucketName, prefix, marker, { Delimiter: '', MaxKeys: 1000 });
+        const before = marker;
+        for (const { name, etag, size } of page.objects) {
+          // Its XML parser takes the key "false" for a boolean, and then for no name at all.
+          marker = name || 'false';
+          yield { key: marker, etag: etag ?? '', bytes: size ?? 0 };
+        }
+        more = Boolean(page.isTruncated);
+        if (more && marker === before) marker = decodeURIComponent((page.nextMarker ?? marker).replaceAll('+', ' '));
+        if (more && marker === before) {
+          throw new UserError(`${endpoint.host} cut its list of objects short. Check the server's health.`);
+        }
       }
     },
     async read(key) {
