@@ -30,6 +30,9 @@ const groups = {
   'base-micromamba': ['--no-deps', 'micromamba=2'],
 };
 
+/** The Debian packages that tests run, with the folder of the program that has the package's name. */
+const debianPrograms = { 'docker-registry': 'usr/bin', mmdebstrap: 'usr/bin', netavark: 'usr/lib/podman' };
+
 export const toolBin = (group: keyof typeof groups) => join(toolsDir, group, 'bin');
 export const providerMirror = join(toolsDir, 'providers', 'mirror');
 const cliConfig = join(toolsDir, 'providers', 'cli.tfrc');
@@ -74,11 +77,11 @@ function makeMirror(prefix: string) {
 }
 
 /** The path of a program that only Debian packages. It is unpacked, not installed, so that no service starts. */
-export function debianTool(name: 'docker-registry' | 'mmdebstrap') {
+export function debianTool(name: keyof typeof debianPrograms) {
   const installed = which.sync(name, { nothrow: true });
   if (installed) return installed;
   const prefix = join(toolsDir, name);
-  const program = join(prefix, 'usr', 'bin', name);
+  const program = join(prefix, debianPrograms[name], name);
   if (existsSync(program)) return program;
   if (!which.sync('apt-get', { nothrow: true })) {
     throw new Error(`The tests need ${name}, and there is no apt-get to fetch it with. Put ${name} on the PATH.`);

@@ -1,0 +1,34 @@
+ARG NODE_IMAGE=node:22-bookworm-slim
+ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2
+
+FROM ${MICROMAMBA_IMAGE} AS engine
+ARG OPENTOFU_VERSION=1.11
+RUN micromamba create -q -y -p /tmp/engine --override-channels -c conda-forge "opentofu=${OPENTOFU_VERSION}"
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
+COPY tsconfig.json ./
+COPY scripts scripts
+COPY src src
+RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+
+FROM ${NODE_IMAGE}
+# ssh refuses to run for a user who has no passwd entry.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+ && rm -rf /var/lib/apt/lists/* \
+ && groupadd --gid 65532 runner \
+ && useradd --uid 65532 --gid 65532 --create-home --no-log-init runner \
+ && ln -s /opt/nigari/dist/nigari.js /usr/local/bin/nigari
+COPY --from=engine --chown=0:0 /tmp/engine/bin/tofu /usr/local/bin/tofu
+COPY --from=build /src/node_modules /opt/nigari/node_modules
+COPY --from=build /src/dist /opt/nigari/dist
+COPY charts /opt/nigari/charts
+COPY LICENSE /opt/nigari/
+ENV HOME=/home/runner
+USER 65532:65532
+WORKDIR /home/runner
+# Without -g, tini signals nigari alone. An engine that is interrupted twice exits without saving its state.
+ENTRYPOINT ["/usr/bin/tini", "--", "nigari"]
