@@ -29,6 +29,8 @@ export interface RunningCluster extends Cluster {
   stop(): Promise<void>;
   /** Kills the API server and starts it on the same port. After `compact`, a watch that resumes gets 410 Gone. */
   restartApiServer(options?: { whileDown?: () => unknown; compact?: boolean }): Promise<void>;
+  /** Makes the garbage collector see new CRDs now. By itself it looks every 30 seconds. */
+  restartControllerManager(): Promise<void>;
 }
 
 const controllers = [
@@ -79,6 +81,10 @@ export async function startCluster(): Promise<RunningCluster> {
   return {
     ...cluster,
     stop,
+    async restartControllerManager() {
+      await servers.get('kube-controller-manager')?.kill();
+      await startControllerManager(start, cluster);
+    },
     async restartApiServer({ whileDown, compact } = {}) {
       await servers.get('kube-apiserver')?.kill();
       try {

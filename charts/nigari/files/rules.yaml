@@ -1,0 +1,81 @@
+# The RBAC rules that both the chart and `nigari install` build their roles from.
+
+# Wherever the controller watches.
+controller:
+  - apiGroups: [infra.contrib.fluxcd.io]
+    resources: [terraforms]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [infra.contrib.fluxcd.io]
+    resources: [terraforms/status]
+    verbs: [patch]
+  - apiGroups: [infra.contrib.fluxcd.io]
+    resources: [terraforms/finalizers]
+    verbs: [update]
+  # No update or patch: that is the right to approve.
+  - apiGroups: [nigari.dev]
+    resources: [terraformruns]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [nigari.dev]
+    resources: [terraformruns/status]
+    verbs: [update]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, ocirepositories, buckets]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+
+nativeSources:
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories/status, ocirepositories/status, buckets/status]
+    verbs: [patch]
+
+podRunner:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, delete]
+
+# The kubernetes backend locks state with a lease.
+processRunner:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update, delete]
+
+# In the controller's own namespace: the leader's lease and the plan key.
+home:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, create]
+
+# Equal to tofu-controller's tf-runner-role, so that existing service accounts keep working.
+runner:
+  - apiGroups: [""]
+    resources: [configmaps, secrets]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, patch, delete]
+
+read:
+  - apiGroups: [infra.contrib.fluxcd.io]
+    resources: [terraforms]
+    verbs: [get, list, watch]
+  - apiGroups: [nigari.dev]
+    resources: [terraformruns]
+    verbs: [get, list, watch]
+
+edit:
+  - apiGroups: [infra.contrib.fluxcd.io]
+    resources: [terraforms]
+    verbs: [create, update, patch, delete, deletecollection]
+
+approve:
+  - apiGroups: [nigari.dev]
+    resources: [terraformruns]
+    verbs: [patch]

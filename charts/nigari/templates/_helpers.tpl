@@ -1,0 +1,72 @@
+{{/* The prefix of every name, so that releases can stand side by side. */}}
+{{- define "nigari.name" -}}
+{{- ternary .Release.Name (printf "nigari-%s" .Release.Name) (contains "nigari" .Release.Name) | trunc 55 | trimSuffix "-" -}}
+{{- end }}
+
+{{- define "nigari.labels" -}}
+app.kubernetes.io/name: nigari
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "nigari.selector" -}}
+{{ include "nigari.labels" . }}
+app.kubernetes.io/component: controller
+{{- end }}
+
+{{- define "nigari.image" -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+
+{{/* A JSON list. An empty list in the values is kept, which `default` would not do. */}}
+{{- define "nigari.runnerNamespaces" -}}
+{{- if ne .Values.runner.mode "pod" -}}
+[]
+{{- else if kindIs "slice" .Values.runner.namespaces -}}
+{{ toJson .Values.runner.namespaces }}
+{{- else -}}
+{{ list (.Values.watchNamespace | default "default") | toJson }}
+{{- end -}}
+{{- end }}
+
+{{/* A Role in `namespace`, or a ClusterRole without one. Takes root, name, namespace, rules and aggregateTo. */}}
+{{- define "nigari.role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if not .namespace }}Cluster{{ end }}Role
+metadata:
+  name: {{ include "nigari.name" .root }}-{{ .name }}
+  {{- with .namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "nigari.labels" .root | nindent 4 }}
+    {{- if not .namespace }}
+    {{- range .aggregateTo }}
+    rbac.authorization.k8s.io/aggregate-to-{{ . }}: "true"
+    {{- end }}
+    {{- end }}
+rules:
+  {{- toYaml .rules | nindent 2 }}
+{{- end }}
+
+{{/* Binds the role `name` to a service account. Takes root, name, namespace, clusterRole, account and accountNamespace. */}}
+{{- define "nigari.binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if not .namespace }}Cluster{{ end }}RoleBinding
+metadata:
+  name: {{ include "nigari.name" .root }}-{{ .name }}
+  {{- with .namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels:
+    {{- include "nigari.labels" .root | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ if .clusterRole }}Cluster{{ end }}Role
+  name: {{ include "nigari.name" .root }}-{{ .name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ .account }}
+    namespace: {{ quote .accountNamespace }}
+{{- end }}

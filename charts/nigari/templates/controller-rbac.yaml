@@ -1,0 +1,22 @@
+{{- $rules := .Files.Get "files/rules.yaml" | fromYaml }}
+{{- $watched := .Values.watchNamespace }}
+{{- $account := dict "root" . "account" (include "nigari.name" .) "accountNamespace" .Release.Namespace }}
+{{- $granted := concat $rules.controller (get $rules (printf "%sRunner" .Values.runner.mode)) }}
+{{- if eq .Values.sources "native" }}
+{{- $granted = concat $granted $rules.nativeSources }}
+{{- end }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ include "nigari.name" . }}
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "nigari.labels" . | nindent 4 }}
+  {{- with .Values.serviceAccountAnnotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- include "nigari.role" (dict "root" . "name" "controller" "namespace" $watched "rules" $granted) }}
+{{- include "nigari.binding" (merge (dict "name" "controller" "namespace" $watched "clusterRole" (not $watched)) $account) }}
+{{- include "nigari.role" (dict "root" . "name" "home" "namespace" .Release.Namespace "rules" $rules.home) }}
+{{- include "nigari.binding" (merge (dict "name" "home" "namespace" .Release.Namespace) $account) }}

@@ -1,0 +1,114 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "nigari.name" . }}
+  namespace: {{ quote .Release.Namespace }}
+  labels:
+    {{- include "nigari.labels" . | nindent 4 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "nigari.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- merge (include "nigari.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "nigari.name" . }}
+      terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: controller
+          image: {{ include "nigari.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - controller
+            - --listen=0.0.0.0:9440
+            - --metrics-addr=0.0.0.0:8080
+            - --sources={{ .Values.sources }}
+            - --log-level={{ .Values.logLevel }}
+            - --runner={{ .Values.runner.mode }}
+            {{- if eq .Values.runner.mode "pod" }}
+            - --runner-image={{ .Values.runner.image | default (include "nigari.image" .) }}
+            - --runner-idle={{ .Values.runner.idle }}
+            - --runner-creation-timeout={{ .Values.runner.creationTimeout }}
+            {{- end }}
+            {{- with .Values.concurrency }}
+            - --concurrency={{ . }}
+            {{- end }}
+            {{- with .Values.watchNamespace }}
+            - --namespace={{ . }}
+            {{- end }}
+            {{- with .Values.watchLabelSelector }}
+            - {{ printf "--watch-label-selector=%s" . | quote }}
+            {{- end }}
+            {{- with .Values.eventsAddr }}
+            - {{ printf "--events-addr=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.allowCrossNamespaceRefs }}
+            - --allow-cross-namespace-refs
+            {{- end }}
+          env:
+            - name: RUNTIME_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            {{- with .Values.env }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: health
+              containerPort: 9440
+            - name: metrics
+              containerPort: 8080
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: health
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: health
+            timeoutSeconds: 5
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: tmp
+              mountPath: /tmp
+            - name: home
+              mountPath: /home/runner
+            {{- with .Values.volumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: tmp
+          emptyDir: {}
+        - name: home
+          emptyDir: {}
+        {{- with .Values.volumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- $placement := pick .Values "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- range $field, $value := set $placement "imagePullSecrets" .Values.image.pullSecrets }}
+      {{- with $value }}
+      {{ $field }}:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}

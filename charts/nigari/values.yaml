@@ -1,0 +1,64 @@
+image:
+  # No image is published: build the Dockerfile and push it to a registry of yours.
+  repository: nigari
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# One replica leads; the others stand by.
+replicas: 1
+
+# flux: read the artifacts of Flux's source-controller. native: fetch sources without Flux.
+sources: flux
+# Watch this namespace alone, with Roles instead of ClusterRoles.
+watchNamespace: ""
+# Handle only the objects that match. Install one release for each shard.
+watchLabelSelector: ""
+# How many plans and applies run at once. Null means the controller's default.
+concurrency: null
+allowCrossNamespaceRefs: false
+# The URL of Flux's notification-controller.
+eventsAddr: ""
+logLevel: info
+
+runner:
+  # pod: engines run under each object's service account. process: in the controller's pod, with its rights.
+  mode: pod
+  # Empty means the controller's image.
+  image: ""
+  idle: 10m
+  creationTimeout: 5m
+  # Each gets a tf-runner service account, and must exist. Null means watchNamespace, or else default.
+  namespaces: null
+
+crds:
+  install: true
+
+approvalPolicy:
+  # Without the policy, an approver can approve in another user's name.
+  install: true
+
+flux:
+  namespace: flux-system
+  # Lets the controller through Flux's default network policies. Leave it off where Flux has none: this policy would
+  # then shut everyone else out of source-controller.
+  networkPolicy: false
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 1Gi
+terminationGracePeriodSeconds: 30
+serviceAccountAnnotations: {}
+podAnnotations: {}
+podLabels: {}
+env: []
+volumes: []
+volumeMounts: []
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

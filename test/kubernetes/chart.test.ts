@@ -1,0 +1,221 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+import manifest from '../../package.json' with { type: 'json' };
+import { installManifests } from '../../src/kubernetes/install.ts';
+import { startNigari } from '../support/cli.ts';
+import { api, helm, kubeconfigFor, kubectl, startCluster } from '../support/cluster.ts';
+import { chartDir } from '../support/cluster-clients.ts';
+
+const cluster = inject('cluster');
+const controller = 'system:serviceaccount:nigari-system:nigari';
+const terraforms = 'terraforms.infra.contrib.fluxcd.io';
+const runs = 'terraformruns.nigari.dev';
+
+const withValues = (on, args, values) => helm(on, [...args, chartDir, '--values=-'], JSON.stringify(values));
+const template = async (values = {}, release = 'nigari') =>
+  parseAllDocuments(await withValues(cluster, ['template', '--namespace=nigari-system', release], values))
+    .map((document) => document.toJS())
+    .filter(Boolean);
+const byName = (objects) =>
+  Object.fromEntries(objects.map((it) => [`${it.kind}/${it.metadata.namespace ?? ''}/${it.metadata.name}`, it]));
+
+async function can(user, verb, target, namespace, on = cluster) {
+  const [, resource, group, subresource] = target.match(/^([^./]+)(?:\.([^/]+))?(?:\/(.+))?$/);
+  const spec = { user, resourceAttributes: { verb, resource, group, subresource, namespace } };
+  return (await api(on, 'POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec })).status.allowed;
+}
+
+describe('rendering', () => {
+  test.for([
+    ['crds.yaml', []],
+    ['source-crds.yaml', ['--sources']],
+  ])('files/%s is what nigari prints', async ([file, flags]) => {
+    const { code, stdout } = await startNigari(['crds', ...flags]).exited;
+    expect(code).toBe(0);
+    await expect(stdout).toMatchFileSnapshot(join(chartDir, 'files', file));
+  });
+
+  test("the chart passes lint, and has the package's version", async () => {
+    expect(await helm(cluster, ['lint', '--strict', chartDir])).toContain('0 chart(s) failed');
+    const chart = parse(readFileSync(join(chartDir, 'Chart.yaml'), 'utf8'));
+    expect(chart).toMatchObject({ version: manifest.version, appVersion: manifest.version });
+  });
+
+  test.for([
+    [{ sources: 'git' }, 'sources'],
+    [{ replica: 2 }, 'replica'],
+    [{ concurrency: 0 }, 'concurrency'],
+    [{ runner: { idle: '10' } }, 'idle'],
+    [{ runner: { namespaces: ['Not A Name'] } }, 'namespaces'],
+    [{ eventsAddr: 'notification-controller' }, 'eventsAddr'],
+    [{ watchNamespace: 'a', runner: { namespaces: ['b'] } }, 'watches only a'],
+  ])('%j is refused', async ([values, message]) => {
+    await expect(template(values)).rejects.toThrow(message);
+  });
+
+  test('values become flags', async () => {
+    const values = { concurrency: 8, watchLabelSelector: 'shard in (a, b)', allowCrossNamespaceRefs: true };
+    const { spec } = (await template({ ...values, nodeSelector: { pool: 'infra' } })).find(
+      (it) => it.kind === 'Deployment',
+    );
+    expect(spec.template.spec.nodeSelector).toEqual({ pool: 'infra' });
+    expect(spec.template.spec.containers[0].args).toEqual(
+      expect.arrayContaining([
+        '--concurrency=8',
+        '--watch-label-selector=shard in (a, b)',
+        '--allow-cross-namespace-refs',
+      ]),
+    );
+  });
+
+  test('a second shard shares no object with the first', async () => {
+    const first = byName(await template());
+    const second = byName(await template({ crds: { install: false }, runner: { namespaces: [] } }, 'shard-b'));
+    expect(second).toHaveProperty(['Deployment/nigari-system/nigari-shard-b']);
+    expect(Object.keys(second).filter((name) => name in first)).toEqual([]);
+  });
+
+  test.for([
+    [{ sources: 'flux' }, {}],
+    [{ sources: 'flux', fluxNamespace: 'flux-system' }, { flux: { networkPolicy: true } }],
+    [
+      { sources: 'native', image: 'own/nigari:1', runnerNamespaces: ['a', 'b'] },
+      { sources: 'native', image: { repository: 'own/nigari', tag: '1' }, runner: { namespaces: ['a', 'b'] } },
+    ],
+  ])('nigari install with %j equals the chart', async ([options, values]) => {
+    const [namespace, ...objects] = installManifests({ namespace: 'nigari-system', ...options });
+    for (const { kind, metadata } of objects) {
+      if (kind !== 'CustomResourceDefinition') continue;
+      metadata.annotations = { ...metadata.annotations, 'helm.sh/resource-policy': 'keep' };
+    }
+    expect(namespace).toMatchObject({ kind: 'Namespace', metadata: { name: 'nigari-system' } });
+    expect(byName(objects)).toEqual(byName(await template(values)));
+  });
+});
+
+describe('the installed roles', () => {
+  const runner = 'system:serviceaccount:default:tf-runner';
+
+  beforeAll(async () => {
+    await kubectl(cluster, ['create', 'namespace', 'chart-roles']);
+    for (const role of ['view', 'edit', 'admin', 'nigari-approver']) {
+      await kubectl(cluster, [
+        '-n',
+        'chart-roles',
+        'create',
+        'rolebinding',
+        role,
+        `--clusterrole=${role}`,
+        `--user=${role}`,
+      ]);
+    }
+    return () => kubectl(cluster, ['delete', 'namespace', 'chart-roles', '--wait=false']);
+  });
+
+  test.for([
+    [controller, 'patch', `${terraforms}/status`, 'default', true],
+    [controller, 'delete', terraforms, 'default', false],
+    [controller, 'update', `${runs}/status`, 'default', true],
+    [controller, 'patch', runs, 'default', false],
+    [controller, 'create', 'pods', 'default', true],
+    [controller, 'create', 'pods/exec', 'default', false],
+    [controller, 'create', 'serviceaccounts/token', 'default', false],
+    [controller, 'update', 'leases.coordination.k8s.io', 'nigari-system', true],
+    [controller, 'update', 'leases.coordination.k8s.io', 'kube-system', false],
+    [runner, 'update', 'secrets', 'default', true],
+    [runner, 'get', 'secrets', 'nigari-system', false],
+    [runner, 'patch', terraforms, 'default', false],
+    [runner, 'create', 'pods', 'default', false],
+    ...['get', 'create', 'update', 'patch', 'delete'].map((verb) => [runner, verb, runs, 'default', false]),
+    [runner, 'update', `${runs}/status`, 'default', false],
+    ['view', 'list', runs, 'chart-roles', true],
+    ['view', 'patch', terraforms, 'chart-roles', false],
+    ['edit', 'patch', terraforms, 'chart-roles', true],
+    ['admin', 'patch', runs, 'chart-roles', false],
+    ['nigari-approver', 'patch', runs, 'chart-roles', true],
+    ['nigari-approver', 'patch', `${runs}/status`, 'chart-roles', false],
+    ['nigari-approver', 'patch', terraforms, 'chart-roles', false],
+  ])('%s may %s %s in %s: %s', async ([user, verb, target, namespace, allowed]) => {
+    await expect.poll(() => can(user, verb, target, namespace)).toBe(allowed);
+  });
+});
+
+describe('the approval policy', () => {
+  const path = '/apis/nigari.dev/v1alpha1/namespaces/chart-policy/terraformruns';
+  const approval = (by, run = 1) => ({ approval: { run, planId: 'plan-main-1', planHash: 'abc', by } });
+  const run = (metadata, spec = {}) => ({ apiVersion: 'nigari.dev/v1alpha1', kind: 'TerraformRun', metadata, spec });
+  let patch;
+
+  beforeAll(async () => {
+    await kubectl(cluster, ['create', 'namespace', 'chart-policy']);
+    const inside = '--namespace=chart-policy';
+    await kubectl(cluster, [inside, 'create', 'rolebinding', 'ann', '--clusterrole=nigari-approver', '--user=ann']);
+    const ann = { ...cluster, kubeconfig: await kubeconfigFor(cluster, { user: 'ann' }) };
+    patch = (name, body) => kubectl(ann, [inside, 'patch', runs, name, '--type=merge', '-p', JSON.stringify(body)]);
+    await api(cluster, 'POST', path, run({ name: 'fixed', labels: { a: 'b' } }, { terraform: 'app' }));
+    return () => kubectl(cluster, ['delete', 'namespace', 'chart-policy', '--wait=false']);
+  });
+
+  test("takes an approval in one's own name only", async () => {
+    const create = () => api(cluster, 'POST', `${path}?dryRun=All`, run({ name: 'forged' }, approval('ann')));
+    // The API server loads policies in the background.
+    await expect.poll(() => create().catch(String)).toMatch('your own user name, admin');
+    await api(cluster, 'POST', path, run({ name: 'approved' }, approval('admin')));
+    await expect(patch('approved', { spec: approval('admin', 2) })).rejects.toThrow('your own user name, ann');
+    expect(await patch('approved', { spec: approval('ann', 2) })).toContain('patched');
+    expect(await patch('fixed', { spec: approval('ann') })).toContain('patched');
+  });
+
+  test.for([
+    { metadata: { labels: { a: 'c' } } },
+    { metadata: { labels: null } },
+    { metadata: { annotations: { a: 'b' } } },
+    { metadata: { finalizers: ['example.com/hold'] } },
+    { spec: { terraform: 'other' } },
+    { spec: { terraform: null } },
+  ])('refuses %j', async (body) => {
+    await expect(patch('fixed', body)).rejects.toThrow('only spec.approval');
+  });
+
+  test('lets status change, and the garbage collector work', async () => {
+    const configMaps = '/api/v1/namespaces/chart-policy/configmaps';
+    const owner = async (name) => {
+      const { metadata } = await api(cluster, 'POST', configMaps, { metadata: { name } });
+      return { apiVersion: 'v1', kind: 'ConfigMap', name, uid: metadata.uid };
+    };
+    const ownerReferences = [await owner('first'), await owner('second')];
+    await api(cluster, 'POST', path, run({ name: 'owned', ownerReferences }));
+    await patch('owned', { spec: approval('ann') });
+    await api(cluster, 'PATCH', `${path}/owned/status`, { status: { run: { number: 1 } } });
+    const disown = api(cluster, 'PATCH', `${path}/owned`, { metadata: { ownerReferences: null } });
+    await expect(disown).rejects.toThrow('only spec.approval');
+
+    await api(cluster, 'DELETE', `${configMaps}/first`);
+    await expect
+      .poll(async () => (await api(cluster, 'GET', `${path}/owned`)).metadata.ownerReferences)
+      .toHaveLength(1);
+    await api(cluster, 'DELETE', `${configMaps}/second`);
+    await expect.poll(() => api(cluster, 'GET', `${path}/owned`).catch((error) => error.status)).toBe(404);
+  });
+});
+
+test('one namespace: installs with Roles alone, passes "restricted", and leaves its CRDs behind', async () => {
+  const own = await startCluster();
+  onTestFinished(own.stop);
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  for (const name of ['system', 'team']) await api(own, 'POST', '/api/v1/namespaces', { metadata: { name, labels } });
+  await withValues(own, ['install', '--namespace=system', 'nigari'], { watchNamespace: 'team', sources: 'native' });
+
+  await expect.poll(() => kubectl(own, ['get', 'pods', '--namespace=system', '-o', 'name'])).toMatch('pod/nigari-');
+  expect(await kubectl(own, ['get', 'clusterroles,clusterrolebindings', '-o', 'name'])).not.toContain('nigari');
+  const account = 'system:serviceaccount:system:nigari';
+  expect(await can(account, 'list', terraforms, 'team', own)).toBe(true);
+  expect(await can(account, 'create', 'secrets', 'system', own)).toBe(true);
+  expect(await can(account, 'get', 'secrets', 'default', own)).toBe(false);
+  expect(await can('system:serviceaccount:team:tf-runner', 'create', 'secrets', 'team', own)).toBe(true);
+
+  await helm(own, ['uninstall', '--namespace=system', 'nigari']);
+  expect((await kubectl(own, ['get', 'crds', '-o', 'name'])).trim().split('\n')).toHaveLength(5);
+});
