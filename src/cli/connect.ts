@@ -5,20 +5,32 @@ import { hasDatabase, openDatabase } from '../embedded/database.ts';
 import { UserError } from '../model/errors.ts';
 import type { ObjectName } from '../model/objects.ts';
 import { engineChoice, runnerPool } from './embedded.ts';
-import type { GlobalOptions } from './options.ts';
+import { type GlobalOptions, onCluster } from './options.ts';
 import { note } from './output.ts';
 
-export async function withClient<T>(options: GlobalOptions, work: (client: Client) => Promise<T>): Promise<T> {
+export async function clusterApi(options: GlobalOptions) {
+  const [{ createApi }, { connectionFor }] = await Promise.all([
+    import('../kubernetes/api.ts'),
+    import('../kubernetes/config.ts'),
+  ]);
+  return createApi(await connectionFor(options));
+}
+
+async function connect(options: GlobalOptions): Promise<Client> {
+  if (onCluster(options)) return (await import('../kubernetes/client.ts')).clusterClient(await clusterApi(options));
   if (!hasDatabase(options.data)) {
-    throw new UserError(
-      `${options.data} holds no nigari data. Start with "nigari run -f PATH", or name the folder with --data.`,
-    );
+    const advice = 'Start with "nigari run -f PATH", name the folder with --data, or add --kube for a cluster.';
+    throw new UserError(`${options.data} holds no nigari data. ${advice}`);
   }
-  const client = embeddedClient(openDatabase(options.data), {
+  return embeddedClient(openDatabase(options.data), {
     pool: runnerPool(),
     engine: engineChoice(options),
     onNote: note,
   });
+}
+
+export async function withClient<T>(options: GlobalOptions, work: (client: Client) => Promise<T>): Promise<T> {
+  const client = await connect(options);
   try {
     return await work(client);
   } finally {

@@ -1,5 +1,5 @@
 import type { ObjectName } from '../model/objects.ts';
-import type { GlobalOptions } from './options.ts';
+import { type GlobalOptions, onCluster } from './options.ts';
 
 const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
@@ -10,7 +10,11 @@ export function commandFor(
   { name, namespace }: ObjectName,
   ...rest: string[]
 ): string {
-  const home = options.data === '.nigari' ? [] : ['--data', options.data];
-  const words = [name, ...rest, ...(namespace === 'default' ? [] : ['-n', namespace]), ...home];
+  const { data, kube, kubeconfig, context } = options;
+  const flag = (option: string, value?: string | false) => (value ? [option, value] : []);
+  const home = onCluster(options)
+    ? [...(kube ? ['--kube'] : []), ...flag('--kubeconfig', kubeconfig), ...flag('--context', context)]
+    : flag('--data', data !== '.nigari' && data);
+  const words = [name, ...rest, ...flag('-n', (namespace !== 'default' || onCluster(options)) && namespace), ...home];
   return `nigari ${verb} ${words.map(quoted).join(' ')}`;
 }

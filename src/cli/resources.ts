@@ -1,6 +1,9 @@
 import type { Resource } from '../client/client.ts';
 import { readyOf } from '../model/status.ts';
-import { table } from './output.ts';
+import { neverApplies } from '../plan/approval.ts';
+import { commandFor } from './hints.ts';
+import type { GlobalOptions } from './options.ts';
+import { note, printResult, table } from './output.ts';
 
 export function resourceTable(resources: Resource[]): string {
   const rows = resources.map(({ metadata, spec, status }) => {
@@ -15,4 +18,13 @@ export function resourceTable(resources: Resource[]): string {
     ];
   });
   return table([['NAMESPACE', 'NAME', 'READY', 'REASON', 'MESSAGE'], ...rows]);
+}
+
+/** How `run` ends: every object, and the command for each plan that waits. */
+export function printSummary(options: GlobalOptions, items: Resource[]): void {
+  printResult(options, { items }, () => `\n${resourceTable(items)}`);
+  for (const { metadata, spec, status } of items) {
+    const pending = status?.plan?.pending;
+    if (pending && !neverApplies(spec)) note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
+  }
 }

@@ -1,12 +1,5 @@
-import type { Details } from '../client/client.ts';
-import { pendingRun, type Run } from '../model/records.ts';
+import type { Run } from '../model/records.ts';
 import { timestamp } from '../plan/status.ts';
-
-/** The run whose plan can be approved or applied now. */
-export function waitingRun({ ledger, resource }: Details) {
-  const planned = resource.status?.conditions?.some(({ type, status }) => type === 'Plan' && status === 'True');
-  return planned ? pendingRun(ledger) : undefined;
-}
 
 /** A run as JSON output shows it. */
 export function runJson({ number, result, cause, stamp, plan, approval, error, startedAt, finishedAt, timings }: Run) {

@@ -1,7 +1,7 @@
 // A job's row: who runs it, whether its apply has begun, and its result.
 import { type JobState, lostResult } from '../model/job.ts';
+import { isRunning } from '../runner/processes.ts';
 import type { Database } from './database.ts';
-import { isRunning } from './processes.ts';
 
 interface JobRow {
   runner: string;

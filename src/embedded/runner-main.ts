@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { basicEnv } from '../engine/environment.ts';
 import { idOf, keyOf } from '../model/objects.ts';
 import { createLog } from '../runner/log.ts';
+import { identify } from '../runner/processes.ts';
 import { runJob } from '../runner/run-job.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { type Database, openDatabase } from './database.ts';
-import { identify } from './processes.ts';
 import { blobsOf } from './records.ts';
 import type { Assignment, Report } from './runner-pool.ts';
 
@@ -47,7 +47,7 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
       /KEY|TOKEN|SECRET|PASS|CREDENTIAL/i.test(name) ? [value] : [],
     ),
     blobs: blobsOf(db, job.object),
-    source: async (digest) => ({ tree: store.readTree(digest), read: store.read }),
+    source: async (digest) => (store.has(digest) ? { tree: store.readTree(digest), read: store.read } : undefined),
     log: log.add,
     async beginApply() {
       if (!db.run('UPDATE jobs SET began = 1 WHERE id = ?', job.id)) throw new Error('The job was withdrawn.');

@@ -3,10 +3,10 @@ import { defaultCacheDir, locateEngine } from '../engine/locate.ts';
 import type { Job } from '../model/job.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import type { Runners } from '../reconcile/ports.ts';
+import { identify, pidOf } from '../runner/processes.ts';
 import type { Database } from './database.ts';
 import { inspectJob } from './jobs.ts';
 import { readRow } from './object-store.ts';
-import { identify, pidOf } from './processes.ts';
 import type { Assignment, Report, Runner, RunnerPool } from './runner-pool.ts';
 
 interface Options {

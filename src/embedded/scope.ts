@@ -1,9 +1,9 @@
 // Which objects a process runs, and which long-running processes there are.
 import { sep } from 'node:path';
 import { idOf, type ObjectName } from '../model/objects.ts';
+import { identify, isRunning } from '../runner/processes.ts';
 import type { Database } from './database.ts';
 import { readRow } from './object-store.ts';
-import { identify, isRunning } from './processes.ts';
 
 export interface Scope {
   /** The `-f` paths. */

@@ -26,10 +26,10 @@ export function writeView(
   db: Database,
   { object, ledger, inputs, dependencies, outputs }: Facts,
   status: Status,
-): void {
+): boolean {
   const view: View = { inputs, dependencies, outputs, status, outputsHash: ledger.outputs?.blob.hash };
   const body = JSON.stringify(view);
-  if (body !== readBody(db, object)) db.run('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body);
+  return body !== readBody(db, object) && db.run('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body) > 0;
 }
 
 const unobserved: Observation = {

@@ -10,8 +10,14 @@ export function hclString(text: string): string {
 export const localStatePath = (stateDir: string, workspace: string): string =>
   join(stateDir, ...(workspace === 'default' ? [] : ['terraform.tfstate.d', workspace]), 'terraform.tfstate');
 
+interface Place {
+  namespace: string;
+  stateDir: string;
+  kubeconfig?: { paths: string[]; context: string };
+}
+
 /** The override file that selects a backend, or nothing for the module's own. */
-export function backendOverride(backend: Backend, place: { namespace: string; stateDir: string }): string | undefined {
+export function backendOverride(backend: Backend, place: Place): string | undefined {
   const terraform = (body: string) => `terraform {\n${body}\n}\n`;
   const block = (type: string, settings: Record<string, string>) => {
     const lines = Object.entries(settings).map(([name, value]) => `    ${name} = ${value}\n`);
@@ -29,12 +35,16 @@ export function backendOverride(backend: Backend, place: { namespace: string; st
       });
     case 'kubernetes': {
       const labels = Object.entries(backend.labels).map(([name, value]) => `${hclString(name)} = ${hclString(value)}`);
+      const outside = backend.inCluster ? place.kubeconfig : undefined;
+      const access: Record<string, string> = outside
+        ? { config_paths: `[${outside.paths.map(hclString).join(', ')}]`, config_context: hclString(outside.context) }
+        : { in_cluster_config: String(backend.inCluster) };
       return block('kubernetes', {
         secret_suffix: hclString(backend.secretSuffix),
         namespace: hclString(place.namespace),
         labels: `{ ${labels.join(', ')} }`,
-        in_cluster_config: String(backend.inCluster),
-        ...(backend.configPath ? { config_path: hclString(backend.configPath) } : {}),
+        ...access,
+        ...(backend.configPath && !outside ? { config_path: hclString(backend.configPath) } : {}),
       });
     }
   }

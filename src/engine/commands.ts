@@ -53,6 +53,11 @@ export const showPlan = (session: EngineSession, file: string) => output(session
 
 export const pullState = (session: EngineSession) => output(session, 'state', ['pull', '-no-color']);
 
+export async function forceUnlock(session: EngineSession, id: string): Promise<void> {
+  const exit = await captureEngine(session, ['force-unlock', '-no-color', '-force', id]);
+  if (exit.code !== 0) throw engineError('state', exit);
+}
+
 interface ApplyEvent {
   '@message'?: string;
   type?: string;

@@ -58,9 +58,15 @@ export class EngineError extends Error {
   }
 
   /** Set when somebody else holds the state's lock. */
-  get lock(): { id?: string } | undefined {
+  get lock(): { id?: string; host?: string; createdAt: number } | undefined {
     const held = this.diagnostics.find(({ summary }) => summary.includes('Error acquiring the state lock'));
-    return held && { id: /\bID:\s+(\S+)/.exec(held.detail)?.[1] };
+    if (!held) return undefined;
+    const [, day, time] = /\bCreated:\s+(\S+) (\S+) \+0000/.exec(held.detail) ?? [];
+    return {
+      id: /\bID:\s+(\S+)/.exec(held.detail)?.[1],
+      host: /\bWho:\s+\S*@(\S+)/.exec(held.detail)?.[1],
+      createdAt: Date.parse(`${day}T${time}Z`),
+    };
   }
 }
 

@@ -5,7 +5,12 @@ import { type DataKind, type DataObject, type ObjectName, terraformApiVersion } 
 import { namespaceName, objectName } from '../model/schema/common.ts';
 import { configMapManifest, secretManifest } from '../model/schema/data.ts';
 import { check, type FieldIssue, type FieldPath, formatIssue } from '../model/schema/issues.ts';
-import { bucketManifest, gitRepositoryManifest, ociRepositoryManifest, type SourceDefinition } from '../model/schema/sources.ts';
+import {
+  bucketManifest,
+  gitRepositoryManifest,
+  ociRepositoryManifest,
+  type SourceDefinition,
+} from '../model/schema/sources.ts';
 import { podOnlySources, sourceIssues, terraformIssues } from '../model/schema/support.ts';
 import { type TerraformSpec, terraformManifest } from '../model/schema/terraform.ts';
 import { readDocuments } from './yaml.ts';
@@ -43,6 +48,8 @@ export interface ParsedFile {
   findings: Finding[];
 }
 
+export const onlyOnCluster = 'has an effect only on a cluster';
+
 interface Reading {
   content?: Content;
   errors: FieldIssue[];
@@ -73,7 +80,7 @@ const kinds: Record<Content['kind'], { apiVersions: string[]; read(value: unknow
       errors: terraformIssues(spec),
       warnings: clusterOnly(spec).map((path) => ({
         path: ['spec', ...path],
-        message: 'has an effect only on a cluster',
+        message: onlyOnCluster,
       })),
     })),
   },
@@ -174,7 +181,9 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
         kind,
         namespace,
         name,
-        file, line: lineOf([]), document: value,
+        file,
+        line: lineOf([]),
+        document: withoutNulls(value) as Manifest['document'],
         content: errors.length ? undefined : content,
       });
   }

@@ -1,6 +1,6 @@
 // What passes between the controller and a runner.
 import type { ObjectName, Problem } from './objects.ts';
-import type { BlobKind, BlobRef, SavedPlan, Timings } from './records.ts';
+import type { BlobKind, BlobRef, DeadRunner, SavedPlan, Timings } from './records.ts';
 
 export interface EngineRef {
   name: 'tofu' | 'terraform';
@@ -43,7 +43,8 @@ export interface JobInputs {
 
 interface JobBase {
   id: string;
-  object: ObjectName & { uid: string };
+  object: ObjectName & { uid: string; deleting?: boolean };
+  deadRunner?: DeadRunner;
   inputs: JobInputs;
   masks?: BlobRef;
 }
@@ -56,6 +57,7 @@ export interface PlanJob extends JobBase {
   idKey: string;
   /** The plan that is waiting. An equal plan takes its ID, and is saved only if that one is `stale`. */
   pending?: { id: string; stale: boolean };
+  copy?: 'human' | 'json';
 }
 
 export interface ApplyJob extends JobBase {
@@ -93,6 +95,9 @@ export type Outcome =
 export interface JobResult {
   outcome: Outcome;
   masks?: BlobRef;
+  inputs?: BlobRef;
+  /** The host of a runner that is known to have died with this job. */
+  diedOn?: string;
   timings: Timings;
   finishedAt: number;
 }

@@ -33,6 +33,15 @@ export interface Terraform extends ObjectName {
   requests: { replan?: string; reconcile?: string };
   /** Why the manifest cannot be acted on. */
   problem?: Problem;
+  /** Set once the object has been deleted and only waits for nigari to let go of it. */
+  deletion?: {
+    /** The objects that have to go first. */
+    dependants: string[];
+    /** Known apart from the records, which may have been deleted first. */
+    hadResources: boolean;
+  };
+  /** Set when another controller runs the object, so that only its status can be known. */
+  elsewhere?: { ready: boolean };
 }
 
 export type DataKind = 'Secret' | 'ConfigMap';

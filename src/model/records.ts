@@ -9,7 +9,12 @@ export type BlobKind =
   | 'attachments'
   /** The readable plan, redacted. */
   | 'text'
+  /** Copies of a plan for other tools, as `storeReadablePlan` asks. */
+  | 'human'
+  | 'json'
   | 'outputs'
+  /** A job's inputs, for a destroy after their sources are gone. */
+  | 'inputs'
   /** Secret values that state may still hold. */
   | 'masks';
 
@@ -17,6 +22,8 @@ export interface BlobRef {
   kind: BlobKind;
   /** The SHA-256 of the content, checked on every read. */
   hash: string;
+  /** Where its parts are, in a home that does not find blobs by hash. */
+  at?: string[];
 }
 
 /** Identifies the inputs of a plan without revealing them. */
@@ -59,6 +66,7 @@ export interface SavedPlan {
   file: BlobRef;
   attachments: BlobRef;
   text: BlobRef;
+  copy?: BlobRef;
 }
 
 export interface Approval {
@@ -124,6 +132,13 @@ export interface RecordedFailure extends Problem {
   lockId?: string;
 }
 
+/** A runner that ended without a result. A state lock taken on its host within its time can only be its own. */
+export interface DeadRunner {
+  host: string;
+  from: number;
+  to: number;
+}
+
 export interface Answer {
   token: string;
   outcome: 'changes' | 'no-changes' | 'error';
@@ -158,6 +173,9 @@ export interface Ledger {
   failures: number;
   outputs?: { blob: BlobRef; names: string[] };
   masks?: BlobRef;
+  /** The inputs that the infrastructure was last made from, in a home that keeps them. */
+  inForce?: { inputs: BlobRef; stamp: Stamp };
+  deadRunner?: DeadRunner;
   answer?: Answer;
   handledReconcile?: string;
   plannedRevisions: string[];
@@ -183,6 +201,8 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
     live?.attachments,
     ledger.outputs?.blob,
     ledger.masks,
+    ledger.inForce?.inputs,
+    ledger.run?.plan?.copy,
     ...runs.map((run) => run.plan?.text),
   ];
   const jobs = [ledger.claim?.id, ledger.lastJob, ledger.answer?.job, ...runs.flatMap((run) => run.jobs)];
@@ -190,5 +210,5 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
 }
 
 /** The source trees that a job may still need, or that a later one is compared with. */
-export const treesInUse = ({ claim, run, baseline }: Ledger): string[] =>
-  [claim, run, baseline].flatMap((holder) => holder?.stamp.tree ?? []);
+export const treesInUse = ({ claim, run, baseline, inForce }: Ledger): string[] =>
+  [claim, run, baseline, inForce].flatMap((holder) => holder?.stamp.tree ?? []);

@@ -13,6 +13,8 @@ export const intervalMs = (spec: TerraformSpec): number => waitMs(spec.interval,
 
 export const workspaceOf = (spec: TerraformSpec): string => spec.workspace || 'default';
 
+export const readableCopyOf = ({ storeReadablePlan: form }: TerraformSpec) => (form === 'none' ? undefined : form);
+
 /** The wait after the given number of failures in a row. */
 export function retryDelayMs(spec: TerraformSpec, failures: number): number {
   const first = waitMs(spec.retryInterval, 15_000);

@@ -1,6 +1,7 @@
 export type Reason =
   | 'AccessDenied'
   | 'ArtifactFailed'
+  | 'DeletionBlockedByDependantsReason'
   | 'DependencyNotReady'
   | 'DriftDetected'
   | 'DriftDetectionFailed'
@@ -14,6 +15,8 @@ export type Reason =
   | 'ResourceLost'
   | 'RetryLimitReached'
   | 'RunnerLost'
+  | 'RunnerQuotaExhausted'
+  | 'RunnerUnavailable'
   | 'SelectWorkspaceFailed'
   | 'Suspended'
   | 'TerraformAppliedFail'
@@ -40,7 +43,8 @@ export interface Condition {
 
 /** A view for people and their tools, in tofu-controller's shape. No decision reads it. */
 export interface Status {
-  conditions: Condition[];
+  /** Absent, like `plan`, until a controller has seen the object. */
+  conditions?: Condition[];
   observedGeneration: number;
   lastHandledReconcileAt?: string;
   lastAppliedRevision?: string;
@@ -52,7 +56,7 @@ export interface Status {
   lastDriftDetectedAt?: string;
   lastAppliedByDriftDetectionAt?: string;
   availableOutputs?: string[];
-  plan: { pending?: string; lastApplied?: string; isDestroyPlan?: boolean; isDriftDetectionPlan?: boolean };
+  plan?: { pending?: string; lastApplied?: string; isDestroyPlan?: boolean; isDriftDetectionPlan?: boolean };
   lock?: { pending?: string };
   reconciliationFailures?: number;
 }

@@ -1,5 +1,6 @@
 import type { Approval, Cause, RecordedFailure, Stamp } from '../model/records.ts';
 import { intervalMs, retriesExhausted, retryDelayMs } from '../model/spec.ts';
+import { mayRelease } from './deletion.ts';
 import type { Facts } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
 import { endedJob, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
@@ -11,6 +12,8 @@ export type Action =
   | { type: 'plan'; stamp: Stamp; cause: Cause; routine: boolean }
   | { type: 'apply'; approval: Approval; spends?: string }
   | { type: 'publish' }
+  /** Let a deleted object go. */
+  | { type: 'release' }
   /** Answer the open requests without a job. */
   | { type: 'answer'; message: string }
   /** `busy`: something under way will call for another decision. */
@@ -21,6 +24,7 @@ const idle = (until?: number): Action => ({ type: 'wait', busy: false, until });
 
 /** The next thing to do for an object. */
 export function decide(facts: Facts, now: number): Action {
+  if (mayRelease(facts)) return { type: 'release' };
   if (endedJob(facts)) return { type: 'record' };
   if (facts.ledger.claim) return busy;
   if (facts.object.spec.suspend) return refuse(facts, `It is suspended. Run: nigari resume ${facts.object.name}`);

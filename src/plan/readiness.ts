@@ -1,6 +1,7 @@
 import type { Ledger, RecordedFailure, Stamp } from '../model/records.ts';
 import { retriesExhausted } from '../model/spec.ts';
 import type { Condition } from '../model/status.ts';
+import { mustDestroy } from './deletion.ts';
 import { describeChanges } from './describe.ts';
 import type { Facts } from './facts.ts';
 import { type Pending, situationOf } from './situation.ts';
@@ -11,6 +12,15 @@ const progressing = (message: string): Reading => ({ status: 'Unknown', reason: 
 
 /** The Ready condition. A check under unchanged inputs leaves it as it is until the check finds something. */
 export function readiness(facts: Facts): Reading {
+  const reading = progressOf(facts);
+  if (!facts.object.deletion || !mustDestroy(facts) || reading.reason === 'DeletionBlockedByDependantsReason')
+    return reading;
+  const note =
+    'Deletion waits for the destroy. To delete it and leave its resources, set spec.destroyResourcesOnDeletion to false.';
+  return { ...reading, message: `${reading.message}\n${note}` };
+}
+
+function progressOf(facts: Facts): Reading {
   const { ledger, job, object } = facts;
   if (job?.state === 'running' && job.obstacle) return { status: 'False', ...job.obstacle };
   if (ledger.claim?.kind === 'apply') return progressing(`Applying ${ledger.run?.plan?.id}`);

@@ -31,6 +31,8 @@ export function record(before: Ledger, claim: Claim, result: JobResult): Recorde
     claim: undefined,
     lastJob: claim.id,
     masks: result.masks ?? before.masks,
+    inForce: result.inputs ? { inputs: result.inputs, stamp: claim.stamp } : before.inForce,
+    deadRunner: deadRunnerAfter(before, claim, result),
     handledReconcile: claim.requests.reconcile ?? before.handledReconcile,
     failures: sameInputs ? before.failures : 0,
   };
@@ -39,6 +41,11 @@ export function record(before: Ledger, claim: Claim, result: JobResult): Recorde
   if (!token) return recorded;
   const answer: Answer = { token, job: claim.id, ...answerFor(result.outcome, recorded.ledger.run?.plan) };
   return { ...recorded, ledger: { ...recorded.ledger, answer } };
+}
+
+function deadRunnerAfter({ deadRunner }: Ledger, claim: Claim, { diedOn, finishedAt, outcome }: JobResult) {
+  if (diedOn) return { host: diedOn, from: claim.startedAt, to: finishedAt };
+  return outcome.type === 'failed' ? deadRunner : undefined;
 }
 
 function answerFor(outcome: Outcome, plan?: SavedPlan): Omit<Answer, 'token'> {

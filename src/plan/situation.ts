@@ -30,6 +30,10 @@ export interface Pending {
 
 export function situationOf(facts: Facts): Situation {
   const { object, inputs, dependencies, ledger } = facts;
+  if (object.deletion?.dependants.length) {
+    const message = `Deletion waits for the objects that depend on it: ${object.deletion.dependants.join(', ')}`;
+    return { type: 'blocked', problem: { reason: 'DeletionBlockedByDependantsReason', message } };
+  }
   if (object.problem) return { type: 'blocked', problem: object.problem };
   if (dependencies.blocked) return { type: 'blocked', problem: dependencies.blocked };
   if (inputs.state === 'failed') return { type: 'blocked', problem: inputs };

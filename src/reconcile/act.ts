@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, JobResult } from '../model/job.ts';
 import { type Cause, type Claim, type Ledger, pendingRun } from '../model/records.ts';
+import { readableCopyOf } from '../model/spec.ts';
 import { type JobAction, withClaim, withRefusal } from '../plan/claim.ts';
 import type { Action } from '../plan/decide.ts';
 import { referenceStamp, sourcePart } from '../plan/fingerprint.ts';
@@ -36,6 +37,9 @@ export async function act(
     case 'publish':
       if (outputs) await objects.writeOutputs(facts.object, outputs.name, outputs.secret);
       return undefined;
+    case 'release':
+      await observer.home.lifecycle?.release(facts.object);
+      return undefined;
     case 'answer':
       await records.commit(facts.object, version, withRefusal(facts, action.message));
       return undefined;
@@ -61,12 +65,19 @@ function jobFor(planKey: string, { facts, inputs }: Observed, { id, kind, stamp 
   if (!inputs) throw new Error('A job needs inputs.');
   const { object, ledger } = facts;
   const { namespace, name, uid } = object;
-  const base = { id, object: { namespace, name, uid }, masks: ledger.masks, inputs: inputs.job };
+  const base = {
+    id,
+    object: { namespace, name, uid, deleting: object.deletion && true },
+    masks: ledger.masks,
+    deadRunner: ledger.deadRunner,
+    inputs: inputs.job,
+  };
   const run = pendingRun(ledger);
   if (kind === 'apply' && run) return { ...base, kind, plan: run.plan, inputs: { ...inputs.job, tree: stamp.tree } };
   return {
     ...base,
     kind: 'plan',
+    copy: readableCopyOf(object.spec),
     ref: refOf(stamp.revision),
     idKey: idKeyFor(planKey, stamp.fingerprint, ledger),
     pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
@@ -77,7 +88,7 @@ const namedFiles = 20;
 
 function withFileNames({ finder }: Observer, { facts, inputs }: Observed, cause: Cause): Cause {
   const before = referenceStamp(facts.ledger);
-  if (!before || !inputs || !cause.changed.includes(sourcePart)) return cause;
+  if (!before || !inputs?.module || !cause.changed.includes(sourcePart)) return cause;
   const files = finder.changedBetween(before.tree, inputs.job.tree, inputs.module.footprint);
   if (!files.length) return cause;
   const names = files.slice(0, namedFiles).map((path) => `file ${path}`);

@@ -1,4 +1,5 @@
 // The loop: observe, decide, act, until the decision is to wait.
+import { Failure, messageOf } from '../model/errors.ts';
 import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Status } from '../model/status.ts';
 import { type Action, decide } from '../plan/decide.ts';
@@ -14,7 +15,15 @@ import { createSlots } from './slots.ts';
 
 export type ControllerEvent =
   | (JobEvent & { object: Terraform })
-  | { type: 'status'; object: Terraform; status: Status; previous?: Status; facts: Facts; busy: boolean }
+  | {
+      type: 'status';
+      object: Terraform;
+      status: Status;
+      previous?: Status;
+      facts: Facts;
+      written: boolean;
+      busy: boolean;
+    }
   /** The home could not be read or written. The object is tried again with back-off. */
   | { type: 'error'; object: ObjectName; error: unknown };
 
@@ -61,9 +70,11 @@ export function startController(home: Home, options: ControllerOptions) {
 
     const observer = { home, finder, demandFor: options.demandFor, onRead: (id: string) => interests.add(key, id) };
     const observed = await observe(observer, object);
+    await home.lifecycle?.hold(object, observed.facts.ledger);
     const action = decide(observed.facts, Date.now());
     if (action.type !== 'wait' && mayStart(key, action)) {
-      const event = await act(observer, observed, action);
+      const event = await explained(observed.facts, act(observer, observed, action));
+      if (action.type === 'release') return rest(key);
       if (event) options.onEvent({ ...event, object });
       if (event?.type === 'job-started') busy.set(key, event.claim.kind);
       // An apply keeps its plan's slot, so that the plan does not age in the queue.
@@ -78,6 +89,20 @@ export function startController(home: Home, options: ControllerOptions) {
     if (claim) slots.occupy(key);
     else if (action.type === 'wait') slots.release(key);
     return false;
+  }
+
+  /** An action that the home refuses shows in status, so that no object is stuck without saying why. */
+  async function explained<T>(facts: Facts, acting: Promise<T>): Promise<T> {
+    try {
+      return await acting;
+    } catch (error) {
+      const problem = {
+        reason: error instanceof Failure ? error.reason : 'ReconciliationFailed',
+        message: messageOf(error),
+      } as const;
+      await writeStatus({ ...facts, object: { ...facts.object, problem } }, true).catch(() => {});
+      throw error;
+    }
   }
 
   function mayStart(key: string, action: Action): boolean {
@@ -95,9 +120,12 @@ export function startController(home: Home, options: ControllerOptions) {
   async function writeStatus(facts: Facts, isBusy: boolean): Promise<void> {
     const { object } = facts;
     const previous = home.objects.status(object);
+    // A restart, or a new revision that is still being downloaded, is no news yet.
+    if (facts.inputs.state === 'fetching' && previous?.observedGeneration === object.generation && !object.deletion)
+      return;
     const status = statusOf(facts, Date.now(), previous);
-    await home.objects.writeStatus(facts, status);
-    options.onEvent({ type: 'status', object, status, previous, facts, busy: isBusy });
+    const written = await home.objects.writeStatus(facts, status);
+    options.onEvent({ type: 'status', object, status, previous, facts, written, busy: isBusy });
   }
 
   const until = (condition: () => boolean) =>
@@ -115,7 +143,10 @@ export function startController(home: Home, options: ControllerOptions) {
     if (id.startsWith(terraformPrefix)) queue.add(key);
     for (const reader of interests.readersOf(id)) queue.add(reader);
   });
-  for (const name of home.objects.list()) queue.add(keyOf(name));
+  const sweep = () => {
+    for (const name of home.objects.list()) queue.add(keyOf(name));
+  };
+  sweep();
 
   return {
     /** Resolves once no object has anything to do before its next timer. */
@@ -126,6 +157,8 @@ export function startController(home: Home, options: ControllerOptions) {
       await until(() => ![...busy.values()].some((kind) => kind && waitFor.includes(kind)));
       queue.close();
     },
+    /** Looks at every object again. */
+    sweep,
     load: () => ({ queued: queue.depth(), running: slots.running() }),
   };
 }

@@ -1,13 +1,14 @@
 import { Failure, messageOf } from '../model/errors.ts';
 import { keyedHash } from '../model/hash.ts';
 import type { Backend, JobInputs } from '../model/job.ts';
-import { toJson } from '../model/json.ts';
+import { canonicalJson, toJson } from '../model/json.ts';
 import type { ModuleFacts } from '../model/module.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
+import type { Ledger } from '../model/records.ts';
 import { sourceOf, workspaceOf } from '../model/spec.ts';
 import type { Reason } from '../model/status.ts';
 import type { InputsFact } from '../plan/facts.ts';
-import { fingerprint } from '../plan/fingerprint.ts';
+import { fingerprint, sourcePart } from '../plan/fingerprint.ts';
 import type { ModuleFileFinder } from './module-files.ts';
 import type { Home } from './ports.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
@@ -16,7 +17,7 @@ export interface Inputs {
   fact: InputsFact;
   refreshing?: boolean;
   /** Present when the fact is `ready`. */
-  ready?: { job: JobInputs; module: ModuleFacts };
+  ready?: { job: JobInputs; module?: ModuleFacts };
 }
 
 export interface Reader {
@@ -78,6 +79,26 @@ export async function resolveInputs(
     if (!(error instanceof Failure)) throw error;
     return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing };
   }
+}
+
+/** The inputs for destroying a deleted object. Its source and variables often go in the same sweep as it does. */
+export async function destroyInputs(reader: Reader, object: Terraform, { inForce }: Ledger): Promise<Inputs> {
+  const { home } = reader;
+  const stored = inForce && (await home.records.readBlob(object, inForce.inputs));
+  if (!stored) return resolveInputs(reader, { ...object, spec: { ...object.spec, destroy: true } }, []);
+  const { engine } = await home.runners.setting(object);
+  const job: JobInputs = { ...JSON.parse(stored.toString()), destroy: true, engine };
+  const { stamp } = inForce;
+  const destroying = {
+    fingerprint: keyedHash(
+      home.planKey,
+      'deletion',
+      stamp.parts[sourcePart] ?? '',
+      canonicalJson({ ...job, tree: '' }),
+    ),
+    parts: { ...stamp.parts, destroy: 'deletion' },
+  };
+  return { fact: { state: 'ready', stamp: { ...stamp, ...destroying, destroy: true } }, ready: { job } };
 }
 
 export const accessDenied = (id: string) =>

@@ -1,13 +1,13 @@
 // Gathers the facts about an object. It changes nothing.
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records.ts';
-import { referencesOf } from '../model/spec.ts';
+import { readableCopyOf, referencesOf } from '../model/spec.ts';
 import { decide, openRequests } from '../plan/decide.ts';
 import type { Demand, Facts } from '../plan/facts.ts';
 import { standingOf } from '../plan/readiness.ts';
 import { withResult } from '../plan/record.ts';
 import { type DependencyView, observeDependencies } from './dependencies.ts';
-import { type Inputs, type Reader, resolveInputs } from './inputs.ts';
+import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
 
 export interface Observed {
@@ -28,11 +28,20 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
   // A dependency is judged from its own facts, not from its status, which may not yet reflect the very commit that
   // brought us here.
   async function viewOf(object: Terraform): Promise<DependencyView> {
+    if (object.elsewhere) return { standing: object.elsewhere.ready ? 'ready' : 'waiting', busy: false };
+    if (object.deletion) return { standing: 'waiting', busy: false };
     const { facts } = await gather(object);
     const action = decide(facts, Date.now());
     const waitsForFetch = facts.refreshing || facts.inputs.state === 'fetching';
     const busy = home.objects.manages(object) ? action.type !== 'wait' || action.busy : Boolean(waitsForFetch);
     return { standing: standingOf(withResult(facts)), busy };
+  }
+
+  async function inputsOf(object: Terraform, ledger: Ledger): Promise<Inputs> {
+    if (object.problem) return { fact: { state: 'failed', ...object.problem } };
+    if (object.deletion) return destroyInputs(observer, object, ledger);
+    const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
+    return resolveInputs(observer, object, tokens);
   }
 
   async function gather(object: Terraform): Promise<Observed> {
@@ -43,26 +52,27 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     const { ledger, version, approval } = await home.records.load(object);
     const job = ledger.claim && (await home.runners.inspect(object, ledger.claim));
     // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
-    const dependencies = await observeDependencies(object, {
-      crossNamespace: home.objects.mayCrossNamespaces(object),
-      get(name) {
-        onRead(idOf('Terraform', name));
-        return home.objects.get(name);
-      },
-      view(dependency) {
-        const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
-        views.set(keyOf(dependency), view);
-        return view;
-      },
-    });
-    const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
-    const inputs: Inputs = object.problem
-      ? { fact: { state: 'failed', ...object.problem } }
-      : await resolveInputs(observer, object, tokens);
+    const dependencies = object.deletion
+      ? { busy: false }
+      : await observeDependencies(object, {
+          crossNamespace: home.objects.mayCrossNamespaces(object),
+          get(name) {
+            onRead(idOf('Terraform', name));
+            return home.objects.get(name);
+          },
+          view(dependency) {
+            const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
+            views.set(keyOf(dependency), view);
+            return view;
+          },
+        });
+    const inputs = await inputsOf(object, ledger);
     const outputs = await observeOutputs(home, object, ledger);
     const plan = pendingRun(ledger)?.plan;
     const stored = await Promise.all(
-      (plan ? [plan.file, plan.attachments, plan.text] : []).map((ref) => home.records.hasBlob(object, ref)),
+      (plan ? [plan.file, plan.attachments, plan.text, plan.copy ?? []].flat() : []).map((ref) =>
+        home.records.hasBlob(object, ref),
+      ),
     );
     const facts: Facts = {
       object,
@@ -73,7 +83,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
       inputs: inputs.fact,
       refreshing: inputs.refreshing,
       outputs: outputs.fact,
-      planStored: Boolean(plan) && stored.every(Boolean),
+      planStored: Boolean(plan) && stored.every(Boolean) && plan?.copy?.kind === readableCopyOf(object.spec),
       demand: observer.demandFor(object, ledger),
     };
     return { facts, version, inputs: inputs.ready, outputs: outputs.write };

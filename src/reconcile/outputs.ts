@@ -14,7 +14,8 @@ export interface OutputsView {
 /** Compares the outputs Secret with the outputs on record. */
 export async function observeOutputs(home: Home, object: Terraform, ledger: Ledger): Promise<OutputsView> {
   const name = object.spec.writeOutputsToSecret?.name;
-  if (!name || !ledger.outputs || ledger.baseline?.stamp.destroy) return { fact: { state: 'unwanted' } };
+  if (!name || object.deletion || !ledger.outputs || ledger.baseline?.stamp.destroy)
+    return { fact: { state: 'unwanted' } };
   const stored = await home.records.readBlob(object, ledger.outputs.blob);
   if (!stored) return { fact: { state: 'lost' } };
   try {

@@ -17,7 +17,8 @@ export interface Objects {
   mayCrossNamespaces(object: Terraform): boolean;
   /** The status as last written. Only its transition times are reused. */
   status(name: ObjectName): Status | undefined;
-  writeStatus(facts: Facts, status: Status): Promise<void>;
+  /** Writes only if the status differs, and returns whether it did. */
+  writeStatus(facts: Facts, status: Status): Promise<boolean>;
   data(kind: DataKind, name: ObjectName): Promise<DataObject | undefined>;
   writeOutputs(object: Terraform, secretName: string, secret: DataObject): Promise<void>;
   /** Why the object may not write its outputs to a Secret that exists. */
@@ -55,8 +56,16 @@ export interface Runners {
   defaultBackend(object: Terraform, module: ModuleFacts): Backend;
   /** Stores a job without letting it run. Then the claim is committed, and the job is started or discarded. */
   prepare(object: Terraform, job: Job): Promise<{ start(): Promise<void>; discard(): Promise<void> }>;
-  /** A job whose runner is provably gone has ended, and can no longer begin an apply. */
+  /** Follows a claimed job. One whose runner is provably gone has ended, and can no longer begin an apply. */
   inspect(object: Terraform, claim: Claim): Promise<JobState>;
+}
+
+/** For a home in which objects are deleted. */
+export interface Lifecycle {
+  /** Makes sure that the object, and those that it depends on, cannot vanish unnoticed. */
+  hold(object: Terraform, ledger: Ledger): Promise<void>;
+  /** Drops all that was stored for a deleted object, except its state, and lets it go. */
+  release(object: Terraform): Promise<void>;
 }
 
 export interface Home {
@@ -65,6 +74,7 @@ export interface Home {
   records: Records;
   sources: Sources;
   runners: Runners;
+  lifecycle?: Lifecycle;
   /** Calls back with `Kind/namespace/name` when an object changes. For a Terraform, its records and jobs count too. */
   subscribe(listener: (id: string) => void): void;
 }

@@ -9,7 +9,7 @@ import { listSome } from '../plan/describe.ts';
 import { unpackAttachments } from './attachments.ts';
 import { type Context, saveOutputs, timed } from './context.ts';
 import { needsInit } from './plan-job.ts';
-import { initialize, writeFiles } from './prepare.ts';
+import { initialize, SourceGone, writeFiles } from './prepare.ts';
 
 const stalePlan =
   /Saved plan is stale|Saved plan does not match|Inconsistent dependency lock file|plan file was created by/i;
@@ -28,7 +28,12 @@ export async function runApply(context: Context, { plan }: ApplyJob): Promise<Ou
   const missing = attachments.missing();
   if (missing) return stale(`${missing}, which the plan wrote, is gone or has changed`);
 
-  await writeFiles(context);
+  try {
+    await writeFiles(context);
+  } catch (error) {
+    if (error instanceof SourceGone) return stale('the revision that it was made from is no longer stored');
+    throw error;
+  }
   await initialize(context, { lock: attachments.lock, exact: true });
   attachments.restore(context.workdir.root);
   writeFileSync(planFile, file, { mode: 0o600 });

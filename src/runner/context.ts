@@ -33,7 +33,7 @@ export function createContext(job: Job, host: RunnerHost): Context {
     session: {
       binary: engine.path ?? engine.name,
       cwd: join(host.workDir, dir),
-      env: engineEnv(host.env, env),
+      env: host.envWins ? engineEnv(env, host.env) : engineEnv(host.env, env),
       scratchDir: host.privateDir,
       signal: host.signal,
       onStart: host.onEngineStart,

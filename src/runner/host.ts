@@ -11,12 +11,21 @@ export interface RunnerHost {
   stateDir: string;
   /** Shared by all objects on the machine. */
   providersDir: string;
-  /** The environment under the job's own. */
+  /** The environment besides the job's own. */
   env: Record<string, string>;
+  /** A pod has resolved its template's variables itself, references to its own fields included. */
+  envWins?: boolean;
   /** Values of that environment to keep out of logs. */
   secrets: string[];
   blobs: Blobs;
-  source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer }>;
+  /** Whether to store the inputs that infrastructure was made from, for a destroy on deletion. */
+  keepsInputs?: boolean;
+  /** The kubeconfig that stands for "in the cluster" on a runner outside of it. */
+  kubeconfig?: { paths: string[]; context: string };
+  /** Nothing, if the tree is no longer stored. */
+  source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer } | undefined>;
+  /** Keeps state that the engine could not save, where the working folder does not last. It returns where. */
+  rescue?(state: Buffer): Promise<string>;
   /** Takes a line that is already redacted. */
   log(line: string): void;
   /** Records durably that the apply begins. It throws if the job is no longer this runner's. */

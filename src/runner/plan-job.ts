@@ -9,12 +9,13 @@ import { actionOrder, describeCounts } from '../plan/describe.ts';
 import { planId, samePlan } from '../plan/plan-id.ts';
 import { packAttachments } from './attachments.ts';
 import { addSecrets, type Context, saveOutputs, timed } from './context.ts';
+import { pastOwnLock } from './locks.ts';
 import { initialize, writeFiles } from './prepare.ts';
 import { type Redact, replacedSecrets } from './redact.ts';
 
 export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> {
   const { session, planFile, host } = context;
-  const { changes, text, startedAt } = await initAndPlan(context);
+  const { changes, text, startedAt } = await pastOwnLock(context, () => initAndPlan(context));
   const file = readFileSync(planFile);
   const state = stateInPlan(file) ?? readState(await pullState(session));
   if (!changes) {
@@ -23,7 +24,8 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
     return { type: 'no-changes', message, ...(await saveOutputs(context, state)) };
   }
 
-  const content = readPlanJson(await timed(context, 'show', () => showPlan(session, planFile)));
+  const json = await timed(context, 'show', () => showPlan(session, planFile));
+  const content = readPlanJson(json);
   if (context.secrets.length) {
     addSecrets(
       context,
@@ -37,15 +39,17 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
   const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
   if (same && !same.stale) return { type: 'same-plan' };
   const id = same?.id ?? fresh;
-  const [attachments, readable, saved] = await Promise.all([
+  const shown = Buffer.from(context.redact(text));
+  const [attachments, readable, saved, copy] = await Promise.all([
     host.blobs.put('attachments', packAttachments(context, content, startedAt), id),
-    host.blobs.put('text', Buffer.from(context.redact(text)), id),
+    host.blobs.put('text', shown, id),
     host.blobs.put('plan', file, id),
+    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? shown : Buffer.from(json), id),
   ]);
   const { lineage, serial } = state;
   return {
     type: 'changes',
-    plan: { id, summary, state: { lineage, serial }, file: saved, attachments, text: readable },
+    plan: { id, summary, state: { lineage, serial }, file: saved, attachments, text: readable, copy },
   };
 }
 

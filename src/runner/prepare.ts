@@ -17,6 +17,14 @@ export const lockFile = '.terraform.lock.hcl';
 
 const readText = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : undefined);
 
+export class SourceGone extends Failure {
+  constructor() {
+    super('ArtifactFailed', 'The stored source files for this job are gone.');
+  }
+}
+
+export const unsavedState = ({ session }: Context) => join(session.cwd, 'errored.tfstate');
+
 export interface Prepared {
   /** The lock file as the source has it. */
   committedLock?: string;
@@ -28,6 +36,7 @@ export async function writeFiles(context: Context): Promise<Prepared> {
   mkdirSync(host.privateDir, { recursive: true, mode: 0o700 });
   removeGenerated(context);
   const source = await host.source(job.inputs.tree);
+  if (!source) throw new SourceGone();
   const tree = new Map(source.tree);
 
   if (backend.kind !== 'module') {
@@ -42,13 +51,17 @@ export async function writeFiles(context: Context): Promise<Prepared> {
   }
   syncWorkdir(context.workdir, tree, source.read);
 
-  const unsaved = join(session.cwd, 'errored.tfstate');
+  const unsaved = unsavedState(context);
   if (existsSync(unsaved)) {
     const advice = `Run "${job.inputs.engine.name} state push errored.tfstate" in that folder, then remove the file.`;
     throw new Failure('TFExecApplyFailed', `An apply could not save state, and left it in ${unsaved}. ${advice}`);
   }
   if (backend.kind === 'local') mkdirSync(host.stateDir, { recursive: true });
-  const override = backendOverride(backend, { namespace: job.object.namespace, stateDir: host.stateDir });
+  const override = backendOverride(backend, {
+    namespace: job.object.namespace,
+    stateDir: host.stateDir,
+    kubeconfig: host.kubeconfig,
+  });
   for (const [name, content] of [
     [backendFile, override],
     [variablesFile, variables],

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { EngineError, formatDiagnostics } from '../engine/diagnostics.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { Job, JobResult, Outcome } from '../model/job.ts';
@@ -8,7 +9,7 @@ import { runApply } from './apply-job.ts';
 import { addSecrets, type Context, createContext } from './context.ts';
 import type { RunnerHost } from './host.ts';
 import { runPlan } from './plan-job.ts';
-import { cleanUp } from './prepare.ts';
+import { cleanUp, unsavedState } from './prepare.ts';
 
 /** How many earlier secret values an object goes on masking. */
 const rememberedSecrets = 200;
@@ -29,12 +30,28 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
     outcome = job.kind === 'plan' ? await runPlan(context, job) : await runApply(context, job);
   } catch (error) {
     const problem = problemOf(error, context);
-    const message = context.redact(problem.message);
+    const message = context.redact(problem.message) + (await rescueState(context));
     host.log(`Error: ${message}`);
     outcome = { type: 'failed', ...problem, message, began: context.began };
   }
   cleanUp(context);
-  return { outcome, masks, timings: context.timings, finishedAt: Date.now() };
+  const inForce =
+    outcome.type === 'failed' ? outcome.began : outcome.type === 'applied' || outcome.type === 'no-changes';
+  // An apply's result must be recorded even if this cannot be.
+  const inputs =
+    host.keepsInputs && inForce
+      ? await host.blobs.put('inputs', Buffer.from(JSON.stringify(job.inputs))).catch(() => undefined)
+      : undefined;
+  return { outcome, masks, inputs, timings: context.timings, finishedAt: Date.now() };
+}
+
+async function rescueState(context: Context): Promise<string> {
+  const file = unsavedState(context);
+  if (!context.began || !context.host.rescue || !existsSync(file)) return '';
+  const place = await context.host
+    .rescue(readFileSync(file))
+    .catch((error: unknown) => `${file} only (${messageOf(error)})`);
+  return `\nThe state that could not be saved is in ${place}.`;
 }
 
 const reasons: Record<EngineError['command'], Reason> = {

@@ -1,3 +1,4 @@
+import { waitingRun } from '../../client/rest.ts';
 import { UserError } from '../../model/errors.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval.ts';
@@ -6,7 +7,6 @@ import { withObject } from '../connect.ts';
 import { commandFor } from '../hints.ts';
 import type { GlobalOptions } from '../options.ts';
 import { printResult } from '../output.ts';
-import { waitingRun } from '../runs.ts';
 
 export const approve = (options: GlobalOptions, name: string, id: string) =>
   withObject(options, name, async (details, client) => {

@@ -1,4 +1,6 @@
+import type { Details } from '../../client/client.ts';
 import { ask } from '../../client/requests.ts';
+import { waitingRun } from '../../client/rest.ts';
 import { UserError } from '../../model/errors.ts';
 import { neverApplies } from '../../plan/approval.ts';
 import { nameIn, withClient } from '../connect.ts';
@@ -6,6 +8,12 @@ import { commandFor } from '../hints.ts';
 import type { GlobalOptions } from '../options.ts';
 import { note, printResult } from '../output.ts';
 import { createProgress } from '../progress.ts';
+
+/** On a cluster, status is written a moment after the answer. The plan is printed once it can be approved. */
+const statusShowsAnswer = (details: Details) =>
+  details.ledger.answer?.outcome !== 'changes' ||
+  details.ledger.run?.result !== 'pending' ||
+  Boolean(details.object.spec.suspend || waitingRun(details));
 
 export const replan = (options: GlobalOptions & { timeout?: number }, name: string) =>
   withClient(options, async (client) => {
@@ -17,10 +25,13 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       if (!over) progress.step(name, line);
     };
     progress.start(name);
-    const { object, ledger } = await ask(client, nameIn(client, options, name), 'replan', {
-      timeoutMs: options.timeout,
-      onLog,
-    }).finally(() => progress.end(name));
+    const { object, ledger } = await ask(
+      client,
+      nameIn(client, options, name),
+      'replan',
+      { timeoutMs: options.timeout, onLog },
+      statusShowsAnswer,
+    ).finally(() => progress.end(name));
 
     const { outcome, message = '', plan } = ledger.answer ?? {};
     if (outcome === 'error') throw new UserError(message);

@@ -1,14 +1,14 @@
 import { readDetails } from '../../embedded/client.ts';
 import { UserError } from '../../model/errors.ts';
 import { keyOf, nameFromKey } from '../../model/objects.ts';
-import { neverApplies } from '../../plan/approval.ts';
-import { commandFor } from '../hints.ts';
-import { note, printResult } from '../output.ts';
-import { resourceTable } from '../resources.ts';
+import { onCluster } from '../options.ts';
+import { note } from '../output.ts';
+import { printSummary } from '../resources.ts';
 import { type ControlOptions, openSession } from '../session.ts';
 import { stopRequested } from '../signals.ts';
 
 export async function run(options: ControlOptions & { changed?: boolean }): Promise<number> {
+  if (onCluster(options)) return (await import('../on-cluster.ts')).runOnCluster(options);
   const interrupted = stopRequested().then(() => true);
   const { db, session, reporter } = await openSession(options, options.changed ? 'changed' : 'all');
   const stoppedEarly = await Promise.race([session.settled(), interrupted]);
@@ -24,12 +24,10 @@ export async function run(options: ControlOptions & { changed?: boolean }): Prom
       `There is no Terraform object in ${options.file.join(', ')}${namespace ? ` for namespace ${namespace}` : ''}.`,
     );
   }
-  const items = all.map(({ resource }) => resource);
-  printResult(options, { items }, () => `\n${resourceTable(items)}`);
-  for (const { object, resource } of all) {
-    const pending = resource.status?.plan.pending;
-    if (pending && !neverApplies(object.spec)) note(`To approve: ${commandFor(options, 'approve', object, pending)}`);
-  }
+  printSummary(
+    options,
+    all.map(({ resource }) => resource),
+  );
 
   const standings = all.map(({ object }) => reporter.standings.get(keyOf(object)));
   if (invalid || stoppedEarly || standings.includes('failing')) return 1;

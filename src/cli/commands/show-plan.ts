@@ -1,9 +1,10 @@
+import { waitingRun } from '../../client/rest.ts';
 import { UserError } from '../../model/errors.ts';
 import { withObject } from '../connect.ts';
 import { commandFor } from '../hints.ts';
 import type { GlobalOptions } from '../options.ts';
 import { note, printResult } from '../output.ts';
-import { runJson, waitingRun } from '../runs.ts';
+import { runJson } from '../runs.ts';
 
 export const showPlan = (options: GlobalOptions, name: string) =>
   withObject(options, name, async (details, client) => {
@@ -35,7 +36,7 @@ export const showPlan = (options: GlobalOptions, name: string) =>
       { id, pending, ...runJson(run), changes: summary.changes, text },
       () => `${heading} (${run.stamp.revision}):\n\n${text}`,
     );
-    if (details.resource.status?.plan.pending === id && pending && !object.spec.planOnly) {
+    if (details.resource.status?.plan?.pending === id && pending && !object.spec.planOnly) {
       note(`\nTo approve: ${commandFor(options, 'approve', object, id)}`);
     }
   });

@@ -1,7 +1,9 @@
+import { onCluster } from '../options.ts';
 import { type ControlOptions, openSession } from '../session.ts';
 import { stopRequested } from '../signals.ts';
 
 export async function up(options: ControlOptions): Promise<void> {
+  if (onCluster(options)) return (await import('../on-cluster.ts')).upOnCluster(options);
   const stop = stopRequested();
   const { session, reporter } = await openSession(options, 'forever');
   reporter.onNote(`Watching ${options.file.join(', ')}. Terraform objects: ${session.objects().length}. Ctrl-C stops.`);

@@ -2,12 +2,14 @@ import { formatFinding } from '../../manifest/findings.ts';
 import { loadManifests } from '../../manifest/load.ts';
 import { manifestPaths } from '../../manifest/paths.ts';
 import { checkReferences } from '../../manifest/references.ts';
-import type { GlobalOptions } from '../options.ts';
+import { type GlobalOptions, onCluster } from '../options.ts';
 import { printResult } from '../output.ts';
 
 export async function validate(options: GlobalOptions & { file: string[] }): Promise<number> {
   const loaded = loadManifests(manifestPaths(options.file));
-  const findings = [...loaded.findings, ...(await checkReferences(loaded))];
+  let findings = [...loaded.findings, ...(await checkReferences(loaded))];
+  if (onCluster(options))
+    findings = await (await import('../on-cluster.ts')).validateOnCluster(options, loaded, findings);
   const errors = findings.filter(({ severity }) => severity === 'error');
   const warnings = findings.filter(({ severity }) => severity === 'warning');
   const objects = [...loaded.manifests.keys()];

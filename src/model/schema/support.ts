@@ -57,7 +57,15 @@ function valueIssues(entry: { value?: unknown; valueFrom?: ValueFrom }, at: Fiel
 export const podOnlySources = (from: ValueFrom | undefined) =>
   (['fieldRef', 'resourceFieldRef'] as const).filter((field) => from?.[field]);
 
-const unsupportedInSources = ['verify', 'include', 'sparseCheckout', 'proxySecretRef', 'serviceAccountName', 'sts', 'certSecretRef'];
+const unsupportedInSources = [
+  'verify',
+  'include',
+  'sparseCheckout',
+  'proxySecretRef',
+  'serviceAccountName',
+  'sts',
+  'certSecretRef',
+];
 
 export function sourceIssues({ spec }: SourceDefinition): FieldIssue[] {
   const asked = Object.entries(spec).filter(

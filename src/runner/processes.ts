@@ -1,6 +1,7 @@
 // Tells whether a process that was recorded earlier still runs. A number alone would not do: numbers are reused.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
 
 /** The process's number with its start time, or nothing if it has ended. */
 export function identify(pid: number): string | undefined {
@@ -29,3 +30,9 @@ export const pidOf = (identity: string): number => Number.parseInt(identity, 10)
 
 export const isRunning = (identity: string | null): boolean =>
   Boolean(identity) && identify(pidOf(identity ?? '')) === identity;
+
+/** Equal for two processes only if each can see whether the other runs. */
+export function processSpace(): string {
+  if (process.platform !== 'linux') return hostname();
+  return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}/${readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')}`;
+}

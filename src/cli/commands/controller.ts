@@ -1,0 +1,47 @@
+import { runController } from '../../kubernetes/controller.ts';
+import type { Address } from '../../kubernetes/listen.ts';
+import { clusterApi } from '../connect.ts';
+import { engineChoice } from '../embedded.ts';
+import type { GlobalOptions } from '../options.ts';
+import { stopRequested } from '../signals.ts';
+
+interface Options extends GlobalOptions {
+  runner: 'pod' | 'process';
+  runnerImage: string;
+  runnerIdle: number;
+  runnerCreationTimeout: number;
+  sources: 'flux' | 'native';
+  concurrency: number;
+  watchLabelSelector?: string;
+  allowCrossNamespaceRefs?: boolean;
+  listen?: Address;
+  metricsAddr?: Address;
+  eventsAddr?: string;
+  leaderElectionLeaseDuration: number;
+  logLevel: string;
+}
+
+export async function controller(options: Options): Promise<void> {
+  const stop = stopRequested();
+  const { namespace, runner, sources, concurrency, listen, logLevel } = options;
+  const settings = {
+    namespace,
+    runner,
+    sources,
+    concurrency,
+    listen,
+    logLevel,
+    api: await clusterApi(options),
+    script: new URL('./nigari.js', import.meta.url),
+    engine: engineChoice(options),
+    image: options.runnerImage,
+    idleMs: options.runnerIdle,
+    startTimeoutMs: options.runnerCreationTimeout,
+    labelSelector: options.watchLabelSelector,
+    crossNamespace: Boolean(options.allowCrossNamespaceRefs),
+    metrics: options.metricsAddr,
+    eventsAddress: options.eventsAddr,
+    leaseMs: Math.max(options.leaderElectionLeaseDuration, 1000),
+  };
+  await runController(settings, stop);
+}

@@ -1,0 +1,84 @@
+// Blobs as Secrets. A plan and its readable copies have tofu-controller's names, labels and layout.
+import { sha256 } from '../model/hash.ts';
+import type { Job } from '../model/job.ts';
+import type { BlobKind, BlobRef } from '../model/records.ts';
+import type { Api } from './api.ts';
+import { compress, readChunks, split, store } from './chunks.ts';
+import { ownedBy } from './kinds.ts';
+import { annotations, belongingTo, labelValue, shorten } from './names.ts';
+
+const upstream = 'infra.contrib.fluxcd.io';
+const isPlanForm = (kind: BlobKind) => kind === 'plan' || kind === 'human' || kind === 'json';
+const dataKey = (kind: BlobKind) => (isPlanForm(kind) ? 'tfplan' : 'content');
+
+export const resourceKindOf = (kind: BlobKind) => (kind === 'human' ? 'ConfigMap' : 'Secret');
+
+export async function putBlob(
+  api: Api,
+  { object, inputs }: Job,
+  kind: BlobKind,
+  content: Buffer,
+  planId = '',
+): Promise<BlobRef> {
+  const hash = sha256(content);
+  const plain = kind === 'human';
+  const parts = split(plain ? content : await compress(content), `The ${kind} file`, plain);
+  const chunked = parts.length > 1;
+  const fullName = kind === 'json' ? `${object.name}.json` : object.name;
+  const base = isPlanForm(kind)
+    ? shorten(`tfplan-${inputs.workspace.toLowerCase().replace(/[^a-z0-9.-]/g, '-')}-${fullName}`, 249)
+    : `nigari-${kind}-${sha256(object.uid + hash).slice(0, 32)}`;
+  const own = belongingTo(object, kind);
+  const at: string[] = [];
+
+  for (const [index, part] of parts.entries()) {
+    const forTools = isPlanForm(kind) && {
+      labels: {
+        [`${upstream}/plan-name`]: labelValue(fullName),
+        [`${upstream}/plan-workspace`]: labelValue(inputs.workspace),
+      },
+      annotations: {
+        ...(plain ? {} : { encoding: 'gzip' }),
+        ...(chunked ? { [`${upstream}/plan-chunk`]: String(index) } : {}),
+        savedPlan: planId,
+        [`${upstream}/plan-full-name`]: fullName,
+        [`${upstream}/plan-full-workspace`]: inputs.workspace,
+        [`${upstream}/plan-hash`]: chunked ? sha256(part) : hash,
+      },
+    };
+    const name = chunked ? `${base}-${index}` : base;
+    await store(api, resourceKindOf(kind), {
+      metadata: {
+        namespace: object.namespace,
+        name,
+        labels: { ...own.labels, ...(forTools ? forTools.labels : {}) },
+        annotations: { ...own.annotations, [annotations.hash]: hash, ...(forTools ? forTools.annotations : {}) },
+        // Deletion in the foreground would collect a destroy plan as soon as it is stored.
+        ownerReferences: forTools && !object.deleting ? ownedBy(object) : undefined,
+      },
+      data: { [dataKey(kind)]: part.toString(plain ? 'utf8' : 'base64') },
+    });
+    at.push(name);
+  }
+  return { kind, hash, at };
+}
+
+export async function getBlob(
+  api: Api,
+  namespace: string,
+  { kind, hash, at = [] }: BlobRef,
+): Promise<Buffer | undefined> {
+  const content = await readChunks(api, namespace, at, dataKey(kind));
+  return content && sha256(content) === hash ? content : undefined;
+}
+
+/** State that an apply could not save. It carries no label by which nigari collects things. */
+export async function rescueState(api: Api, { object, id }: Job, state: Buffer): Promise<string> {
+  const parts = split(await compress(state), 'The state');
+  const base = `${shorten(object.name, 200)}-errored-tfstate-${id.slice(0, 8)}`;
+  for (const [index, part] of parts.entries()) {
+    const metadata = { namespace: object.namespace, name: parts.length > 1 ? `${base}-${index}` : base };
+    await store(api, 'Secret', { metadata, data: { 'errored.tfstate.gz': part.toString('base64') } });
+  }
+  return `the Secret ${base}${parts.length > 1 ? `-0 to -${parts.length - 1}` : ''}`;
+}

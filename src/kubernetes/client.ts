@@ -1,0 +1,91 @@
+// The command line's view of a cluster. Every call is made with the user's own rights.
+import { setTimeout } from 'node:timers/promises';
+import type { Client } from '../client/client.ts';
+import { UserError } from '../model/errors.ts';
+import type { ObjectName } from '../model/objects.ts';
+import type { Ledger } from '../model/records.ts';
+import { record } from '../plan/record.ts';
+import { type Api, isStatus, unless } from './api.ts';
+import { getBlob } from './blobs.ts';
+import { decode, logOf } from './job-secret.ts';
+import { type DataResource, kinds } from './kinds.ts';
+import { annotations, jobName, labels, labelValue } from './names.ts';
+import { latestRunOf, ledgerIn, type RunResource } from './run-resource.ts';
+import { type TerraformResource, toTerraform } from './terraform-resource.ts';
+
+const withoutBookkeeping = (resource: TerraformResource) => ({
+  ...resource,
+  metadata: { ...resource.metadata, managedFields: undefined },
+});
+
+export function clusterClient(api: Api): Client {
+  const defaultNamespace = api.connection.namespace;
+  // Jobs are Secrets, and not everyone who may see an object may read those.
+  const jobSecret = (namespace: string, id: string) =>
+    api.get<DataResource>(kinds.Secret, { namespace, name: jobName(id) });
+
+  /** A job's result is shown as soon as its runner has written it, whether or not a controller has taken it in. */
+  async function withResult({ namespace }: ObjectName, ledger: Ledger): Promise<Ledger> {
+    const secret = ledger.claim && (await unless(jobSecret(namespace, ledger.claim.id), 403));
+    const result = secret && decode(secret, 'result');
+    return ledger.claim && result ? record(ledger, ledger.claim, result).ledger : ledger;
+  }
+
+  return {
+    defaultNamespace,
+    async list(namespace) {
+      const list = (within?: string) => api.list<TerraformResource>(kinds.Terraform, within);
+      const items = namespace ? await list(namespace) : ((await unless(list(), 403)) ?? (await list(defaultNamespace)));
+      return items.map(withoutBookkeeping);
+    },
+    async get(name) {
+      const resource = await api.get<TerraformResource>(kinds.Terraform, name);
+      if (!resource) return undefined;
+      const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(name));
+      const ledger = await withResult(name, ledgerIn(latest, resource.metadata));
+      return {
+        resource: withoutBookkeeping(resource),
+        object: toTerraform(resource),
+        ledger,
+        approval: latest?.spec?.approval,
+      };
+    },
+    async history({ namespace, name, uid }) {
+      const all = await api.list<RunResource>(
+        kinds.TerraformRun,
+        namespace,
+        `${labels.terraform}=${labelValue(name)},${labels.record}=history`,
+      );
+      return all
+        .flatMap(({ status }) => (status?.owner === uid ? (status.run ?? []) : []))
+        .sort((a, b) => b.number - a.number);
+    },
+    readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
+    readLog: async ({ namespace }, job, offset) => logOf(await jobSecret(namespace, job)).slice(offset),
+    changedSince: async () => [],
+    async approve(object, approval) {
+      const given = { ...approval, by: await api.whoAmI() };
+      try {
+        await api.patch(kinds.TerraformRun, latestRunOf(object), { spec: { approval: given } });
+      } catch (error) {
+        if (!isStatus(error, 403)) throw error;
+        throw new UserError(
+          `Approving is forbidden for ${given.by}: it takes "patch" on terraformruns in ${object.namespace}, as in the role nigari-approver.`,
+        );
+      }
+      return given;
+    },
+    async setSuspended(object, suspend) {
+      await api.patch(kinds.Terraform, object, { spec: { suspend } });
+    },
+    async request(name, kind, token) {
+      await unless(
+        api.patch(kinds.Terraform, name, { metadata: { annotations: { [annotations[kind]]: token } } }),
+        404,
+      );
+    },
+    attended: async () => true,
+    nextChange: () => setTimeout(150),
+    close: async () => {},
+  };
+}

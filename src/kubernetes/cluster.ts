@@ -1,0 +1,109 @@
+// The caches that the controller's adapters share.
+import { idOf, type ObjectName } from '../model/objects.ts';
+import type { Api } from './api.ts';
+import { type InformerOptions, startInformer } from './informer.ts';
+import { phaseOf } from './job-secret.ts';
+import { type KubeObject, kinds } from './kinds.ts';
+import { annotations, labels } from './names.ts';
+
+export interface ClusterOptions {
+  api: Api;
+  planKey: string;
+  /** Names the set of objects that this controller and its standbys run. */
+  shard: string;
+  namespace?: string;
+  signal: AbortSignal;
+  onError(error: unknown): void;
+}
+
+const ownKeys = (values: Record<string, string> = {}) =>
+  Object.fromEntries(Object.entries(values).filter(([key]) => key.startsWith('nigari.dev/')));
+
+/** Other tools' annotations are dropped: `kubectl apply` copies a Secret's whole content into one. */
+const lean = ({
+  metadata: { name, namespace, uid, resourceVersion, creationTimestamp, ...rest },
+}: KubeObject): KubeObject => ({
+  metadata: {
+    name,
+    namespace,
+    uid,
+    resourceVersion,
+    creationTimestamp,
+    labels: ownKeys(rest.labels),
+    annotations: ownKeys(rest.annotations),
+  },
+});
+
+export const runnerGroup = (namespace: string, runner: string) => `runner ${namespace}/${runner}`;
+
+export function openCluster({ api, planKey, shard, namespace, signal, onError }: ClusterOptions) {
+  const listeners: ((id: string) => void)[] = [];
+  const syncs: Promise<void>[] = [];
+  const notifyId = (id: string) => {
+    for (const listener of listeners) listener(id);
+  };
+  const notify = (kind: string, name: ObjectName) => notifyId(idOf(kind, name));
+  const notifyOwner = ({ metadata }: KubeObject) => {
+    const name = metadata.annotations?.[annotations.ownerName];
+    if (name) notify('Terraform', { namespace: metadata.namespace, name });
+  };
+
+  function watch<T extends KubeObject>(options: Omit<InformerOptions<T>, 'signal' | 'onError' | 'namespace'>) {
+    const informer = startInformer<T>(api, { ...options, namespace, signal, onError });
+    syncs.push(informer.synced);
+    return informer;
+  }
+
+  const watchData = (kind: 'Secret' | 'ConfigMap') =>
+    watch<KubeObject>({
+      kind: kinds[kind],
+      metadataOnly: true,
+      trim: lean,
+      groupsOf(object) {
+        const { namespace, labels: own = {} } = object.metadata;
+        const unfinished = own[labels.record] === 'job' && phaseOf(object) !== 'done' ? 'unfinished' : undefined;
+        const runner = unfinished && own[labels.runner];
+        return [
+          own[labels.owner],
+          runner && runnerGroup(namespace, runner),
+          unfinished,
+          own[labels.record] && 'stored',
+        ];
+      },
+      onChange(now, before) {
+        const object = now ?? before;
+        if (!object) return;
+        notify(kind, object.metadata);
+        // A job's log grows all the time, and is no reason to decide again.
+        const mark = (version?: KubeObject) =>
+          version && [phaseOf(version), version.metadata.annotations?.[annotations.hash]].join();
+        if (mark(now) !== mark(before)) notifyOwner(before ?? object);
+      },
+    });
+  const data = { Secret: watchData('Secret'), ConfigMap: watchData('ConfigMap') };
+
+  return {
+    api,
+    planKey,
+    shard,
+    data,
+    watch,
+    notify,
+    notifyId,
+    notifyOwner,
+    /** Tells of a change to the objects whose jobs are on a runner. */
+    notifyRunner: (namespace: string, runner: string) =>
+      data.Secret.group(runnerGroup(namespace, runner)).forEach(notifyOwner),
+    /** Metadata from the cache. What is not there is asked for, since it may be newer than the watch. */
+    async find(kind: 'Secret' | 'ConfigMap', name: ObjectName): Promise<KubeObject | undefined> {
+      const cached = data[kind].get(name);
+      const live = cached ? undefined : await api.get<KubeObject>(kinds[kind], name);
+      if (live) data[kind].put(live);
+      return cached ?? live;
+    },
+    subscribe: (listener: (id: string) => void) => listeners.push(listener),
+    synced: () => Promise.all(syncs),
+  };
+}
+
+export type Cluster = ReturnType<typeof openCluster>;

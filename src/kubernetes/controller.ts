@@ -1,0 +1,135 @@
+// `nigari controller`: the core in its Kubernetes home, with what an operator expects around it.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../model/errors.ts';
+import { sha256 } from '../model/hash.ts';
+import { readyOf } from '../model/status.ts';
+import { describeClaim } from '../plan/describe.ts';
+import { continuous } from '../plan/facts.ts';
+import { type Controller, type ControllerEvent, startController } from '../reconcile/controller.ts';
+import type { Home } from '../reconcile/ports.ts';
+import { type Api, isStatus, pathOf, persistently } from './api.ts';
+import { createEvents } from './events.ts';
+import { type HomeOptions, openHome } from './home.ts';
+import { kinds } from './kinds.ts';
+import { startElection } from './leader.ts';
+import { type Address, listen } from './listen.ts';
+import { createMetrics } from './metrics.ts';
+import { loadPlanKey } from './plan-key.ts';
+
+export interface ControllerSettings
+  extends Omit<HomeOptions, 'planKey' | 'shard' | 'signal' | 'onError' | 'leading' | 'cacheDir'> {
+  concurrency: number;
+  leaseMs: number;
+  logLevel: string;
+  listen?: Address;
+  metrics?: Address;
+  eventsAddress?: string;
+}
+
+/** Runs until `stop` resolves. Jobs are left running: their runners record them, and the next leader reads that. */
+export async function runController(settings: ControllerSettings, stop: Promise<void>): Promise<void> {
+  const { api, namespace, labelSelector } = settings;
+  const { pino, stdTimeFunctions } = (await import('pino')).default;
+  const log = pino(
+    {
+      level: settings.logLevel,
+      base: null,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    process.stdout,
+  );
+  const onError = (error: unknown) => log.error(messageOf(error));
+  let home: Home | undefined;
+  let controller: Controller | undefined;
+  let election: ReturnType<typeof startElection> | undefined;
+  const leading = () => Boolean(election?.leading());
+
+  const metrics = await createMetrics({ leading, objects: () => home?.objects, controller: () => controller });
+  const answer = (ok: boolean) => async () =>
+    ok ? { status: 200, body: 'ok\n' } : { status: 503, body: 'starting\n' };
+  const servers = await Promise.all([
+    settings.listen &&
+      listen(settings.listen, { '/healthz': answer(true), '/readyz': () => answer(Boolean(controller))() }),
+    settings.metrics &&
+      listen(settings.metrics, {
+        '/metrics': async () => ({ status: 200, body: await metrics.render(), contentType: metrics.contentType }),
+      }),
+  ]);
+  const announce = createEvents(api, settings.eventsAddress, onError);
+
+  function onEvent(event: ControllerEvent): void {
+    const about = { namespace: event.object.namespace, name: event.object.name };
+    metrics.count(event);
+    if (event.type === 'error') log.error(about, messageOf(event.error));
+    else if (event.type === 'job-started')
+      log.info({ ...about, job: event.claim.id }, describeClaim(event.claim, event.ledger));
+    else if (event.type === 'job-ended')
+      log.info(
+        { ...about, job: event.claim.id, timingsMs: event.result.timings },
+        `The ${event.claim.kind} ended: ${event.result.outcome.type}`,
+      );
+    else if (event.written) {
+      announce(event.object, event.status, event.previous);
+      const ready = readyOf(event.status);
+      if (ready && ready.message !== readyOf(event.previous)?.message)
+        log.info({ ...about, ready: ready.status, reason: ready.reason }, ready.message);
+    }
+  }
+
+  const stopping = new AbortController();
+  const cacheDir = mkdtempSync(join(tmpdir(), 'nigari-controller-'));
+  async function start(): Promise<void> {
+    const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
+    await requireCrds(api, namespace, labelSelector);
+    const planKey = await loadPlanKey(api, ownNamespace);
+    const shard = namespace || labelSelector ? sha256(`${namespace ?? ''}/${labelSelector ?? ''}`).slice(0, 12) : 'all';
+    home = await openHome({ ...settings, planKey, shard, cacheDir, leading, onError, signal: stopping.signal });
+    controller = startController(home, { concurrency: settings.concurrency, demandFor: () => continuous, onEvent });
+    const ports = servers
+      .map((server) => server?.address())
+      .map((address) => (typeof address === 'object' ? address?.port : undefined));
+    log.info(
+      { runner: settings.runner, sources: settings.sources, shard, port: ports[0], metricsPort: ports[1] },
+      'Ready',
+    );
+    election = startElection(api, {
+      lease: { namespace: ownNamespace, name: shard === 'all' ? 'nigari' : `nigari-${shard}` },
+      durationMs: settings.leaseMs,
+      onError,
+      onChange(isLeader) {
+        log.info(isLeader ? 'Leading' : 'Standing by');
+        if (isLeader) controller?.sweep();
+      },
+    });
+    await stop;
+  }
+
+  try {
+    await Promise.race([start(), stop]);
+    log.info('Stopping');
+    await controller?.stop([]);
+    await election?.stop();
+  } finally {
+    stopping.abort();
+    rmSync(cacheDir, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** Fails at once on what waiting would not cure. */
+async function requireCrds(api: Api, namespace: string | undefined, labelSelector: string | undefined): Promise<void> {
+  for (const kind of [kinds.Terraform, kinds.TerraformRun]) {
+    try {
+      await persistently(
+        () => api.send('GET', pathOf(kind, { namespace }), { query: { limit: '1', labelSelector } }),
+        30_000,
+      );
+    } catch (error) {
+      throw isStatus(error, 404)
+        ? new UserError(`The ${kind.kind} CRD is not installed. Run: nigari crds | kubectl apply -f -`)
+        : error;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+// Where runners live: in pods, or beside the controller.
+import type { EngineRef, Job } from '../model/job.ts';
+import type { Problem, Terraform } from '../model/objects.ts';
+import type { KubeObject } from './kinds.ts';
+
+export type Health =
+  | { state: 'alive' }
+  /** It has not started, and may never. */
+  | { state: 'stuck'; problem: Problem }
+  /** It has been told to stop, but nothing proves that it has. */
+  | { state: 'leaving'; problem: Problem; host: string }
+  | { state: 'gone'; problem: Problem; host?: string };
+
+export interface Fleet {
+  engineFor(object: Terraform): Promise<EngineRef>;
+  /** An idle runner of the object's tenant, or a new one. It throws a Failure if none can be had. */
+  acquire(
+    object: Terraform,
+    job: Job,
+    isFree: (runner: string) => boolean,
+  ): Promise<{ name: string; annotations?: Record<string, string> }>;
+  health(runner: string, job: KubeObject, kind: Job['kind']): Promise<Health>;
+  /** Ends a runner that is of no more use. */
+  dismiss(object: Terraform, runner: string): Promise<void>;
+  /** Ends the runners that have been idle for too long, or have stopped. */
+  tidy(isFree: (namespace: string, runner: string) => boolean): Promise<void>;
+}

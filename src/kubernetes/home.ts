@@ -1,0 +1,65 @@
+// Puts the Kubernetes adapters together.
+import type { Home } from '../reconcile/ports.ts';
+import { type ClusterOptions, openCluster } from './cluster.ts';
+import { createLifecycle } from './lifecycle.ts';
+import { createObjects } from './objects.ts';
+import { createPodFleet, type PodOptions } from './pod-fleet.ts';
+import { createProcessFleet, type ProcessOptions } from './process-fleet.ts';
+import { createRecords } from './records.ts';
+import { createRunners } from './runners.ts';
+import { createSources } from './sources.ts';
+import { createSweeper } from './sweep.ts';
+import { watchTerraforms } from './terraforms.ts';
+
+export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions {
+  runner: 'pod' | 'process';
+  sources: 'flux' | 'native';
+  cacheDir: string;
+  labelSelector?: string;
+  crossNamespace: boolean;
+  startTimeoutMs: number;
+  leading(): boolean;
+}
+
+const tickMs = 1000;
+
+export async function openHome(options: HomeOptions) {
+  const { runner, signal, leading, onError } = options;
+  const cluster = openCluster(options);
+  const terraforms = watchTerraforms(cluster, options.labelSelector, options.crossNamespace);
+  const objects = createObjects(cluster, terraforms, options);
+  const { records, runs } = createRecords(cluster);
+  // A module that runs beside the controller can read its files anyway.
+  const sources = createSources(cluster, objects, {
+    mode: options.sources,
+    cacheDir: options.cacheDir,
+    trustHost: runner === 'process',
+  });
+  const { store } = sources.sources;
+  const fleet = runner === 'pod' ? createPodFleet(cluster, options) : createProcessFleet(cluster, options);
+  const { runners, tick } = createRunners(cluster, { fleet, store, startTimeoutMs: options.startTimeoutMs });
+  const sweep = createSweeper(cluster, terraforms, runs, store);
+  signal.addEventListener('abort', sources.stop);
+  await cluster.synced();
+
+  function every(ms: number, work: () => Promise<void>): void {
+    const timer = setTimeout(async () => {
+      if (leading() && !signal.aborted) await work().catch(onError);
+      if (!signal.aborted) every(ms, work);
+    }, ms);
+    timer.unref();
+  }
+  every(tickMs, tick);
+  every(Math.min(Math.max(options.idleMs / 2, tickMs), 300_000), () => sweep(sources.fetched()));
+
+  const home: Home = {
+    planKey: options.planKey,
+    objects,
+    records,
+    runners,
+    sources: sources.sources,
+    lifecycle: createLifecycle(cluster, terraforms, runs),
+    subscribe: cluster.subscribe,
+  };
+  return home;
+}

@@ -1,0 +1,48 @@
+// Labels, annotations and names. They are stored, so they do not change between releases.
+import { sha256 } from '../model/hash.ts';
+
+export const finalizer = 'finalizers.tf.contrib.fluxcd.io';
+export const dependantFinalizer = 'tf.dependency.of.';
+
+export const labels = {
+  /** The uid of the Terraform object that something was stored for. */
+  owner: 'nigari.dev/owner',
+  terraform: 'nigari.dev/terraform',
+  /** `latest` or `history` on a TerraformRun; `job`, `source` or a kind of blob on a Secret. */
+  record: 'nigari.dev/record',
+  runner: 'nigari.dev/runner',
+  /** Equal on runner pods that can take each other's jobs. */
+  pool: 'nigari.dev/pool',
+  shard: 'nigari.dev/shard',
+} as const;
+
+export const annotations = {
+  reconcile: 'reconcile.fluxcd.io/requestedAt',
+  replan: 'nigari.dev/replan',
+  /** On a Terraform object that has had resources. It outlasts the records when a namespace is emptied. */
+  applied: 'nigari.dev/applied',
+  ownerName: 'nigari.dev/owner-name',
+  hash: 'nigari.dev/hash',
+  chunks: 'nigari.dev/chunks',
+  phase: 'nigari.dev/phase',
+  heartbeat: 'nigari.dev/heartbeat',
+  process: 'nigari.dev/process',
+  engine: 'nigari.dev/engine',
+} as const;
+
+/** Cuts a name as tofu-controller does, and keeps it distinct with a hash. */
+export const shorten = (name: string, limit: number): string =>
+  name.length <= limit ? name : `${name.slice(0, limit - 17).replace(/\.$/, '-')}-${sha256(name).slice(0, 16)}`;
+
+export const labelValue = (value: string): string => shorten(value, 63);
+
+/** The run that holds the ledger is `latest`; earlier ones have their number. */
+export const runName = (name: string, run: number | 'latest'): string => `${shorten(name, 230)}.${run}`;
+
+export const jobName = (id: string): string => `nigari-job-${id}`;
+
+/** The labels and annotations that tie something to its Terraform object. */
+export const belongingTo = (object: { name: string; uid: string }, record: string) => ({
+  labels: { [labels.owner]: object.uid, [labels.terraform]: labelValue(object.name), [labels.record]: record },
+  annotations: { [annotations.ownerName]: object.name },
+});

@@ -1,0 +1,166 @@
+// Sources in a cluster: the artifacts that Flux has made or, without Flux, what nigari fetches itself.
+import { join } from 'node:path';
+import { UserError } from '../model/errors.ts';
+import { canonicalJson } from '../model/json.ts';
+import { idOf } from '../model/objects.ts';
+import { check, formatIssue } from '../model/schema/issues.ts';
+import { type SourceDefinition, sourceSpecs } from '../model/schema/sources.ts';
+import { sourceIssues } from '../model/schema/support.ts';
+import { type Reference, sourceOf } from '../model/spec.ts';
+import { timestamp } from '../plan/status.ts';
+import { credentialsOf } from '../reconcile/credentials.ts';
+import type { Objects, Sources } from '../reconcile/ports.ts';
+import { openContentStore } from '../source/content-store.ts';
+import { createFetchers, type FetchRecord } from '../source/fetchers.ts';
+import type { SourceState } from '../source/snapshot.ts';
+import { type Api, unless } from './api.ts';
+import type { Cluster } from './cluster.ts';
+import { type Kind, type KubeObject, sourceKinds } from './kinds.ts';
+import { annotations } from './names.ts';
+
+type SourceKind = keyof typeof sourceKinds;
+
+interface SourceResource extends KubeObject {
+  spec: unknown;
+  status?: {
+    artifact?: { url?: string; digest?: string; revision: string };
+    conditions?: { type: string; status: string; message?: string; lastTransitionTime?: string }[];
+  };
+}
+
+export interface SourceOptions {
+  mode: 'flux' | 'native';
+  cacheDir: string;
+  trustHost: boolean;
+}
+
+/** Older releases of Flux serve some kinds only as v1beta2. */
+async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
+  for (const apiVersion of [kind.apiVersion, `${kind.apiVersion}beta2`]) {
+    const served = await unless(api.send<{ resources: { name: string }[] }>('GET', `/apis/${apiVersion}`), 404);
+    if (served?.resources.some(({ name }) => name === kind.plural)) return { ...kind, apiVersion };
+  }
+  return undefined;
+}
+
+export function createSources(cluster: Cluster, objects: Objects, { mode, cacheDir, trustHost }: SourceOptions) {
+  const store = openContentStore(join(cacheDir, 'content'));
+  const records = new Map<string, FetchRecord>();
+  const fetchers = createFetchers({
+    store,
+    cacheDir: join(cacheDir, 'sources'),
+    trustHost,
+    fetch: 'poll',
+    records,
+    onChange: cluster.notifyId,
+  });
+  const watchKind = (kind: SourceKind) =>
+    cluster.watch<SourceResource>({
+      kind: () => servedAs(cluster.api, sourceKinds[kind]),
+      onChange(now, before) {
+        const source = now ?? before;
+        if (!source) return;
+        if (!now) records.delete(idOf(kind, source.metadata));
+        cluster.notify(kind, source.metadata);
+      },
+    });
+  const informers = {
+    GitRepository: watchKind('GitRepository'),
+    OCIRepository: watchKind('OCIRepository'),
+    Bucket: watchKind('Bucket'),
+  };
+
+  function fromFlux(id: string, { status }: SourceResource): SourceState {
+    const { url, digest, revision = '' } = status?.artifact ?? {};
+    // A download that failed is repeated, so the interval matters only then.
+    if (url && digest)
+      return fetchers.resolve(id, { kind: 'Artifact', spec: { url, digest, revision, interval: '8760h' } });
+    const why = status?.conditions?.find(({ type }) => type === 'Ready')?.message;
+    throw new UserError(
+      `${id} has no artifact${why ? `: ${why}` : '. If Flux is not installed, run the controller with --sources native.'}`,
+    );
+  }
+
+  async function natively(
+    ref: Reference,
+    kind: SourceKind,
+    source: SourceResource,
+    tokens: string[],
+    onRead: (id: string) => void,
+  ) {
+    const id = idOf(kind, ref);
+    const checked = check<unknown>(sourceSpecs[kind], source.spec);
+    const definition = { kind, spec: source.spec } as SourceDefinition;
+    const issues = 'issues' in checked ? checked.issues : sourceIssues(definition);
+    if (issues.length) throw new UserError(`${id}: ${issues.map(formatIssue).join('; ')}`);
+    const requested = source.metadata.annotations?.[annotations.reconcile];
+    const state = fetchers.resolve(
+      id,
+      definition,
+      await credentialsOf(ref, definition, objects, onRead),
+      [...tokens, requested ?? []].flat(),
+    );
+    if (state.state !== 'fetching' && !state.refreshing) await report(kind, source, state, requested);
+    return state;
+  }
+
+  /** With no Flux to do it, nigari says on the source how its last fetch went. */
+  async function report(
+    kind: SourceKind,
+    source: SourceResource,
+    state: Exclude<SourceState, { state: 'fetching' }>,
+    handled?: string,
+  ) {
+    const { metadata } = source;
+    const revision = state.state === 'ready' ? state.snapshot.pinned?.revision : undefined;
+    const ready =
+      state.state === 'ready'
+        ? { status: 'True', reason: 'Succeeded', message: `Fetched ${revision}` }
+        : { status: 'False', reason: 'FetchFailed', message: state.message };
+    const before = source.status?.conditions?.find(({ type, status }) => type === 'Ready' && status === ready.status);
+    const condition = {
+      type: 'Ready',
+      ...ready,
+      observedGeneration: metadata.generation,
+      lastTransitionTime: before?.lastTransitionTime ?? timestamp(Date.now()),
+    };
+    const status = {
+      observedGeneration: metadata.generation,
+      lastHandledReconcileAt: handled,
+      artifact: revision && { revision },
+      conditions: [condition],
+    };
+    // An artifact with a URL is Flux's, and so is the status.
+    if (source.status?.artifact?.url || canonicalJson(status) === canonicalJson(source.status)) return;
+    const patch = [
+      { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
+      { op: 'add', path: '/status', value: status },
+    ];
+    const written = await unless(
+      cluster.api.patch<SourceResource>(sourceKinds[kind], metadata, patch, 'status'),
+      403,
+      404,
+      409,
+      422,
+    ).catch(() => undefined);
+    if (written) informers[kind].put(written);
+  }
+
+  const sources: Sources = {
+    store,
+    async resolve(object, tokens, onRead) {
+      const [ref, kind] = [sourceOf(object), object.spec.sourceRef?.kind];
+      const source = ref && kind && informers[kind].get(ref);
+      if (!source) throw new UserError(`spec.sourceRef: ${ref && idOf(ref.kind, ref)} does not exist.`);
+      const state =
+        mode === 'flux' ? fromFlux(idOf(kind, ref), source) : await natively(ref, kind, source, tokens, onRead);
+      return { ...state, path: object.spec.path ?? '' };
+    },
+  };
+
+  return {
+    sources,
+    stop: fetchers.stop,
+    fetched: () => [...records.values()].flatMap(({ artifact }) => artifact?.digest ?? []),
+  };
+}

@@ -1,0 +1,14 @@
+import type { Resource } from '../client/client.ts';
+import type { Terraform } from '../model/objects.ts';
+import type { Metadata } from './kinds.ts';
+import { annotations } from './names.ts';
+
+export interface TerraformResource extends Omit<Resource, 'metadata'> {
+  metadata: Metadata & { uid: string; generation: number };
+}
+
+export function toTerraform({ metadata, spec }: TerraformResource): Terraform {
+  const { namespace, name, uid, generation, annotations: given = {} } = metadata;
+  const requests = { replan: given[annotations.replan], reconcile: given[annotations.reconcile] };
+  return { namespace, name, uid, generation, spec: spec ?? {}, requests };
+}

@@ -1,0 +1,101 @@
+// The Terraform objects in the cluster, as the core sees them.
+import { canonicalJson } from '../model/json.ts';
+import { keyOf, type ObjectName, type Problem, type Terraform } from '../model/objects.ts';
+import { check, formatIssue } from '../model/schema/issues.ts';
+import { terraformIssues } from '../model/schema/support.ts';
+import { terraformSpec } from '../model/schema/terraform.ts';
+import { dependenciesOf } from '../model/spec.ts';
+import { readyOf } from '../model/status.ts';
+import type { Cluster } from './cluster.ts';
+import { type KubeObject, kinds } from './kinds.ts';
+import { annotations, dependantFinalizer } from './names.ts';
+import { type TerraformResource, toTerraform } from './terraform-resource.ts';
+
+const clusterSpec = terraformSpec.required({ sourceRef: true });
+
+export function watchTerraforms(cluster: Cluster, labelSelector: string | undefined, crossNamespace: boolean) {
+  const { api } = cluster;
+  const reachable = (from: ObjectName, to: ObjectName) => crossNamespace || from.namespace === to.namespace;
+  const dependenciesIn = (resource: TerraformResource) =>
+    dependenciesOf(toTerraform(resource)).filter((to) => reachable(resource.metadata, to));
+
+  const own = cluster.watch<TerraformResource>({
+    kind: kinds.Terraform,
+    labelSelector,
+    groupsOf: (resource) => dependenciesIn(resource).map(keyOf),
+    onChange(now, before) {
+      const resource = now ?? before;
+      if (resource) cluster.notify('Terraform', resource.metadata);
+      // A dependency's deletion may be waiting for this dependant.
+      const released = before && (!now || canonicalJson(now.spec?.dependsOn) !== canonicalJson(before.spec?.dependsOn));
+      if (released) for (const name of dependenciesIn(before)) cluster.notify('Terraform', name);
+    },
+  });
+  const everyShard = !labelSelector
+    ? own
+    : cluster.watch<KubeObject>({
+        kind: kinds.Terraform,
+        metadataOnly: true,
+        trim: ({ metadata: { namespace, name, uid, resourceVersion } }) => ({
+          metadata: { namespace, name, uid, resourceVersion },
+        }),
+        onChange(now, before) {
+          const other = now ?? before;
+          if (other && !own.get(other.metadata)) cluster.notify('Terraform', other.metadata);
+        },
+      });
+
+  const resourceOf = async (name: ObjectName) =>
+    own.get(name) ?? (await api.get<TerraformResource>(kinds.Terraform, name));
+
+  /** Dependants in other shards are known by the finalizers that they have left. One that is outdated does not count. */
+  async function dependantsOf({ metadata }: TerraformResource): Promise<string[]> {
+    const marked = (metadata.finalizers ?? []).filter((name) => name.startsWith(dependantFinalizer));
+    const claimed = await Promise.all(
+      marked.map((name) => resourceOf({ namespace: metadata.namespace, name: name.slice(dependantFinalizer.length) })),
+    );
+    const depending = [...own.group(keyOf(metadata)), ...claimed].flatMap((other) =>
+      other && dependenciesIn(other).some((name) => keyOf(name) === keyOf(metadata)) ? [other] : [],
+    );
+    // Objects in a cycle would wait for each other for ever.
+    const waitsForUs = (name: ObjectName, seen = new Set<string>()): boolean =>
+      own
+        .group(keyOf(name))
+        .some(
+          ({ metadata: next }) =>
+            keyOf(next) === keyOf(metadata) || (!seen.has(keyOf(next)) && waitsForUs(next, seen.add(keyOf(next)))),
+        );
+    return [
+      ...new Set(depending.filter((other) => !waitsForUs(other.metadata)).map((other) => keyOf(other.metadata))),
+    ].sort();
+  }
+
+  async function get(name: ObjectName): Promise<Terraform | undefined> {
+    const resource = await resourceOf(name);
+    if (!resource) return undefined;
+    const { metadata, status } = resource;
+    const object = { ...toTerraform(resource), problem: problemIn(resource) };
+    if (!own.get(name)) {
+      const ready = readyOf(status)?.status === 'True' && status?.observedGeneration === metadata.generation;
+      return { ...object, elsewhere: { ready } };
+    }
+    if (!metadata.deletionTimestamp) return object;
+    const hadResources = Boolean(metadata.annotations?.[annotations.applied]);
+    return { ...object, deletion: { dependants: await dependantsOf(resource), hadResources } };
+  }
+
+  const uidOf = async (name: ObjectName) => (everyShard.get(name) ?? (await resourceOf(name)))?.metadata.uid;
+
+  return { own, get, uidOf, resourceOf, dependenciesIn };
+}
+
+function problemIn({ spec }: TerraformResource): Problem | undefined {
+  const checked = check(clusterSpec, spec ?? {});
+  const issues =
+    'issues' in checked
+      ? checked.issues.map((issue) => ({ ...issue, path: ['spec', ...issue.path] }))
+      : terraformIssues(checked.value);
+  return issues.length ? { reason: 'InvalidManifest', message: issues.map(formatIssue).join('\n') } : undefined;
+}
+
+export type Terraforms = ReturnType<typeof watchTerraforms>;
