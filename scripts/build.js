@@ -1,6 +1,6 @@
 // Builds dist/. Start-up time is most of what nigari adds to the engine's, so each program is one file, stored
 // beside its compiled code.
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -28,13 +28,24 @@ const common = {
   logLevel: 'warning',
 };
 
-mkdirSync('dist', { recursive: true });
-await build({ ...common, entryPoints: libraries.map((name) => ({ in: name, out: libraryFile(name) })) });
-await build({ ...common,
-  plugins: [{
-    name: 'libraries',
-    setup: (bundler) => bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => libraries.includes(path) ? { path: `./${libraryFile(path)}.js`, external: true } : undefined),
-  }],
+rmSync('dist', { recursive: true, force: true });
+await build({
+  ...common,
+  // Newer Node warns of its own punycode module, in the middle of the controller's JSON log.
+  alias: { punycode: 'punycode/punycode.js' },
+  entryPoints: libraries.map((name) => ({ in: name, out: libraryFile(name) })),
+});
+await build({
+  ...common,
+  plugins: [
+    {
+      name: 'libraries',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+          libraries.includes(path) ? { path: `./${libraryFile(path)}.js`, external: true } : undefined,
+        ),
+    },
+  ],
   entryPoints: programs,
   entryNames: '[name].bundle',
   mainFields: ['module', 'main'],

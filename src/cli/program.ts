@@ -132,6 +132,7 @@ function addClusterCommands(program: Command): void {
     .option('--export', 'print the manifests, and change nothing')
     .option('--image <image>', 'the image of the controller and its runners')
     .addOption(sources())
+    .option('--flux-namespace <namespace>', "add a NetworkPolicy there that lets the controller reach Flux's artifacts")
     .option('--runner-namespace <namespace>', 'give this namespace a tf-runner service account; repeatable', collect)
     .action(action(async () => (await import('./commands/install.ts')).install));
   command('uninstall', 'remove the controller; objects, records, state and CRDs stay').action(

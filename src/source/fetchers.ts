@@ -7,9 +7,9 @@ import { sha256 } from '../model/hash.ts';
 import { canonicalJson } from '../model/json.ts';
 import type { DataObject } from '../model/objects.ts';
 import type { SourceDefinition } from '../model/schema/sources.ts';
-import { type ArtifactDefinition, fetchSource } from './fetch.ts';
 import { waitMs } from '../model/spec.ts';
 import type { ContentStore } from './content-store.ts';
+import { type ArtifactDefinition, fetchSource } from './fetch.ts';
 import { type Snapshot, type SourceState, storedSnapshot } from './snapshot.ts';
 
 type Definition = SourceDefinition | (ArtifactDefinition & { spec: Schedule });
@@ -142,13 +142,13 @@ export function createFetchers(options: FetcherOptions) {
     const base = { target: targetOf(definition), startedAt: Date.now() };
     try {
       const entries = Object.entries(secret?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
-const { revision, tree } = await fetchSource(definition, {
-  secret: secret && Object.fromEntries(entries),
-  trustHost: options.trustHost,
-  cacheDir: join(options.cacheDir, sha256(id).slice(0, 32)),
-  store,
-  signal: stopping.signal,
-});
+      const { revision, tree } = await fetchSource(definition, {
+        secret: secret && Object.fromEntries(entries),
+        trustHost: options.trustHost,
+        cacheDir: join(options.cacheDir, sha256(id).slice(0, 32)),
+        store,
+        signal: stopping.signal,
+      });
       return { ...base, artifact: { revision, digest: store.putTree(tree) } };
     } catch (error) {
       return { ...base, error: messageOf(error) };

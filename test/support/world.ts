@@ -68,7 +68,7 @@ export function baseWorld(engine, homeArgs) {
       const { status } = await world.until(
         name,
         reason,
-        ({ status }) => status.plan.pending && !not.includes(status.plan.pending),
+        ({ status }) => status.plan?.pending && !not.includes(status.plan.pending),
       );
       return status.plan.pending;
     },

@@ -1,6 +1,8 @@
 import { isStatus } from '../../kubernetes/api.ts';
 import { installManifests } from '../../kubernetes/install.ts';
+import { releaseLabels } from '../../kubernetes/install-chart.ts';
 import { type Kind, type KubeObject, kinds } from '../../kubernetes/kinds.ts';
+import { UserError } from '../../model/errors.ts';
 import { clusterApi } from '../connect.ts';
 import type { GlobalOptions } from '../options.ts';
 import { note, printResult } from '../output.ts';
@@ -11,6 +13,7 @@ interface Options extends GlobalOptions {
   image?: string;
   sources: 'flux' | 'native';
   runnerNamespace?: string[];
+  fluxNamespace?: string;
 }
 
 type Typed = { apiVersion: string; kind: string };
@@ -23,8 +26,14 @@ const kindOf = ({ apiVersion, kind }: Typed): Kind => ({
 const namespaceOf = ({ namespace }: GlobalOptions) => namespace ?? 'nigari-system';
 
 export async function install(options: Options): Promise<void> {
-  const { image, sources, runnerNamespace: runnerNamespaces } = options;
-  const manifests = installManifests({ namespace: namespaceOf(options), image, sources, runnerNamespaces });
+  const { image, sources, fluxNamespace, runnerNamespace: runnerNamespaces } = options;
+  const manifests = installManifests({
+    namespace: namespaceOf(options),
+    image,
+    sources,
+    fluxNamespace,
+    runnerNamespaces,
+  });
   if (options.export) return printManifests(options, manifests);
 
   const api = await clusterApi(options);
@@ -43,12 +52,23 @@ export async function install(options: Options): Promise<void> {
 /** Deleting a CRD would delete every object of it, and the namespace holds the key of all plan IDs. Both stay. */
 export async function uninstall(options: GlobalOptions): Promise<void> {
   const api = await clusterApi(options);
-  const manifests = installManifests({ namespace: namespaceOf(options), sources: 'flux' });
+  const namespace = namespaceOf(options);
+  const manifests = installManifests({ namespace, sources: 'flux', fluxNamespace: 'any' });
+  const workload = { apiVersion: 'apps/v1', kind: 'Deployment' };
+  const selector = Object.entries(releaseLabels)
+    .map((label) => label.join('='))
+    .join();
+  const installed = await api.list<KubeObject>(kindOf(workload), undefined, selector);
+  const elsewhere = installed.find(({ metadata }) => metadata.namespace !== namespace)?.metadata.namespace;
+  if (elsewhere) throw new UserError(`nigari is installed in ${elsewhere}. Run: nigari uninstall -n ${elsewhere}`);
+
   const removed: string[] = [];
-  for (const manifest of manifests.toReversed()) {
-    if (manifest.kind === 'Namespace' || manifest.kind === 'CustomResourceDefinition') continue;
-    await api.remove(kindOf(manifest), manifest.metadata);
-    removed.push(`${manifest.kind}/${manifest.metadata.name}`);
+  for (const kind of new Map(manifests.toReversed().map((manifest) => [manifest.kind, kindOf(manifest)])).values()) {
+    if (kind.kind === 'Namespace' || kind.kind === 'CustomResourceDefinition') continue;
+    for (const { metadata } of await api.list<KubeObject>(kind, undefined, selector)) {
+      await api.remove(kind, { namespace: metadata.namespace, name: metadata.name });
+      removed.push(`${kind.kind}/${metadata.name}`);
+    }
   }
   printResult(options, { removed }, () => `${removed.join('\n')}\nUninstalled from ${namespaceOf(options)}.`);
   const left = await api

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { kubernetesWorld } from '../support/kubernetes-world.ts';
+import { configMap, greeting, managedFile, terraform } from '../support/manifests.ts';
+import { readyOf } from '../support/world.ts';
+
+const destroying = { approvePlan: 'auto', destroyResourcesOnDeletion: true };
+
+async function withFile(spec) {
+  const world = await kubernetesWorld();
+  const file = join(world.dir, 'managed.txt');
+  await world.commit({ 'app/main.tf': `variable "text" {}\n${managedFile(file, 'var.text')}` });
+  const runnerPodTemplate = { spec: { envFrom: [{ configMapRef: { name: 'values' } }] } };
+  const app = (more) =>
+    terraform('app', { varsFrom: [{ kind: 'ConfigMap', name: 'values' }], runnerPodTemplate, ...spec, ...more });
+  await world.declare(configMap('values', { text: 'hello' }), app());
+  const controller = await world.up();
+  await world.applied('app');
+  return { world, app, controller, exists: () => existsSync(file) };
+}
+
+test('the destroy runs from the last inputs after source, variables and runner are gone, through a kill of the controller', async () => {
+  const { world, controller, exists } = await withFile(destroying);
+  await controller.signal('SIGKILL');
+  await world.loseWorkDir('app');
+  await Promise.all([world.remove('GitRepository', 'repo'), world.remove('ConfigMap', 'values')]);
+  await world.kubectl('delete', 'tf', 'app', '--cascade=foreground', '--wait=false');
+  const gate = world.probes.close('before-apply');
+  const second = await world.up();
+  await gate.reached();
+  await second.signal('SIGKILL');
+  gate.open();
+  await world.up('--runner-idle', '2s');
+  await world.gone('app');
+  expect([exists(), world.probes.calls('apply')]).toEqual([false, 2]);
+  await expect
+    .poll(async () =>
+      [...(await world.list('Secret')), ...(await world.list('TerraformRun'))].map(({ metadata }) => metadata.name),
+    )
+    .toEqual(['tfstate-default-app']);
+});
+
+test('under manual approval the destroy waits for one, and says so', async () => {
+  const { world, app, exists } = await withFile(destroying);
+  await world.declare(app({ approvePlan: undefined }));
+  await world.remove('Terraform', 'app');
+  const id = await world.pending('app');
+  expect(readyOf(await world.get('app')).message).toMatch(new RegExp(`${id}.*\\nDeletion waits`));
+  expect(exists()).toBe(true);
+  await world.approve('app', id);
+  await world.gone('app');
+  expect(exists()).toBe(false);
+});
+
+test('without destroyResourcesOnDeletion, resources and state stay', async () => {
+  const { world, exists } = await withFile({ approvePlan: 'auto' });
+  expect((await world.get('app')).metadata.finalizers).toEqual(['finalizers.tf.contrib.fluxcd.io']);
+  await world.remove('Terraform', 'app');
+  await world.gone('app');
+  expect([exists(), (await world.state('app')).resources.length]).toEqual([true, 1]);
+});
+
+test('when the namespace goes first, the object says why it stays and how to let it go', async () => {
+  const { world, exists } = await withFile(destroying);
+  await world.kubectl('delete', 'namespace', world.namespace, '--wait=false');
+  await expect
+    .poll(async () => readyOf(await world.get('app')))
+    .toMatchObject({
+      status: 'False',
+      message: expect.stringContaining('set spec.destroyResourcesOnDeletion to false'),
+    });
+  await world.patch('Terraform', 'app', { spec: { destroyResourcesOnDeletion: false } });
+  await world.gone('app');
+  expect(exists()).toBe(true);
+});
+
+test('dependants go first, and objects that never applied go at once', async () => {
+  const world = await kubernetesWorld();
+  await world.commit({ 'app/main.tf': greeting() });
+  const object = (name, spec) => terraform(name, { path: 'app', ...destroying, ...spec });
+  await world.declare(
+    object('base'),
+    object('top', { dependsOn: [{ name: 'base' }] }),
+    object('no-account', { serviceAccountName: 'absent' }),
+    object('no-node', { runnerPodTemplate: { spec: { nodeSelector: { disk: 'none' } } } }),
+  );
+  await world.up();
+  for (const name of ['no-account', 'no-node']) {
+    await world.until(name, 'RunnerUnavailable');
+    await world.remove('Terraform', name);
+    await world.gone(name);
+  }
+
+  await world.applied('top');
+  expect((await world.get('base')).metadata.finalizers).toContain('tf.dependency.of.top');
+  await world.remove('Terraform', 'base');
+  expect(readyOf(await world.until('base', 'DeletionBlockedByDependantsReason')).message).toContain('/top');
+  expect((await world.state('base')).resources).toHaveLength(1);
+  await world.remove('Terraform', 'top');
+  await Promise.all([world.gone('top'), world.gone('base')]);
+  expect([(await world.state('top')).resources, (await world.state('base')).resources]).toEqual([[], []]);
+});
