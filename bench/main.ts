@@ -1,17 +1,19 @@
 // Measures nigari beside the bare engine. `--json` prints the rows as JSON.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { table } from '../src/cli/output.ts';
 import { installTools } from '../test/support/tools.ts';
 import { firstRun, underUp } from './embedded.ts';
+import { warmRunner } from './kubernetes.ts';
 import { type Row, rounds, type Spread } from './measure.ts';
 
 installTools();
 const scratch = mkdtempSync(join(tmpdir(), 'nigari-bench-'));
 const rows: Row[] = [];
 try {
-  rows.push(await firstRun(scratch), ...(await underUp(scratch)));
+  rows.push(await firstRun(scratch), ...(await underUp(scratch)), await warmRunner(scratch));
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -1,5 +1,10 @@
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { create } from 'tar';
+import { sha256 } from '../src/model/hash.ts';
 import { engineEnv, repoRoot, toolBin } from '../test/support/tools.ts';
 import { exec } from './measure.ts';
 
@@ -51,4 +56,14 @@ export function stampingEngine(dir: string) {
   writeFileSync(join(dir, 'bin', 'tofu'), script, { mode: 0o755 });
   writeFileSync(stamps, '');
   return { path: join(dir, 'bin', 'tofu'), plans: () => readFileSync(stamps).length };
+}
+
+/** Serves the project's module as Flux's source-controller would. */
+export async function serveModule(dir: string) {
+  const archive = await create({ cwd: dir, gzip: true }, ['app']).concat();
+  const server = createServer((_request, response) => response.end(archive));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/app.tar.gz`;
+  const artifact = { url, digest: `sha256:${sha256(archive)}`, revision: `main@sha1:${'a'.repeat(40)}` };
+  return { artifact, close: () => server.close() };
 }

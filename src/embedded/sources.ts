@@ -66,11 +66,11 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
 
   /** A repository on this machine needs no polling: a commit or a push changes its references. */
   function watchRepository(id: string, { kind, spec }: SourceDefinition): void {
-    if (kind !== 'GitRepository' || !spec.url.startsWith('file:///') || spec.suspend) return;
+    if (kind !== 'GitRepository' || !spec.url.startsWith('file:///')) return;
     const branchDir = dirname(join('heads', spec.ref?.branch ?? 'main'));
     for (const gitDir of ['.git', '']) {
       for (const refs of [branchDir, 'tags']) {
-        watcher?.add(join(fileURLToPath(spec.url), gitDir, 'refs', refs), id, () => fetchers.refresh(id));
+        watcher?.add(join(fileURLToPath(spec.url), gitDir, 'refs', refs), id, () => fetchers.poke(id));
       }
     }
   }

@@ -44,6 +44,8 @@ export interface JobInputs {
 interface JobBase {
   id: string;
   object: ObjectName & { uid: string; deleting?: boolean };
+  /** For blobs that hold secrets. It is the same for all of an object's jobs, so equal content is stored once. */
+  salt: string;
   deadRunner?: DeadRunner;
   inputs: JobInputs;
   masks?: BlobRef;

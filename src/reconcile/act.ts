@@ -1,5 +1,7 @@
 // Carries out decisions. Each is one write, so a kill between any two leaves facts from which work goes on.
+
 import { randomUUID } from 'node:crypto';
+import { keyedHash } from '../model/hash.ts';
 import type { Job, JobResult } from '../model/job.ts';
 import { type Cause, type Claim, type Ledger, pendingRun } from '../model/records.ts';
 import { readableCopyOf } from '../model/spec.ts';
@@ -68,6 +70,7 @@ function jobFor(planKey: string, { facts, inputs }: Observed, { id, kind, stamp 
   const base = {
     id,
     object: { namespace, name, uid, deleting: object.deletion && true },
+    salt: keyedHash(planKey, 'salt', uid),
     masks: ledger.masks,
     deadRunner: ledger.deadRunner,
     inputs: inputs.job,

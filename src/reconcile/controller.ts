@@ -86,7 +86,9 @@ export function startController(home: Home, options: ControllerOptions) {
     const { claim } = observed.facts.ledger;
     if (action.type === 'wait' && !action.busy) return rest(key, action.until);
     busy.set(key, claim?.kind);
-    if (claim) slots.occupy(key);
+    // A job that cannot start must not keep others from starting.
+    const { job } = observed.facts;
+    if (job?.state === 'running' && !job.obstacle) slots.occupy(key);
     else if (action.type === 'wait') slots.release(key);
     return false;
   }

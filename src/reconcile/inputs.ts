@@ -4,6 +4,7 @@ import type { Backend, JobInputs } from '../model/job.ts';
 import { canonicalJson, toJson } from '../model/json.ts';
 import type { ModuleFacts } from '../model/module.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
+import { fromPrivateBlob } from '../model/private-json.ts';
 import type { Ledger } from '../model/records.ts';
 import { sourceOf, workspaceOf } from '../model/spec.ts';
 import type { Reason } from '../model/status.ts';
@@ -87,7 +88,7 @@ export async function destroyInputs(reader: Reader, object: Terraform, { inForce
   const stored = inForce && (await home.records.readBlob(object, inForce.inputs));
   if (!stored) return resolveInputs(reader, { ...object, spec: { ...object.spec, destroy: true } }, []);
   const { engine } = await home.runners.setting(object);
-  const job: JobInputs = { ...JSON.parse(stored.toString()), destroy: true, engine };
+  const job: JobInputs = { ...fromPrivateBlob<JobInputs>(stored), destroy: true, engine };
   const { stamp } = inForce;
   const destroying = {
     fingerprint: keyedHash(

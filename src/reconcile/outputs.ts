@@ -1,5 +1,6 @@
 import { Failure } from '../model/errors.ts';
 import type { DataObject, Terraform } from '../model/objects.ts';
+import { fromPrivateBlob } from '../model/private-json.ts';
 import type { Ledger } from '../model/records.ts';
 import type { OutputsFact } from '../plan/facts.ts';
 import { holdsOutputs, outputsSecret } from '../plan/outputs.ts';
@@ -19,7 +20,7 @@ export async function observeOutputs(home: Home, object: Terraform, ledger: Ledg
   const stored = await home.records.readBlob(object, ledger.outputs.blob);
   if (!stored) return { fact: { state: 'lost' } };
   try {
-    const secret = outputsSecret(object, JSON.parse(stored.toString()));
+    const secret = outputsSecret(object, fromPrivateBlob(stored));
     const existing = await home.objects.data('Secret', { namespace: object.namespace, name });
     if (!secret || (!existing && !Object.keys(secret.data).length)) return { fact: { state: 'unwanted' } };
     const conflict = existing && home.objects.outputsConflict(object, existing);

@@ -4,6 +4,7 @@ import type { EngineSession } from '../engine/process.ts';
 import type { State } from '../engine/state.ts';
 import type { Job, Settled } from '../model/job.ts';
 import { leavesOf, parseJson } from '../model/json.ts';
+import { toPrivateBlob } from '../model/private-json.ts';
 import type { Timings } from '../model/records.ts';
 import type { RunnerHost } from './host.ts';
 import { type Redact, redactor } from './redact.ts';
@@ -65,11 +66,11 @@ export async function timed<T>({ timings }: Context, phase: string, work: () => 
 }
 
 /** Stores the outputs. One that holds a secret is sensitive, whatever the module says. */
-export async function saveOutputs({ host, redact }: Context, state: State): Promise<Settled> {
+export async function saveOutputs({ job, host, redact }: Context, state: State): Promise<Settled> {
   const outputs = Object.entries(state.outputs).map(([name, output]) => {
     const texts = [output.value, ...leavesOf(parseJson(output.value))];
     return [name, { ...output, sensitive: output.sensitive || texts.some((text) => redact(text) !== text) }];
   });
-  const blob = await host.blobs.put('outputs', Buffer.from(JSON.stringify(Object.fromEntries(outputs))));
+  const blob = await host.blobs.put('outputs', toPrivateBlob(job.salt, Object.fromEntries(outputs)));
   return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() } };
 }

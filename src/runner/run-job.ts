@@ -3,6 +3,7 @@ import { EngineError, formatDiagnostics } from '../engine/diagnostics.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { Job, JobResult, Outcome } from '../model/job.ts';
 import type { Problem } from '../model/objects.ts';
+import { fromPrivateBlob, toPrivateBlob } from '../model/private-json.ts';
 import type { BlobRef } from '../model/records.ts';
 import type { Reason } from '../model/status.ts';
 import { runApply } from './apply-job.ts';
@@ -22,10 +23,10 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
   try {
     // A secret that has been replaced is still in state, and so in the next plan.
     const earlier = job.masks && (await host.blobs.get(job.masks));
-    if (earlier) addSecrets(context, JSON.parse(earlier.toString()));
+    if (earlier) addSecrets(context, fromPrivateBlob(earlier));
     if (job.kind === 'plan' && context.secrets.length) {
       const kept = context.secrets.slice(0, job.inputs.secrets.length + rememberedSecrets);
-      masks = await host.blobs.put('masks', Buffer.from(JSON.stringify(kept)));
+      masks = await host.blobs.put('masks', toPrivateBlob(job.salt, kept));
     }
     outcome = job.kind === 'plan' ? await runPlan(context, job) : await runApply(context, job);
   } catch (error) {
@@ -40,7 +41,7 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
   // An apply's result must be recorded even if this cannot be.
   const inputs =
     host.keepsInputs && inForce
-      ? await host.blobs.put('inputs', Buffer.from(JSON.stringify(job.inputs))).catch(() => undefined)
+      ? await host.blobs.put('inputs', toPrivateBlob(job.salt, job.inputs)).catch(() => undefined)
       : undefined;
   return { outcome, masks, inputs, timings: context.timings, finishedAt: Date.now() };
 }

@@ -160,5 +160,10 @@ export function createFetchers(options: FetcherOptions) {
     for (const { timer } of tracked.values()) clearTimeout(timer);
   }
 
-  return { resolve, refresh, stop };
+  /** For a source that is known to have changed. */
+  function poke(id: string): void {
+    if (!tracked.get(id)?.definition.spec.suspend) refresh(id);
+  }
+
+  return { resolve, poke, stop };
 }

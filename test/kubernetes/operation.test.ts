@@ -77,13 +77,17 @@ test('shards share a namespace, and a dependency may be in another shard', async
   await world.gone('base');
 });
 
-test('--concurrency limits the jobs at once', async () => {
+test('--concurrency limits the jobs at once, and one that cannot start takes no place', async () => {
   const world = await kubernetesWorld();
   await world.commit({ 'app/main.tf': greeting() });
-  await world.declare(...['a', 'b', 'c'].map((name) => terraform(name, { path: 'app' })));
+  await world.declare(
+    terraform('stuck', { path: 'app', runnerPodTemplate: { spec: { nodeSelector: { disk: 'none' } } } }),
+  );
   await world.up('--concurrency', '1');
+  await world.until('stuck', 'RunnerUnavailable');
+  await world.declare(...['a', 'b', 'c'].map((name) => terraform(name, { path: 'app' })));
   for (const name of ['a', 'b', 'c']) await world.pending(name);
-  expect(await world.list('Pod')).toHaveLength(1);
+  expect(await world.list('Pod')).toHaveLength(2);
 });
 
 test('validate, run and up take files to the cluster', async () => {

@@ -26,7 +26,7 @@ test('a pod has all of its template, and serves the next object with the same on
     initContainers: [
       {
         name: 'init',
-        image: 'nigari:0.1.0',
+        image: world.image,
         command: ['sh', '-c', 'printf made > /tmp/from-init'],
         volumeMounts: [{ name: 'temp', mountPath: '/tmp' }],
       },

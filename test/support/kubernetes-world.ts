@@ -3,6 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, inject, onTestFinished } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
 import { createApi } from '../../src/kubernetes/api.ts';
 import { connectionFor } from '../../src/kubernetes/config.ts';
 import { kinds, sourceKinds } from '../../src/kubernetes/kinds.ts';
@@ -75,6 +76,7 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
     cluster,
     namespace,
     node,
+    image: `nigari:${manifest.version}`,
     declare,
     read,
     list,

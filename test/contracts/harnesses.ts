@@ -1,0 +1,59 @@
+// Each home's adapters, with no controller around them.
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { openHome as openEmbedded } from '../../src/embedded/home.ts';
+import { createRunnerPool } from '../../src/embedded/runner-pool.ts';
+import { rememberRoots, syncManifests } from '../../src/embedded/sync.ts';
+import { createApi } from '../../src/kubernetes/api.ts';
+import { connectionFor } from '../../src/kubernetes/config.ts';
+import { openHome as openKubernetes } from '../../src/kubernetes/home.ts';
+import { nigariBin } from '../support/cli.ts';
+import { embeddedWorld } from '../support/embedded-world.ts';
+import { kubernetesWorld } from '../support/kubernetes-world.ts';
+import { repoRoot } from '../support/tools.ts';
+
+async function embedded() {
+  const world = embeddedWorld();
+  const pool = createRunnerPool(join(repoRoot, 'dist', 'process-runner.js'));
+  const { home, close } = openEmbedded(world.db(), {
+    manages: () => true,
+    fetch: 'once',
+    pool,
+    engine: join(world.probes.bin, 'tofu'),
+  });
+  onTestFinished(close);
+  rememberRoots(world.db(), [world.manifests], { passEnv: [], crossNamespace: false });
+  const write = world.declare;
+  world.declare = async (...objects) => {
+    await write(...objects);
+    syncManifests(world.db());
+  };
+  return { world, home, namespace: 'default' };
+}
+
+async function kubernetes() {
+  const world = await kubernetesWorld();
+  const stopping = new AbortController();
+  onTestFinished(() => stopping.abort());
+  const { namespace } = world;
+  const home = await openKubernetes({
+    api: createApi(await connectionFor({ kubeconfig: world.cluster.kubeconfig })),
+    namespace,
+    planKey: 'key',
+    shard: 'contract',
+    runner: 'pod',
+    image: world.image,
+    script: nigariBin,
+    sources: 'native',
+    cacheDir: join(world.dir, 'cache'),
+    crossNamespace: false,
+    idleMs: 600_000,
+    startTimeoutMs: 600_000,
+    signal: stopping.signal,
+    leading: () => true,
+    onError: console.error,
+  });
+  return { world, home, namespace };
+}
+
+export const harnesses = { embedded, kubernetes };
