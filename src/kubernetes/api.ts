@@ -90,7 +90,15 @@ export function createApi(connection: Connection) {
     const url = new URL(connection.server + path);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
     const base = await connection.requestOptions();
-    const headers = { ...base.headers, accept, 'content-type': contentType, 'user-agent': 'nigari' };
+    const payload = Buffer.from(body === undefined ? '' : toJson(body));
+    // Without a length, Node sends a DELETE's body as if it were the next request.
+    const headers = {
+      ...base.headers,
+      accept,
+      'content-length': payload.length,
+      'content-type': contentType,
+      'user-agent': 'nigari',
+    };
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const request = (url.protocol === 'http:' ? http : https).request(
         url,
@@ -103,7 +111,7 @@ export function createApi(connection: Connection) {
         if (request.reusedSocket && method === 'GET' && hasCode(error, 'ECONNRESET')) resolve(open(method, path, call));
         else reject(unreachable(error));
       });
-      request.end(body === undefined ? undefined : toJson(body));
+      request.end(payload);
     });
     const status = response.statusCode ?? 0;
     if (status < 300) return response;

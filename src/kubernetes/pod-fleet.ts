@@ -70,7 +70,7 @@ export function createPodFleet(cluster: Cluster, { image, idleMs, engine }: PodO
     } catch (error) {
       if (!isStatus(error, 400, 403, 422)) throw error;
       // The pod's name differs on each try, and would make one refusal look like many.
-      const message = messageOf(error).replace(`pods "${name}" is forbidden: `, '');
+      const message = messageOf(error).replace(new RegExp(`^(pods|Pod) "${name}" is \\w+: `), '');
       throw new Failure(
         /quota/.test(message) ? 'RunnerQuotaExhausted' : 'RunnerUnavailable',
         `A runner pod cannot be created: ${message}`,

@@ -124,8 +124,9 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
     });
 
     test('a job whose runner dies ends as lost, with nothing begun', async () => {
-      const { world, runner, inspect } = await planning();
+      const { world, runner, gate, inspect } = await planning();
       await world.killRunner(runner);
+      gate.open();
       await expect
         .poll(inspect)
         .toMatchObject({ state: 'ended', result: { outcome: { type: 'failed', reason: 'RunnerLost', began: false } } });

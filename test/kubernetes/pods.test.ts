@@ -70,7 +70,7 @@ test.each([
   ['has no service account', { serviceAccountName: 'absent' }, /serviceaccount "absent" not found/],
   [
     'breaks Pod Security',
-    { runnerPodTemplate: { spec: { securityContext: { privileged: true } } } },
+    { runnerPodTemplate: { spec: { securityContext: { runAsUser: 0 } } } },
     /violates PodSecurity/,
   ],
 ])(

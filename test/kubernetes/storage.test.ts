@@ -1,9 +1,10 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { kinds } from '../../src/kubernetes/kinds.ts';
 import { serveArtifacts } from '../support/artifacts.ts';
 import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
+import { greeting, secret, terraform, vars } from '../support/manifests.ts';
 import { startRegistry } from '../support/registry.ts';
 import { readyOf } from '../support/world.ts';
 
@@ -78,6 +79,15 @@ test('history and what it names are bounded, and outputs have their types beside
     items: '[1,"s12"]',
     items__type: '["tuple",["number","string"]]',
   });
+});
+
+test('garbage that has changed since it was chosen is not deleted', async () => {
+  const world = await kubernetesWorld();
+  await world.declare(secret('blob', { content: 'old' }));
+  const { metadata } = await world.read('Secret', 'blob');
+  await world.declare(secret('blob', { content: 'new' }));
+  await world.api.remove(kinds.Secret, metadata);
+  expect((await world.read('Secret', 'blob')).data).toEqual({ content: 'bmV3' });
 });
 
 async function expectNewPlanForEachValue(world, sourceRef, ref) {

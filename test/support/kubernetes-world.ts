@@ -73,6 +73,7 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
   let hasSource = false;
 
   return Object.assign(world, {
+    api,
     cluster,
     namespace,
     node,
