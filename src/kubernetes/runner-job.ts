@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../model/errors.ts';
 import type { Job, JobResult } from '../model/job.ts';
 import { createLog } from '../runner/log.ts';
 import { identify } from '../runner/processes.ts';
@@ -70,12 +70,13 @@ export async function workOn(
     note({ data: logData() });
   });
   const annotate = (name: string, value: string) => beside && note({ metadata: { annotations: { [name]: value } } });
-  const heartbeat = setInterval(() => annotate(annotations.heartbeat, new Date().toISOString()), heartbeatMs);
+  const heartbeat = setInterval(() => annotate(annotations.heartbeat, new Date().toISOString()), heartbeatMs).unref();
 
   let result: JobResult;
   try {
     const folders = claimFolders(job);
     const content = openContentStore(folders.contentDir);
+    content.collect([], Date.now() - 3_600_000);
     result = await runJob(job, {
       ...folders,
       env,
@@ -99,11 +100,10 @@ export async function workOn(
       onEngineStart: (pid) => annotate(annotations.engine, identify(pid) ?? ''),
       signal: stopping.signal,
     });
-    content.collect([], Date.now() - 3_600_000);
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
+    // A job turns its own faults into its result, so this one came before it started.
     result = {
-      outcome: { type: 'failed', reason: 'RunnerUnavailable', message: error.message, began: false },
+      outcome: { type: 'failed', reason: 'RunnerUnavailable', message: messageOf(error), began: false },
       timings: {},
       finishedAt: Date.now(),
     };

@@ -95,7 +95,12 @@ function serve(
           return;
         }
         taken.add(secret.metadata.name);
-        work = work.then(() => take(secret, job)).catch(reject);
+        work = work
+          .then(() => take(secret, job))
+          .catch((error: unknown) => {
+            reject(error);
+            leave();
+          });
       },
     });
 

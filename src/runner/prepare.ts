@@ -82,7 +82,13 @@ function removeGenerated({ session }: Context): void {
 
 /** Removes the files that hold secrets. The backend file stays, so that the engine can be run by hand there. */
 export function cleanUp({ session, planFile }: Context): void {
-  for (const file of [join(session.cwd, variablesFile), planFile]) if (existsSync(file)) rmSync(file);
+  for (const file of [join(session.cwd, variablesFile), planFile]) {
+    try {
+      rmSync(file, { force: true });
+    } catch {
+      // The job's result matters more, and the next job replaces the file.
+    }
+  }
 }
 
 /**
