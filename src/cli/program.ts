@@ -1,17 +1,9 @@
 // The commands and their options. Each command's code is evaluated only when it runs.
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { address, collect, count, duration } from './options.ts';
-
-/** Takes the options and the arguments, and may return an exit code. */
-type Handler<Options> = (options: Options, ...args: string[]) => Promise<number | undefined> | Promise<void>;
-
-function action<Options>(load: () => Promise<Handler<Options>>) {
-  return async function (this: Command) {
-    const handler = await load();
-    process.exitCode = (await handler(this.optsWithGlobals() as Options, ...this.args)) ?? 0;
-  };
-}
+import { action } from './action.ts';
+import { collect, count, duration } from './options.ts';
+import { addClusterCommands } from './program-cluster.ts';
 
 const files = () =>
   new Option('-f, --file <path>', 'a manifest file or a folder of them; repeatable')
@@ -29,6 +21,7 @@ const controlling = (command: Command) =>
       "give the engine this variable of nigari's environment; AWS_* matches a prefix; repeatable",
       collect,
     )
+    .option('--allow-break-the-glass', "let `nigari break-glass` open a shell in an object's working folder")
     .option('--allow-cross-namespace-refs', 'let objects use sources and dependencies in other namespaces');
 
 export function createProgram(): Command {
@@ -90,52 +83,4 @@ export function createProgram(): Command {
   addClusterCommands(program);
   command('version', 'print the version').action(action(async () => (await import('./commands/version.ts')).version));
   return program;
-}
-
-function addClusterCommands(program: Command): void {
-  const command = (usage: string, description: string) => program.command(usage).description(description);
-  const wait = (flags: string, description: string, byDefault: string) =>
-    new Option(flags, description).argParser(duration).default(duration(byDefault), byDefault);
-  const sources = () =>
-    new Option('--sources <mode>', "use Flux's artifacts, or fetch sources natively")
-      .choices(['flux', 'native'])
-      .default('flux');
-
-  command('controller', "reconcile a cluster's Terraform objects; with -n, those of one namespace")
-    .addOption(
-      new Option('--runner <kind>', 'run engines in pods, or beside the controller')
-        .choices(['pod', 'process'])
-        .default('pod'),
-    )
-    .option('--runner-image <image>', 'the image of runner pods', `nigari:${manifest.version}`)
-    .addOption(wait('--runner-idle <duration>', 'how long a runner stays warm', '10m'))
-    .addOption(wait('--runner-creation-timeout <duration>', 'how long a job waits for its runner to start', '5m'))
-    .addOption(sources())
-    .option('--concurrency <n>', 'how many plans and applies run at once', count, 4)
-    .option('--watch-label-selector <selector>', 'run only the objects that match: one shard')
-    .option('--allow-cross-namespace-refs', 'let objects use sources and dependencies in other namespaces')
-    .option('--listen <host:port>', 'serve /healthz and /readyz', address)
-    .option('--metrics-addr <host:port>', 'serve /metrics', address)
-    .option('--events-addr <url>', "send events to Flux's notification-controller")
-    .addOption(wait('--leader-election-lease-duration <duration>', 'how long a silent leader keeps its lease', '15s'))
-    .addOption(
-      new Option('--log-level <level>', 'the least level to log')
-        .choices(['debug', 'info', 'warn', 'error'])
-        .default('info'),
-    )
-    .action(action(async () => (await import('./commands/controller.ts')).controller));
-  program.command('runner', { hidden: true }).action(action(async () => (await import('./commands/runner.ts')).runner));
-  command('crds', 'print the CustomResourceDefinitions')
-    .option('--sources', "add Flux's source kinds, for a cluster without Flux")
-    .action(action(async () => (await import('./commands/crds.ts')).crds));
-  command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n')
-    .option('--export', 'print the manifests, and change nothing')
-    .option('--image <image>', 'the image of the controller and its runners')
-    .addOption(sources())
-    .option('--flux-namespace <namespace>', "add a NetworkPolicy there that lets the controller reach Flux's artifacts")
-    .option('--runner-namespace <namespace>', 'give this namespace a tf-runner service account; repeatable', collect)
-    .action(action(async () => (await import('./commands/install.ts')).install));
-  command('uninstall', 'remove the controller; objects, records, state and CRDs stay').action(
-    action(async () => (await import('./commands/install.ts')).uninstall),
-  );
 }

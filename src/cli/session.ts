@@ -10,6 +10,7 @@ export interface ControlOptions extends GlobalOptions {
   concurrency?: number;
   passEnv?: string[];
   allowCrossNamespaceRefs?: boolean;
+  allowBreakTheGlass?: boolean;
 }
 
 export async function openSession(options: ControlOptions, mode: SessionOptions['mode']) {
@@ -30,6 +31,7 @@ export async function openSession(options: ControlOptions, mode: SessionOptions[
     const settings = {
       engine: engineChoice(options),
       passEnv: passEnv.filter(Boolean),
+      breakTheGlass: options.allowBreakTheGlass,
       crossNamespace: Boolean(options.allowCrossNamespaceRefs),
     };
     const { namespace, concurrency } = options;

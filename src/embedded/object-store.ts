@@ -10,6 +10,7 @@ export interface Settings {
   engine?: string;
   passEnv: string[];
   crossNamespace: boolean;
+  breakTheGlass?: boolean;
 }
 
 export interface ObjectRow {
@@ -59,6 +60,8 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
     spec: row.suspend === undefined ? spec : { ...spec, suspend: row.suspend },
     requests: { replan: tokens?.replan ?? undefined, reconcile: tokens?.reconcile ?? undefined },
     problem: row.problem,
+    labels: row.content?.kind === 'Terraform' ? row.content.labels : undefined,
+    annotations: row.content?.kind === 'Terraform' ? row.content.annotations : undefined,
   };
   return { object, row };
 }

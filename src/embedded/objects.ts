@@ -11,6 +11,7 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
     manages,
     get: async (name) => readTerraform(db, name)?.object,
     mayCrossNamespaces: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.crossNamespace),
+    mayBreakTheGlass: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.breakTheGlass),
     status: (name) => readView(db, name)?.status,
     writeStatus: async (facts, status) => writeView(db, facts, status),
 

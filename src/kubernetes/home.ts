@@ -17,6 +17,7 @@ export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions 
   cacheDir: string;
   labelSelector?: string;
   crossNamespace: boolean;
+  breakTheGlass?: boolean;
   startTimeoutMs: number;
   leading(): boolean;
 }

@@ -11,6 +11,7 @@ import type { Terraforms } from './terraforms.ts';
 
 interface Options {
   crossNamespace: boolean;
+  breakTheGlass?: boolean;
   leading(): boolean;
 }
 
@@ -23,7 +24,11 @@ function toData(kind: string, { metadata, data = {}, binaryData }: DataResource)
   return { data: { ...binaryData, ...encoded }, labels: metadata.labels, annotations: metadata.annotations, owner };
 }
 
-export function createObjects(cluster: Cluster, terraforms: Terraforms, { crossNamespace, leading }: Options): Objects {
+export function createObjects(
+  cluster: Cluster,
+  terraforms: Terraforms,
+  { crossNamespace, breakTheGlass, leading }: Options,
+): Objects {
   const { api } = cluster;
   const { own } = terraforms;
   /** Only the Secrets and ConfigMaps that objects use are ever read, and each version once. */
@@ -47,6 +52,7 @@ export function createObjects(cluster: Cluster, terraforms: Terraforms, { crossN
     manages: (name) => leading() && own.get(name) !== undefined,
     get: terraforms.get,
     mayCrossNamespaces: () => crossNamespace,
+    mayBreakTheGlass: () => Boolean(breakTheGlass),
     status: (name) => own.get(name)?.status,
 
     async writeStatus({ object }, status) {

@@ -10,5 +10,5 @@ export interface TerraformResource extends Omit<Resource, 'metadata'> {
 export function toTerraform({ metadata, spec }: TerraformResource): Terraform {
   const { namespace, name, uid, generation, annotations: given = {} } = metadata;
   const requests = { replan: given[annotations.replan], reconcile: given[annotations.reconcile] };
-  return { namespace, name, uid, generation, spec: spec ?? {}, requests };
+  return { namespace, name, uid, generation, spec: spec ?? {}, labels: metadata.labels, annotations: given, requests };
 }

@@ -29,6 +29,8 @@ export interface Terraform extends ObjectName {
   uid: string;
   generation: number;
   spec: TerraformSpec;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
   /** The token of the newest request of each kind. */
   requests: { replan?: string; reconcile?: string };
   /** Why the manifest cannot be acted on. */

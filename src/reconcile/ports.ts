@@ -15,6 +15,8 @@ export interface Objects {
   get(name: ObjectName): Promise<Terraform | undefined>;
   /** Whether the object may refer to ones in other namespaces. */
   mayCrossNamespaces(object: Terraform): boolean;
+  /** Whether the operator allows a shell in the object's runner. */
+  mayBreakTheGlass(object: Terraform): boolean;
   /** The status as last written. Only its transition times are reused. */
   status(name: ObjectName): Status | undefined;
   /** Writes only if the status differs, and returns whether it did. */

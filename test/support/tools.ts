@@ -22,6 +22,7 @@ const groups = {
   engines: ['opentofu=1.11', 'terraform=1.15'],
   providers: ['--no-deps', ...['random', 'local', 'external', 'archive'].map((name) => `terraform-provider-${name}`)],
   ssh: ['openssh'],
+  policy: ['opa'],
   s3: ['minio-server'],
   oci: ['oras'],
   kubernetes: ['kubernetes-server=1.34', 'kubernetes-client=1.34', 'etcd', 'kubernetes-helm'],

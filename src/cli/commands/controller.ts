@@ -14,6 +14,7 @@ interface Options extends GlobalOptions {
   concurrency: number;
   watchLabelSelector?: string;
   allowCrossNamespaceRefs?: boolean;
+  allowBreakTheGlass?: boolean;
   listen?: Address;
   metricsAddr?: Address;
   eventsAddr?: string;
@@ -38,6 +39,7 @@ export async function controller(options: Options): Promise<void> {
     idleMs: options.runnerIdle,
     startTimeoutMs: options.runnerCreationTimeout,
     labelSelector: options.watchLabelSelector,
+    breakTheGlass: options.allowBreakTheGlass,
     crossNamespace: Boolean(options.allowCrossNamespaceRefs),
     metrics: options.metricsAddr,
     eventsAddress: options.eventsAddr,

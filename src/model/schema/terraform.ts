@@ -67,6 +67,10 @@ const source = {
     .describe('The source that holds the module.')
     .optional(),
   path: text("The module's folder in the source. Without a sourceRef, it is relative to the manifest."),
+  watchPaths: z
+    .array(z.string().min(1))
+    .describe('More files and folders that count as inputs, written like `path`. A pattern counts its whole folder.')
+    .optional(),
 };
 
 const flow = {
@@ -129,6 +133,13 @@ const inputs = {
 
 const engine = {
   engine: z.enum(['tofu', 'opentofu', 'terraform']).describe('The engine to run. Default: OpenTofu.').optional(),
+  engineVersion: z
+    .string()
+    .regex(/^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$/, 'must be a full version such as 1.9.1')
+    .describe(
+      'The version of the engine, installed on demand. It wins over a `.opentofu-version` or `.terraform-version` file.',
+    )
+    .optional(),
   workspace: z
     .string()
     .regex(
