@@ -5,6 +5,7 @@ import { hasDatabase, openDatabase } from '../embedded/database.ts';
 import { UserError } from '../model/errors.ts';
 import type { ObjectName } from '../model/objects.ts';
 import { engineChoice, runnerPool } from './embedded.ts';
+import { overridesKubeconfig } from './kubectl-flags.ts';
 import { type GlobalOptions, onCluster } from './options.ts';
 import { note } from './output.ts';
 
@@ -13,7 +14,8 @@ export async function clusterApi(options: GlobalOptions) {
     import('../kubernetes/api.ts'),
     import('../kubernetes/config.ts'),
   ]);
-  return createApi(await connectionFor(options));
+  if (!overridesKubeconfig(options) && !options.requestTimeout) return createApi(await connectionFor(options));
+  return createApi(await (await import('./kubectl-connection.ts')).connectionWith(options));
 }
 
 async function connect(options: GlobalOptions): Promise<Client> {

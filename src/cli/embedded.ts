@@ -6,4 +6,5 @@ import type { GlobalOptions } from './options.ts';
 export const runnerPool = () => createRunnerPool(new URL('./process-runner.js', import.meta.url));
 
 /** A path is made absolute, since later commands in other folders go on using it. */
-export const engineChoice = ({ engine }: GlobalOptions) => (engine?.includes('/') ? resolve(engine) : engine);
+export const engineChoice = ({ terraform, engine = terraform }: GlobalOptions) =>
+  engine?.includes('/') ? resolve(engine) : engine;

@@ -1,5 +1,6 @@
 import type { ObjectName } from '../model/objects.ts';
-import { type GlobalOptions, onCluster } from './options.ts';
+import { repeatableFlags } from './kubectl-flags.ts';
+import { defaultDataFolder, type GlobalOptions, onCluster } from './options.ts';
 
 const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
@@ -13,8 +14,13 @@ export function commandFor(
   const { data, kube, kubeconfig, context } = options;
   const flag = (option: string, value?: string | false) => (value ? [option, value] : []);
   const home = onCluster(options)
-    ? [...(kube ? ['--kube'] : []), ...flag('--kubeconfig', kubeconfig), ...flag('--context', context)]
-    : flag('--data', data !== '.nigari' && data);
+    ? [
+        ...(kube || options.token ? ['--kube'] : []),
+        ...flag('--kubeconfig', kubeconfig),
+        ...flag('--context', context),
+        ...repeatableFlags(options),
+      ]
+    : flag('--data', data !== defaultDataFolder && data);
   const words = [name, ...rest, ...flag('-n', (namespace !== 'default' || onCluster(options)) && namespace), ...home];
   return `nigari ${verb} ${words.map(quoted).join(' ')}`;
 }

@@ -10,8 +10,18 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+/** The program's own `--version` takes no value, and would swallow that of `install` or `version` unless it is joined. */
+function joinVersionValue(words: string[]): string[] {
+  const at = words.indexOf('--version');
+  const value = words[at + 1];
+  const ofCommand = at > 0 && words.slice(0, at).some((word) => word === 'install' || word === 'version');
+  return ofCommand && value && !words.slice(0, at).includes('--')
+    ? words.toSpliced(at, 2, `--version=${value}`)
+    : words;
+}
+
 const program = createProgram();
-program.parseAsync().catch((error: unknown) => {
+program.parseAsync(joinVersionValue(process.argv)).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode;
   else {
     process.exitCode = 1;

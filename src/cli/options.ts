@@ -1,19 +1,27 @@
 import { InvalidArgumentError } from 'commander';
 import { parseDuration } from '../model/duration.ts';
+import { type KubectlFlags, overridesKubeconfig } from './kubectl-flags.ts';
 
 /** The options that every command takes. */
-export interface GlobalOptions {
+export interface GlobalOptions extends KubectlFlags {
   data: string;
   namespace?: string;
   output: 'text' | 'json';
   engine?: string;
+  terraform?: string;
   kube?: boolean;
   kubeconfig?: string;
   context?: string;
 }
 
-export const onCluster = ({ kube, kubeconfig, context }: GlobalOptions): boolean =>
-  Boolean(kube || kubeconfig || context);
+export const onCluster = (options: GlobalOptions): boolean =>
+  Boolean(options.kube || options.kubeconfig || options.context || overridesKubeconfig(options));
+
+export const defaultDataFolder = '.nigari';
+
+/** A command that only has a meaning on a cluster must not go there when it was pointed at a data folder. */
+export const namesDataFolder = (options: GlobalOptions): boolean =>
+  options.data !== defaultDataFolder && !onCluster(options);
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -26,6 +34,17 @@ export function duration(value: string): number {
 export function count(value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number from 1 up.');
   return Number(value);
+}
+
+export function lineCount(value: string): number {
+  if (!/^(-1|\d+)$/.test(value)) throw new InvalidArgumentError('Give a number of lines, or -1 for all.');
+  return Number(value);
+}
+
+export function instant(value: string): string {
+  if (!/^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(value) || Number.isNaN(Date.parse(value)))
+    throw new InvalidArgumentError('Give a time such as 2025-01-31T12:00:00Z.');
+  return value;
 }
 
 export function address(value: string): { host?: string; port: number } {

@@ -1,16 +1,16 @@
 // The commands and their options. Each command's code is evaluated only when it runs.
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { action } from './action.ts';
-import { collect, count, duration } from './options.ts';
+import { addKubectlFlags } from './kubectl-flags.ts';
+import { collect, count, defaultDataFolder } from './options.ts';
 import { addClusterCommands } from './program-cluster.ts';
+import { addObjectCommands } from './program-objects.ts';
 
 const files = () =>
   new Option('-f, --file <path>', 'a manifest file or a folder of them; repeatable')
     .argParser(collect)
     .makeOptionMandatory();
-const timeout = () =>
-  new Option('--timeout <duration>', 'give up waiting after this long, such as 5m').argParser(duration);
 
 const controlling = (command: Command) =>
   command
@@ -28,15 +28,17 @@ export function createProgram(): Command {
   const program = new Command('nigari')
     .description('Keeps infrastructure equal to the OpenTofu or Terraform code in a source.')
     .version(manifest.version, '--version')
-    .option('--data <dir>', 'the folder for state, plans and records', '.nigari')
+    .option('--data <dir>', 'the folder for state, plans and records', defaultDataFolder)
     .option('-n, --namespace <namespace>', "the object's namespace; for lists, run and up: only this one")
     .addOption(new Option('-o, --output <format>', 'what to print on stdout').choices(['text', 'json']).default('text'))
     .option('--engine <engine>', 'tofu, terraform or a path, for objects without spec.engine')
+    .option('--terraform <path>', "tfctl's name for --engine")
     .option('--kube', 'work on the cluster of the current kubeconfig, not on a data folder')
     .option('--kubeconfig <file>', 'work on the cluster of this kubeconfig')
     .option('--context <name>', 'work on the cluster of this kubeconfig context')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
+  addKubectlFlags(program);
   const command = (usage: string, description: string) => program.command(usage).description(description);
 
   controlling(command('run', 'check every object once, and exit: 0 ready, 2 approval needed or drift, 1 failed'))
@@ -45,42 +47,22 @@ export function createProgram(): Command {
   controlling(command('up', 'keep reconciling: on edits, commits and intervals')).action(
     action(async () => (await import('./commands/up.ts')).up),
   );
-  command('get [name]', 'list objects and their status').action(
-    action(async () => (await import('./commands/get.ts')).get),
-  );
-  command('explain <name>', 'say why an object is in its state, and what to do next').action(
-    action(async () => (await import('./commands/explain.ts')).explain),
-  );
-  command('show', 'show what is stored for an object')
-    .command('plan <name>')
-    .description('print the waiting plan, or else the last one')
-    .action(action(async () => (await import('./commands/show-plan.ts')).showPlan));
-  command('approve <name> <plan-id>', 'approve the waiting plan').action(
-    action(async () => (await import('./commands/approve.ts')).approve),
-  );
-  command('replan <name>', 'plan now and print the plan')
-    .addOption(timeout())
-    .action(action(async () => (await import('./commands/replan.ts')).replan));
-  command('reconcile <name>', 'fetch the source and check an object now')
-    .addOption(timeout())
-    .action(action(async () => (await import('./commands/reconcile.ts')).reconcile));
-  command('suspend <name>', 'start no new work for an object').action(
-    action(async () => (await import('./commands/suspend.ts')).suspend),
-  );
-  command('resume <name>', 'undo suspend').action(action(async () => (await import('./commands/suspend.ts')).resume));
-  command('logs <name>', "print the engine's output for the latest run")
-    .option('-f, --follow', 'go on printing while there is work, or a controller that may start some')
-    .action(action(async () => (await import('./commands/logs.ts')).logs));
-  command('history <name>', 'list past runs').action(
-    action(async () => (await import('./commands/history.ts')).history),
-  );
-  command('outputs <name>', "print the module's outputs")
-    .option('--show-sensitive', 'print sensitive outputs too')
-    .action(action(async () => (await import('./commands/outputs.ts')).outputs));
+  addObjectCommands(program);
   command('validate', 'check manifests without running anything')
     .addOption(files())
     .action(action(async () => (await import('./commands/validate.ts')).validate));
   addClusterCommands(program);
-  command('version', 'print the version').action(action(async () => (await import('./commands/version.ts')).version));
+  command('schema', 'print the JSON Schema of a Terraform manifest, for editors').action(
+    action(async () => (await import('./commands/schema.ts')).schema),
+  );
+  command('completion', 'print a script that completes commands, options and object names')
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(action(async () => (await import('./commands/completion.ts')).completion));
+  program
+    .command('__complete [words...]', { hidden: true })
+    .action(async (words: string[]) => (await import('./commands/completion.ts')).complete(createProgram(), words));
+  command('version', "print the version; on a cluster, the controller's image too")
+    .addOption(new Option('--version <version>', 'accepted and unused, as in tfctl').hideHelp())
+    .action(action(async () => (await import('./commands/version.ts')).version));
   return program;
 }

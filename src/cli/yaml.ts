@@ -3,9 +3,9 @@ import type { GlobalOptions } from './options.ts';
 import { printResult } from './output.ts';
 
 /** Kubernetes reads YAML 1.1, in which `yes` and `no` need quotes. */
-const document = (item: object) =>
+export const yamlDocument = (item: object) =>
   `---\n${stringify(item, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 })}`;
 
 export function printManifests(options: GlobalOptions, items: object[]): void {
-  printResult(options, { apiVersion: 'v1', kind: 'List', items }, () => items.map(document).join(''));
+  printResult(options, { apiVersion: 'v1', kind: 'List', items }, () => items.map(yamlDocument).join(''));
 }

@@ -42,7 +42,11 @@ export interface Client {
   changedSince(object: Terraform, run: Run): Promise<string[]>;
   /** Records an approval in the caller's name. */
   approve(object: Terraform, approval: Omit<GivenApproval, 'by'>): Promise<GivenApproval>;
-  setSuspended(object: Terraform, suspended: boolean): Promise<void>;
+  setSuspended(name: ObjectName, suspended: boolean): Promise<void>;
+  /** Has the next job break the state's lock, if it has this ID. */
+  forceUnlock(object: Terraform, lockId: string): Promise<void>;
+  /** Deletes the object, and says what becomes of its resources and state. */
+  remove(object: Terraform): Promise<string>;
   /** Files a request, and sees to it that a controller will take it up. */
   request(name: ObjectName, kind: RequestKind, token: string): Promise<void>;
   /** Whether a controller looks after the object. */

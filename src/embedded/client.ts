@@ -1,10 +1,11 @@
 import { userInfo } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details } from '../client/client.ts';
+import { UserError } from '../model/errors.ts';
 import { type ObjectName, terraformApiVersion } from '../model/objects.ts';
 import { timestamp } from '../plan/status.ts';
 import type { Database } from './database.ts';
-import { readTerraform, terraformNames, writeControl, writeSuspend } from './object-store.ts';
+import { forget, readTerraform, terraformNames, writeControl, writeSuspend, writeUnlock } from './object-store.ts';
 import { blobsOf, readHistory, readLog } from './records.ts';
 import type { RunnerPool } from './runner-pool.ts';
 import { isAttended } from './scope.ts';
@@ -35,6 +36,16 @@ function currentUser(): string {
     // Containers often run under a number that has no name.
     return `uid ${process.getuid?.()}`;
   }
+}
+
+function refuseUnlessGone(db: Database, name: ObjectName): void {
+  const found = readTerraform(db, name);
+  if (!found) return;
+  const { object, row } = found;
+  if (object.problem?.reason !== 'ManifestMissing')
+    throw new UserError(`${row.file} defines ${object.name}. Remove it there first, or it would come back.`);
+  if (currentView(db, object).facts.job?.state === 'running')
+    throw new UserError(`A job is still running for ${object.name}. Delete it when that has ended.`);
 }
 
 export function embeddedClient(
@@ -75,6 +86,19 @@ export function embeddedClient(
       return given;
     },
     setSuspended: async (object, suspended) => writeSuspend(db, object, suspended),
+    async forceUnlock(object, lockId) {
+      // An edit of `tfstate` that is read later would end the override at once.
+      (await standIns()).syncManifests(db);
+      writeUnlock(db, object, lockId);
+    },
+    async remove(object) {
+      (await standIns()).syncManifests(db);
+      db.transaction(() => {
+        refuseUnlessGone(db, object);
+        forget(db, object);
+      });
+      return 'Its resources and state are left as they are.';
+    },
     async request(name, kind, token) {
       if (!isAttended(db, name)) options.pool.warm();
       // The edit that prompted the request may be newer than what a running `up` has read.

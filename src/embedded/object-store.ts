@@ -1,5 +1,6 @@
 // The objects of the manifests, as the database holds them. Every process decides from these rows, never from its own
 // reading of the files, so two processes cannot take turns applying two versions of an object.
+import { unlocking } from '../client/unlock.ts';
 import type { Content } from '../manifest/parse.ts';
 import { parseJson, toJson } from '../model/json.ts';
 import { idOf, keyOf, nameFromKey, type ObjectName, type Problem, type Terraform } from '../model/objects.ts';
@@ -24,6 +25,8 @@ export interface ObjectRow {
   createdAt: number;
   /** Set by `nigari suspend` and `resume`. It lasts until the manifest's own value changes. */
   suspend?: boolean;
+  /** The lock that `nigari force-unlock` named. It lasts until the manifest's own `tfstate` changes. */
+  unlock?: string;
 }
 
 export function readRow(db: Database, id: string): ObjectRow | undefined {
@@ -57,7 +60,11 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
     name: name.name,
     uid: keyOf(name),
     generation: row.generation,
-    spec: row.suspend === undefined ? spec : { ...spec, suspend: row.suspend },
+    spec: {
+      ...spec,
+      ...(row.suspend === undefined ? {} : { suspend: row.suspend }),
+      ...(row.unlock === undefined ? {} : { tfstate: unlocking(spec, row.unlock) }),
+    },
     requests: { replan: tokens?.replan ?? undefined, reconcile: tokens?.reconcile ?? undefined },
     problem: row.problem,
     labels: row.content?.kind === 'Terraform' ? row.content.labels : undefined,
@@ -87,5 +94,23 @@ export function writeSuspend(db: Database, name: ObjectName, suspend: boolean): 
     const found = readTerraform(db, name);
     if (!found || Boolean(found.object.spec.suspend) === suspend) return;
     writeRow(db, idOf('Terraform', name), { ...found.row, suspend, generation: found.row.generation + 1 });
+  });
+}
+
+export function writeUnlock(db: Database, name: ObjectName, unlock: string): void {
+  db.transaction(() => {
+    const row = readRow(db, idOf('Terraform', name));
+    if (row) writeRow(db, idOf('Terraform', name), { ...row, unlock, generation: row.generation + 1 });
+  });
+}
+
+/** Drops an object with its records and its Secret of outputs. State and the working folder are files, and stay. */
+export function forget(db: Database, name: ObjectName): void {
+  db.transaction(() => {
+    for (const table of ['controls', 'views', 'ledgers', 'runs', 'blobs', 'jobs', 'logs'])
+      db.run(`DELETE FROM ${table} WHERE key = ?`, keyOf(name));
+    const owned = "SELECT id FROM objects WHERE json_extract(body, '$.content.owner') = ?";
+    for (const { id } of db.all<{ id: string }>(owned, keyOf(name))) writeRow(db, id, undefined);
+    writeRow(db, idOf('Terraform', name), undefined);
   });
 }

@@ -52,6 +52,8 @@ export function syncManifests(db: Database): void {
 }
 
 const specOf = (content: Content | undefined) => (content && 'spec' in content ? content.spec : undefined);
+const tfstateOf = (content: Content | undefined) =>
+  canonicalJson(content?.kind === 'Terraform' ? content.spec.tfstate : undefined);
 const invalid = (message: string): Problem => ({ reason: 'InvalidManifest', message });
 
 function declaredRow(
@@ -69,6 +71,7 @@ function declaredRow(
     problem: undefined,
     generation: row.generation + (canonicalJson(old) === canonicalJson(fresh) ? 0 : 1),
     suspend: Boolean(old?.suspend) === Boolean(fresh?.suspend) ? row.suspend : undefined,
+    unlock: tfstateOf(before?.content) === tfstateOf(content) ? row.unlock : undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 // The command line's view of a cluster. Every call is made with the user's own rights.
 import { setTimeout } from 'node:timers/promises';
 import type { Client } from '../client/client.ts';
+import { unlocking } from '../client/unlock.ts';
 import { UserError } from '../model/errors.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { Ledger } from '../model/records.ts';
@@ -19,7 +20,7 @@ const withoutBookkeeping = (resource: TerraformResource) => ({
 });
 
 export function clusterClient(api: Api): Client {
-  const defaultNamespace = api.connection.namespace;
+  const defaultNamespace = process.env.FLUX_SYSTEM_NAMESPACE || api.connection.namespace;
   // Jobs are Secrets, and not everyone who may see an object may read those.
   const jobSecret = (namespace: string, id: string) =>
     api.get<DataResource>(kinds.Secret, { namespace, name: jobName(id) });
@@ -77,6 +78,15 @@ export function clusterClient(api: Api): Client {
     },
     async setSuspended(object, suspend) {
       await api.patch(kinds.Terraform, object, { spec: { suspend } });
+    },
+    async forceUnlock(object, lockId) {
+      await api.patch(kinds.Terraform, object, { spec: { tfstate: unlocking(object.spec, lockId) } });
+    },
+    async remove({ namespace, name, spec }) {
+      await api.remove(kinds.Terraform, { namespace, name });
+      return spec.destroyResourcesOnDeletion
+        ? 'It stays until the controller has destroyed its resources.'
+        : 'Its resources and state are left as they are.';
     },
     async request(name, kind, token) {
       await unless(

@@ -8,11 +8,16 @@ import { commandFor } from '../hints.ts';
 import type { GlobalOptions } from '../options.ts';
 import { printResult } from '../output.ts';
 
-export const approve = (options: GlobalOptions, name: string, id: string) =>
+export const approve = (options: GlobalOptions & { filename?: string }, name: string, id?: string) =>
   withObject(options, name, async (details, client) => {
     const { object, resource } = details;
     const command = (verb: string, ...rest: string[]) => commandFor(options, verb, object, ...rest);
+    const { filename } = options;
+    const about = { namespace: object.namespace, name };
     const run = waitingRun(details);
+    // Scripts written for tfctl run this form whether or not a plan waits.
+    if (!run && filename && !id)
+      return printResult(options, about, () => `${name} has no plan pending. ${filename} is unchanged.`);
     if (!run)
       throw new UserError(`${name} has no plan waiting for approval. Its status: ${readyOf(resource.status)?.message}`);
 
@@ -28,9 +33,16 @@ export const approve = (options: GlobalOptions, name: string, id: string) =>
       );
     }
     const { plan } = run;
-    if (id !== plan.id) {
+    if ((id ?? (filename && plan.id)) !== plan.id) {
       const next = `Read it:    ${command('show plan')}\nApprove it: ${command('approve', plan.id)}`;
-      throw new UserError(`That ID is stale or unknown. The waiting plan is ${plan.id}.\n${next}`);
+      const fault = id === undefined ? "Give the plan's ID, or a manifest with -f." : 'That ID is stale or unknown.';
+      throw new UserError(`${fault} The waiting plan is ${plan.id}.\n${next}`);
+    }
+
+    if (filename) {
+      (await import('../approve-file.ts')).approveInFile(filename, object, plan.id);
+      const text = `Set approvePlan to ${plan.id} in ${filename}. It is applied once that change reaches nigari.`;
+      return printResult(options, { ...about, planId: plan.id, file: filename }, () => text);
     }
 
     const { by } = await client.approve(object, { run: run.number, planId: plan.id, planHash: plan.file.hash });
@@ -38,9 +50,5 @@ export const approve = (options: GlobalOptions, name: string, id: string) =>
       ? `Follow the apply with: ${command('logs', '--follow')}`
       : 'The next "nigari run" applies it.';
     if (object.spec.suspend) when = `It is applied after: ${command('resume')}`;
-    printResult(
-      options,
-      { namespace: object.namespace, name, planId: plan.id, approvedBy: by },
-      () => `Approved ${plan.id}. ${when}`,
-    );
+    printResult(options, { ...about, planId: plan.id, approvedBy: by }, () => `Approved ${plan.id}. ${when}`);
   });
