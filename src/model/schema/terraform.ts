@@ -1,23 +1,41 @@
 import * as z from 'zod';
 import { duration, flag, manifestFields, namespaceName, objectName, passedOn, stringMap, text } from './common.ts';
 
-const dataKind = z.enum(['Secret', 'ConfigMap']);
+const dataKind = z.enum(['Secret', 'ConfigMap']).describe('The kind of the object to read.');
+const nameOf = (what: string) => objectName.describe(`The name of the ${what}.`);
+const dataName = nameOf('Secret or ConfigMap');
+const otherNamespace = namespaceName
+  .describe("Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs.")
+  .optional();
 const optionalRef = flag('Go on without it if it does not exist.');
-const keyRef = z.strictObject({ name: objectName, key: z.string().min(1), optional: optionalRef });
-const wholeRef = z.strictObject({ name: objectName, optional: optionalRef });
+const keyRef = z.strictObject({
+  name: dataName,
+  key: z.string().min(1).describe('The key to read.'),
+  optional: optionalRef,
+});
+const wholeRef = z.strictObject({ name: dataName, optional: optionalRef });
 
 const valueFrom = z
   .strictObject({
-    secretKeyRef: keyRef.optional(),
-    configMapKeyRef: keyRef.optional(),
-    fieldRef: z.strictObject({ apiVersion: z.string().optional(), fieldPath: z.string() }).optional(),
-    resourceFieldRef: passedOn.optional(),
+    secretKeyRef: keyRef.describe('A key of a Secret.').optional(),
+    configMapKeyRef: keyRef.describe('A key of a ConfigMap.').optional(),
+    fieldRef: z
+      .strictObject({
+        apiVersion: text('The API version that `fieldPath` is written for.'),
+        fieldPath: z.string().describe('The field, such as `metadata.namespace`.'),
+      })
+      .describe("A field of the runner pod, as in a container's `env`.")
+      .optional(),
+    resourceFieldRef: passedOn
+      .describe("A resource limit or request of the runner, as in a container's `env`.")
+      .optional(),
   })
   .describe('Where to read the value.');
 
 const runnerPodTemplate = z.strictObject({
   metadata: z
     .strictObject({ labels: stringMap('Labels of the pod.'), annotations: stringMap('Annotations of the pod.') })
+    .describe('Metadata of the runner pod.')
     .optional(),
   spec: z
     .strictObject({
@@ -25,8 +43,11 @@ const runnerPodTemplate = z.strictObject({
       env: z
         .array(
           z.strictObject({
-            name: z.string().regex(/^[^=\s]+$/, 'must not be empty or hold "=" or a space'),
-            value: z.string().optional(),
+            name: z
+              .string()
+              .regex(/^[^=\s]+$/, 'must not be empty or hold "=" or a space')
+              .describe("The variable's name."),
+            value: text('Its value.'),
             valueFrom: valueFrom.optional(),
           }),
         )
@@ -35,34 +56,35 @@ const runnerPodTemplate = z.strictObject({
       envFrom: z
         .array(
           z.strictObject({
-            prefix: z.string().optional(),
-            secretRef: wholeRef.optional(),
-            configMapRef: wholeRef.optional(),
+            prefix: text('Put before each key.'),
+            secretRef: wholeRef.describe('A Secret to read.').optional(),
+            configMapRef: wholeRef.describe('A ConfigMap to read.').optional(),
           }),
         )
         .describe('Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.')
         .optional(),
       nodeSelector: stringMap('Labels that the node must have.'),
-      affinity: passedOn.optional(),
-      tolerations: z.array(passedOn).optional(),
-      volumeMounts: z.array(passedOn).optional(),
-      volumes: z.array(passedOn).optional(),
-      initContainers: z.array(passedOn).optional(),
-      hostAliases: z.array(passedOn).optional(),
-      priorityClassName: z.string().optional(),
+      affinity: passedOn.describe("The pod's affinity rules.").optional(),
+      tolerations: z.array(passedOn).describe('The taints that the pod tolerates.').optional(),
+      volumeMounts: z.array(passedOn).describe('More mounts for the runner container.').optional(),
+      volumes: z.array(passedOn).describe('More volumes for the pod.').optional(),
+      initContainers: z.array(passedOn).describe('Containers that run before the runner starts.').optional(),
+      hostAliases: z.array(passedOn).describe("Entries for the pod's hosts file.").optional(),
+      priorityClassName: text("The pod's priority class."),
       securityContext: passedOn.describe("Replaces the runner container's security context.").optional(),
-      resources: passedOn.optional(),
+      resources: passedOn.describe("The runner container's requests and limits.").optional(),
     })
+    .describe("Parts of the runner pod's spec. Outside a cluster only `env` and `envFrom` have a meaning.")
     .optional(),
 });
 
 const source = {
   sourceRef: z
     .strictObject({
-      apiVersion: z.string().optional(),
-      kind: z.enum(['GitRepository', 'OCIRepository', 'Bucket']),
-      name: objectName,
-      namespace: namespaceName.optional(),
+      apiVersion: text("The source's API version."),
+      kind: z.enum(['GitRepository', 'OCIRepository', 'Bucket']).describe("The source's kind."),
+      name: nameOf('source'),
+      namespace: otherNamespace,
     })
     .describe('The source that holds the module.')
     .optional(),
@@ -82,9 +104,9 @@ const flow = {
   destroy: flag('Plan to destroy everything. The plan needs approval like any other.'),
   destroyResourcesOnDeletion: flag('Destroy the resources when the object is deleted from a cluster.'),
   disableDriftDetection: flag('Plan only when an input changes, or on replan.'),
-  refreshBeforeApply: flag('Refresh state before applying.'),
+  refreshBeforeApply: flag('Plan again just before the apply, and go on only if the plan is the same.'),
   dependsOn: z
-    .array(z.strictObject({ name: objectName, namespace: namespaceName.optional() }))
+    .array(z.strictObject({ name: nameOf('Terraform object'), namespace: otherNamespace }))
     .describe('Terraform objects that must be ready first.')
     .optional(),
 };
@@ -98,36 +120,61 @@ const retry = {
   maxRetryInterval: duration('The longest wait under ExponentialBackoff. Default: 24h.'),
   remediation: z
     .strictObject({ retries: z.int().describe('Stop after this many failures in a row. Negative: never.').optional() })
+    .describe('When to give up retrying.')
     .optional(),
 };
 
 const inputs = {
   vars: z
-    .array(z.strictObject({ name: z.string().min(1), value: z.unknown().optional(), valueFrom: valueFrom.optional() }))
+    .array(
+      z.strictObject({
+        name: z.string().min(1).describe("The variable's name."),
+        value: z.unknown().describe('Its value: a string, number, boolean, list or map.').optional(),
+        valueFrom: valueFrom.optional(),
+      }),
+    )
     .describe('Input variables.')
     .optional(),
   varsFrom: z
     .array(
       z.strictObject({
         kind: dataKind,
-        name: objectName,
+        name: dataName,
         varsKeys: z.array(z.string().min(1)).describe('`key` or `key:variable`. Default: all keys.').optional(),
         optional: optionalRef,
       }),
     )
     .describe('Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.')
     .optional(),
-  values: z.unknown().describe('A template that reaches the module as the variable `values`.').optional(),
-  readInputsFromSecrets: z.array(z.strictObject({ name: objectName, as: z.string() })).optional(),
-  tfVarsFiles: z.array(z.string()).describe('Variable files in the source.').optional(),
+  values: z
+    .unknown()
+    .describe(
+      'Reaches the module as the variable `values`. Each string in it is a Go template, written with `${{ }}`, over `readInputsFromSecrets`.',
+    )
+    .optional(),
+  readInputsFromSecrets: z
+    .array(
+      z.strictObject({
+        name: nameOf('Secret'),
+        as: z.string().describe('The name that templates know it by: `${{ .NAME.key }}`.'),
+      }),
+    )
+    .describe("Secrets, such as other objects' outputs, for the templates in `values`.")
+    .optional(),
+  tfVarsFiles: z.array(z.string()).describe("Variable files, relative to the source's root.").optional(),
   fileMappings: z
     .array(
       z.strictObject({
-        secretRef: z.strictObject({ name: objectName, key: z.string().optional() }),
-        location: z.enum(['home', 'workspace']),
-        path: z.string(),
+        secretRef: z
+          .strictObject({ name: nameOf('Secret'), key: text('The key that holds the content.') })
+          .describe("Where the file's content is."),
+        location: z
+          .enum(['home', 'workspace'])
+          .describe("What `path` starts from: the engine's home folder, or the working folder."),
+        path: z.string().describe("The file's relative path."),
       }),
     )
+    .describe('Files made from Secrets. They exist only during a job.')
     .optional(),
 };
 
@@ -150,9 +197,17 @@ const engine = {
     .optional(),
   targets: z.array(z.string()).describe('Limit plans to these addresses.').optional(),
   parallelism: z.int().min(0).describe("The engine's number of concurrent operations.").optional(),
-  plan: z.strictObject({ lock: flag('Lock state while planning.') }).optional(),
-  upgradeOnInit: flag('Upgrade modules and providers on init.'),
-  cliConfigSecretRef: z.strictObject({ name: objectName.optional(), namespace: namespaceName.optional() }).optional(),
+  plan: z
+    .strictObject({ lock: flag('Lock state while planning. Default: true.') })
+    .describe('Settings for plans.')
+    .optional(),
+  upgradeOnInit: flag(
+    'Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true.',
+  ),
+  cliConfigSecretRef: z
+    .strictObject({ name: nameOf('Secret').optional(), namespace: otherNamespace })
+    .describe("A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.")
+    .optional(),
 };
 
 const state = {
@@ -169,31 +224,49 @@ const state = {
     .optional(),
   backendConfigsFrom: z
     .array(
-      z.strictObject({ kind: dataKind, name: objectName, keys: z.array(z.string()).optional(), optional: optionalRef }),
+      z.strictObject({
+        kind: dataKind,
+        name: dataName,
+        keys: z.array(z.string()).describe('The keys to use. Default: all keys.').optional(),
+        optional: optionalRef,
+      }),
     )
+    .describe('Secrets and ConfigMaps whose keys become settings of the backend.')
     .optional(),
   cloud: z
     .strictObject({
-      organization: z.string(),
-      workspaces: z.strictObject({ name: z.string().optional(), tags: z.array(z.string()).optional() }),
-      hostname: z.string().optional(),
-      token: z.string().optional(),
+      organization: z.string().describe('The organization that owns the workspaces.'),
+      workspaces: z
+        .strictObject({
+          name: text('One workspace, by name.'),
+          tags: z.array(z.string()).describe('The workspaces that have these tags.').optional(),
+        })
+        .describe('The remote workspaces to use.'),
+      hostname: text("The service's host name."),
+      token: text('An API token. Whoever may read the object can read it, so prefer `cliConfigSecretRef`.'),
     })
+    .describe('Writes a `cloud` block in place of a backend.')
     .optional(),
   tfstate: z
     .strictObject({
-      forceUnlock: z.enum(['yes', 'no', 'auto']).optional(),
-      lockIdentifier: z.string().optional(),
-      lockTimeout: duration('How long to wait for the state lock.'),
+      forceUnlock: z
+        .enum(['yes', 'no', 'auto'])
+        .describe(
+          '`yes` breaks the lock named by `lockIdentifier`, and `auto` any lock that is in the way. Default: no.',
+        )
+        .optional(),
+      lockIdentifier: text('The ID of the lock to break, as in `status.lock.pending`.'),
+      lockTimeout: duration('How long to wait for the state lock. Default: 0s.'),
     })
+    .describe('What to do when the state is locked.')
     .optional(),
-  enterprise: z.unknown().optional(),
+  enterprise: z.unknown().describe('Accepted and unused.').optional(),
 };
 
 const results = {
   writeOutputsToSecret: z
     .strictObject({
-      name: objectName,
+      name: nameOf('Secret'),
       labels: stringMap('Labels of the Secret.'),
       annotations: stringMap('Annotations of the Secret.'),
       outputs: z.array(z.string().min(1)).describe('`output` or `output:key`. Default: all outputs.').optional(),
@@ -208,25 +281,32 @@ const results = {
   healthChecks: z
     .array(
       z.strictObject({
-        name: z.string(),
-        type: z.enum(['tcp', 'http']),
-        url: z.string().optional(),
-        address: z.string().optional(),
-        timeout: duration('How long the check may take.'),
+        name: z.string().describe('Names the check in messages.'),
+        type: z
+          .enum(['tcp', 'http'])
+          .describe('`tcp` connects to `address`. `http` gets `url`, and passes on a status from 200 to 399.'),
+        url: text('For `http`. A `${{ }}` template over the outputs.'),
+        address: text('For `tcp`: host and port. A `${{ }}` template over the outputs.'),
+        timeout: duration('How long the check may take. Default: 20s.'),
       }),
     )
+    .describe('Checks that run after an apply, and again while they fail.')
     .optional(),
   webhooks: z
     .array(
       z.strictObject({
-        stage: z.enum(['post-planning']).optional(),
-        enabled: z.boolean().optional(),
-        url: z.string(),
-        payloadType: z.string().optional(),
-        errorMessageTemplate: z.string().optional(),
-        testExpression: z.string().optional(),
+        stage: z
+          .enum(['post-planning'])
+          .describe('When it is called. There is one stage, which is the default.')
+          .optional(),
+        enabled: flag('Call it. Default: true.'),
+        url: z.string().describe('Gets a POST of JSON, and must answer with 200.'),
+        payloadType: text('What is sent: `SpecAndPlan`, `SpecOnly` or `PlanOnly`. Default: SpecAndPlan.'),
+        errorMessageTemplate: text('The message when the test fails: a `${{ }}` template over the reply.'),
+        testExpression: text('A `${{ }}` template over the reply. `true` or `yes` passes.'),
       }),
     )
+    .describe('Services, such as a policy server, that must accept a plan. They are called for plans with changes.')
     .optional(),
 };
 
@@ -239,8 +319,11 @@ const runner = {
     .min(0)
     .describe('Time that a runner gets to stop. Default: 30.')
     .optional(),
-  breakTheGlass: flag('Allow a shell in the runner.'),
-  branchPlanner: z.strictObject({ enablePathScope: z.boolean().optional() }).optional(),
+  breakTheGlass: flag('Allow `nigari break-glass` to open a shell in the runner. It needs --allow-break-the-glass.'),
+  branchPlanner: z
+    .strictObject({ enablePathScope: flag('Preview only the pull requests that change files under `path`.') })
+    .describe('Only concerns pull request previews, which nigari does not make yet.')
+    .optional(),
 };
 
 export const terraformSpec = z.strictObject({
