@@ -49,9 +49,9 @@ export function createRunners(db: Database, options: Options) {
   }
 
   const runners: Runners = {
-    async setting(object) {
-      const choice = object.spec.engine ?? options.engine ?? settingsOf(object)?.engine;
-      const where = { env: process.env, cacheDir: defaultCacheDir(process.env), onProgress: options.onNote };
+    async setting(object, { name, version }) {
+      const choice = name ?? options.engine ?? settingsOf(object)?.engine;
+      const where = { env: process.env, cacheDir: defaultCacheDir(process.env), onProgress: options.onNote, version };
       // Passed credentials change from one shell to the next, and do not count as inputs. Variables do.
       return { engine: await locateEngine(choice, where), env: pickEnv(passedEnv(object), ['TF_VAR_*']) };
     },

@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UserError } from '../model/errors.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
@@ -44,13 +44,19 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
 
   function folder(object: Terraform) {
     const id = idOf('Terraform', object);
-    const { root, path } = locateFolder(dirname(readRow(db, id)?.file ?? ''), object.spec.path);
+    const manifestDir = dirname(readRow(db, id)?.file ?? '');
+    const { root, path } = locateFolder(manifestDir, object.spec.path);
     const watched = new Set<string>();
     const onFolder = (dir: string) => {
       if (!watched.has(dir)) watcher?.add(dir, id, () => notify(id));
       watched.add(dir);
     };
-    return { state: 'ready' as const, path, snapshot: folderSnapshot(root, { store, skip: db.dir, onFolder }) };
+    return {
+      state: 'ready' as const,
+      path,
+      base: relative(root, manifestDir),
+      snapshot: folderSnapshot(root, { store, skip: db.dir, onFolder }),
+    };
   }
 
   async function fetched(ref: Reference, tokens: string[], onRead: (id: string) => void) {

@@ -28,6 +28,16 @@ export function backendOverride(backend: Backend, place: Place): string | undefi
       return undefined;
     case 'custom':
       return terraform(backend.hcl);
+    case 'cloud': {
+      const { organization, hostname, token, workspaces } = backend;
+      const settings = Object.entries({ organization, hostname, token }).flatMap(([name, value]) =>
+        value ? `    ${name} = ${hclString(value)}\n` : [],
+      );
+      const chosen = workspaces.name
+        ? `name = ${hclString(workspaces.name)}`
+        : `tags = [${(workspaces.tags ?? []).map(hclString).join(', ')}]`;
+      return terraform(`  cloud {\n${settings.join('')}    workspaces {\n      ${chosen}\n    }\n  }`);
+    }
     case 'local':
       return block('local', {
         path: hclString(localStatePath(place.stateDir, 'default')),
@@ -54,3 +64,17 @@ export const keepsStateLocally = (backend: Backend): boolean =>
   backend.kind === 'local' ||
   (backend.kind === 'module' && backend.type === 'local') ||
   (backend.kind === 'custom' && /\bbackend\s+"?local\b/.test(backend.hcl));
+
+/**
+ * The arguments that give `init` a backend's settings. Text goes into a file, where the process list does not show it;
+ * a list or a map is left for the engine to parse.
+ */
+export function backendSettings(settings: Record<string, string>, path: string): { file: string; args: string[] } {
+  const isStructure = ([, value]: [string, string]) => /^\s*(\[|\{\s*\w+\s*=)/.test(value);
+  const entries = Object.entries(settings);
+  const file = entries
+    .flatMap((entry) => (isStructure(entry) ? [] : `${entry[0]} = ${hclString(entry[1])}\n`))
+    .join('');
+  const given = [...(file ? [path] : []), ...entries.filter(isStructure).map((entry) => entry.join('='))];
+  return { file, args: given.map((setting) => `-backend-config=${setting}`) };
+}

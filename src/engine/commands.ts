@@ -1,4 +1,5 @@
 // The engine's commands, the same for OpenTofu and Terraform.
+import type { JobOptions } from '../model/job.ts';
 import { type Diagnostic, engineError } from './diagnostics.ts';
 import { captureEngine, type EngineSession, runEngine } from './process.ts';
 
@@ -6,8 +7,8 @@ type OnLine = (line: string) => void;
 
 const quiet = ['-input=false', '-no-color'];
 
-export async function init(session: EngineSession, workspace: string, onLine: OnLine): Promise<void> {
-  const exit = await runEngine(session, ['init', ...quiet, '-reconfigure'], (line) => {
+export async function init(session: EngineSession, args: string[], workspace: string, onLine: OnLine): Promise<void> {
+  const exit = await runEngine(session, ['init', ...quiet, ...args], (line) => {
     if (/^(- |Initializing |Downloading )/.test(line)) onLine(line);
   });
   if (exit.code !== 0) throw engineError('init', exit);
@@ -16,6 +17,20 @@ export async function init(session: EngineSession, workspace: string, onLine: On
   if (selected.code === 0) return;
   const made = await captureEngine(session, ['workspace', 'new', '-no-color', workspace]);
   if (made.code !== 0) throw engineError('workspace', made);
+}
+
+type Tuning = Pick<JobOptions, 'parallelism' | 'lockTimeout'>;
+
+const tuningArgs = ({ parallelism, lockTimeout }: Tuning) => [
+  ...(parallelism ? [`-parallelism=${parallelism}`] : []),
+  ...(lockTimeout ? [`-lock-timeout=${lockTimeout}`] : []),
+];
+
+interface PlanOptions extends Tuning, Pick<JobOptions, 'lockPlan'> {
+  file: string;
+  destroy: boolean;
+  targets?: string[];
+  varFiles: string[];
 }
 
 const progressLine =
@@ -27,11 +42,21 @@ const progressLine =
  */
 export async function plan(
   session: EngineSession,
-  { file, destroy }: { file: string; destroy: boolean },
+  { file, destroy, targets = [], varFiles, lockPlan, ...tuning }: PlanOptions,
   onProgress: OnLine,
 ): Promise<{ changes: boolean; text: string }> {
   const body: string[] = [];
-  const args = ['plan', ...quiet, '-detailed-exitcode', `-out=${file}`, ...(destroy ? ['-destroy'] : [])];
+  const args = [
+    'plan',
+    ...quiet,
+    '-detailed-exitcode',
+    `-out=${file}`,
+    ...(destroy ? ['-destroy'] : []),
+    ...targets.map((address) => `-target=${address}`),
+    ...varFiles.map((path) => `-var-file=${path}`),
+    ...(lockPlan ? [] : ['-lock=false']),
+    ...tuningArgs(tuning),
+  ];
   const exit = await runEngine(session, args, (line) => {
     if (!body.length && progressLine.test(line)) onProgress(line);
     else if (body.length || line) body.push(line);
@@ -71,9 +96,14 @@ interface ApplyEvent {
 }
 
 /** Applies a saved plan. `onChange` is called when the engine turns to a resource. */
-export async function apply(session: EngineSession, file: string, onLine: OnLine, onChange: () => void): Promise<void> {
+export async function apply(
+  session: EngineSession,
+  { file, ...tuning }: Tuning & { file: string },
+  onLine: OnLine,
+  onChange: () => void,
+): Promise<void> {
   const errors: Diagnostic[] = [];
-  const exit = await runEngine(session, ['apply', ...quiet, '-json', file], (line) => {
+  const exit = await runEngine(session, ['apply', ...quiet, '-json', ...tuningArgs(tuning), file], (line) => {
     const { '@message': message, type, diagnostic } = parseEvent(line);
     if (type === 'apply_start') onChange();
     if (diagnostic?.severity === 'error') {

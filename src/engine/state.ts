@@ -2,16 +2,24 @@ import { unzipSync } from 'fflate';
 import type { Outputs } from '../model/job.ts';
 import { parseJson, toJson } from '../model/json.ts';
 import type { StateVersion } from '../model/records.ts';
+import type { InventoryEntry } from '../model/status.ts';
 
 interface StateFile {
   lineage?: string;
   serial?: number;
   outputs?: Record<string, { value: unknown; type: unknown; sensitive?: boolean }>;
-  resources?: { module?: string; mode: string; type: string; name: string; instances?: { index_key?: unknown }[] }[];
+  resources?: {
+    module?: string;
+    mode: string;
+    type: string;
+    name: string;
+    instances?: { index_key?: unknown; attributes?: { id?: unknown; arn?: unknown } }[];
+  }[];
 }
 
 export interface State extends StateVersion {
   outputs: Outputs;
+  inventory(): InventoryEntry[];
   /** Whether state holds the managed resource at this address. */
   holds(address: string): boolean;
 }
@@ -34,6 +42,16 @@ export function readState(text: string): State {
     lineage: state.lineage ?? '',
     serial: state.serial ?? 0,
     outputs: Object.fromEntries(outputs),
+    inventory: () =>
+      (state.resources ?? [])
+        .filter(({ mode }) => mode === 'managed')
+        .flatMap(({ name, type, instances = [] }) =>
+          instances.map(({ attributes }) => ({
+            n: name,
+            t: type,
+            id: String(attributes?.arn ?? attributes?.id ?? ''),
+          })),
+        ),
     holds(address) {
       const [, resource = address, key] = /^(.*?\.[^.[\]"]+)\[(\d+|"(?:[^"\\]|\\.)*")\]$/s.exec(address) ?? [];
       return addresses.has(instanceId(resource, key === undefined ? undefined : parseKey(key)));

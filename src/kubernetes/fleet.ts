@@ -1,5 +1,5 @@
 // Where runners live: in pods, or beside the controller.
-import type { EngineRef, Job } from '../model/job.ts';
+import type { EngineRef, Job, WantedEngine } from '../model/job.ts';
 import type { Problem, Terraform } from '../model/objects.ts';
 import type { KubeObject } from './kinds.ts';
 
@@ -12,7 +12,7 @@ export type Health =
   | { state: 'gone'; problem: Problem; host?: string };
 
 export interface Fleet {
-  engineFor(object: Terraform): Promise<EngineRef>;
+  engineFor(object: Terraform, wanted: WantedEngine): Promise<EngineRef>;
   /** An idle runner of the object's tenant, or a new one. It throws a Failure if none can be had. */
   acquire(
     object: Terraform,

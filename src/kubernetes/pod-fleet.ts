@@ -85,10 +85,11 @@ export function createPodFleet(cluster: Cluster, { image, idleMs, engine }: PodO
   const usable = (pod: Pod) => podHealth(pod.metadata.name, pod).state === 'alive';
 
   return {
-    // The image decides the engine's version.
-    engineFor: async (object) => ({
-      name: (object.spec.engine ?? engine) === 'terraform' ? 'terraform' : 'tofu',
-      version: imageOf(object, image),
+    // Unless a version is asked for, the image decides it.
+    engineFor: async (object, { name = engine, version }) => ({
+      name: name === 'terraform' ? 'terraform' : 'tofu',
+      version: version ?? imageOf(object, image),
+      install: version,
     }),
 
     async acquire(object, job, isFree) {

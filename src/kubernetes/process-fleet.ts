@@ -81,8 +81,8 @@ export function createProcessFleet(cluster: Cluster, { script, idleMs, engine }:
   }
 
   return {
-    engineFor: (object) =>
-      locateEngine(object.spec.engine ?? engine, { env: process.env, cacheDir: defaultCacheDir(process.env) }),
+    engineFor: (_object, { name, version }) =>
+      locateEngine(name ?? engine, { version, env: process.env, cacheDir: defaultCacheDir(process.env) }),
 
     async acquire({ namespace }, _job, isFree) {
       const [name, runner] =

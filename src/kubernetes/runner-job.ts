@@ -80,7 +80,7 @@ export async function workOn(
     result = await runJob(job, {
       ...folders,
       env,
-      envWins: !beside,
+      isPod: !beside,
       secrets: [key],
       keepsInputs: true,
       kubeconfig: api.connection.files,

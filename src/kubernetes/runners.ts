@@ -108,7 +108,7 @@ export function createRunners(cluster: Cluster, { fleet, store, startTimeoutMs }
   }
 
   const runners: Runners = {
-    setting: async (object) => ({ engine: await fleet.engineFor(object), env: {} }),
+    setting: async (object, wanted) => ({ engine: await fleet.engineFor(object, wanted), env: {} }),
 
     defaultBackend({ name, spec }, module) {
       if (spec.backendConfig?.disable) return { kind: 'module', type: module.backend };

@@ -1,6 +1,9 @@
 // What passes between the controller and a runner.
+
 import type { ObjectName, Problem } from './objects.ts';
-import type { BlobKind, BlobRef, DeadRunner, SavedPlan, Timings } from './records.ts';
+import type { BlobKind, BlobRef, DeadRunner, SavedPlan, Timings, Versions } from './records.ts';
+import type { TerraformSpec } from './schema/terraform.ts';
+import type { InventoryEntry } from './status.ts';
 
 export interface EngineRef {
   name: 'tofu' | 'terraform';
@@ -8,6 +11,13 @@ export interface EngineRef {
   version: string;
   /** The binary, where the controller can see it. */
   path?: string;
+  /** The version that the runner has to find or install, where the controller cannot. */
+  install?: string;
+}
+
+export interface WantedEngine {
+  name?: EngineRef['name'];
+  version?: string;
 }
 
 export type Backend =
@@ -16,6 +26,7 @@ export type Backend =
   /** A state file in the runner's state folder. */
   | { kind: 'local' }
   | { kind: 'custom'; hcl: string }
+  | ({ kind: 'cloud' } & NonNullable<TerraformSpec['cloud']>)
   | {
       kind: 'kubernetes';
       secretSuffix: string;
@@ -31,17 +42,51 @@ export interface JobInputs {
   dir: string;
   initKey: string;
   engine: EngineRef;
+  /** What the spec or a version file asked for. */
+  wanted?: WantedEngine;
   /** A JSON object, as text so that large numbers stay whole. */
   variables: string;
   env: Record<string, string>;
   backend: Backend;
   workspace: string;
   destroy: boolean;
+  targets?: string[];
+  /** Paths in the tree. */
+  varFiles?: string[];
+  /** Mapped from Secrets, in base64. A path is relative to the module's folder, or to the home folder. */
+  files?: { location: 'home' | 'workspace'; path: string; content: string }[];
+  /** What the module's `main.tf.tpl` gave. */
+  mainTf?: string;
+  cliConfig?: string;
+  backendSettings?: Record<string, string>;
   /** Values to keep out of all that people read. */
   secrets: string[];
 }
 
+/** How the engine is run. None of this changes what a plan does. */
+export interface JobOptions {
+  upgrade: boolean;
+  parallelism?: number;
+  lockPlan: boolean;
+  lockTimeout?: string;
+  /** The ID of a lock that the user wants broken, or `true` for any. */
+  forceUnlock?: string | true;
+  inventory: boolean;
+}
+
+/** Where a runner waits for a person, as it says in a line of its log. */
+export interface GlassSession {
+  host: string;
+  pod: boolean;
+  folder: string;
+  /** The runner goes on once this file is removed. */
+  marker: string;
+}
+
+export const glassLine = 'Breaking the glass: ';
+
 interface JobBase {
+  options: JobOptions;
   id: string;
   object: ObjectName & { uid: string; deleting?: boolean };
   /** For blobs that hold secrets. It is the same for all of an object's jobs, so equal content is stored once. */
@@ -60,11 +105,20 @@ export interface PlanJob extends JobBase {
   /** The plan that is waiting. An equal plan takes its ID, and is saved only if that one is `stale`. */
   pending?: { id: string; stale: boolean };
   copy?: 'human' | 'json';
+  /** Whether webhooks will need the plan as JSON. */
+  payload?: boolean;
+  /** A person asked for this plan. */
+  asked?: boolean;
+  glass?: boolean;
+  /** What the last plan used. */
+  versions?: Versions;
 }
 
 export interface ApplyJob extends JobBase {
   kind: 'apply';
   plan: SavedPlan;
+  /** Plan again first, and apply only if that gives the same ID under this key. */
+  confirmWith?: string;
 }
 
 export type Job = PlanJob | ApplyJob;
@@ -82,6 +136,7 @@ export type Outputs = Record<string, Output>;
 export interface Settled {
   lineage: string;
   outputs: { blob: BlobRef; names: string[] };
+  inventory?: InventoryEntry[];
 }
 
 export type Outcome =
@@ -98,6 +153,9 @@ export interface JobResult {
   outcome: Outcome;
   masks?: BlobRef;
   inputs?: BlobRef;
+  versions?: Versions;
+  /** The lock that the user had broken. */
+  unlocked?: string;
   /** The host of a runner that is known to have died with this job. */
   diedOn?: string;
   timings: Timings;

@@ -63,3 +63,8 @@ export const plainKeysAnnotation = 'nigari.dev/plain-keys';
 
 /** Beside an output that is not a string, the key with this ending holds the engine's type. */
 export const typeSuffix = '__type';
+
+/** A replan request whose token starts with this asks for a shell in the runner first. */
+export const glassToken = 'break-glass-';
+
+export const glassAnnotation = 'break-the-glass.tf-controller/requestedAt';

@@ -1,6 +1,8 @@
 // What nigari remembers about an object. These are stored formats: later releases must read what this one writes.
 // Nothing here is secret; secrets live in blobs, which records name by hash.
+
 import type { Problem } from './objects.ts';
+import type { InventoryEntry } from './status.ts';
 
 export type BlobKind =
   /** The engine's plan file. */
@@ -12,6 +14,8 @@ export type BlobKind =
   /** Copies of a plan for other tools, as `storeReadablePlan` asks. */
   | 'human'
   | 'json'
+  /** The plan as JSON, for webhooks. */
+  | 'payload'
   | 'outputs'
   /** A job's inputs, for a destroy after their sources are gone. */
   | 'inputs'
@@ -67,6 +71,7 @@ export interface SavedPlan {
   attachments: BlobRef;
   text: BlobRef;
   copy?: BlobRef;
+  payload?: BlobRef;
 }
 
 export interface Approval {
@@ -120,6 +125,8 @@ export interface Claim {
   requests: { replan?: string; reconcile?: string };
   /** The `approvePlan` value that this apply uses up. */
   spends?: string;
+  /** The runner waits for a person before it plans. */
+  glass?: boolean;
   startedAt: number;
 }
 
@@ -139,6 +146,19 @@ export interface DeadRunner {
   to: number;
 }
 
+/** The versions of providers and remote modules, by their names for people. */
+export type Versions = Record<string, string>;
+
+/** The result of webhooks or of health checks. */
+export interface Verification {
+  subject: string;
+  passed: boolean;
+  message?: string;
+  at: number;
+  /** How many jobs had been claimed by then. */
+  job: number;
+}
+
 export interface Answer {
   token: string;
   outcome: 'changes' | 'no-changes' | 'error';
@@ -156,11 +176,17 @@ export interface Ledger {
   /** The newest run. Older ones are history. */
   run?: Run;
   /** The last job that planned or applied without an error. */
-  checked?: { job: number; at: number; fingerprint: string };
+  checked?: { job: number; at: number; fingerprint: string; generation: number };
   lastJob?: string;
   lastPlan?: { at: number; revision: string; generation: number };
   /** The last time that infrastructure matched the code. A change under the same fingerprint is drift. */
-  baseline?: { stamp: Stamp; at: number; how: 'applied' | 'no-changes' | 'no-drift'; lineage: string };
+  baseline?: {
+    stamp: Stamp;
+    at: number;
+    how: 'applied' | 'no-changes' | 'no-drift';
+    lineage: string;
+    versions?: Versions;
+  };
   /** The last apply that began, whatever its end. Its plan's ID goes into the next plan's. */
   lastAttempt?: { planId: string; at: number; error?: string };
   /** An apply has failed since the baseline, so changes are its leftovers and not drift. */
@@ -176,6 +202,13 @@ export interface Ledger {
   /** The inputs that the infrastructure was last made from, in a home that keeps them. */
   inForce?: { inputs: BlobRef; stamp: Stamp };
   deadRunner?: DeadRunner;
+  /** What the last plan used. */
+  versions?: Versions;
+  inventory?: InventoryEntry[];
+  review?: Verification;
+  health?: Verification;
+  /** The last lock that the user had broken. */
+  unlocked?: string;
   answer?: Answer;
   handledReconcile?: string;
   plannedRevisions: string[];
@@ -199,6 +232,7 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
   const blobs = [
     live?.file,
     live?.attachments,
+    live?.payload,
     ledger.outputs?.blob,
     ledger.masks,
     ledger.inForce?.inputs,

@@ -1,5 +1,7 @@
 // The meaning of a spec: defaults, and the objects that it refers to.
+
 import { parseDuration } from './duration.ts';
+import type { JobOptions } from './job.ts';
 import type { DataKind, ObjectName, Terraform } from './objects.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 
@@ -14,6 +16,26 @@ export const intervalMs = (spec: TerraformSpec): number => waitMs(spec.interval,
 export const workspaceOf = (spec: TerraformSpec): string => spec.workspace || 'default';
 
 export const readableCopyOf = ({ storeReadablePlan: form }: TerraformSpec) => (form === 'none' ? undefined : form);
+
+export const webhooksOf = ({ webhooks = [] }: TerraformSpec) => webhooks.filter(({ enabled }) => enabled !== false);
+
+export function jobOptionsOf({
+  upgradeOnInit,
+  parallelism,
+  plan,
+  tfstate = {},
+  enableInventory,
+}: TerraformSpec): JobOptions {
+  const { forceUnlock, lockIdentifier, lockTimeout } = tfstate;
+  return {
+    upgrade: upgradeOnInit !== false,
+    parallelism: parallelism || undefined,
+    lockPlan: plan?.lock !== false,
+    lockTimeout,
+    forceUnlock: forceUnlock === 'auto' || (forceUnlock === 'yes' ? lockIdentifier : undefined),
+    inventory: Boolean(enableInventory),
+  };
+}
 
 /** The wait after the given number of failures in a row. */
 export function retryDelayMs(spec: TerraformSpec, failures: number): number {
@@ -54,10 +76,15 @@ export function referencesOf(object: Owner): Reference[] {
   const data = (kind: DataKind, ref?: { name: string; optional?: boolean }): Reference[] =>
     ref ? [{ kind, namespace, name: ref.name, optional: ref.optional }] : [];
   const source = sourceOf(object);
+  const cliConfig = spec.cliConfigSecretRef;
   return [
     ...(source ? [source] : []),
     ...dependenciesOf(object).map((ref) => ({ kind: 'Terraform', ...ref })),
-    ...(spec.varsFrom ?? []).flatMap((ref) => data(ref.kind, ref)),
+    ...[...(spec.varsFrom ?? []), ...(spec.backendConfigsFrom ?? [])].flatMap((ref) => data(ref.kind, ref)),
+    ...[...(spec.readInputsFromSecrets ?? []), ...(spec.fileMappings ?? []).map(({ secretRef }) => secretRef)].flatMap(
+      (ref) => data('Secret', ref),
+    ),
+    ...(cliConfig?.name ? [{ kind: 'Secret', namespace: cliConfig.namespace ?? namespace, name: cliConfig.name }] : []),
     ...[...(spec.vars ?? []), ...(pod?.env ?? [])].flatMap(({ valueFrom }) => [
       ...data('Secret', valueFrom?.secretKeyRef),
       ...data('ConfigMap', valueFrom?.configMapKeyRef),

@@ -5,11 +5,15 @@ export type Reason =
   | 'DependencyNotReady'
   | 'DriftDetected'
   | 'DriftDetectionFailed'
+  | 'ForceUnlock'
+  | 'HealthChecksFailed'
+  | 'HealthChecksSucceed'
   | 'InvalidManifest'
   | 'LockHeld'
   | 'ManifestMissing'
   | 'NoDrift'
   | 'OutputsWritingFailed'
+  | 'PostPlanningWebhookFailed'
   | 'Progressing'
   | 'ReconciliationFailed'
   | 'ResourceLost'
@@ -19,6 +23,7 @@ export type Reason =
   | 'RunnerUnavailable'
   | 'SelectWorkspaceFailed'
   | 'Suspended'
+  | 'TemplateGenerationFailed'
   | 'TerraformAppliedFail'
   | 'TerraformAppliedSucceed'
   | 'TerraformOutputsAvailable'
@@ -33,12 +38,19 @@ export type Reason =
   | 'VarsGenerationFailed';
 
 export interface Condition {
-  type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'StateLocked' | 'Stalled';
+  type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled';
   status: 'True' | 'False' | 'Unknown';
   reason: Reason;
   message: string;
   observedGeneration: number;
   lastTransitionTime: string;
+}
+
+/** A resource's name, type, and ARN or ID. */
+export interface InventoryEntry {
+  n: string;
+  t: string;
+  id: string;
 }
 
 /** A view for people and their tools, in tofu-controller's shape. No decision reads it. */
@@ -57,7 +69,8 @@ export interface Status {
   lastAppliedByDriftDetectionAt?: string;
   availableOutputs?: string[];
   plan?: { pending?: string; lastApplied?: string; isDestroyPlan?: boolean; isDriftDetectionPlan?: boolean };
-  lock?: { pending?: string };
+  lock?: { pending?: string; lastApplied?: string };
+  inventory?: { entries: InventoryEntry[] };
   reconciliationFailures?: number;
 }
 

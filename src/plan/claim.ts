@@ -1,4 +1,5 @@
 // The ledger's changes that need no job result.
+import { glassAnnotation, glassToken } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records.ts';
 import { type Action, openRequests } from './decide.ts';
 import type { Facts } from './facts.ts';
@@ -11,7 +12,11 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
   const number = ledger.jobs + 1;
   const base = { id, number, generation: object.generation, requests: openRequests(facts), startedAt: now };
   if (action.type === 'plan') {
-    return { ...ledger, jobs: number, claim: { ...base, kind: 'plan', cause: action.cause, stamp: action.stamp } };
+    return {
+      ...ledger,
+      jobs: number,
+      claim: { ...base, kind: 'plan', cause: action.cause, stamp: action.stamp, glass: wantsGlass(facts) || undefined },
+    };
   }
   const { run } = ledger;
   if (!run) throw new Error('There is no plan to apply.');
@@ -28,4 +33,11 @@ export function withRefusal(facts: Facts, message: string): Ledger {
   const { replan, reconcile = facts.ledger.handledReconcile } = openRequests(facts);
   const answer = replan ? { token: replan, outcome: 'error' as const, message } : facts.ledger.answer;
   return { ...facts.ledger, answer, handledReconcile: reconcile };
+}
+
+export function wantsGlass(facts: Pick<Facts, 'object' | 'ledger'>): boolean {
+  const { spec, annotations = {} } = facts.object;
+  return Boolean(
+    spec.breakTheGlass || glassAnnotation in annotations || openRequests(facts).replan?.startsWith(glassToken),
+  );
 }

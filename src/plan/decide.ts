@@ -4,6 +4,7 @@ import { mayRelease } from './deletion.ts';
 import type { Facts } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
 import { endedJob, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
+import { outstanding, type Required, type VerificationKind } from './verification.ts';
 
 export type Action =
   /** Move an ended job's result into the ledger. */
@@ -12,6 +13,7 @@ export type Action =
   | { type: 'plan'; stamp: Stamp; cause: Cause; routine: boolean }
   | { type: 'apply'; approval: Approval; spends?: string }
   | { type: 'publish' }
+  | { type: 'verify'; check: Required }
   /** Let a deleted object go. */
   | { type: 'release' }
   /** Answer the open requests without a job. */
@@ -37,16 +39,19 @@ export function decide(facts: Facts, now: number): Action {
 
 function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
   if (facts.outputs.state === 'outdated') return { type: 'publish' };
-  if (openRequests(facts).replan) return plan(facts, situation.stamp);
+  const { spec, generation } = facts.object;
+  const glassIsNew =
+    spec.breakTheGlass && situation.type !== 'failed' && facts.ledger.checked?.generation !== generation;
+  if (openRequests(facts).replan || glassIsNew) return plan(facts, situation.stamp);
   switch (situation.type) {
     case 'unplanned':
       return facts.demand.exhausted ? idle() : plan(facts, situation.stamp);
     case 'failed':
       return retry(facts, situation.stamp, situation.failure, now);
     case 'pending':
-      return apply(facts, situation) ?? check(facts, situation.stamp, now);
+      return afterVerifying('review', facts, now, apply(facts, situation) ?? check(facts, situation.stamp, now));
     case 'settled':
-      return check(facts, situation.stamp, now);
+      return afterVerifying('health', facts, now, check(facts, situation.stamp, now));
   }
 }
 
@@ -69,8 +74,19 @@ const plan = ({ ledger }: Facts, stamp: Stamp, routine = false): Action => ({
   routine,
 });
 
-function apply({ demand }: Facts, pending: Pending | undefined): Action | undefined {
-  if (!demand.apply || pending?.verdict.type !== 'approved') return undefined;
+/** A check that has failed is made again after each job, and at the retry interval. */
+function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next: Action): Action {
+  const check = outstanding(kind, facts);
+  if (!check || (next.type === 'plan' && check.result)) return next;
+  const { result } = check;
+  const due = (result?.at ?? 0) + retryDelayMs(facts.object.spec, 1);
+  if (!result || result.job < facts.ledger.jobs || (facts.demand.timers && now >= due))
+    return { type: 'verify', check };
+  return next.type === 'wait' && facts.demand.timers ? idle(Math.min(due, next.until ?? due)) : next;
+}
+
+function apply(facts: Facts, pending: Pending | undefined): Action | undefined {
+  if (!facts.demand.apply || pending?.verdict.type !== 'approved' || outstanding('review', facts)) return undefined;
   return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
 }
 

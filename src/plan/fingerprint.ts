@@ -1,20 +1,36 @@
 import { keyedHash } from '../model/hash.ts';
 import type { JobInputs } from '../model/job.ts';
 import { canonicalJson } from '../model/json.ts';
-import type { Cause, Ledger, Stamp } from '../model/records.ts';
+import type { Cause, Ledger, Stamp, Versions } from '../model/records.ts';
 
 export const sourcePart = 'source files';
 
-export interface Fingerprinted extends Pick<JobInputs, 'dir' | 'engine' | 'env' | 'backend' | 'workspace' | 'destroy'> {
+export interface Fingerprinted
+  extends Pick<
+    JobInputs,
+    | 'dir'
+    | 'engine'
+    | 'env'
+    | 'backend'
+    | 'workspace'
+    | 'destroy'
+    | 'targets'
+    | 'varFiles'
+    | 'mainTf'
+    | 'cliConfig'
+    | 'backendSettings'
+  > {
   /** A digest of the files that the module reads. */
   files: string;
   variables: Record<string, unknown>;
+  mapped?: JobInputs['files'];
 }
 
 /** Covers all that can change a plan, and nothing that differs between two machines with the same inputs. */
 export function fingerprint(key: string, inputs: Fingerprinted): Pick<Stamp, 'fingerprint' | 'parts'> {
   const named = (prefix: string, values: Record<string, unknown>) =>
     Object.entries(values).map(([name, value]): [string, unknown] => [`${prefix} ${name}`, value]);
+  const { targets, varFiles: tfVarsFiles, mainTf, cliConfig } = inputs;
   const values: [string, unknown][] = [
     [sourcePart, inputs.files],
     ['path', inputs.dir],
@@ -22,6 +38,14 @@ export function fingerprint(key: string, inputs: Fingerprinted): Pick<Stamp, 'fi
     ['backend', inputs.backend],
     ['workspace', inputs.workspace],
     ['destroy', inputs.destroy],
+    ...Object.entries({ targets, tfVarsFiles, 'main.tf.tpl': mainTf, 'CLI configuration': cliConfig }).filter(
+      ([, value]) => value !== undefined,
+    ),
+    ...named('backend setting', inputs.backendSettings ?? {}),
+    ...(inputs.mapped ?? []).map(({ location, path, content }): [string, unknown] => [
+      `mapped file ${location}/${path}`,
+      content,
+    ]),
     ...named('variable', inputs.variables),
     ...named('environment variable', inputs.env),
   ];
@@ -47,4 +71,10 @@ export function causeOf(ledger: Ledger, stamp: Stamp): Cause {
     return { kind: 'inputs', changed: changedParts(before, stamp) };
   if (ledger.disturbed) return { kind: 'retry', changed: [] };
   return { kind: ledger.baseline ? 'drift' : 'first', changed: [] };
+}
+
+/** A provider or module that has moved is a changed input, although only the runner can see it. */
+export function withMovedVersions(cause: Cause, before: Versions | undefined, after: Versions | undefined): Cause {
+  const moved = Object.entries(after ?? {}).filter(([name, version]) => (before?.[name] ?? version) !== version);
+  return moved.length ? { kind: 'inputs', changed: [...cause.changed, ...moved.map(([name]) => name).sort()] } : cause;
 }

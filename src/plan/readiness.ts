@@ -5,6 +5,7 @@ import { mustDestroy } from './deletion.ts';
 import { describeChanges } from './describe.ts';
 import type { Facts } from './facts.ts';
 import { type Pending, situationOf } from './situation.ts';
+import { outstanding, type VerificationKind } from './verification.ts';
 
 export type Reading = Pick<Condition, 'status' | 'reason' | 'message'>;
 
@@ -23,6 +24,7 @@ export function readiness(facts: Facts): Reading {
 function progressOf(facts: Facts): Reading {
   const { ledger, job, object } = facts;
   if (job?.state === 'running' && job.obstacle) return { status: 'False', ...job.obstacle };
+  if (ledger.claim?.glass) return progressing('Breaking the glass ...');
   if (ledger.claim?.kind === 'apply') return progressing(`Applying ${ledger.run?.plan?.id}`);
 
   const situation = situationOf(facts);
@@ -40,7 +42,7 @@ function progressOf(facts: Facts): Reading {
     case 'failed':
       return failed(facts, situation.failure);
     case 'pending':
-      return pending(situation);
+      return unverified('review', facts) ?? pending(situation);
     case 'settled':
       return settled(facts, situation.stamp);
   }
@@ -74,9 +76,23 @@ function pending({ run, verdict }: Pending): Reading {
   return { status: 'False', reason: 'DriftDetected', message };
 }
 
-function settled({ ledger, outputs }: Facts, { revision }: Stamp): Reading {
+export function unverified(kind: VerificationKind, facts: Facts): Reading | undefined {
+  const check = outstanding(kind, facts);
+  if (!check?.result)
+    return check && progressing(kind === 'review' ? 'Asking webhooks about the plan' : 'Running health checks');
+  return {
+    status: 'False',
+    reason: kind === 'review' ? 'PostPlanningWebhookFailed' : 'HealthChecksFailed',
+    message: check.result.message ?? '',
+  };
+}
+
+function settled(facts: Facts, { revision }: Stamp): Reading {
+  const { ledger, outputs } = facts;
   if (outputs.state === 'failed') return { status: 'False', reason: 'OutputsWritingFailed', message: outputs.message };
   if (outputs.state === 'outdated') return progressing('Writing outputs');
+  const unhealthy = unverified('health', facts);
+  if (unhealthy) return unhealthy;
   const ready = (reason: Reading['reason'], message: string): Reading => ({ status: 'True', reason, message });
   if (ledger.baseline?.how === 'no-drift') return ready('NoDrift', `No drift: ${revision}`);
   if (ledger.baseline?.how === 'no-changes') return ready('TerraformPlannedNoChanges', `Plan no changes: ${revision}`);

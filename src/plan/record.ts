@@ -2,6 +2,7 @@
 import type { JobResult, Outcome } from '../model/job.ts';
 import { type Answer, type Claim, type Ledger, pendingRun, type Run, type SavedPlan } from '../model/records.ts';
 import type { Facts } from './facts.ts';
+import { withMovedVersions } from './fingerprint.ts';
 import { holdFor } from './hold.ts';
 import { endedJob } from './situation.ts';
 
@@ -24,7 +25,8 @@ export function withResult(facts: Facts): Facts {
   return { ...facts, ledger, job: undefined, planStored: facts.planStored || ended.result.outcome.type === 'changes' };
 }
 
-export function record(before: Ledger, claim: Claim, result: JobResult): Recorded {
+export function record(before: Ledger, claimed: Claim, result: JobResult): Recorded {
+  const claim = { ...claimed, cause: withMovedVersions(claimed.cause, before.baseline?.versions, result.versions) };
   const sameInputs = (before.failure ?? before.checked)?.fingerprint === claim.stamp.fingerprint;
   const ledger: Ledger = {
     ...before,
@@ -32,6 +34,8 @@ export function record(before: Ledger, claim: Claim, result: JobResult): Recorde
     lastJob: claim.id,
     masks: result.masks ?? before.masks,
     inForce: result.inputs ? { inputs: result.inputs, stamp: claim.stamp } : before.inForce,
+    versions: result.versions ?? before.versions,
+    unlocked: result.unlocked ?? before.unlocked,
     deadRunner: deadRunnerAfter(before, claim, result),
     handledReconcile: claim.requests.reconcile ?? before.handledReconcile,
     failures: sameInputs ? before.failures : 0,
@@ -161,7 +165,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
 const succeeded = (ledger: Ledger, claim: Claim, at: number): Ledger => ({
   ...ledger,
   failure: undefined,
-  checked: { job: claim.number, at, fingerprint: claim.stamp.fingerprint },
+  checked: { job: claim.number, at, fingerprint: claim.stamp.fingerprint, generation: claim.generation },
 });
 
 function failed(
@@ -178,10 +182,17 @@ function settle(
   ledger: Ledger,
   { stamp }: Claim,
   at: number,
-  { lineage, outputs }: Of<'applied' | 'no-changes'>,
+  { lineage, outputs, inventory }: Of<'applied' | 'no-changes'>,
   how: NonNullable<Ledger['baseline']>['how'],
 ): Ledger {
-  return { ...ledger, baseline: { stamp, at, how, lineage }, outputs, failures: 0, disturbed: undefined };
+  return {
+    ...ledger,
+    baseline: { stamp, at, how, lineage, versions: ledger.versions },
+    outputs,
+    inventory,
+    failures: 0,
+    disturbed: undefined,
+  };
 }
 
 const superseded = (run: Run | undefined, at: number): Run | undefined =>

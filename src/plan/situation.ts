@@ -47,7 +47,10 @@ export function situationOf(facts: Facts): Situation {
       : { type: 'unplanned', stamp };
   }
   if (ledger.checked?.fingerprint !== stamp.fingerprint) return { type: 'unplanned', stamp };
-  if (!pendingRun(ledger)) return { type: facts.outputs.state === 'lost' ? 'unplanned' : 'settled', stamp };
+  if (!pendingRun(ledger)) {
+    const incomplete = facts.outputs.state === 'lost' || (object.spec.enableInventory && !ledger.inventory);
+    return { type: incomplete ? 'unplanned' : 'settled', stamp };
+  }
   return usablePlan(facts, stamp) ?? { type: 'unplanned', stamp };
 }
 

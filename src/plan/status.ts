@@ -2,9 +2,10 @@ import { pendingRun } from '../model/records.ts';
 import type { Condition, Status } from '../model/status.ts';
 import { neverApplies } from './approval.ts';
 import type { Facts } from './facts.ts';
-import { appliedMessage, type Reading, readiness } from './readiness.ts';
+import { appliedMessage, type Reading, readiness, unverified } from './readiness.ts';
 import { withResult } from './record.ts';
 import { situationOf, usablePlan } from './situation.ts';
+import { outstanding, required } from './verification.ts';
 
 const messageLimit = 20_000;
 
@@ -54,7 +55,11 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       isDestroyPlan: (shown ?? ledger.baseline)?.stamp.destroy || undefined,
       isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
     },
-    lock: ledger.failure?.lockId ? { pending: ledger.failure.lockId } : undefined,
+    lock:
+      ledger.failure?.lockId || ledger.unlocked
+        ? { pending: ledger.failure?.lockId, lastApplied: ledger.unlocked }
+        : undefined,
+    inventory: object.spec.enableInventory && ledger.inventory ? { entries: ledger.inventory } : undefined,
     reconciliationFailures: ledger.failures || undefined,
   };
 }
@@ -62,18 +67,19 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
 /** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */
 export function waitingRun(facts: Facts) {
   const run = pendingRun(facts.ledger);
+  if (outstanding('review', facts)) return undefined;
   return run && usablePlan(facts, facts.inputs.state === 'ready' ? facts.inputs.stamp : run.stamp)?.run;
 }
 
 function readings(facts: Facts, hasPlan: boolean): Record<Condition['type'], Reading | undefined> {
   const ready = readiness(facts);
-  const { failure } = facts.ledger;
   return {
     Ready: ready,
     Plan: planReading(facts, hasPlan),
     Apply: applyReading(facts),
     Output: outputReading(facts),
-    StateLocked: failure?.reason === 'LockHeld' ? { ...failure, status: 'True' } : undefined,
+    HealthCheck: healthReading(facts),
+    StateLocked: lockReading(facts),
     Stalled: ready.reason === 'RetryLimitReached' ? { ...ready, status: 'True' } : undefined,
   };
 }
@@ -81,7 +87,8 @@ function readings(facts: Facts, hasPlan: boolean): Record<Condition['type'], Rea
 function planReading(facts: Facts, hasPlan: boolean): Reading | undefined {
   const generated: Reading = { status: 'True', reason: 'TerraformPlannedWithChanges', message: 'Plan generated' };
   if (hasPlan) return generated;
-  if (situationOf(facts).type !== 'settled') return undefined;
+  const { type } = situationOf(facts);
+  if (type !== 'settled') return type === 'pending' ? unverified('review', facts) : undefined;
   if (facts.ledger.baseline?.how === 'applied') return generated;
   return { status: 'False', reason: 'TerraformPlannedNoChanges', message: 'Plan no changes' };
 }
@@ -99,4 +106,16 @@ function outputReading({ outputs, ledger }: Facts): Reading | undefined {
     return { status: 'True', reason: 'TerraformOutputsWritten', message: 'Outputs written' };
   if (!ledger.outputs?.names.length) return undefined;
   return { status: 'True', reason: 'TerraformOutputsAvailable', message: 'Outputs available' };
+}
+
+function healthReading(facts: Facts): Reading | undefined {
+  const passed: Reading = { status: 'True', reason: 'HealthChecksSucceed', message: 'Health checks succeeded' };
+  return required('health', facts) && (unverified('health', facts) ?? passed);
+}
+
+function lockReading({ ledger: { failure, unlocked } }: Facts): Reading | undefined {
+  if (failure?.reason === 'LockHeld') return { ...failure, status: 'True' };
+  return unlocked
+    ? { status: 'False', reason: 'ForceUnlock', message: `The lock ${unlocked} was broken on request.` }
+    : undefined;
 }

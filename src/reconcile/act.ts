@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { keyedHash } from '../model/hash.ts';
 import type { Job, JobResult } from '../model/job.ts';
 import { type Cause, type Claim, type Ledger, pendingRun } from '../model/records.ts';
-import { readableCopyOf } from '../model/spec.ts';
+import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
 import { type JobAction, withClaim, withRefusal } from '../plan/claim.ts';
 import type { Action } from '../plan/decide.ts';
 import { referenceStamp, sourcePart } from '../plan/fingerprint.ts';
@@ -12,6 +12,7 @@ import { idKeyFor, refOf } from '../plan/plan-id.ts';
 import { record } from '../plan/record.ts';
 import { endedJob } from '../plan/situation.ts';
 import type { Observed, Observer } from './observe.ts';
+import { verify } from './verify.ts';
 
 /** What happened to a job, for logs, events and metrics. */
 export type JobEvent =
@@ -39,6 +40,9 @@ export async function act(
     case 'publish':
       if (outputs) await objects.writeOutputs(facts.object, outputs.name, outputs.secret);
       return undefined;
+    case 'verify':
+      await records.commit(facts.object, version, await verify(records, observed, action.check));
+      return undefined;
     case 'release':
       await observer.home.lifecycle?.release(facts.object);
       return undefined;
@@ -63,26 +67,34 @@ async function startJob(observer: Observer, observed: Observed, action: JobActio
   return { type: 'job-started', claim: ledger.claim, ledger, job };
 }
 
-function jobFor(planKey: string, { facts, inputs }: Observed, { id, kind, stamp }: Claim): Job {
+function jobFor(planKey: string, { facts, inputs }: Observed, { id, kind, stamp, requests, glass }: Claim): Job {
   if (!inputs) throw new Error('A job needs inputs.');
   const { object, ledger } = facts;
   const { namespace, name, uid } = object;
   const base = {
     id,
     object: { namespace, name, uid, deleting: object.deletion && true },
+    options: jobOptionsOf(object.spec),
     salt: keyedHash(planKey, 'salt', uid),
     masks: ledger.masks,
     deadRunner: ledger.deadRunner,
     inputs: inputs.job,
   };
   const run = pendingRun(ledger);
-  if (kind === 'apply' && run) return { ...base, kind, plan: run.plan, inputs: { ...inputs.job, tree: stamp.tree } };
+  const idKey = idKeyFor(planKey, stamp.fingerprint, ledger);
+  const confirmWith = object.spec.refreshBeforeApply ? idKey : undefined;
+  if (kind === 'apply' && run)
+    return { ...base, kind, confirmWith, plan: run.plan, inputs: { ...inputs.job, tree: stamp.tree } };
   return {
     ...base,
     kind: 'plan',
     copy: readableCopyOf(object.spec),
     ref: refOf(stamp.revision),
-    idKey: idKeyFor(planKey, stamp.fingerprint, ledger),
+    idKey,
+    glass,
+    asked: Boolean(requests.replan),
+    versions: ledger.versions,
+    payload: webhooksOf(object.spec).length > 0,
     pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
   };
 }

@@ -6,10 +6,14 @@ import type { ModuleFacts } from '../model/module.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
 import { fromPrivateBlob } from '../model/private-json.ts';
 import type { Ledger } from '../model/records.ts';
-import { sourceOf, workspaceOf } from '../model/spec.ts';
+import { referencesOf, workspaceOf } from '../model/spec.ts';
 import type { Reason } from '../model/status.ts';
 import type { InputsFact } from '../plan/facts.ts';
 import { fingerprint, sourcePart } from '../plan/fingerprint.ts';
+import type { Snapshot } from '../source/snapshot.ts';
+import { createDataReader } from './data-reader.ts';
+import { resolveEngineFiles } from './engine-files.ts';
+import { renderMain, sourcePath, wantedEngine, watchedPath } from './module-extras.ts';
 import type { ModuleFileFinder } from './module-files.ts';
 import type { Home } from './ports.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
@@ -37,58 +41,87 @@ async function under<T>(reason: Reason, step: Promise<T>): Promise<T> {
   }
 }
 
-export async function resolveInputs(
-  { home, finder, onRead }: Reader,
-  object: Terraform,
-  tokens: string[],
-): Promise<Inputs> {
-  const { spec, namespace } = object;
+export async function resolveInputs(reader: Reader, object: Terraform, tokens: string[]): Promise<Inputs> {
+  const { home, onRead } = reader;
+  const { namespace } = object;
   let refreshing: boolean | undefined;
   try {
-    const ref = sourceOf(object);
-    if (ref && ref.namespace !== namespace && !home.objects.mayCrossNamespaces(object))
-      throw accessDenied(idOf(ref.kind, ref));
+    const foreign = referencesOf(object).find((ref) => ref.namespace !== namespace && ref.kind !== 'Terraform');
+    if (foreign && !home.objects.mayCrossNamespaces(object)) throw accessDenied(idOf(foreign.kind, foreign));
     const source = await under('ArtifactFailed', home.sources.resolve(object, tokens, onRead));
     refreshing = source.refreshing;
     if (source.state === 'fetching') return { fact: source };
     if (source.state === 'failed') throw new Failure('ArtifactFailed', source.message);
 
-    const values = await resolveValues(object, (kind, name) => home.objects.data(kind, { namespace, name }));
-    const [{ module, tree, files }, setting] = await Promise.all([
-      under('ArtifactFailed', finder.find(source.snapshot, source.path, textsOf(values))),
-      under('TFExecNewFailed', home.runners.setting(object)),
-    ]);
-    const variables = variableValues(values, module.variables);
-    const shared = {
-      dir: module.dir,
-      engine: setting.engine,
-      env: { ...setting.env, ...values.env },
-      backend: backendOf(object, module, home),
-      workspace: workspaceOf(spec),
-      destroy: Boolean(spec.destroy),
-    };
-    const stamp = {
-      ...fingerprint(home.planKey, { ...shared, files, variables }),
-      revision: source.snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
-      tree,
-      destroy: shared.destroy,
-      absent: values.absent,
-    };
-    const job = { ...shared, tree, initKey: module.initKey, variables: toJson(variables, 2), secrets: values.secrets };
-    return { fact: { state: 'ready', stamp }, refreshing, ready: { job, module } };
+    return { refreshing, ...(await under('ArtifactFailed', gather(reader, object, source))) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing };
   }
 }
 
+async function gather(
+  { home, finder }: Reader,
+  object: Terraform,
+  source: { snapshot: Snapshot; path: string; base?: string },
+): Promise<Inputs> {
+  const { spec } = object;
+  const { snapshot, base = '' } = source;
+  const data = createDataReader(object.namespace, home.objects.data);
+  const values = await under('VarsGenerationFailed', resolveValues(object, data));
+  const { files: mapped, ...settings } = await under('VarsGenerationFailed', resolveEngineFiles(spec, data));
+  const dir = sourcePath('path', '', source.path);
+  const mainTf = renderMain(snapshot.view, dir, variableValues(values, {}));
+  const varFiles = (spec.tfVarsFiles ?? []).map((path) => sourcePath('tfVarsFiles', base, path));
+  const watched = (spec.watchPaths ?? []).map((path) => watchedPath(base, path));
+  const wanted = wantedEngine(spec, snapshot.view, dir);
+
+  const [{ module, tree, files }, setting] = await Promise.all([
+    finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched }),
+    under('TFExecNewFailed', home.runners.setting(object, wanted)),
+  ]);
+  const variables = variableValues(values, module.variables);
+  const shared = {
+    ...settings,
+    dir: module.dir,
+    engine: setting.engine,
+    env: { ...setting.env, ...values.env },
+    backend: backendOf(object, module, home),
+    workspace: workspaceOf(spec),
+    destroy: Boolean(spec.destroy),
+    targets: spec.targets?.length ? spec.targets : undefined,
+    varFiles: varFiles.length ? varFiles : undefined,
+    mainTf,
+  };
+  const stamp = {
+    ...fingerprint(home.planKey, { ...shared, files, variables, mapped }),
+    revision: snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
+    tree,
+    destroy: shared.destroy,
+    absent: [...data.absent].sort(),
+  };
+  const job = {
+    ...shared,
+    tree,
+    files: mapped,
+    initKey: module.initKey,
+    wanted,
+    variables: toJson(variables, 2),
+    secrets: [...data.secrets],
+  };
+  return { fact: { state: 'ready', stamp }, ready: { job, module } };
+}
+
 /** The inputs for destroying a deleted object. Its source and variables often go in the same sweep as it does. */
 export async function destroyInputs(reader: Reader, object: Terraform, { inForce }: Ledger): Promise<Inputs> {
   const { home } = reader;
   const stored = inForce && (await home.records.readBlob(object, inForce.inputs));
-  if (!stored) return resolveInputs(reader, { ...object, spec: { ...object.spec, destroy: true } }, []);
-  const { engine } = await home.runners.setting(object);
-  const job: JobInputs = { ...fromPrivateBlob<JobInputs>(stored), destroy: true, engine };
+  if (!stored)
+    return resolveInputs(reader, { ...object, spec: { ...object.spec, destroy: true, targets: undefined } }, []);
+  const last = fromPrivateBlob<JobInputs>(stored);
+  const { engine } = await home.runners.setting(object, last.wanted ?? {});
+  // Deleting the object means all of its resources, not only those it last targeted.
+  const job: JobInputs = { ...last, destroy: true, targets: undefined, engine };
   const { stamp } = inForce;
   const destroying = {
     fingerprint: keyedHash(
@@ -106,7 +139,8 @@ export const accessDenied = (id: string) =>
   new Failure('AccessDenied', `${id} is in another namespace. Such references need --allow-cross-namespace-refs.`);
 
 function backendOf(object: Terraform, module: ModuleFacts, { runners }: Home): Backend {
-  const config = object.spec.backendConfig;
+  const { backendConfig: config, cloud } = object.spec;
+  if (cloud) return { kind: 'cloud', ...cloud };
   if (!config || config.disable) return runners.defaultBackend(object, module);
   if (config.customConfiguration) return { kind: 'custom', hcl: config.customConfiguration };
   return {

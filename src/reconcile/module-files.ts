@@ -1,11 +1,14 @@
 // Finds the files of a source that count for one module.
+
 import { LRUCache } from 'lru-cache';
+import { UserError } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
 import type { Footprint, ModuleFacts } from '../model/module.ts';
 import { checkSymlinks, inspectModule, staysInside } from '../module/inspect.ts';
 import type { ContentStore } from '../source/content-store.ts';
 import type { Snapshot } from '../source/snapshot.ts';
 import { type Entry, isWithin, type Tree } from '../source/tree.ts';
+import { sourcePath, withFile } from './module-extras.ts';
 
 export interface ModuleFiles {
   module: ModuleFacts;
@@ -13,6 +16,14 @@ export interface ModuleFiles {
   tree: string;
   /** A digest of the files that count. */
   files: string;
+}
+
+/** What an object adds to its module's code. Paths are in the source. */
+interface Additions {
+  texts: string[];
+  mainTf?: string;
+  varFiles: string[];
+  watched: string[];
 }
 
 const ownManifest = /\bapiVersion["']?\s*:\s*["']?(infra\.contrib\.fluxcd\.io|source\.toolkit\.fluxcd\.io)\//;
@@ -32,12 +43,35 @@ export function createModuleFiles(store: ContentStore) {
     return !(/\.(ya?ml|json)$/.test(path) && manifests.memo(entry.hash));
   }
 
-  async function find(snapshot: Snapshot, path: string, texts: string[]): Promise<ModuleFiles> {
-    const key = snapshot.pinned && sha256(JSON.stringify([snapshot.pinned.digest, path, texts]));
+  async function find(
+    snapshot: Snapshot,
+    path: string,
+    { texts, mainTf, varFiles, watched }: Additions,
+  ): Promise<ModuleFiles> {
+    const key =
+      snapshot.pinned && sha256(JSON.stringify([snapshot.pinned.digest, path, texts, mainTf, varFiles, watched]));
     const cached = key && results.get(key);
     if (cached && store.has(cached.tree)) return cached;
 
-    const module = await inspectModule(snapshot.view, path, texts);
+    const view =
+      mainTf === undefined ? snapshot.view : withFile(snapshot.view, sourcePath('path', path, 'main.tf'), mainTf);
+    const missing = varFiles.find((file) => view.kind(file) !== 'file');
+    if (missing !== undefined) throw new UserError(`spec.tfVarsFiles: ${missing} is not a file in the source.`);
+    // A variable file's quoted values may be paths, like any variable's.
+    const quoted = varFiles.flatMap((file) =>
+      [
+        ...view
+          .read(file)
+          .toString()
+          .matchAll(/"([^"\n]*)"/g),
+      ].map(([, text = '']) => text),
+    );
+    const found = await inspectModule(view, path, [...texts, ...quoted]);
+    const { folders, files, unproved } = found.footprint;
+    const module = {
+      ...found,
+      footprint: { folders: [...folders, ...watched], files: [...files, ...varFiles], unproved },
+    };
     const tree = snapshot.capture(module.footprint);
     const counted = [...tree].filter(([file, entry]) => counts(file, entry, module.footprint));
     checkSymlinks(

@@ -1,7 +1,9 @@
 // Gathers the facts about an object. It changes nothing.
+
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records.ts';
-import { readableCopyOf, referencesOf } from '../model/spec.ts';
+import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
+import { wantsGlass } from '../plan/claim.ts';
 import { decide, openRequests } from '../plan/decide.ts';
 import type { Demand, Facts } from '../plan/facts.ts';
 import { standingOf } from '../plan/readiness.ts';
@@ -39,6 +41,10 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
 
   async function inputsOf(object: Terraform, ledger: Ledger): Promise<Inputs> {
     if (object.problem) return { fact: { state: 'failed', ...object.problem } };
+    if (wantsGlass({ object, ledger }) && !home.objects.mayBreakTheGlass(object)) {
+      const message = 'Breaking the glass is not allowed. The operator can allow it with --allow-break-the-glass.';
+      return { fact: { state: 'failed', reason: 'AccessDenied', message } };
+    }
     if (object.deletion) return destroyInputs(observer, object, ledger);
     const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
     return resolveInputs(observer, object, tokens);
@@ -70,7 +76,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     const outputs = await observeOutputs(home, object, ledger);
     const plan = pendingRun(ledger)?.plan;
     const stored = await Promise.all(
-      (plan ? [plan.file, plan.attachments, plan.text, plan.copy ?? []].flat() : []).map((ref) =>
+      (plan ? [plan.file, plan.attachments, plan.text, plan.copy ?? [], plan.payload ?? []].flat() : []).map((ref) =>
         home.records.hasBlob(object, ref),
       ),
     );
@@ -83,7 +89,11 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
       inputs: inputs.fact,
       refreshing: inputs.refreshing,
       outputs: outputs.fact,
-      planStored: Boolean(plan) && stored.every(Boolean) && plan?.copy?.kind === readableCopyOf(object.spec),
+      planStored:
+        Boolean(plan) &&
+        stored.every(Boolean) &&
+        plan?.copy?.kind === readableCopyOf(object.spec) &&
+        Boolean(plan?.payload || !webhooksOf(object.spec).length),
       demand: observer.demandFor(object, ledger),
     };
     return { facts, version, inputs: inputs.ready, outputs: outputs.write };

@@ -1,5 +1,5 @@
 // What the controller needs from its home. Each port has one adapter per home, and a contract suite for both.
-import type { Backend, EngineRef, Job, JobState } from '../model/job.ts';
+import type { Backend, EngineRef, Job, JobState, WantedEngine } from '../model/job.ts';
 import type { ModuleFacts } from '../model/module.ts';
 import type { DataKind, DataObject, ObjectName, Terraform } from '../model/objects.ts';
 import type { BlobRef, Claim, GivenApproval, Ledger, Run } from '../model/records.ts';
@@ -47,13 +47,17 @@ export interface Records {
 
 export interface Sources {
   store: ContentStore;
-  /** The object's source, and the module's path in it. New `tokens` ask for a fetch. `onRead` is told of other objects that it needs. */
-  resolve(object: Terraform, tokens: string[], onRead: (id: string) => void): Promise<SourceState & { path: string }>;
+  /** The object's source, the module's path in it, and the folder where the spec's other paths start if not the root. New `tokens` ask for a fetch. `onRead` is told of other objects that it needs. */
+  resolve(
+    object: Terraform,
+    tokens: string[],
+    onRead: (id: string) => void,
+  ): Promise<SourceState & { path: string; base?: string }>;
 }
 
 export interface Runners {
   /** The engine that would run the object, and any variables that the home adds to its inputs. */
-  setting(object: Terraform): Promise<{ engine: EngineRef; env: Record<string, string> }>;
+  setting(object: Terraform, wanted: WantedEngine): Promise<{ engine: EngineRef; env: Record<string, string> }>;
   /** Where state goes when the object does not say. */
   defaultBackend(object: Terraform, module: ModuleFacts): Backend;
   /** Stores a job without letting it run. Then the claim is committed, and the job is started or discarded. */

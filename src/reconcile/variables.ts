@@ -1,12 +1,12 @@
 // Resolves an object's variables and environment from its spec, Secrets and ConfigMaps.
-import { Failure } from '../model/errors.ts';
-import { leavesOf, parseJson, structureIn } from '../model/json.ts';
+import { Failure, messageOf } from '../model/errors.ts';
+import { isRecord, leavesOf, parseJson, structureIn } from '../model/json.ts';
 import type { VariableType } from '../model/module.ts';
-import { type DataKind, type DataObject, plainKeysAnnotation, type Terraform, typeSuffix } from '../model/objects.ts';
+import type { Terraform } from '../model/objects.ts';
 import type { ValueFrom } from '../model/schema/terraform.ts';
 import { splitAlias } from '../model/spec.ts';
-
-export type ReadData = (kind: DataKind, name: string) => Promise<DataObject | undefined>;
+import { renderTemplate } from '../template/render.ts';
+import { type DataReader, inputFailure } from './data-reader.ts';
 
 /** A value from the spec, or text from a Secret or ConfigMap. `typed` text is an output's JSON. */
 type Given = { value: unknown } | { text: string; typed: boolean };
@@ -14,50 +14,30 @@ type Given = { value: unknown } | { text: string; typed: boolean };
 export interface Resolved {
   variables: Map<string, Given>;
   env: Record<string, string>;
-  secrets: string[];
-  absent: string[];
 }
 
-interface Ref {
-  name: string;
-  optional?: boolean;
-}
-
-export async function resolveValues({ spec, namespace }: Terraform, read: ReadData): Promise<Resolved> {
+export async function resolveValues(object: Terraform, { open }: DataReader): Promise<Resolved> {
+  const { spec } = object;
   const variables = new Map<string, Given>();
   const env = new Map<string, string>();
-  const secrets = new Set<string>();
-  const absent = new Set<string>();
-  const fail = (field: string, what: string) => new Failure('VarsGenerationFailed', `spec.${field}: ${what}.`);
-
-  async function open(field: string, kind: DataKind, ref: Ref) {
-    const label = `${kind} ${namespace}/${ref.name}`;
-    const object = await read(kind, ref.name);
-    if (!object && !ref.optional) throw fail(field, `${label} does not exist`);
-    if (!object) absent.add(label);
-    const data = new Map(Object.entries(object?.data ?? {}));
-    const plain = object?.owner ? (object.annotations?.[plainKeysAnnotation]?.split(',') ?? []) : [];
-    const isType = (key: string) => key.endsWith(typeSuffix) && data.has(key.slice(0, -typeSuffix.length));
-    return {
-      keys: [...data.keys()].filter((key) => !isType(key)),
-      take(key: string, mayLack = false) {
-        const encoded = data.get(key);
-        if (encoded === undefined && object && !mayLack) throw fail(field, `${label} has no key "${key}"`);
-        if (encoded === undefined) return undefined;
-        const text = Buffer.from(encoded, 'base64').toString();
-        if (kind === 'Secret' && !plain.includes(key)) secrets.add(text);
-        return { text, typed: data.has(key + typeSuffix) };
-      },
-    };
-  }
 
   async function fromKey(field: string, { secretKeyRef, configMapKeyRef }: ValueFrom) {
     const ref = secretKeyRef ?? configMapKeyRef;
     return ref && (await open(field, secretKeyRef ? 'Secret' : 'ConfigMap', ref)).take(ref.key, ref.optional);
   }
 
+  if (spec.values !== undefined) {
+    const inputs = new Map<string, unknown>();
+    for (const [index, { name, as }] of (spec.readInputsFromSecrets ?? []).entries()) {
+      const secret = await open(`readInputsFromSecrets[${index}]`, 'Secret', { name });
+      inputs.set(as, Object.fromEntries(secret.keys.map((key) => [key, typedValue(secret.take(key))])));
+    }
+    variables.set('values', { value: renderValues(spec.values, Object.fromEntries(inputs)) });
+  }
   for (const [index, { name, value = null, valueFrom }] of (spec.vars ?? []).entries()) {
-    const given = valueFrom ? await fromKey(`vars[${index}].valueFrom`, valueFrom) : { value };
+    const field = `vars[${index}].valueFrom`;
+    const own = valueFrom?.fieldRef ? ownField(object, field, valueFrom.fieldRef.fieldPath) : value;
+    const given = valueFrom && !valueFrom.fieldRef ? await fromKey(field, valueFrom) : { value: own };
     if (given) variables.set(name, given);
   }
   for (const [index, ref] of (spec.varsFrom ?? []).entries()) {
@@ -81,7 +61,39 @@ export async function resolveValues({ spec, namespace }: Terraform, read: ReadDa
       : expandReferences(value, env);
     if (text !== undefined) env.set(name, text);
   }
-  return { variables, env: Object.fromEntries(env), secrets: [...secrets], absent: [...absent].sort() };
+  return { variables, env: Object.fromEntries(env) };
+}
+
+function typedValue(given: { text: string; typed: boolean } | undefined): unknown {
+  try {
+    return given?.typed ? parseJson(given.text) : given?.text;
+  } catch {
+    return given?.text;
+  }
+}
+
+/** Each string is a template of its own, so what it gives stays text and cannot change the structure. */
+function renderValues(value: unknown, inputs: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => renderValues(item, inputs));
+  if (isRecord(value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [renderValues(key, inputs), renderValues(item, inputs)]),
+    );
+  if (typeof value !== 'string' || !value.includes('${{')) return value;
+  try {
+    return renderTemplate(value, inputs, { name: 'spec.values', left: '${{', missingKey: 'error' });
+  } catch (error) {
+    throw new Failure('VarsGenerationFailed', messageOf(error));
+  }
+}
+
+/** For a variable, `fieldRef` means a field of the Terraform object. */
+function ownField(object: Terraform, field: string, path: string): string {
+  const [, plain, map, key = ''] =
+    /^metadata\.(?:(name|namespace|uid)|(labels|annotations)\['(.+)'\])$/.exec(path) ?? [];
+  const value = plain ? object[plain as 'name'] : map && object[map as 'labels']?.[key];
+  if (typeof value !== 'string') throw inputFailure(field, `the object has no field ${path}`);
+  return value;
 }
 
 /** As in a pod: `$(NAME)` is an earlier variable, `$$` is `$`, and an unknown name stays as it is. */
@@ -99,12 +111,7 @@ export function variableValues({ variables }: Resolved, types: Record<string, Va
   const decode = (name: string, given: Given): unknown => {
     if ('value' in given) return given.value;
     if (types[name] === 'collection') return structureIn(given.text) ?? given.text;
-    if (types[name] !== 'any' || !given.typed) return given.text;
-    try {
-      return parseJson(given.text);
-    } catch {
-      return given.text;
-    }
+    return types[name] === 'any' ? typedValue(given) : given.text;
   };
   return Object.fromEntries([...variables].map(([name, given]) => [name, decode(name, given)]));
 }

@@ -8,13 +8,15 @@ import type { ApplyJob, Outcome } from '../model/job.ts';
 import { listSome } from '../plan/describe.ts';
 import { unpackAttachments } from './attachments.ts';
 import { type Context, saveOutputs, timed } from './context.ts';
-import { needsInit } from './plan-job.ts';
-import { initialize, SourceGone, writeFiles } from './prepare.ts';
+import { initialize, needsInit } from './initialize.ts';
+import { pastLock } from './locks.ts';
+import { stillPlans } from './plan-job.ts';
+import { SourceGone, writeFiles } from './prepare.ts';
 
 const stalePlan =
   /Saved plan is stale|Saved plan does not match|Inconsistent dependency lock file|plan file was created by/i;
 
-export async function runApply(context: Context, { plan }: ApplyJob): Promise<Outcome> {
+export async function runApply(context: Context, { plan, options, confirmWith }: ApplyJob): Promise<Outcome> {
   const { host, session, planFile } = context;
   const stale = (why: string): Outcome => {
     const message = context.redact(`The saved plan cannot be applied: ${why}.`);
@@ -34,8 +36,13 @@ export async function runApply(context: Context, { plan }: ApplyJob): Promise<Ou
     if (error instanceof SourceGone) return stale('the revision that it was made from is no longer stored');
     throw error;
   }
+  attachments.restore(context);
   await initialize(context, { lock: attachments.lock, exact: true });
-  attachments.restore(context.workdir.root);
+  if (confirmWith) {
+    if (!(await stillPlans(context, plan.id, confirmWith)))
+      return stale('the infrastructure has changed since it was made');
+    attachments.restore(context);
+  }
   writeFileSync(planFile, file, { mode: 0o600 });
 
   host.signal.throwIfAborted();
@@ -43,11 +50,11 @@ export async function runApply(context: Context, { plan }: ApplyJob): Promise<Ou
   context.began = true;
   let changing = false;
   try {
-    await timed(context, 'apply', () =>
-      apply(session, planFile, context.log, () => {
-        changing = true;
-      }),
-    );
+    const onChange = () => {
+      changing = true;
+    };
+    const run = () => apply(session, { ...options, file: planFile }, context.log, onChange);
+    await timed(context, 'apply', () => pastLock(context, run));
   } catch (error) {
     if (changing || !(error instanceof EngineError)) throw error;
     // These are refusals: the engine has touched nothing, so the approval is not used up.

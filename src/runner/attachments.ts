@@ -1,12 +1,16 @@
 // What an apply needs from plan time besides the plan file. It may run days later, on another runner.
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, relative, resolve } from 'node:path';
+import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { PlanContent } from '../engine/plan-json.ts';
 import { Failure } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
+import { canonicalJson } from '../model/json.ts';
+import type { Versions } from '../model/records.ts';
+import type { Entry } from '../source/tree.ts';
 import type { Context } from './context.ts';
-import { currentLock, generatedFiles } from './prepare.ts';
+import { currentLock, moduleVersions } from './initialize.ts';
+import { placedFiles } from './placed-files.ts';
 import { isState, writeEntry, writtenSince } from './workdir.ts';
 
 const sizeLimit = 256 * 2 ** 20;
@@ -14,21 +18,29 @@ const sizeLimit = 256 * 2 ** 20;
 export interface Attachments {
   lock?: string;
   /** Files that the plan wrote in the working folder. The archive holds each under its position in this list. */
-  files: { path: string; executable: boolean }[];
+  files: { path: string; kind: Entry['kind'] }[];
+  /** The remote modules that the plan used. Their files are among `files`, since their sources may move. */
+  modules: Versions;
   /** Files that it wrote elsewhere. They are not ours to put back, so they are only checked. */
   elsewhere: { path: string; hash: string }[];
   /** The resources that state must hold afterwards. */
   expected: string[];
 }
 
+const modulesDir = ({ job }: Context) => join(job.inputs.dir, '.terraform', 'modules');
+
 const hashOf = (file: string) =>
   statSync(file, { throwIfNoEntry: false })?.isFile() ? sha256(readFileSync(file)) : '';
 
 export function packAttachments(context: Context, plan: PlanContent, planStartedAt: number): Buffer {
   const { root } = context.workdir;
-  const written = writtenSince(context.workdir, planStartedAt)
-    .filter((path) => !isState(path) && !generatedFiles.includes(basename(path)))
-    .map((path) => ({ path, stat: statSync(join(root, path)) }));
+  const modules = moduleVersions(context);
+  const placed = placedFiles(context);
+  const made = writtenSince(context.workdir, planStartedAt).filter(
+    (path) => !isState(path) && !placed.includes(join(root, path)),
+  );
+  const fetched = Object.keys(modules).length ? writtenSince(context.workdir, 0, modulesDir(context)) : [];
+  const written = [...new Set([...made, ...fetched])].map((path) => ({ path, stat: lstatSync(join(root, path)) }));
   if (written.reduce((sum, { stat }) => sum + stat.size, 0) > sizeLimit) {
     throw new Failure(
       'TFExecPlanFailed',
@@ -37,14 +49,21 @@ export function packAttachments(context: Context, plan: PlanContent, planStarted
   }
   const attachments: Attachments = {
     lock: currentLock(context),
-    files: written.map(({ path, stat }) => ({ path, executable: Boolean(stat.mode & 0o100) })),
+    files: written.map(({ path, stat }) => ({
+      path,
+      kind: stat.isSymbolicLink() ? 'symlink' : stat.mode & 0o100 ? 'executable' : 'file',
+    })),
+    modules,
     elsewhere: plan.writtenPaths
       .map((path) => resolve(context.session.cwd, path))
       .filter((path) => relative(root, path).startsWith('../') && existsSync(path))
       .map((path) => ({ path, hash: hashOf(path) })),
     expected: plan.expected,
   };
-  const contents = written.map(({ path }, index) => [index, readFileSync(join(root, path))]);
+  const contents = written.map(({ path, stat }, index) => [
+    index,
+    stat.isSymbolicLink() ? readlinkSync(join(root, path), 'buffer') : readFileSync(join(root, path)),
+  ]);
   const entries = { 'index.json': Buffer.from(JSON.stringify(attachments)), ...Object.fromEntries(contents) };
   return Buffer.from(zipSync(entries, { level: 0 }));
 }
@@ -55,9 +74,12 @@ export function unpackAttachments(archive: Buffer) {
   const attachments: Attachments = JSON.parse(Buffer.from(entry('index.json')).toString());
   return {
     ...attachments,
-    restore(root: string) {
-      attachments.files.forEach(({ path, executable }, index) => {
-        writeEntry(join(root, path), executable ? 'executable' : 'file', entry(index));
+    restore(context: Context) {
+      const { root } = context.workdir;
+      const moved = canonicalJson(moduleVersions(context)) !== canonicalJson(attachments.modules);
+      if (moved) rmSync(join(root, modulesDir(context)), { recursive: true, force: true });
+      attachments.files.forEach(({ path, kind }, index) => {
+        writeEntry(join(root, path), kind, entry(index));
       });
     },
     /** A file from plan time that is gone or changed, and cannot be put back. */

@@ -5,9 +5,9 @@ import type { State } from '../engine/state.ts';
 import type { Job, Settled } from '../model/job.ts';
 import { leavesOf, parseJson } from '../model/json.ts';
 import { toPrivateBlob } from '../model/private-json.ts';
-import type { Timings } from '../model/records.ts';
+import type { Timings, Versions } from '../model/records.ts';
+import { type Redact, redactor } from '../model/redact.ts';
 import type { RunnerHost } from './host.ts';
-import { type Redact, redactor } from './redact.ts';
 import type { Workdir } from './workdir.ts';
 
 /** One job's working surroundings. */
@@ -24,6 +24,8 @@ export interface Context<J extends Job = Job> {
   timings: Timings;
   /** Whether infrastructure may have been changed. */
   began: boolean;
+  versions?: Versions;
+  unlocked?: string;
 }
 
 export function createContext(job: Job, host: RunnerHost): Context {
@@ -34,7 +36,7 @@ export function createContext(job: Job, host: RunnerHost): Context {
     session: {
       binary: engine.path ?? engine.name,
       cwd: join(host.workDir, dir),
-      env: host.envWins ? engineEnv(env, host.env) : engineEnv(host.env, env),
+      env: host.isPod ? engineEnv(env, host.env) : engineEnv(host.env, env),
       scratchDir: host.privateDir,
       signal: host.signal,
       onStart: host.onEngineStart,
@@ -65,12 +67,21 @@ export async function timed<T>({ timings }: Context, phase: string, work: () => 
   }
 }
 
+/** The inventory is part of status, which has to fit in one Kubernetes object. */
+const inventoryLimit = 2000;
+
 /** Stores the outputs. One that holds a secret is sensitive, whatever the module says. */
 export async function saveOutputs({ job, host, redact }: Context, state: State): Promise<Settled> {
   const outputs = Object.entries(state.outputs).map(([name, output]) => {
     const texts = [output.value, ...leavesOf(parseJson(output.value))];
     return [name, { ...output, sensitive: output.sensitive || texts.some((text) => redact(text) !== text) }];
   });
+  const inventory = job.options.inventory
+    ? state
+        .inventory()
+        .slice(0, inventoryLimit)
+        .map((entry) => ({ ...entry, id: redact(entry.id).slice(0, 200) }))
+    : undefined;
   const blob = await host.blobs.put('outputs', toPrivateBlob(job.salt, Object.fromEntries(outputs)));
-  return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() } };
+  return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() }, inventory };
 }

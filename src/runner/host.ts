@@ -13,8 +13,8 @@ export interface RunnerHost {
   providersDir: string;
   /** The environment besides the job's own. */
   env: Record<string, string>;
-  /** A pod has resolved its template's variables itself, references to its own fields included. */
-  envWins?: boolean;
+  /** A pod has a home folder of its own, and has resolved its template's variables itself. */
+  isPod?: boolean;
   /** Values of that environment to keep out of logs. */
   secrets: string[];
   blobs: Blobs;

@@ -1,23 +1,25 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { plan, pullState, showPlan } from '../engine/commands.ts';
-import { EngineError } from '../engine/diagnostics.ts';
-import { type PlannedChange, readPlanJson } from '../engine/plan-json.ts';
-import { readState, stateInPlan } from '../engine/state.ts';
+import { type PlanContent, type PlannedChange, readPlanJson } from '../engine/plan-json.ts';
+import { readState, type State, stateInPlan } from '../engine/state.ts';
 import type { Outcome, PlanJob } from '../model/job.ts';
+import { canonicalJson } from '../model/json.ts';
 import type { PlanSummary } from '../model/records.ts';
+import { type Redact, replacedSecrets } from '../model/redact.ts';
 import { actionOrder, describeCounts } from '../plan/describe.ts';
 import { planId, samePlan } from '../plan/plan-id.ts';
 import { packAttachments } from './attachments.ts';
 import { addSecrets, type Context, saveOutputs, timed } from './context.ts';
-import { pastOwnLock } from './locks.ts';
-import { initialize, writeFiles } from './prepare.ts';
-import { type Redact, replacedSecrets } from './redact.ts';
+import { holdForPerson } from './glass.ts';
+import { currentVersions, initialize, needsInit } from './initialize.ts';
+import { pastLock } from './locks.ts';
+import { writeFiles } from './prepare.ts';
 
 export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> {
   const { session, planFile, host } = context;
-  const { changes, text, startedAt } = await pastOwnLock(context, () => initAndPlan(context));
-  const file = readFileSync(planFile);
-  const state = stateInPlan(file) ?? readState(await pullState(session));
+  const { changes, text, startedAt, file, state } = await initAndPlan(context, job);
+  context.versions = currentVersions(context);
   if (!changes) {
     const message = context.redact(text).trim().slice(0, 4000);
     host.log(message.split('\n')[0] ?? '');
@@ -35,48 +37,72 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
   const summary = summarize(content.changes, context.redact);
   host.log(`Plan: ${describeCounts(summary)}.`);
 
-  const fresh = planId(job.ref, job.idKey, content.digest, state);
+  const fresh = idOf(context, job.ref, job.idKey, content, state);
   const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
   if (same && !same.stale) return { type: 'same-plan' };
   const id = same?.id ?? fresh;
   const shown = Buffer.from(context.redact(text));
-  const [attachments, readable, saved, copy] = await Promise.all([
+  const [attachments, readable, saved, copy, payload] = await Promise.all([
     host.blobs.put('attachments', packAttachments(context, content, startedAt), id),
     host.blobs.put('text', shown, id),
     host.blobs.put('plan', file, id),
     job.copy && host.blobs.put(job.copy, job.copy === 'human' ? shown : Buffer.from(json), id),
+    job.payload ? host.blobs.put('payload', Buffer.from(json), id) : undefined,
   ]);
   const { lineage, serial } = state;
   return {
     type: 'changes',
-    plan: { id, summary, state: { lineage, serial }, file: saved, attachments, text: readable, copy },
+    plan: { id, summary, state: { lineage, serial }, file: saved, attachments, text: readable, copy, payload },
   };
 }
 
-async function initAndPlan(context: Context) {
-  const { session, planFile, job } = context;
+async function initAndPlan(context: Context, { glass }: PlanJob) {
   const { committedLock: lock } = await writeFiles(context);
-  const run = async () => {
-    // The file system's own clock tells which files the plan writes.
-    writeFileSync(planFile, '', { mode: 0o600 });
-    const startedAt = statSync(planFile).ctimeMs;
-    const options = { file: planFile, destroy: job.inputs.destroy };
-    return { startedAt, ...(await timed(context, 'plan', () => plan(session, options, context.log))) };
-  };
-  const initialized = await initialize(context, { lock });
-  try {
-    return await run();
-  } catch (error) {
-    if (initialized || !needsInit(error)) throw error;
-    await initialize(context, { lock, force: true });
-    return run();
+  if (glass) {
+    // A folder that cannot be initialised is a good reason to look at it.
+    await initialize(context, { lock }).catch(() => context.log('init failed.'));
+    await holdForPerson(context);
+    await writeFiles(context);
   }
+  return pastLock(context, async () => {
+    const initialized = await initialize(context, { lock, force: glass });
+    try {
+      return await savePlan(context);
+    } catch (error) {
+      if (initialized || !needsInit(error)) throw error;
+      await initialize(context, { lock, force: true });
+      return savePlan(context);
+    }
+  });
 }
 
-/** Whether the engine finds its folder incomplete, although `init` has run for these inputs. */
-export const needsInit = (error: unknown): boolean =>
-  error instanceof EngineError &&
-  error.says(/\b(tofu|terraform) init\b|plugins are not installed|Failed to load plugin schemas/);
+async function savePlan(context: Context) {
+  const { session, planFile: file, job } = context;
+  const { dir, destroy, targets, varFiles = [] } = job.inputs;
+  // The file system's own clock tells which files the plan writes.
+  writeFileSync(file, '', { mode: 0o600 });
+  const startedAt = statSync(file).ctimeMs;
+  const options = {
+    ...job.options,
+    file,
+    destroy,
+    targets,
+    varFiles: varFiles.map((path) => posix.relative(`/${dir}`, `/${path}`)),
+  };
+  const made = await timed(context, 'plan', () => plan(session, options, context.log));
+  const bytes = readFileSync(file);
+  return { ...made, startedAt, file: bytes, state: stateInPlan(bytes) ?? readState(await pullState(session)) };
+}
+
+const idOf = (context: Context, ref: string, idKey: string, { digest }: PlanContent, state: State) =>
+  planId(ref, idKey, digest + canonicalJson(currentVersions(context)), state);
+
+/** Whether planning again, in a folder that is ready, gives the plan with this ID. */
+export async function stillPlans(context: Context, id: string, idKey: string): Promise<boolean> {
+  const { state } = await pastLock(context, () => savePlan(context));
+  const content = readPlanJson(await showPlan(context.session, context.planFile));
+  return samePlan(id, idOf(context, 'again', idKey, content, state));
+}
 
 function summarize(changes: PlannedChange[], redact: Redact): PlanSummary {
   const counts: PlanSummary['counts'] = {};

@@ -28,6 +28,7 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
       const kept = context.secrets.slice(0, job.inputs.secrets.length + rememberedSecrets);
       masks = await host.blobs.put('masks', toPrivateBlob(job.salt, kept));
     }
+    await installEngine(context);
     outcome = job.kind === 'plan' ? await runPlan(context, job) : await runApply(context, job);
   } catch (error) {
     const problem = problemOf(error, context);
@@ -43,7 +44,26 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
     host.keepsInputs && inForce
       ? await host.blobs.put('inputs', toPrivateBlob(job.salt, job.inputs)).catch(() => undefined)
       : undefined;
-  return { outcome, masks, inputs, timings: context.timings, finishedAt: Date.now() };
+  return {
+    outcome,
+    masks,
+    inputs,
+    versions: context.versions,
+    unlocked: context.unlocked,
+    timings: context.timings,
+    finishedAt: Date.now(),
+  };
+}
+
+async function installEngine({ job, session, log }: Context): Promise<void> {
+  const { name, install: version } = job.inputs.engine;
+  if (!version) return;
+  const { defaultCacheDir, locateEngine } = await import('../engine/locate.ts');
+  const where = { env: session.env, cacheDir: defaultCacheDir(session.env), onProgress: log, version };
+  const engine = await locateEngine(name, where).catch((error: unknown) =>
+    Promise.reject(new Failure('TFExecNewFailed', messageOf(error))),
+  );
+  session.binary = engine.path;
 }
 
 async function rescueState(context: Context): Promise<string> {

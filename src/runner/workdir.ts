@@ -13,7 +13,7 @@ export interface Workdir {
   indexFile: string;
 }
 
-const isCode = (path: string) => /\.(tf|tofu|tfvars)(\.json)?$/.test(path);
+export const isCode = (path: string) => /\.(tf|tofu|tfvars)(\.json)?$/.test(path);
 export const isState = (path: string) => /\.tfstate(\.|$)/.test(path);
 
 function markOf(file: string): string | undefined {
@@ -86,8 +86,8 @@ export function writeEntry(file: string, kind: Entry['kind'], content: Uint8Arra
   fs.chmodSync(file, kind === 'executable' ? 0o755 : 0o644);
 }
 
-/** The files written at or after the given change time, other than the source's own. */
-export function writtenSince(workdir: Workdir, ctimeMs: number): string[] {
+/** The files and symlinks in a folder written at or after the given change time, other than the source's own. */
+export function writtenSince(workdir: Workdir, ctimeMs: number, start = ''): string[] {
   const index = readIndex(workdir);
   const walk = (folder: string): string[] =>
     fs.readdirSync(join(workdir.root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -95,8 +95,11 @@ export function writtenSince(workdir: Workdir, ctimeMs: number): string[] {
       if (entry.name === '.git' || (folder.endsWith('.terraform') && entry.name !== 'modules')) return [];
       if (entry.isDirectory()) return walk(path);
       const file = join(workdir.root, path);
-      const fresh = entry.isFile() && fs.lstatSync(file).ctimeMs >= ctimeMs && markOf(file) !== index.get(path)?.mark;
+      const fresh =
+        (entry.isFile() || entry.isSymbolicLink()) &&
+        fs.lstatSync(file).ctimeMs >= ctimeMs &&
+        markOf(file) !== index.get(path)?.mark;
       return fresh ? [path] : [];
     });
-  return walk('');
+  return walk(start);
 }

@@ -5,41 +5,53 @@ import type { FieldIssue, FieldPath } from './issues.ts';
 import type { SourceDefinition } from './sources.ts';
 import type { TerraformSpec, ValueFrom } from './terraform.ts';
 
-const refuse = (...path: FieldPath): FieldIssue => ({ path: ['spec', ...path], message: 'is not supported yet' });
+const issueIf = (wrong: unknown, path: FieldPath, message: string): FieldIssue[] =>
+  wrong ? [{ path: ['spec', ...path], message }] : [];
+const refuse = (field: string): FieldIssue => ({
+  path: ['spec', field],
+  message: 'is not supported where nigari fetches the source itself',
+});
+const payloadTypes = ['SpecAndPlan', 'SpecOnly', 'PlanOnly'];
 
 const asksForSomething = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 
-const unsupported = [
-  'backendConfigsFrom',
-  'branchPlanner',
-  'breakTheGlass',
-  'cliConfigSecretRef',
-  'cloud',
-  'enableInventory',
-  'enterprise',
-  'fileMappings',
-  'healthChecks',
-  'parallelism',
-  'readInputsFromSecrets',
-  'refreshBeforeApply',
-  'targets',
-  'tfstate',
-  'tfVarsFiles',
-  'upgradeOnInit',
-  'values',
-  'webhooks',
-] as const satisfies (keyof TerraformSpec)[];
+const leaves = (path: string) => posix.normalize(`./${path}/`).startsWith('../');
 
 export function terraformIssues(spec: TerraformSpec): FieldIssue[] {
   return [
-    ...unsupported.filter((field) => asksForSomething(spec[field])).map((field) => refuse(field)),
-    ...(spec.sourceRef && posix.normalize(`./${spec.path ?? ''}/`).startsWith('../')
-      ? [{ path: ['spec', 'path'], message: 'leaves the source: give a folder inside it' }]
-      : []),
-    ...(spec.plan?.lock === false ? [refuse('plan', 'lock')] : []),
+    ...issueIf(spec.sourceRef && leaves(spec.path ?? ''), ['path'], 'leaves the source: give a folder inside it'),
+    ...(spec.fileMappings ?? []).flatMap(({ path, secretRef }, index) => [
+      ...issueIf(
+        leaves(path) || posix.join('.', path, '/') === './',
+        ['fileMappings', index, 'path'],
+        'must name a file inside its location',
+      ),
+      ...issueIf(!secretRef.key, ['fileMappings', index, 'secretRef', 'key'], 'is required'),
+    ]),
+    ...(spec.healthChecks ?? []).flatMap((check, index) => {
+      const field = check.type === 'http' ? 'url' : 'address';
+      return issueIf(!check[field], ['healthChecks', index, field], `is required for a ${check.type} check`);
+    }),
+    ...(spec.webhooks ?? []).flatMap(({ payloadType = 'SpecAndPlan', testExpression, enabled }, index) => [
+      ...issueIf(
+        !payloadTypes.includes(payloadType),
+        ['webhooks', index, 'payloadType'],
+        `must be one of ${payloadTypes.join(', ')}`,
+      ),
+      ...issueIf(!testExpression && enabled !== false, ['webhooks', index, 'testExpression'], 'is required'),
+    ]),
+    ...issueIf(
+      spec.cloud && !spec.cloud.workspaces.name === !spec.cloud.workspaces.tags?.length,
+      ['cloud', 'workspaces'],
+      'needs either a name or tags',
+    ),
     ...(spec.vars ?? []).flatMap((entry, index) => [
       ...valueIssues(entry, ['vars', index]),
-      ...podOnlySources(entry.valueFrom).map((field) => refuse('vars', index, 'valueFrom', field)),
+      ...issueIf(
+        entry.valueFrom?.resourceFieldRef,
+        ['vars', index, 'valueFrom', 'resourceFieldRef'],
+        'describes a container, and has no meaning for a variable',
+      ),
     ]),
     ...(spec.runnerPodTemplate?.spec?.env ?? []).flatMap((entry, index) =>
       valueIssues(entry, ['runnerPodTemplate', 'spec', 'env', index]),

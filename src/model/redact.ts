@@ -1,4 +1,4 @@
-import { leavesOf, structureIn } from '../model/json.ts';
+import { leavesOf, structureIn } from './json.ts';
 
 const mask = '(sensitive value)';
 

@@ -1,0 +1,38 @@
+// Checks that the controller makes over the network: webhooks on a plan, and health checks after an apply.
+import { sha256 } from '../model/hash.ts';
+import { canonicalJson } from '../model/json.ts';
+import type { Verification } from '../model/records.ts';
+import { webhooksOf } from '../model/spec.ts';
+import type { Facts } from './facts.ts';
+
+export type VerificationKind = 'review' | 'health';
+
+export interface Required {
+  kind: VerificationKind;
+  /** Names what is checked, and by which checks. */
+  subject: string;
+  /** Absent until it has been checked. */
+  result?: Verification;
+}
+
+export function required(
+  kind: VerificationKind,
+  { object: { spec }, ledger }: Pick<Facts, 'object' | 'ledger'>,
+): Required | undefined {
+  const [checks = [], planId] =
+    kind === 'review'
+      ? [webhooksOf(spec), ledger.run?.plan?.id]
+      : [spec.healthChecks, ledger.baseline?.stamp.destroy ? undefined : ledger.lastApply?.planId];
+  if (!checks.length || !planId) return undefined;
+  // A webhook may judge the spec too, but approving a plan must not put it up for review again.
+  const subject = sha256(
+    canonicalJson([planId, kind === 'review' ? { ...spec, approvePlan: undefined, suspend: undefined } : checks]),
+  );
+  return { kind, subject, result: ledger[kind]?.subject === subject ? ledger[kind] : undefined };
+}
+
+/** The check that has not passed, if there is one. */
+export function outstanding(kind: VerificationKind, facts: Pick<Facts, 'object' | 'ledger'>): Required | undefined {
+  const check = required(kind, facts);
+  return check?.result?.passed ? undefined : check;
+}

@@ -1,0 +1,68 @@
+// What a spec, or a file beside the code, adds to a module: more paths, a template, the engine's version.
+import { posix } from 'node:path';
+import { Failure, messageOf, UserError } from '../model/errors.ts';
+import type { WantedEngine } from '../model/job.ts';
+import type { TerraformSpec } from '../model/schema/terraform.ts';
+import type { SourceView } from '../source/tree.ts';
+import { renderTemplate } from '../template/render.ts';
+
+/** A path from the spec as a path in the source. `base` is where the spec's paths start. */
+export function sourcePath(field: string, base: string, path: string): string {
+  const joined = posix.join('.', base, path).replace(/\/$/, '');
+  if (joined === '..' || joined.startsWith('../')) throw new UserError(`spec.${field}: "${path}" leaves the source.`);
+  return joined === '.' ? '' : joined;
+}
+
+/** A pattern stands for the folder in which its first wildcard is. */
+export const watchedPath = (base: string, path: string): string =>
+  sourcePath('watchPaths', base, path.replace(/[^/]*[*?[{].*$/, ''));
+
+const textOf = (view: SourceView, path: string) =>
+  view.kind(path) === 'file' ? new TextDecoder().decode(view.read(path)) : undefined;
+
+/** The `main.tf` that the module's `main.tf.tpl` gives, if it has one. */
+export function renderMain(view: SourceView, dir: string, variables: Record<string, unknown>): string | undefined {
+  const name = posix.join(dir, 'main.tf.tpl');
+  const template = textOf(view, name);
+  try {
+    return template === undefined
+      ? undefined
+      : renderTemplate(template, { ...variables, Values: variables.values }, { name });
+  } catch (error) {
+    throw new Failure('TemplateGenerationFailed', messageOf(error));
+  }
+}
+
+/** The view with one file added or replaced. */
+export function withFile(view: SourceView, path: string, content: string): SourceView {
+  const [folder, name] = [posix.dirname(path).replace(/^\.$/, ''), posix.basename(path)];
+  return {
+    kind: (other) => (other === path ? 'file' : view.kind(other)),
+    list: (other) => (other === folder ? [...new Set([...view.list(other), name])] : view.list(other)),
+    read: (other) => (other === path ? Buffer.from(content) : view.read(other)),
+  };
+}
+
+const versionFiles = { tofu: '.opentofu-version', terraform: '.terraform-version' } as const;
+
+/** The engine that the spec asks for or, as with version managers, the nearest version file from the module upwards. */
+export function wantedEngine({ engine, engineVersion }: TerraformSpec, view: SourceView, dir: string): WantedEngine {
+  const name = engine === 'opentofu' ? 'tofu' : engine;
+  if (engineVersion) return { name, version: engineVersion.replace(/^v/, '') };
+  const parts = dir.split('/').filter(Boolean);
+  for (let depth = parts.length; depth >= 0; depth--) {
+    for (const candidate of name ? [name] : (['tofu', 'terraform'] as const)) {
+      const file = posix.join(...parts.slice(0, depth), versionFiles[candidate]);
+      const line = textOf(view, file)?.replace(/#.*/g, '').trim();
+      if (!line) continue;
+      const version = /^v?(\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?)$/.exec(line)?.[1];
+      if (!version)
+        throw new Failure(
+          'TFExecNewFailed',
+          `${file} must hold one full version, such as 1.9.1. Or set spec.engineVersion.`,
+        );
+      return { name: candidate, version };
+    }
+  }
+  return { name };
+}
