@@ -15,6 +15,8 @@ export interface LocateOptions {
   env: NodeJS.ProcessEnv;
   cacheDir: string;
   onProgress?: (line: string) => void;
+  /** An exact version such as `1.9.1`, which is installed if need be. */
+  version?: string;
 }
 
 /**
