@@ -30,7 +30,7 @@ export async function controllerLogs(options: ControllerLogOptions): Promise<voi
   const pods = (await controllerPods(api, controllerNamespace)).filter(({ status }) => status?.phase !== 'Pending');
   if (!pods.length)
     throw new UserError(
-      `No controller pod was found${controllerNamespace ? ` in ${controllerNamespace}` : ''}. Name its namespace with --controller-namespace.`,
+      `No started controller pod was found${controllerNamespace ? ` in ${controllerNamespace}` : ''}. Name its namespace with --controller-namespace.`,
     );
 
   const items: Entry[] = [];
