@@ -96,11 +96,11 @@ test("an object reaches neither another namespace's source nor the controller's 
     gitRepository(world.repo.url),
     terraform('app'),
     terraform('across', { sourceRef: { kind: 'GitRepository', name: 'repo', namespace: 'other' } }),
-    terraform('unfinished', { healthChecks: [{ name: 'a', type: 'tcp' }] }),
+    terraform('invalid', { healthChecks: [{ name: 'a', type: 'tcp' }] }),
   );
   await world.up();
   await world.until('across', 'AccessDenied');
   expect(readyOf(await world.until('app', 'ArtifactFailed')).message).toMatch(/file/i);
-  expect(readyOf(await world.until('unfinished', 'InvalidManifest')).message).toContain('spec.healthChecks');
+  expect(readyOf(await world.until('invalid', 'InvalidManifest')).message).toContain('spec.healthChecks');
   expect(await world.list('Pod')).toEqual([]);
 });

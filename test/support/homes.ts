@@ -10,7 +10,12 @@ const worlds = {
   'kubernetes processes, terraform': () => kubernetesWorld('terraform', { runner: 'process' }),
 };
 
-/** Runs a suite in every home. The suite gets a function that makes a fresh world. */
-export function inEveryHome(title, suite) {
-  for (const [name, create] of Object.entries(worlds)) describe(`${title} (${name})`, () => suite(create));
+/** Runs a suite in the named homes. The suite gets a function that makes a fresh world. */
+export function inHomes(names, title, suite) {
+  for (const name of names) describe(`${title} (${name})`, () => suite(worlds[name]));
 }
+
+export const inEveryHome = (title, suite) => inHomes(Object.keys(worlds), title, suite);
+
+/** For what does not depend on the engine. */
+export const inBothHomes = (title, suite) => inHomes(['embedded, terraform', 'kubernetes pods, tofu'], title, suite);

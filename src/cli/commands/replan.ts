@@ -3,17 +3,24 @@ import { ask } from '../../client/requests.ts';
 import { waitingRun } from '../../client/rest.ts';
 import { UserError } from '../../model/errors.ts';
 import { neverApplies } from '../../plan/approval.ts';
+import { outstanding } from '../../plan/verification.ts';
 import { nameIn, withClient } from '../connect.ts';
 import { commandFor } from '../hints.ts';
 import type { GlobalOptions } from '../options.ts';
 import { note, printResult } from '../output.ts';
 import { createProgress } from '../progress.ts';
 
+/** What webhooks said against the plan that was just made. */
+function refusalOf(details: Details): string | undefined {
+  const result = details.ledger.run?.result === 'pending' ? outstanding('review', details)?.result : undefined;
+  return result?.job === details.ledger.jobs ? result.message : undefined;
+}
+
 /** On a cluster, status is written a moment after the answer. The plan is printed once it can be approved. */
 const statusShowsAnswer = (details: Details) =>
   details.ledger.answer?.outcome !== 'changes' ||
   details.ledger.run?.result !== 'pending' ||
-  Boolean(details.object.spec.suspend || waitingRun(details));
+  Boolean(details.object.spec.suspend || waitingRun(details) || refusalOf(details));
 
 export const replan = (options: GlobalOptions & { timeout?: number }, name: string) =>
   withClient(options, async (client) => {
@@ -25,7 +32,7 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       if (!over) progress.step(name, line);
     };
     progress.start(name);
-    const { object, ledger } = await ask(
+    const details = await ask(
       client,
       nameIn(client, options, name),
       'replan',
@@ -33,10 +40,16 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       statusShowsAnswer,
     ).finally(() => progress.end(name));
 
+    const { object, ledger } = details;
     const { outcome, message = '', plan } = ledger.answer ?? {};
     if (outcome === 'error') throw new UserError(message);
     const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : message;
     const json = { namespace: object.namespace, name, outcome, planId: plan?.id, counts: plan?.summary.counts, text };
+    const refusal = refusalOf(details);
+    if (refusal) {
+      note(text);
+      throw new UserError(refusal);
+    }
     printResult(options, json, () => (plan ? `Plan ${plan.id}:\n\n${text}` : text));
     const automatic = object.spec.approvePlan === 'auto' || object.spec.force;
     if (plan && !automatic && !neverApplies(object.spec))

@@ -29,7 +29,7 @@ export const showPlan = (options: GlobalOptions, name: string) =>
       throw new UserError(`The text of plan ${run.plan.id} is gone. Make it again with: ${replan}`);
 
     const { id, summary } = run.plan;
-    const state = run.result === 'pending' ? 'outdated' : run.result;
+    const state = run.result === 'pending' ? 'outdated, or not passed by its webhooks' : run.result;
     const heading = pending ? `Plan ${id}` : `No plan is waiting. The last one, ${id}, is ${state}`;
     printResult(
       options,

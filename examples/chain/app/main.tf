@@ -1,0 +1,7 @@
+variable "subnets" {
+  type = list(string)
+}
+
+output "placement" {
+  value = join(" and ", var.subnets)
+}
