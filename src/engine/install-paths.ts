@@ -1,5 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import which from 'which';
+import type { Engine } from './locate.ts';
 
 export const pinnedOpenTofu = '1.11.5';
 
@@ -9,6 +10,9 @@ export const seriesOf = (version: string): string => version.split('.').slice(0,
 /** Named by series, since conda-forge gives its newest patch release. */
 export const cachedOpenTofu = (cacheDir: string, version = pinnedOpenTofu): string =>
   resolve(cacheDir, 'opentofu', seriesOf(version), 'tofu');
+
+export const cachedEngine = (cacheDir: string, name: Engine['name'], version: string): string =>
+  resolve(cacheDir, 'engines', name, version, name);
 
 export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undefined {
   // An empty entry means the working folder, which may be a checkout of someone else's code.

@@ -2,17 +2,19 @@ import { writeFile } from 'node:fs/promises';
 import { unzipSync } from 'fflate';
 import { messageOf } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
+import { products, type Wanted } from './install-products.ts';
 
-const officialReleases = 'https://github.com/opentofu/opentofu/releases/download';
 const architectures: Record<string, string> = { x64: 'amd64', arm64: 'arm64' };
 
 export function releaseAsset(
+  name: Wanted['name'],
   version: string,
   platform: string = process.platform,
   arch: string = process.arch,
 ): string {
   const architecture = architectures[arch];
-  if (architecture && ['linux', 'darwin'].includes(platform)) return `tofu_${version}_${platform}_${architecture}.zip`;
+  if (architecture && ['linux', 'darwin'].includes(platform))
+    return `${name}_${version}_${platform}_${architecture}.zip`;
   throw new Error(`Only Linux and macOS on amd64 and arm64 are supported, not ${platform} on ${arch}.`);
 }
 
@@ -23,21 +25,26 @@ export function checksumOf(sums: string, name: string): string | undefined {
 }
 
 /** Writes the binary of an official release to `file`, once its archive matches the release's checksum. */
-export async function installFromRelease(version: string, file: string, env: NodeJS.ProcessEnv): Promise<void> {
-  const base = `${(env.NIGARI_OPENTOFU_MIRROR || officialReleases).replace(/\/+$/, '')}/v${version}`;
+export async function installFromRelease(
+  { name, version }: Wanted,
+  file: string,
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const { releases, mirrorVariable, folder } = products[name];
+  const base = `${(env[mirrorVariable] || releases).replace(/\/+$/, '')}/${folder(version)}`;
   if (!URL.canParse(base) || !/^https?:\/\/[^@]*$/i.test(base)) {
-    throw new Error('NIGARI_OPENTOFU_MIRROR must be an http or https URL without credentials.');
+    throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);
   }
-  const asset = releaseAsset(version);
-  const sums = `tofu_${version}_SHA256SUMS`;
+  const asset = releaseAsset(name, version);
+  const sums = `${name}_${version}_SHA256SUMS`;
   const expected = checksumOf((await download(`${base}/${sums}`)).toString(), asset);
   if (!expected) throw new Error(`${sums} has no checksum for ${asset}.`);
   const archive = await download(`${base}/${asset}`);
   const actual = sha256(archive);
   if (actual !== expected) throw new Error(`The checksum of ${asset} is ${actual}, but ${sums} says ${expected}.`);
-  const { tofu } = unzipSync(archive, { filter: ({ name }) => name === 'tofu' });
-  if (!tofu) throw new Error(`${asset} holds no tofu binary.`);
-  await writeFile(file, tofu, { mode: 0o755 });
+  const binary = unzipSync(archive, { filter: (entry) => entry.name === name })[name];
+  if (!binary) throw new Error(`${asset} holds no ${name} binary.`);
+  await writeFile(file, binary, { mode: 0o755 });
 }
 
 async function download(url: string): Promise<Buffer> {

@@ -22,7 +22,7 @@ const archiveHash = sha256(archive);
 
 /** Options under which no engine and no conda manager is found, and releases come from a loopback server. */
 async function withMirror({ checksum = archiveHash, intercept } = {}) {
-  const asset = releaseAsset(pinnedOpenTofu);
+  const asset = releaseAsset('tofu', pinnedOpenTofu);
   const files = {
     [`/v${pinnedOpenTofu}/${asset}`]: archive,
     [`/v${pinnedOpenTofu}/tofu_${pinnedOpenTofu}_SHA256SUMS`]: `${'0'.repeat(64)}  ${asset}.sig\n${checksum}  ${asset}\n`,
@@ -80,7 +80,7 @@ test('a wrong checksum installs nothing', async () => {
   expect(left()).toEqual([]);
 });
 
-test('a missing release is explained, and the failure is not remembered', async () => {
+test('a missing release is explained, and does not stand in the way of another', async () => {
   const { options, path } = await withMirror();
   await expect(installOpenTofu(options, '1.11.99')).rejects.toThrow(/SHA256SUMS: HTTP 404.\nPut tofu or terraform/);
   expect(await installOpenTofu(options)).toBe(path);
@@ -102,9 +102,9 @@ test('after a kill, two processes can install at once, and what was left is remo
 });
 
 test('assets are named as in the official release', () => {
-  expect(releaseAsset('1.11.5', 'linux', 'x64')).toBe('tofu_1.11.5_linux_amd64.zip');
-  expect(releaseAsset('1.11.5', 'darwin', 'arm64')).toBe('tofu_1.11.5_darwin_arm64.zip');
-  expect(() => releaseAsset('1.11.5', 'aix', 'ppc64')).toThrow(/not aix on ppc64/);
+  expect(releaseAsset('tofu', '1.11.5', 'linux', 'x64')).toBe('tofu_1.11.5_linux_amd64.zip');
+  expect(releaseAsset('tofu', '1.11.5', 'darwin', 'arm64')).toBe('tofu_1.11.5_darwin_arm64.zip');
+  expect(() => releaseAsset('tofu', '1.11.5', 'aix', 'ppc64')).toThrow(/not aix on ppc64/);
 });
 
 test('a checksum is found by the exact name', () => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { UserError } from '../model/errors.ts';
-import { cachedOpenTofu, findOnPath } from './install-paths.ts';
+import { cachedEngine, cachedOpenTofu, findOnPath } from './install-paths.ts';
 import { identifyEngine } from './version.ts';
 
 export interface Engine {
@@ -22,8 +22,10 @@ export interface LocateOptions {
 /**
  * Finds the engine that `choice` names: `tofu`, `opentofu`, `terraform` or the path of a binary. With no choice,
  * OpenTofu is preferred. It is installed into the cache if need be. A repeated call starts no process.
+ * With `options.version`, the result has exactly that version, and either engine is installed if need be.
  */
 export async function locateEngine(choice: string | undefined, options: LocateOptions): Promise<Engine> {
+  if (options.version) return engineOfVersion(choice || 'tofu', exactVersion(options.version), options);
   return identifyEngine(await enginePath(choice, options), options);
 }
 
@@ -32,6 +34,35 @@ export function defaultCacheDir(env: NodeJS.ProcessEnv): string {
   // The XDG specification says to ignore a relative path.
   if (env.XDG_CACHE_HOME && isAbsolute(env.XDG_CACHE_HOME)) return join(env.XDG_CACHE_HOME, 'nigari');
   return join(env.HOME || homedir(), '.cache', 'nigari');
+}
+
+/** The version may come from a source's file, and becomes part of a path, a URL and a command. */
+function exactVersion(text: string): string {
+  const version = /^v?(\d{1,4}\.\d{1,4}\.\d{1,4}(-[a-z]{1,10}\.?\d{0,10})?)$/.exec(text.trim())?.[1];
+  if (version) return version;
+  throw new UserError('The engine version must be one exact version, such as 1.9.1 or 1.10.0-rc1.');
+}
+
+async function engineOfVersion(choice: string, version: string, options: LocateOptions): Promise<Engine> {
+  if (choice === 'tofu' || choice === 'opentofu') return namedEngineOfVersion('tofu', version, options);
+  if (choice === 'terraform') return namedEngineOfVersion(choice, version, options);
+  const given = await identifyEngine(await enginePath(choice, options), options);
+  return given.version === version ? given : namedEngineOfVersion(given.name, version, options);
+}
+
+async function namedEngineOfVersion(name: Engine['name'], version: string, options: LocateOptions): Promise<Engine> {
+  const { env, cacheDir } = options;
+  const cached = cachedEngine(cacheDir, name, version);
+  for (const path of [findOnPath(name, env), cached, name === 'tofu' && cachedOpenTofu(cacheDir, version)]) {
+    if (!path || !existsSync(path)) continue;
+    // A binary that does not run, such as a version manager's shim with no version chosen, is just not the one.
+    const engine = await identifyEngine(path, options).catch(() => undefined);
+    if (engine?.version === version) return engine;
+  }
+  const { installEngine } = await import('./install.ts');
+  const engine = await identifyEngine(await installEngine(name, version, options), options);
+  if (engine.version === version) return engine;
+  throw new UserError(`${cached} reports the version ${engine.version}. Delete it to have ${version} installed again.`);
 }
 
 async function enginePath(choice: string | undefined, options: LocateOptions): Promise<string> {

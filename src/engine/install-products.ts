@@ -1,0 +1,24 @@
+/** Where each engine is published. `folder` is the folder of one version below `releases` or its mirror. */
+export const products = {
+  tofu: {
+    title: 'OpenTofu',
+    condaPackage: 'opentofu',
+    releases: 'https://github.com/opentofu/opentofu/releases/download',
+    mirrorVariable: 'NIGARI_OPENTOFU_MIRROR',
+    folder: (version: string) => `v${version}`,
+  },
+  terraform: {
+    title: 'Terraform',
+    condaPackage: 'terraform',
+    releases: 'https://releases.hashicorp.com/terraform',
+    mirrorVariable: 'NIGARI_TERRAFORM_MIRROR',
+    folder: (version: string) => version,
+  },
+};
+
+export interface Wanted {
+  name: keyof typeof products;
+  version: string;
+  /** When false, any patch release of the version's series will do. */
+  exact: boolean;
+}
