@@ -7,9 +7,10 @@ import { dicts } from './dicts.ts';
 import { encodings } from './encodings.ts';
 import { lists } from './lists.ts';
 import { maths } from './maths.ts';
+import { regexes } from './regexes.ts';
 import { strings } from './strings.ts';
 
-const tables = [builtIns, defaults, strings, encodings, lists, dicts, maths];
+const tables = [builtIns, defaults, strings, encodings, lists, dicts, maths, regexes];
 const fixed = new Map(tables.flatMap((table) => Object.entries(table.fixed)));
 const functions = new Map([...fixed, ...tables.flatMap((table) => Object.entries(table.variadic ?? {}))]);
 

@@ -29,8 +29,8 @@ export const maths: Table = {
   variadic: {
     add: (...values) => integers((a, b) => a + b)(0n, ...values),
     mul: integers((a, b) => a * b),
-    max: integers((a, b) => (a > b ? a : b)),
-    min: integers((a, b) => (a < b ? a : b)),
+    max: integers((a, b) => (a - b > 0n ? a : b)),
+    min: integers((a, b) => (a - b < 0n ? a : b)),
     addf: (...values) => floats((a, b) => onDecimals(a, b, (x, y, scale) => [x + y, scale]))(0, ...values),
     subf: floats((a, b) => onDecimals(a, b, (x, y, scale) => [x - y, scale])),
     mulf: floats((a, b) => onDecimals(a, b, (x, y, scale) => [x * y, 2 * scale])),
