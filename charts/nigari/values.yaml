@@ -1,3 +1,5 @@
+# tofu-controller's names for these values work too: see docs/migration.md.
+
 image:
   # No image is published: build the Dockerfile and push it to a registry of yours.
   repository: nigari
@@ -18,6 +20,8 @@ watchLabelSelector: ""
 # How many plans and applies run at once. Null means the controller's default.
 concurrency: null
 allowCrossNamespaceRefs: false
+# Let `nigari break-glass` open a shell in a runner.
+allowBreakTheGlass: false
 # The URL of Flux's notification-controller.
 eventsAddr: ""
 logLevel: info

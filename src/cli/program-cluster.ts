@@ -1,8 +1,39 @@
 // The commands that run and manage a cluster's controller.
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { action } from './action.ts';
 import { address, collect, count, duration } from './options.ts';
+
+/** tofu-controller's flags for what nigari does not have, or does without being asked. */
+export const ignoredFlags = [
+  'ca-cert-validity-duration',
+  'cert-rotation-check-frequency',
+  'cluster-domain',
+  'enable-leader-election',
+  'graceful-shutdown-timeout',
+  'http-retry',
+  'kube-api-burst',
+  'kube-api-qps',
+  'leader-election-release-on-cancel',
+  'leader-election-renew-deadline',
+  'leader-election-retry-period',
+  'log-encoding',
+  'quota-retry-delay',
+  'quota-retry-enabled',
+  'quota-retry-jitter-factor',
+  'requeue-dependency',
+  'runner-grpc-max-message-size',
+  'runner-grpc-port',
+  'runner-rpc-timeout',
+  'use-pod-subdomain-resolution',
+  'use-priority-queue',
+];
+
+/** tofu-controller's chart writes switches as `--name=false`. */
+function boolean(value: string): boolean {
+  if (value !== 'true' && value !== 'false') throw new InvalidArgumentError('Give true or false.');
+  return value === 'true';
+}
 
 export function addClusterCommands(program: Command): void {
   const command = (usage: string, description: string) => program.command(usage).description(description);
@@ -13,7 +44,7 @@ export function addClusterCommands(program: Command): void {
       .choices(['flux', 'native'])
       .default('flux');
 
-  command('controller', "reconcile a cluster's Terraform objects; with -n, those of one namespace")
+  const controller = command('controller', "reconcile a cluster's Terraform objects; with -n, those of one namespace")
     .addOption(
       new Option('--runner <kind>', 'run engines in pods, or beside the controller')
         .choices(['pod', 'process'])
@@ -25,8 +56,15 @@ export function addClusterCommands(program: Command): void {
     .addOption(sources())
     .option('--concurrency <n>', 'how many plans and applies run at once', count, 4)
     .option('--watch-label-selector <selector>', 'run only the objects that match: one shard')
-    .option('--allow-break-the-glass', 'let `nigari break-glass` open a shell in a runner')
-    .option('--allow-cross-namespace-refs', 'let objects use sources and dependencies in other namespaces')
+    .option('--allow-break-the-glass [bool]', 'let `nigari break-glass` open a shell in a runner', boolean)
+    .option(
+      '--allow-cross-namespace-refs [bool]',
+      'let objects use sources and dependencies in other namespaces',
+      boolean,
+    )
+    .option('--watch-all-namespaces [bool]', "with false, watch only the controller's own namespace", boolean)
+    .option('--concurrent <n>', 'the same as --concurrency', count)
+    .option('--health-addr <host:port>', 'the same as --listen', address)
     .option('--listen <host:port>', 'serve /healthz and /readyz', address)
     .option('--metrics-addr <host:port>', 'serve /metrics', address)
     .option('--events-addr <url>', "send events to Flux's notification-controller")
@@ -37,12 +75,21 @@ export function addClusterCommands(program: Command): void {
         .default('info'),
     )
     .action(action(async () => (await import('./commands/controller.ts')).controller));
+  for (const flag of ignoredFlags) controller.addOption(new Option(`--${flag} [value]`).hideHelp());
+  command(
+    'migrate',
+    "report what a switch from tofu-controller will do to a cluster's objects; exit 2 if it is blocked",
+  )
+    .requiredOption('--check', 'only read the cluster; the controller does the switch when it starts')
+    .option('--back', 'check the way back to tofu-controller')
+    .action(action(async () => (await import('./commands/migrate.ts')).migrate));
   program.command('runner', { hidden: true }).action(action(async () => (await import('./commands/runner.ts')).runner));
   command('crds', 'print the CustomResourceDefinitions')
     .option('--sources', "add Flux's source kinds, for a cluster without Flux")
     .action(action(async () => (await import('./commands/crds.ts')).crds));
   command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n')
     .option('--export', 'print the manifests, and change nothing')
+    .option('--version <version>', 'fail unless this is the version that would be installed')
     .option('--image <image>', 'the image of the controller and its runners')
     .addOption(sources())
     .option('--flux-namespace <namespace>', "add a NetworkPolicy there that lets the controller reach Flux's artifacts")

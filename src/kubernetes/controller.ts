@@ -17,6 +17,7 @@ import { startElection } from './leader.ts';
 import { type Address, listen } from './listen.ts';
 import { createMetrics } from './metrics.ts';
 import { loadPlanKey } from './plan-key.ts';
+import { watchUpstreamLease } from './takeover/lease.ts';
 
 export interface ControllerSettings
   extends Omit<HomeOptions, 'planKey' | 'shard' | 'signal' | 'onError' | 'leading' | 'cacheDir'> {
@@ -26,6 +27,8 @@ export interface ControllerSettings
   listen?: Address;
   metrics?: Address;
   eventsAddress?: string;
+  /** Flags of tofu-controller that were given, and mean nothing here. */
+  ignoredFlags: string[];
 }
 
 /** Runs until `stop` resolves. Jobs are left running: their runners record them, and the next leader reads that. */
@@ -45,14 +48,18 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   let home: Home | undefined;
   let controller: Controller | undefined;
   let election: ReturnType<typeof startElection> | undefined;
-  const leading = () => Boolean(election?.leading());
+  let obstacle: () => string | undefined = () => undefined;
+  const leading = () => Boolean(election?.leading()) && !obstacle();
+  if (settings.ignoredFlags.length) log.warn(`These flags have no effect: ${settings.ignoredFlags.join(', ')}`);
 
   const metrics = await createMetrics({ leading, objects: () => home?.objects, controller: () => controller });
-  const answer = (ok: boolean) => async () =>
-    ok ? { status: 200, body: 'ok\n' } : { status: 503, body: 'starting\n' };
+  const answer = async (problem?: string) => ({ status: problem ? 503 : 200, body: `${problem ?? 'ok'}\n` });
   const servers = await Promise.all([
     settings.listen &&
-      listen(settings.listen, { '/healthz': answer(true), '/readyz': () => answer(Boolean(controller))() }),
+      listen(settings.listen, {
+        '/healthz': () => answer(),
+        '/readyz': () => answer(controller ? obstacle() : 'starting'),
+      }),
     settings.metrics &&
       listen(settings.metrics, {
         '/metrics': async () => ({ status: 200, body: await metrics.render(), contentType: metrics.contentType }),
@@ -84,6 +91,16 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   async function start(): Promise<void> {
     const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
     await requireCrds(api, namespace, labelSelector);
+    obstacle = await watchUpstreamLease(api, {
+      namespaces: [namespace, ownNamespace],
+      signal: stopping.signal,
+      onError,
+      onChange(reason) {
+        if (reason) return log.warn(reason);
+        log.info('tofu-controller has let go of its lease');
+        controller?.sweep();
+      },
+    });
     const planKey = await loadPlanKey(api, ownNamespace);
     const shard = namespace || labelSelector ? sha256(`${namespace ?? ''}/${labelSelector ?? ''}`).slice(0, 12) : 'all';
     home = await openHome({ ...settings, planKey, shard, cacheDir, leading, onError, signal: stopping.signal });

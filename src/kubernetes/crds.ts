@@ -109,6 +109,7 @@ export function crds({ sources }: { sources: boolean }) {
       status: observedStatus,
       columns: readyColumns,
       shortNames: ['tf'],
+      alsoServed: ['v1alpha1'],
     }),
     crd(kinds.TerraformRun, {
       description: 'A plan and what became of it. Only the controller writes its status.',

@@ -9,6 +9,8 @@ import { createRecords } from './records.ts';
 import { createRunners } from './runners.ts';
 import { createSources } from './sources.ts';
 import { createSweeper } from './sweep.ts';
+import { adopting } from './takeover/adopt.ts';
+import { watchUpstreamRunners } from './takeover/runner-pods.ts';
 import { watchTerraforms } from './terraforms.ts';
 
 export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions {
@@ -27,7 +29,8 @@ const tickMs = 1000;
 export async function openHome(options: HomeOptions) {
   const { runner, signal, leading, onError } = options;
   const cluster = openCluster(options);
-  const terraforms = watchTerraforms(cluster, options.labelSelector, options.crossNamespace);
+  const leftovers = watchUpstreamRunners(cluster);
+  const terraforms = watchTerraforms(cluster, options.labelSelector, options.crossNamespace, leftovers.obstacle);
   const objects = createObjects(cluster, terraforms, options);
   const { records, runs } = createRecords(cluster);
   // A module that runs beside the controller can read its files anyway.
@@ -56,7 +59,7 @@ export async function openHome(options: HomeOptions) {
   const home: Home = {
     planKey: options.planKey,
     objects,
-    records,
+    records: adopting(cluster.api, records, terraforms, leftovers),
     runners,
     sources: sources.sources,
     lifecycle: createLifecycle(cluster, terraforms, runs),

@@ -11,7 +11,7 @@ import { type Api, unless } from './api.ts';
 import { type KubeObject, kinds } from './kinds.ts';
 import { annotations } from './names.ts';
 
-interface Lease extends KubeObject {
+export interface Lease extends KubeObject {
   spec: {
     holderIdentity?: string;
     leaseDurationSeconds?: number;

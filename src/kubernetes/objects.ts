@@ -8,6 +8,7 @@ import type { Cluster } from './cluster.ts';
 import { type DataResource, kinds, ownedBy } from './kinds.ts';
 import type { TerraformResource } from './terraform-resource.ts';
 import type { Terraforms } from './terraforms.ts';
+import { keepReplanRequest, whileReplanning } from './tfctl-replan.ts';
 
 interface Options {
   crossNamespace: boolean;
@@ -55,10 +56,13 @@ export function createObjects(
     mayBreakTheGlass: () => Boolean(breakTheGlass),
     status: (name) => own.get(name)?.status,
 
-    async writeStatus({ object }, status) {
-      const current = own.get(object);
+    async writeStatus({ object, ledger }, derived) {
+      const seen = own.get(object);
       // If the object has changed since it was read, its change is already on the way here.
-      if (current?.metadata.uid !== object.uid || current.metadata.generation !== object.generation) return false;
+      if (seen?.metadata.uid !== object.uid || seen.metadata.generation !== object.generation) return false;
+      const current = await keepReplanRequest(api, seen);
+      if (!current) return false;
+      const status = whileReplanning(derived, current, ledger);
       if (canonicalJson(current.status) === canonicalJson(status)) return false;
       const patch = [
         { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion },

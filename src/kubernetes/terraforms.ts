@@ -9,11 +9,17 @@ import { readyOf } from '../model/status.ts';
 import type { Cluster } from './cluster.ts';
 import { type KubeObject, kinds } from './kinds.ts';
 import { annotations, dependantFinalizer } from './names.ts';
+import { runnerPodOf } from './takeover/runner-pods.ts';
 import { type TerraformResource, toTerraform } from './terraform-resource.ts';
 
 const clusterSpec = terraformSpec.required({ sourceRef: true });
 
-export function watchTerraforms(cluster: Cluster, labelSelector: string | undefined, crossNamespace: boolean) {
+export function watchTerraforms(
+  cluster: Cluster,
+  labelSelector: string | undefined,
+  crossNamespace: boolean,
+  obstacle: (name: ObjectName) => Problem | undefined,
+) {
   const { api } = cluster;
   const reachable = (from: ObjectName, to: ObjectName) => crossNamespace || from.namespace === to.namespace;
   const dependenciesIn = (resource: TerraformResource) =>
@@ -74,14 +80,16 @@ export function watchTerraforms(cluster: Cluster, labelSelector: string | undefi
     const resource = await resourceOf(name);
     if (!resource) return undefined;
     const { metadata, status } = resource;
-    const object = { ...toTerraform(resource), problem: problemIn(resource) };
+    const object = { ...toTerraform(resource), problem: problemIn(resource) ?? obstacle(name) };
     if (!own.get(name)) {
       const ready = readyOf(status)?.status === 'True' && status?.observedGeneration === metadata.generation;
       return { ...object, elsewhere: { ready } };
     }
     if (!metadata.deletionTimestamp) return object;
     const hadResources = Boolean(metadata.annotations?.[annotations.applied]);
-    return { ...object, deletion: { dependants: await dependantsOf(resource), hadResources } };
+    // The object owns that pod, so letting it go would kill an apply.
+    const runner = obstacle(name) ? [`the pod ${runnerPodOf(name).name}, which may still be applying`] : [];
+    return { ...object, deletion: { dependants: [...(await dependantsOf(resource)), ...runner], hadResources } };
   }
 
   const uidOf = async (name: ObjectName) => (everyShard.get(name) ?? (await resourceOf(name)))?.metadata.uid;
@@ -89,7 +97,7 @@ export function watchTerraforms(cluster: Cluster, labelSelector: string | undefi
   return { own, get, uidOf, resourceOf, dependenciesIn };
 }
 
-function problemIn({ spec }: TerraformResource): Problem | undefined {
+export function problemIn({ spec }: TerraformResource): Problem | undefined {
   const checked = check(clusterSpec, spec ?? {});
   const issues =
     'issues' in checked

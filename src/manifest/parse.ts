@@ -70,11 +70,13 @@ function dataOf(encoded: Record<string, string> = {}, plain: Record<string, stri
 }
 
 const source = (content: SourceDefinition): Reading => ({ content, errors: sourceIssues(content) });
+/** The older version's fields are a subset of the newer one's. */
+const terraformVersions = [terraformApiVersion, 'infra.contrib.fluxcd.io/v1alpha1'];
 const fluxVersions = ['v1', 'v1beta2', 'v1beta1'].map((version) => `source.toolkit.fluxcd.io/${version}`);
 
 const kinds: Record<Content['kind'], { apiVersions: string[]; read(value: unknown): Reading }> = {
   Terraform: {
-    apiVersions: [terraformApiVersion],
+    apiVersions: terraformVersions,
     read: reader(terraformManifest, ({ spec, metadata: { labels, annotations } }) => ({
       content: { kind: 'Terraform', spec, labels, annotations },
       errors: terraformIssues(spec),
@@ -151,7 +153,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
     const apiVersion = String(value.apiVersion ?? '');
     const kind = (Object.keys(kinds) as Content['kind'][]).find((known) => known === value.kind);
     if (!kind) {
-      const mistyped = apiVersion === terraformApiVersion && value.kind !== 'TerraformRun';
+      const mistyped = terraformVersions.includes(apiVersion) && value.kind !== 'TerraformRun';
       if (mistyped) report('error', [{ path: ['kind'], message: 'must be Terraform' }]);
       return;
     }

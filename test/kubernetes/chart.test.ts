@@ -70,6 +70,41 @@ describe('rendering', () => {
     );
   });
 
+  test("tofu-controller's values are understood", async () => {
+    const annotations = { role: 'infra' };
+    const objects = byName(
+      await template({
+        replicaCount: 2,
+        watchAllNamespaces: false,
+        allowBreakTheGlass: true,
+        eventsAddress: 'http://events/',
+        extraEnv: { A: 1 },
+        imagePullSecrets: [{ name: 'pull' }],
+        kubeAPIQPS: 50,
+        serviceAccount: { annotations },
+        runner: { grpc: { maxMessageSize: 4 }, serviceAccount: { annotations, allowedNamespaces: ['nigari-system'] } },
+      }),
+    );
+    const { replicas, template: pod } = objects['Deployment/nigari-system/nigari'].spec;
+    expect([replicas, pod.spec.imagePullSecrets]).toEqual([2, [{ name: 'pull' }]]);
+    expect(pod.spec.containers[0]).toMatchObject({
+      args: expect.arrayContaining([
+        '--namespace=nigari-system',
+        '--allow-break-the-glass',
+        '--events-addr=http://events/',
+      ]),
+      env: expect.arrayContaining([{ name: 'A', value: '1' }]),
+    });
+    for (const name of ['nigari', 'tf-runner'])
+      expect(objects[`ServiceAccount/nigari-system/${name}`].metadata.annotations).toEqual(annotations);
+  });
+
+  test('install takes --version, for its own version only', async () => {
+    const install = (version) => startNigari(['install', '--export', '--version', version]).exited;
+    expect((await install(`v${manifest.version}`)).stdout).toContain('kind: Deployment');
+    expect(await install('v0.0.0')).toMatchObject({ code: 1, stdout: '' });
+  });
+
   test('a second shard shares no object with the first', async () => {
     const first = byName(await template());
     const second = byName(await template({ crds: { install: false }, runner: { namespaces: [] } }, 'shard-b'));

@@ -27,6 +27,11 @@ controller:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # To stand by while tofu-controller leads.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [1953de50.contrib.fluxcd.io]
+    verbs: [list]
 
 nativeSources:
   - apiGroups: [source.toolkit.fluxcd.io]
@@ -43,12 +48,20 @@ processRunner:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update, delete]
+  # To wait for tofu-controller's runners.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
 
 # In the controller's own namespace: the leader's lease and the plan key.
 home:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [1953de50.contrib.fluxcd.io]
+    verbs: [list]
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, create]

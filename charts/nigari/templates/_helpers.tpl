@@ -17,14 +17,22 @@ app.kubernetes.io/component: controller
 {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- end }}
 
+{{/* The one namespace to watch, if any. */}}
+{{- define "nigari.watched" -}}
+{{ .Values.watchNamespace | default (ternary "" .Release.Namespace (dig "watchAllNamespaces" true .Values.AsMap)) }}
+{{- end }}
+
 {{/* A JSON list. An empty list in the values is kept, which `default` would not do. */}}
 {{- define "nigari.runnerNamespaces" -}}
-{{- if ne .Values.runner.mode "pod" -}}
+{{- $account := .Values.runner.serviceAccount | default dict -}}
+{{- if or (ne .Values.runner.mode "pod") (not (dig "create" true $account)) -}}
 []
 {{- else if kindIs "slice" .Values.runner.namespaces -}}
 {{ toJson .Values.runner.namespaces }}
+{{- else if $account.allowedNamespaces -}}
+{{ $account.allowedNamespaces | uniq | toJson }}
 {{- else -}}
-{{ list (.Values.watchNamespace | default "default") | toJson }}
+{{ list (include "nigari.watched" . | default "default") | toJson }}
 {{- end -}}
 {{- end }}
 

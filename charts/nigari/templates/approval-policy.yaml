@@ -17,7 +17,7 @@ metadata:
 spec:
   policyName: {{ include "nigari.name" . }}-approval
   validationActions: [Deny]
-  {{- with .Values.watchNamespace }}
+  {{- with include "nigari.watched" . }}
   matchResources:
     namespaceSelector:
       matchLabels:

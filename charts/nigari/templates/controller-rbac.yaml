@@ -1,5 +1,5 @@
 {{- $rules := .Files.Get "files/rules.yaml" | fromYaml }}
-{{- $watched := .Values.watchNamespace }}
+{{- $watched := include "nigari.watched" . }}
 {{- $account := dict "root" . "account" (include "nigari.name" .) "accountNamespace" .Release.Namespace }}
 {{- $granted := concat $rules.controller (get $rules (printf "%sRunner" .Values.runner.mode)) }}
 {{- if eq .Values.sources "native" }}
@@ -12,7 +12,7 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels:
     {{- include "nigari.labels" . | nindent 4 }}
-  {{- with .Values.serviceAccountAnnotations }}
+  {{- with merge (dict) .Values.serviceAccountAnnotations (dig "serviceAccount" "annotations" (dict) .Values.AsMap) }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}

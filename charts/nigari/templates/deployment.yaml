@@ -6,7 +6,7 @@ metadata:
   labels:
     {{- include "nigari.labels" . | nindent 4 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ dig "replicaCount" .Values.replicas .Values.AsMap }}
   selector:
     matchLabels:
       {{- include "nigari.selector" . | nindent 6 }}
@@ -47,23 +47,30 @@ spec:
             {{- with .Values.concurrency }}
             - --concurrency={{ . }}
             {{- end }}
-            {{- with .Values.watchNamespace }}
+            {{- with include "nigari.watched" . }}
             - --namespace={{ . }}
             {{- end }}
             {{- with .Values.watchLabelSelector }}
             - {{ printf "--watch-label-selector=%s" . | quote }}
             {{- end }}
-            {{- with .Values.eventsAddr }}
+            {{- with .Values.eventsAddr | default .Values.eventsAddress }}
             - {{ printf "--events-addr=%s" . | quote }}
             {{- end }}
             {{- if .Values.allowCrossNamespaceRefs }}
             - --allow-cross-namespace-refs
+            {{- end }}
+            {{- if .Values.allowBreakTheGlass }}
+            - --allow-break-the-glass
             {{- end }}
           env:
             - name: RUNTIME_NAMESPACE
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            {{- range $name, $value := .Values.extraEnv }}
+            - name: {{ quote $name }}
+              value: {{ quote $value }}
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -106,7 +113,7 @@ spec:
         {{- toYaml . | nindent 8 }}
         {{- end }}
       {{- $placement := pick .Values "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- range $field, $value := set $placement "imagePullSecrets" .Values.image.pullSecrets }}
+      {{- range $field, $value := set $placement "imagePullSecrets" (.Values.image.pullSecrets | default .Values.imagePullSecrets) }}
       {{- with $value }}
       {{ $field }}:
         {{- toYaml . | nindent 8 }}

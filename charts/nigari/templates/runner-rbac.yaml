@@ -1,5 +1,5 @@
 {{- $rules := .Files.Get "files/rules.yaml" | fromYaml }}
-{{- $watched := .Values.watchNamespace }}
+{{- $watched := include "nigari.watched" . }}
 {{- include "nigari.role" (dict "root" . "name" "runner" "namespace" $watched "rules" $rules.runner) }}
 {{- range include "nigari.runnerNamespaces" . | fromJsonArray }}
 {{- if and $watched (ne . $watched) }}
@@ -13,5 +13,9 @@ metadata:
   namespace: {{ quote . }}
   labels:
     {{- include "nigari.labels" $ | nindent 4 }}
+  {{- with dig "serviceAccount" "annotations" (dict) $.Values.runner }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- include "nigari.binding" (dict "root" $ "name" "runner" "namespace" . "clusterRole" (not $watched) "account" "tf-runner" "accountNamespace" .) }}
 {{- end }}

@@ -1,8 +1,10 @@
+import { Option } from 'commander';
 import { runController } from '../../kubernetes/controller.ts';
 import type { Address } from '../../kubernetes/listen.ts';
 import { clusterApi } from '../connect.ts';
 import { engineChoice } from '../embedded.ts';
 import type { GlobalOptions } from '../options.ts';
+import { ignoredFlags } from '../program-cluster.ts';
 import { stopRequested } from '../signals.ts';
 
 interface Options extends GlobalOptions {
@@ -12,6 +14,9 @@ interface Options extends GlobalOptions {
   runnerCreationTimeout: number;
   sources: 'flux' | 'native';
   concurrency: number;
+  concurrent?: number;
+  watchAllNamespaces?: boolean;
+  healthAddr?: Address;
   watchLabelSelector?: string;
   allowCrossNamespaceRefs?: boolean;
   allowBreakTheGlass?: boolean;
@@ -24,15 +29,18 @@ interface Options extends GlobalOptions {
 
 export async function controller(options: Options): Promise<void> {
   const stop = stopRequested();
-  const { namespace, runner, sources, concurrency, listen, logLevel } = options;
+  const { runner, sources, logLevel } = options;
+  const api = await clusterApi(options);
+  const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
   const settings = {
-    namespace,
+    namespace: options.namespace ?? (options.watchAllNamespaces === false ? ownNamespace : undefined),
     runner,
     sources,
-    concurrency,
-    listen,
+    concurrency: options.concurrent ?? options.concurrency,
+    listen: options.listen ?? options.healthAddr,
     logLevel,
-    api: await clusterApi(options),
+    api,
+    ignoredFlags: ignoredFlags.map((flag) => `--${flag}`).filter((flag) => new Option(flag).attributeName() in options),
     script: new URL('./nigari.js', import.meta.url),
     engine: engineChoice(options),
     image: options.runnerImage,

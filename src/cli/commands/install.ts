@@ -1,3 +1,4 @@
+import own from '../../../package.json' with { type: 'json' };
 import { isStatus } from '../../kubernetes/api.ts';
 import { installManifests } from '../../kubernetes/install.ts';
 import { releaseLabels } from '../../kubernetes/install-chart.ts';
@@ -10,6 +11,7 @@ import { printManifests } from '../yaml.ts';
 
 interface Options extends GlobalOptions {
   export?: boolean;
+  version?: string;
   image?: string;
   sources: 'flux' | 'native';
   runnerNamespace?: string[];
@@ -26,6 +28,10 @@ const kindOf = ({ apiVersion, kind }: Typed): Kind => ({
 const namespaceOf = ({ namespace }: GlobalOptions) => namespace ?? 'nigari-system';
 
 export async function install(options: Options): Promise<void> {
+  if (options.version && options.version.replace(/^v/, '') !== own.version)
+    throw new UserError(
+      `nigari ${own.version} installs only its own version. Run that of ${options.version}, or name an image with --image.`,
+    );
   const { image, sources, fluxNamespace, runnerNamespace: runnerNamespaces } = options;
   const manifests = installManifests({
     namespace: namespaceOf(options),

@@ -1,0 +1,51 @@
+// Reads a cluster for `nigari migrate --check`. It makes no call but GET.
+import { keyOf } from '../../model/objects.ts';
+import { type Api, isStatus, metadataOnly, unless } from '../api.ts';
+import { type KubeObject, kinds } from '../kinds.ts';
+import type { Pod } from '../pod-health.ts';
+import { latestRunOf, ledgerIn, type RunResource } from '../run-resource.ts';
+import type { TerraformResource } from '../terraform-resource.ts';
+import { type Forecast, forecast, forecastBack } from './forecast.ts';
+import { claimedLeases, describeLease, isFresh } from './lease.ts';
+import { runnerPodOf, upstreamRunners } from './runner-pods.ts';
+
+export interface Survey {
+  ready: boolean;
+  blockers: string[];
+  warnings: string[];
+  objects: Forecast[];
+}
+
+const byKey = <T extends KubeObject>(items: T[] = []) => new Map(items.map((item) => [keyOf(item.metadata), item]));
+
+export async function survey(api: Api, namespace: string | undefined, back: boolean): Promise<Survey> {
+  const [resources, runs, pods, secrets, leases] = await Promise.all([
+    api.list<TerraformResource>(kinds.Terraform, namespace).catch((error: unknown) => {
+      if (isStatus(error, 404)) return undefined;
+      throw error;
+    }),
+    unless(api.list<RunResource>(kinds.TerraformRun, namespace), 404),
+    api.list<Pod>(kinds.Pod, namespace, upstreamRunners).then(byKey),
+    api.list<KubeObject>(kinds.Secret, namespace, undefined, metadataOnly(true)).then(byKey),
+    claimedLeases(api, [namespace, api.connection.namespace]),
+  ]);
+  const latest = byKey(runs);
+  const objects = (resources ?? []).map((resource) => {
+    const { metadata } = resource;
+    return (back ? forecastBack : forecast)(resource, {
+      ledger: ledgerIn(latest.get(keyOf(latestRunOf(metadata))), metadata),
+      pod: pods.get(keyOf(runnerPodOf(metadata))),
+      hasSecret: (name) => secrets.has(keyOf({ namespace: metadata.namespace, name })),
+    });
+  });
+
+  const blockers = resources ? [] : ['The cluster does not serve Terraform objects as v1alpha2.'];
+  const warnings: string[] = [];
+  if (!back) {
+    blockers.push(...leases.filter(isFresh).map(describeLease));
+    if (!runs) warnings.push('The TerraformRun CRD is not installed yet. The chart and `nigari install` add it.');
+    const certificates = [...secrets.keys()].filter((key) => key.includes('/terraform-runner.tls'));
+    if (certificates.length) warnings.push(`These TLS Secrets are not used, and stay: ${certificates.join(', ')}`);
+  }
+  return { ready: !blockers.length && objects.every((object) => !object.blockers.length), blockers, warnings, objects };
+}

@@ -1,0 +1,235 @@
+import { beforeAll, expect, test } from 'vitest';
+import { crds } from '../../src/kubernetes/crds.ts';
+import { startNigari } from '../support/cli.ts';
+import { helm, kubeconfigFor, kubectl, startCluster, writesSince } from '../support/cluster.ts';
+import { chartDir } from '../support/cluster-clients.ts';
+import { kubernetesWorld } from '../support/kubernetes-world.ts';
+import { greeting, secret, terraform, vars } from '../support/manifests.ts';
+import {
+  appliedStatus,
+  condition,
+  leaderLease,
+  pendingStatus,
+  planSecret,
+  runnerPod,
+  upstreamCrd,
+  upstreamId,
+} from '../support/upstream.ts';
+import { applyAsUpstream } from '../support/upstream-state.ts';
+import { readyOf } from '../support/world.ts';
+
+// A cluster of its own: the CRD differs, and the lease stops every controller that can see it.
+let cluster;
+beforeAll(async () => {
+  cluster = await startCluster();
+  await kubectl(cluster, ['apply', '--server-side', '-f', '-'], JSON.stringify(upstreamCrd()));
+  await helm(cluster, [
+    'install',
+    'nigari',
+    chartDir,
+    '-n',
+    'nigari-system',
+    '--create-namespace',
+    '--set=sources=native',
+  ]);
+  await kubectl(cluster, ['wait', '--for=condition=Established', 'crd', '--all']);
+  return cluster.stop;
+});
+
+const finalizer = 'finalizers.tf.contrib.fluxcd.io';
+
+async function upstreamWorld() {
+  const world = await kubernetesWorld('tofu', { runner: 'process', cluster });
+  const commit = await world.commit({ 'app/main.tf': greeting() });
+  async function left(name, spec, status, metadata = {}) {
+    await world.declare(terraform(name, { path: 'app', ...spec }, { finalizers: [finalizer], ...metadata }));
+    return world.patch('Terraform', name, { status }, 'status');
+  }
+  async function check(...flags) {
+    const result = await world.cli('migrate', '--check', ...flags, '-o', 'json');
+    const report = result.json();
+    return { ...report, code: result.code, of: Object.fromEntries(report.objects.map((it) => [it.name, it])) };
+  }
+  return { world, commit, left, check };
+}
+
+test('nothing is done while the lease is held, and then nothing is recreated or rewritten', async () => {
+  const { world, commit, left, check } = await upstreamWorld();
+  await applyAsUpstream(world, 'app', greeting());
+  const spec = {
+    approvePlan: 'auto',
+    destroyResourcesOnDeletion: true,
+    enableInventory: true,
+    writeOutputsToSecret: { name: 'out' },
+  };
+  const app = await left('app', spec, appliedStatus(commit));
+  await world.declare(
+    planSecret(app, `plan-main-${commit}`),
+    runnerPod('app', world.namespace),
+    secret('terraform-runner.tls-1', {}),
+  );
+  await leaderLease(world.api, 'tofu-controller-0');
+  const state = await world.state('app');
+  const writes = async (mark) =>
+    (await writesSince(cluster, mark)).writes.filter(
+      ({ user, namespace }) =>
+        !user.startsWith('system:kube') && !user.includes(':kube-system:') && namespace !== 'nigari-system',
+    );
+
+  const { mark } = await writesSince(cluster);
+  expect(await check()).toMatchObject({
+    code: 2,
+    blockers: [expect.stringContaining('holds the lease default/')],
+    warnings: [expect.stringContaining('terraform-runner.tls-1')],
+    of: {
+      app: {
+        action: 'auto-apply',
+        blockers: [],
+        warnings: [expect.stringContaining('Secret out'), expect.any(String)],
+      },
+    },
+  });
+  const text = await startNigari(['migrate', '--check'], { env: { ...world.env, KUBECONFIG: cluster.kubeconfig } })
+    .exited;
+  expect(text.stdout).toContain(`${world.namespace}/app: It is planned, and any changes are applied at once.`);
+
+  const account = await kubeconfigFor(cluster, { serviceAccount: 'nigari', namespace: 'nigari-system' });
+  expect(await writes(mark)).toSatisfy((all) => all.every(({ subresource }) => subresource === 'token'));
+  const started = (await writesSince(cluster)).mark;
+  const flags = [
+    '--health-addr=127.0.0.1:0',
+    '--concurrent=2',
+    '--allow-cross-namespace-refs=false',
+    '--kube-api-qps=50',
+  ];
+  const restricted = await world.up('--kubeconfig', account, ...flags);
+  await expect.poll(() => restricted.output.all).toContain('"Leading"');
+  expect(restricted.output.all).toMatch(/no effect: --kube-api-qps[\s\S]*holds the lease/);
+  const ready = await fetch(`http://127.0.0.1:${/"port":(\d+)/.exec(restricted.output.all)[1]}/readyz`);
+  expect([ready.status, await ready.text()]).toEqual([503, expect.stringContaining('holds the lease')]);
+  await restricted.signal('SIGTERM');
+  const controller = await world.up();
+  await expect.poll(() => controller.output.all).toContain('"Leading"');
+  expect(await writes(started)).toEqual([]);
+
+  await leaderLease(world.api, '');
+  const taken = await world.until('app', 'TerraformPlannedNoChanges');
+  expect(taken.status).toMatchObject({
+    lastAppliedRevision: `main@sha1:${commit}`,
+    plan: { lastApplied: upstreamId(commit) },
+  });
+  expect(taken.metadata).toMatchObject({ finalizers: [finalizer], annotations: { 'nigari.dev/applied': 'true' } });
+  expect(await world.state('app')).toEqual(state);
+  expect([await world.list('Pod'), await world.read('Secret', 'tfplan-default-app')]).toEqual([[], undefined]);
+
+  // Had the CRD pruned anything, a new controller would write the status again before it gets to the second object.
+  await controller.signal('SIGTERM');
+  const settled = (await writesSince(cluster)).mark;
+  await world.up();
+  await world.declare(terraform('later', { path: 'app' }));
+  await world.pending('later');
+  expect((await writes(settled)).filter(({ name }) => /^app\b/.test(name))).toEqual([]);
+
+  await world.remove('Terraform', 'app');
+  await world.gone('app');
+  expect((await world.state('app')).resources).toEqual([]);
+});
+
+test('no approval is invented, on the way there or back', async () => {
+  const { world, commit, left, check } = await upstreamWorld();
+  const id = upstreamId(commit);
+  await leaderLease(world.api, 'long-gone', new Date(0));
+  await applyAsUpstream(world, 'used', greeting());
+  for (const name of ['prefix', 'old-form']) await applyAsUpstream(world, name, greeting().replace('World', 'Venus'));
+  await left('stateless', { suspend: true }, appliedStatus(commit));
+  await left('used', { approvePlan: id, vars: vars({ subject: 'Moon' }) }, appliedStatus(commit));
+  await left('prefix', { approvePlan: 'plan-main' }, appliedStatus('a'.repeat(40)));
+  await left('old-form', {}, appliedStatus(commit, `main/${commit}`));
+  const stuck = await left('stuck', { approvePlan: id }, pendingStatus(commit));
+  await world.declare(planSecret(stuck, 'plan-main-0123456789', '0'), planSecret(stuck, 'plan-main-0123456789', '1'));
+  await left('unplanned', { approvePlan: id }, {});
+  const before = await check();
+  expect(before.blockers).toEqual([]);
+  expect(before.of.used).toMatchObject({ blockers: [], warnings: [expect.stringContaining('counts as used')] });
+  expect(before.of.stateless.blockers).toEqual([expect.stringContaining('tfstate-default-stateless is missing')]);
+
+  const controller = await world.up();
+  await world.applied('unplanned');
+  await world.patch('Terraform', 'old-form', { spec: { approvePlan: id.slice(0, -2) } });
+  for (const name of ['used', 'prefix', 'old-form', 'stuck']) {
+    const { status } = await world.until(name, 'TerraformPlannedWithChanges');
+    expect(readyOf({ status }).message).toContain('approves nothing');
+  }
+  expect(world.probes.calls('apply')).toBe(1);
+
+  // tofu-controller loads every Secret with the label, and needs each to name the pending plan.
+  const pending = await world.pending('stuck');
+  const plans = await world.list('Secret', 'infra.contrib.fluxcd.io/plan-name=stuck');
+  expect(plans.map(({ metadata }) => metadata.annotations.savedPlan)).toEqual([pending]);
+  await world.patch('Terraform', 'stuck', { spec: { approvePlan: pending } });
+  await world.applied('stuck', pending);
+  const back = await check('--back');
+  expect([back.of.stuck.blockers, back.of.used.blockers]).toEqual([[], [expect.stringContaining('Remove the value')]]);
+
+  // tofu-controller comes back, applies another commit, and leaves again.
+  await controller.signal('SIGTERM');
+  const next = await world.commit({ 'app/main.tf': greeting().replace('World', 'Mars') });
+  await world.patch('Terraform', 'stuck', { spec: { approvePlan: upstreamId(next) } });
+  const lastPlanAt = new Date(Date.now() + 1000).toISOString().replace(/\.\d+/, '');
+  await world.patch('Terraform', 'stuck', { status: { ...appliedStatus(next), lastPlanAt } }, 'status');
+  for (const name of ['used', 'prefix', 'old-form', 'unplanned'])
+    await world.patch('Terraform', name, { spec: { suspend: true } });
+  await world.up();
+  expect(readyOf(await world.until('stuck', 'TerraformPlannedWithChanges')).message).toContain('approves nothing');
+});
+
+test('a runner that may be applying is waited for, and a preview only plans', async () => {
+  const { world, commit, left, check } = await upstreamWorld();
+  const applying = { ...pendingStatus(commit), conditions: [condition('Ready', 'Unknown', 'Progressing', 'Applying')] };
+  await left('busy', { approvePlan: 'auto', runnerPodTemplate: { spec: { image: 'own/runner' } } }, applying);
+  await world.declare(runnerPod('busy', world.namespace));
+  const labels = { 'infra.weave.works/branch-planner': 'true' };
+  const eager = { approvePlan: 'auto', force: true, destroyResourcesOnDeletion: true };
+  await left('preview', eager, appliedStatus(commit), { labels });
+  await applyAsUpstream(world, 'leaving', greeting());
+  await left('leaving', { destroyResourcesOnDeletion: true, approvePlan: upstreamId(commit) }, appliedStatus(commit));
+  await world.remove('Terraform', 'leaving');
+  await left('dropped', {}, applying);
+  await world.declare(runnerPod('dropped', world.namespace));
+  await world.remove('Terraform', 'dropped');
+  expect((await check()).of).toMatchObject({
+    busy: {
+      blockers: [expect.stringContaining('may still be applying')],
+      warnings: expect.arrayContaining([expect.stringContaining('own/runner')]),
+    },
+    preview: { action: 'preview' },
+    leaving: { action: 'destroy' },
+  });
+
+  await world.up();
+  await world.until('busy', 'RunnerUnavailable');
+  await world.until('dropped', 'DeletionBlockedByDependantsReason');
+  await world.remove('Pod', 'dropped-tf-runner');
+  await world.gone('dropped');
+  expect(readyOf(await world.until('preview', 'TerraformPlannedWithChanges')).message).toContain('plan only mode');
+  await world.remove('Terraform', 'preview');
+  await world.gone('preview');
+  const destroy = await world.pending('leaving');
+  expect([world.probes.calls('apply'), await world.history('busy')]).toEqual([0, []]);
+
+  await world.remove('Pod', 'busy-tf-runner');
+  await world.applied('busy');
+  await world.approve('leaving', destroy);
+  await world.gone('leaving');
+});
+
+test("nigari's CRD replaces tofu-controller's, with both versions", async () => {
+  await kubectl(
+    cluster,
+    ['apply', '--server-side', '--force-conflicts', '-f', '-'],
+    JSON.stringify(crds({ sources: false })[0]),
+  );
+  const old = { ...terraform('old', {}), apiVersion: 'infra.contrib.fluxcd.io/v1alpha1' };
+  await kubectl(cluster, ['apply', '-f', '-'], JSON.stringify(old));
+  expect(await kubectl(cluster, ['get', 'tf', 'old', '-o', 'jsonpath={.apiVersion}'])).toContain('/v1alpha2');
+});
