@@ -29,7 +29,7 @@ a  {{- 1 -}}  b {{- /* c */ -}} d {{/* }} */}} {{-3}} {{ "}}" }}
 {{ and 1 0 (fail "x") }} {{ or 0 "" "y" }} {{ 2 | and 1 }} {{ not .l }} {{ len .s }} {{ eq 1 2 1 }} {{ le "a" "b" }} {{ eq .gone nil }}
 {{ print 1 2 "a" 3 nil }} {{ println "a" 1 }} {{ html "<'&\">" }} {{ js "<a='é'\n>" }} {{ urlquery "a b/é~*" }} {{ slice .l 1 3 }}
 {{ printf "%5d|%-5d|%05d|%+d|%#x|%o|%b|%c|%q|%U|%.3d|%*d|%%" 1 2 -3 4 255 8 5 233 97 233 7 3 1 }}
-{{ printf "%s|%8.2s|%q|%+q|%x|% X|%v|%t|%T|%s|%d" .s .s .s .s "ab" "jk" .l .t .f .l "a" }}
+{{ printf "%s|%8.2s|%q|%+q|%x|% X|%v|%t|%T|%s|%d" .s .s .s .s "ab" "jk" .l .t .f (list 1 nil) "a" }}
 {{ printf "%d %s" 1 }} {{ printf "%d" 1 2 "a" }} {{ printf "%[2]s %[1]s" "a" "b" }} {{ printf "%s" nil }} {{ printf "%q" (list "a") }}
 {{ upper .s }} {{ lower .s }} {{ title .s }} {{ untitle "A Bc" }} {{ trim " a " }} {{ trimAll "-$" "-$a-" }} {{ nospace "a b" }}
 {{ trimPrefix "He" .s }} {{ trimSuffix "ld" .s }} {{ contains "l" .s }} {{ hasPrefix "H" .s }} {{ hasSuffix "H" .s }} {{ replace "" "-" "ab" }}
