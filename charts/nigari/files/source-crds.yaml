@@ -54,23 +54,33 @@ spec:
                   properties:
                     apiVersion:
                       type: string
+                      description: The source's API version.
                     kind:
                       type: string
                       enum:
                         - GitRepository
                         - OCIRepository
                         - Bucket
+                      description: The source's kind.
                     name:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the source.
                     namespace:
                       type: string
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
                 path:
                   type: string
                   description: The module's folder in the source. Without a sourceRef, it is relative to the manifest.
+                watchPaths:
+                  type: array
+                  description: More files and folders that count as inputs, written like `path`. A pattern counts its whole folder.
+                  items:
+                    type: string
+                    minLength: 1
                 interval:
                   type: string
                   pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
@@ -98,7 +108,7 @@ spec:
                   description: Plan only when an input changes, or on replan.
                 refreshBeforeApply:
                   type: boolean
-                  description: Refresh state before applying.
+                  description: Plan again just before the apply, and go on only if the plan is the same.
                 dependsOn:
                   type: array
                   description: Terraform objects that must be ready first.
@@ -111,10 +121,12 @@ spec:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Terraform object.
                       namespace:
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
                 retryInterval:
                   type: string
                   pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
@@ -131,6 +143,7 @@ spec:
                   description: "The longest wait under ExponentialBackoff. Default: 24h."
                 remediation:
                   type: object
+                  description: When to give up retrying.
                   properties:
                     retries:
                       type: integer
@@ -146,7 +159,9 @@ spec:
                       name:
                         type: string
                         minLength: 1
+                        description: The variable's name.
                       value:
+                        description: "Its value: a string, number, boolean, list or map."
                         x-kubernetes-preserve-unknown-fields: true
                       valueFrom:
                         type: object
@@ -157,14 +172,17 @@ spec:
                             required:
                               - name
                               - key
+                            description: A key of a Secret.
                             properties:
                               name:
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of the Secret or ConfigMap.
                               key:
                                 type: string
                                 minLength: 1
+                                description: The key to read.
                               optional:
                                 type: boolean
                                 description: Go on without it if it does not exist.
@@ -173,14 +191,17 @@ spec:
                             required:
                               - name
                               - key
+                            description: A key of a ConfigMap.
                             properties:
                               name:
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of the Secret or ConfigMap.
                               key:
                                 type: string
                                 minLength: 1
+                                description: The key to read.
                               optional:
                                 type: boolean
                                 description: Go on without it if it does not exist.
@@ -188,13 +209,17 @@ spec:
                             type: object
                             required:
                               - fieldPath
+                            description: A field of the runner pod, as in a container's `env`.
                             properties:
                               apiVersion:
                                 type: string
+                                description: The API version that `fieldPath` is written for.
                               fieldPath:
                                 type: string
+                                description: The field, such as `metadata.namespace`.
                           resourceFieldRef:
                             type: object
+                            description: A resource limit or request of the runner, as in a container's `env`.
                             x-kubernetes-preserve-unknown-fields: true
                 varsFrom:
                   type: array
@@ -210,10 +235,12 @@ spec:
                         enum:
                           - Secret
                           - ConfigMap
+                        description: The kind of the object to read.
                       name:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret or ConfigMap.
                       varsKeys:
                         type: array
                         description: "`key` or `key:variable`. Default: all keys."
@@ -224,10 +251,11 @@ spec:
                         type: boolean
                         description: Go on without it if it does not exist.
                 values:
-                  description: A template that reaches the module as the variable `values`.
+                  description: Reaches the module as the variable `values`. Each string in it is a Go template, written with `${{ }}`, over `readInputsFromSecrets`.
                   x-kubernetes-preserve-unknown-fields: true
                 readInputsFromSecrets:
                   type: array
+                  description: Secrets, such as other objects' outputs, for the templates in `values`.
                   items:
                     type: object
                     required:
@@ -238,15 +266,18 @@ spec:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret.
                       as:
                         type: string
+                        description: "The name that templates know it by: `${{ .NAME.key }}`."
                 tfVarsFiles:
                   type: array
-                  description: Variable files in the source.
+                  description: Variable files, relative to the source's root.
                   items:
                     type: string
                 fileMappings:
                   type: array
+                  description: Files made from Secrets. They exist only during a job.
                   items:
                     type: object
                     required:
@@ -258,20 +289,25 @@ spec:
                         type: object
                         required:
                           - name
+                        description: Where the file's content is.
                         properties:
                           name:
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of the Secret.
                           key:
                             type: string
+                            description: The key that holds the content.
                       location:
                         type: string
                         enum:
                           - home
                           - workspace
+                        description: "What `path` starts from: the engine's home folder, or the working folder."
                       path:
                         type: string
+                        description: The file's relative path.
                 engine:
                   type: string
                   enum:
@@ -279,6 +315,10 @@ spec:
                     - opentofu
                     - terraform
                   description: "The engine to run. Default: OpenTofu."
+                engineVersion:
+                  type: string
+                  pattern: ^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$
+                  description: The version of the engine, installed on demand. It wins over a `.opentofu-version` or `.terraform-version` file.
                 workspace:
                   type: string
                   pattern: ^([A-Za-z0-9_][A-Za-z0-9._-]*)?$
@@ -294,24 +334,28 @@ spec:
                   minimum: 0
                 plan:
                   type: object
+                  description: Settings for plans.
                   properties:
                     lock:
                       type: boolean
-                      description: Lock state while planning.
+                      description: "Lock state while planning. Default: true."
                 upgradeOnInit:
                   type: boolean
-                  description: Upgrade modules and providers on init.
+                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true."
                 cliConfigSecretRef:
                   type: object
+                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.
                   properties:
                     name:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the Secret.
                     namespace:
                       type: string
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
                 backendConfig:
                   type: object
                   description: Where state is kept.
@@ -338,6 +382,7 @@ spec:
                         type: string
                 backendConfigsFrom:
                   type: array
+                  description: Secrets and ConfigMaps whose keys become settings of the backend.
                   items:
                     type: object
                     required:
@@ -349,12 +394,15 @@ spec:
                         enum:
                           - Secret
                           - ConfigMap
+                        description: The kind of the object to read.
                       name:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret or ConfigMap.
                       keys:
                         type: array
+                        description: "The keys to use. Default: all keys."
                         items:
                           type: string
                       optional:
@@ -365,24 +413,32 @@ spec:
                   required:
                     - organization
                     - workspaces
+                  description: Writes a `cloud` block in place of a backend.
                   properties:
                     organization:
                       type: string
+                      description: The organization that owns the workspaces.
                     workspaces:
                       type: object
+                      description: The remote workspaces to use.
                       properties:
                         name:
                           type: string
+                          description: One workspace, by name.
                         tags:
                           type: array
+                          description: The workspaces that have these tags.
                           items:
                             type: string
                     hostname:
                       type: string
+                      description: The service's host name.
                     token:
                       type: string
+                      description: An API token. Whoever may read the object can read it, so prefer `cliConfigSecretRef`.
                 tfstate:
                   type: object
+                  description: What to do when the state is locked.
                   properties:
                     forceUnlock:
                       type: string
@@ -390,13 +446,16 @@ spec:
                         - "yes"
                         - "no"
                         - auto
+                      description: "`yes` breaks the lock named by `lockIdentifier`, and `auto` any lock that is in the way. Default: no."
                     lockIdentifier:
                       type: string
+                      description: The ID of the lock to break, as in `status.lock.pending`.
                     lockTimeout:
                       type: string
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
-                      description: How long to wait for the state lock.
+                      description: "How long to wait for the state lock. Default: 0s."
                 enterprise:
+                  description: Accepted and unused.
                   x-kubernetes-preserve-unknown-fields: true
                 writeOutputsToSecret:
                   type: object
@@ -408,6 +467,7 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the Secret.
                     labels:
                       type: object
                       description: Labels of the Secret.
@@ -436,6 +496,7 @@ spec:
                   description: List the managed resources in status.
                 healthChecks:
                   type: array
+                  description: Checks that run after an apply, and again while they fail.
                   items:
                     type: object
                     required:
@@ -444,21 +505,26 @@ spec:
                     properties:
                       name:
                         type: string
+                        description: Names the check in messages.
                       type:
                         type: string
                         enum:
                           - tcp
                           - http
+                        description: "`tcp` connects to `address`. `http` gets `url`, and passes on a status from 200 to 399."
                       url:
                         type: string
+                        description: For `http`. A `${{ }}` template over the outputs.
                       address:
                         type: string
+                        description: "For `tcp`: host and port. A `${{ }}` template over the outputs."
                       timeout:
                         type: string
                         pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
-                        description: How long the check may take.
+                        description: "How long the check may take. Default: 20s."
                 webhooks:
                   type: array
+                  description: Services, such as a policy server, that must accept a plan. They are called for plans with changes.
                   items:
                     type: object
                     required:
@@ -468,16 +534,22 @@ spec:
                         type: string
                         enum:
                           - post-planning
+                        description: When it is called. There is one stage, which is the default.
                       enabled:
                         type: boolean
+                        description: "Call it. Default: true."
                       url:
                         type: string
+                        description: Gets a POST of JSON, and must answer with 200.
                       payloadType:
                         type: string
+                        description: "What is sent: `SpecAndPlan`, `SpecOnly` or `PlanOnly`. Default: SpecAndPlan."
                       errorMessageTemplate:
                         type: string
+                        description: "The message when the test fails: a `${{ }}` template over the reply."
                       testExpression:
                         type: string
+                        description: A `${{ }}` template over the reply. `true` or `yes` passes.
                 serviceAccountName:
                   type: string
                   maxLength: 253
@@ -489,6 +561,7 @@ spec:
                   properties:
                     metadata:
                       type: object
+                      description: Metadata of the runner pod.
                       properties:
                         labels:
                           type: object
@@ -502,6 +575,7 @@ spec:
                             type: string
                     spec:
                       type: object
+                      description: Parts of the runner pod's spec. Outside a cluster only `env` and `envFrom` have a meaning.
                       properties:
                         image:
                           type: string
@@ -517,8 +591,10 @@ spec:
                               name:
                                 type: string
                                 pattern: ^[^=\s]+$
+                                description: The variable's name.
                               value:
                                 type: string
+                                description: Its value.
                               valueFrom:
                                 type: object
                                 description: Where to read the value.
@@ -528,14 +604,17 @@ spec:
                                     required:
                                       - name
                                       - key
+                                    description: A key of a Secret.
                                     properties:
                                       name:
                                         type: string
                                         maxLength: 253
                                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
                                       key:
                                         type: string
                                         minLength: 1
+                                        description: The key to read.
                                       optional:
                                         type: boolean
                                         description: Go on without it if it does not exist.
@@ -544,14 +623,17 @@ spec:
                                     required:
                                       - name
                                       - key
+                                    description: A key of a ConfigMap.
                                     properties:
                                       name:
                                         type: string
                                         maxLength: 253
                                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
                                       key:
                                         type: string
                                         minLength: 1
+                                        description: The key to read.
                                       optional:
                                         type: boolean
                                         description: Go on without it if it does not exist.
@@ -559,13 +641,17 @@ spec:
                                     type: object
                                     required:
                                       - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
                                     properties:
                                       apiVersion:
                                         type: string
+                                        description: The API version that `fieldPath` is written for.
                                       fieldPath:
                                         type: string
+                                        description: The field, such as `metadata.namespace`.
                                   resourceFieldRef:
                                     type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
                         envFrom:
                           type: array
@@ -575,15 +661,18 @@ spec:
                             properties:
                               prefix:
                                 type: string
+                                description: Put before each key.
                               secretRef:
                                 type: object
                                 required:
                                   - name
+                                description: A Secret to read.
                                 properties:
                                   name:
                                     type: string
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
                                   optional:
                                     type: boolean
                                     description: Go on without it if it does not exist.
@@ -591,11 +680,13 @@ spec:
                                 type: object
                                 required:
                                   - name
+                                description: A ConfigMap to read.
                                 properties:
                                   name:
                                     type: string
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
                                   optional:
                                     type: boolean
                                     description: Go on without it if it does not exist.
@@ -606,40 +697,48 @@ spec:
                             type: string
                         affinity:
                           type: object
+                          description: The pod's affinity rules.
                           x-kubernetes-preserve-unknown-fields: true
                         tolerations:
                           type: array
+                          description: The taints that the pod tolerates.
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         volumeMounts:
                           type: array
+                          description: More mounts for the runner container.
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         volumes:
                           type: array
+                          description: More volumes for the pod.
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         initContainers:
                           type: array
+                          description: Containers that run before the runner starts.
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         hostAliases:
                           type: array
+                          description: Entries for the pod's hosts file.
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                         priorityClassName:
                           type: string
+                          description: The pod's priority class.
                         securityContext:
                           type: object
                           description: Replaces the runner container's security context.
                           x-kubernetes-preserve-unknown-fields: true
                         resources:
                           type: object
+                          description: The runner container's requests and limits.
                           x-kubernetes-preserve-unknown-fields: true
                 alwaysCleanupRunnerPod:
                   type: boolean
@@ -650,12 +749,762 @@ spec:
                   minimum: 0
                 breakTheGlass:
                   type: boolean
-                  description: Allow a shell in the runner.
+                  description: Allow `nigari break-glass` to open a shell in the runner. It needs --allow-break-the-glass.
                 branchPlanner:
                   type: object
+                  description: Only concerns pull request previews, which nigari does not make yet.
                   properties:
                     enablePathScope:
                       type: boolean
+                      description: Preview only the pull requests that change files under `path`.
+            status:
+              type: object
+              default:
+                observedGeneration: -1
+              x-kubernetes-preserve-unknown-fields: true
+    - name: v1alpha1
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Status
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A module that is kept equal to its code.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - sourceRef
+              properties:
+                sourceRef:
+                  type: object
+                  required:
+                    - kind
+                    - name
+                  description: The source that holds the module.
+                  properties:
+                    apiVersion:
+                      type: string
+                      description: The source's API version.
+                    kind:
+                      type: string
+                      enum:
+                        - GitRepository
+                        - OCIRepository
+                        - Bucket
+                      description: The source's kind.
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the source.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
+                path:
+                  type: string
+                  description: The module's folder in the source. Without a sourceRef, it is relative to the manifest.
+                watchPaths:
+                  type: array
+                  description: More files and folders that count as inputs, written like `path`. A pattern counts its whole folder.
+                  items:
+                    type: string
+                    minLength: 1
+                interval:
+                  type: string
+                  pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                  description: "Time between drift checks. Default: 10m."
+                approvePlan:
+                  type: string
+                  description: A plan ID to apply that plan, `auto` to apply every plan, `disable` to only report. Empty waits.
+                planOnly:
+                  type: boolean
+                  description: Plan, and never apply.
+                suspend:
+                  type: boolean
+                  description: Start no new work.
+                force:
+                  type: boolean
+                  description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
+                destroy:
+                  type: boolean
+                  description: Plan to destroy everything. The plan needs approval like any other.
+                destroyResourcesOnDeletion:
+                  type: boolean
+                  description: Destroy the resources when the object is deleted from a cluster.
+                disableDriftDetection:
+                  type: boolean
+                  description: Plan only when an input changes, or on replan.
+                refreshBeforeApply:
+                  type: boolean
+                  description: Plan again just before the apply, and go on only if the plan is the same.
+                dependsOn:
+                  type: array
+                  description: Terraform objects that must be ready first.
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Terraform object.
+                      namespace:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
+                retryInterval:
+                  type: string
+                  pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                  description: "Time before a failure is tried again. Default: 15s."
+                retryStrategy:
+                  type: string
+                  enum:
+                    - StaticInterval
+                    - ExponentialBackoff
+                  description: ExponentialBackoff doubles the wait after each failure.
+                maxRetryInterval:
+                  type: string
+                  pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                  description: "The longest wait under ExponentialBackoff. Default: 24h."
+                remediation:
+                  type: object
+                  description: When to give up retrying.
+                  properties:
+                    retries:
+                      type: integer
+                      description: "Stop after this many failures in a row. Negative: never."
+                vars:
+                  type: array
+                  description: Input variables.
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: The variable's name.
+                      value:
+                        description: "Its value: a string, number, boolean, list or map."
+                        x-kubernetes-preserve-unknown-fields: true
+                      valueFrom:
+                        type: object
+                        description: Where to read the value.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            required:
+                              - name
+                              - key
+                            description: A key of a Secret.
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of the Secret or ConfigMap.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: The key to read.
+                              optional:
+                                type: boolean
+                                description: Go on without it if it does not exist.
+                          configMapKeyRef:
+                            type: object
+                            required:
+                              - name
+                              - key
+                            description: A key of a ConfigMap.
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of the Secret or ConfigMap.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: The key to read.
+                              optional:
+                                type: boolean
+                                description: Go on without it if it does not exist.
+                          fieldRef:
+                            type: object
+                            required:
+                              - fieldPath
+                            description: A field of the runner pod, as in a container's `env`.
+                            properties:
+                              apiVersion:
+                                type: string
+                                description: The API version that `fieldPath` is written for.
+                              fieldPath:
+                                type: string
+                                description: The field, such as `metadata.namespace`.
+                          resourceFieldRef:
+                            type: object
+                            description: A resource limit or request of the runner, as in a container's `env`.
+                            x-kubernetes-preserve-unknown-fields: true
+                varsFrom:
+                  type: array
+                  description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
+                  items:
+                    type: object
+                    required:
+                      - kind
+                      - name
+                    properties:
+                      kind:
+                        type: string
+                        enum:
+                          - Secret
+                          - ConfigMap
+                        description: The kind of the object to read.
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret or ConfigMap.
+                      varsKeys:
+                        type: array
+                        description: "`key` or `key:variable`. Default: all keys."
+                        items:
+                          type: string
+                          minLength: 1
+                      optional:
+                        type: boolean
+                        description: Go on without it if it does not exist.
+                values:
+                  description: Reaches the module as the variable `values`. Each string in it is a Go template, written with `${{ }}`, over `readInputsFromSecrets`.
+                  x-kubernetes-preserve-unknown-fields: true
+                readInputsFromSecrets:
+                  type: array
+                  description: Secrets, such as other objects' outputs, for the templates in `values`.
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - as
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret.
+                      as:
+                        type: string
+                        description: "The name that templates know it by: `${{ .NAME.key }}`."
+                tfVarsFiles:
+                  type: array
+                  description: Variable files, relative to the source's root.
+                  items:
+                    type: string
+                fileMappings:
+                  type: array
+                  description: Files made from Secrets. They exist only during a job.
+                  items:
+                    type: object
+                    required:
+                      - secretRef
+                      - location
+                      - path
+                    properties:
+                      secretRef:
+                        type: object
+                        required:
+                          - name
+                        description: Where the file's content is.
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The name of the Secret.
+                          key:
+                            type: string
+                            description: The key that holds the content.
+                      location:
+                        type: string
+                        enum:
+                          - home
+                          - workspace
+                        description: "What `path` starts from: the engine's home folder, or the working folder."
+                      path:
+                        type: string
+                        description: The file's relative path.
+                engine:
+                  type: string
+                  enum:
+                    - tofu
+                    - opentofu
+                    - terraform
+                  description: "The engine to run. Default: OpenTofu."
+                engineVersion:
+                  type: string
+                  pattern: ^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$
+                  description: The version of the engine, installed on demand. It wins over a `.opentofu-version` or `.terraform-version` file.
+                workspace:
+                  type: string
+                  pattern: ^([A-Za-z0-9_][A-Za-z0-9._-]*)?$
+                  description: "The workspace, made if it does not exist. Default: default."
+                targets:
+                  type: array
+                  description: Limit plans to these addresses.
+                  items:
+                    type: string
+                parallelism:
+                  type: integer
+                  description: The engine's number of concurrent operations.
+                  minimum: 0
+                plan:
+                  type: object
+                  description: Settings for plans.
+                  properties:
+                    lock:
+                      type: boolean
+                      description: "Lock state while planning. Default: true."
+                upgradeOnInit:
+                  type: boolean
+                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true."
+                cliConfigSecretRef:
+                  type: object
+                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the Secret.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: "Its namespace. Default: this object's. Another one needs --allow-cross-namespace-refs."
+                backendConfig:
+                  type: object
+                  description: Where state is kept.
+                  properties:
+                    disable:
+                      type: boolean
+                      description: "Write no backend: the module's own is used."
+                    secretSuffix:
+                      type: string
+                      description: "The suffix of the kubernetes backend's Secret. Default: the object's name."
+                    inClusterConfig:
+                      type: boolean
+                      description: Reach the API server with the pod's service account.
+                    customConfiguration:
+                      type: string
+                      description: HCL for the inside of a `terraform { }` block.
+                    configPath:
+                      type: string
+                      description: A kubeconfig file for the kubernetes backend.
+                    labels:
+                      type: object
+                      description: Labels of the state Secret.
+                      additionalProperties:
+                        type: string
+                backendConfigsFrom:
+                  type: array
+                  description: Secrets and ConfigMaps whose keys become settings of the backend.
+                  items:
+                    type: object
+                    required:
+                      - kind
+                      - name
+                    properties:
+                      kind:
+                        type: string
+                        enum:
+                          - Secret
+                          - ConfigMap
+                        description: The kind of the object to read.
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The name of the Secret or ConfigMap.
+                      keys:
+                        type: array
+                        description: "The keys to use. Default: all keys."
+                        items:
+                          type: string
+                      optional:
+                        type: boolean
+                        description: Go on without it if it does not exist.
+                cloud:
+                  type: object
+                  required:
+                    - organization
+                    - workspaces
+                  description: Writes a `cloud` block in place of a backend.
+                  properties:
+                    organization:
+                      type: string
+                      description: The organization that owns the workspaces.
+                    workspaces:
+                      type: object
+                      description: The remote workspaces to use.
+                      properties:
+                        name:
+                          type: string
+                          description: One workspace, by name.
+                        tags:
+                          type: array
+                          description: The workspaces that have these tags.
+                          items:
+                            type: string
+                    hostname:
+                      type: string
+                      description: The service's host name.
+                    token:
+                      type: string
+                      description: An API token. Whoever may read the object can read it, so prefer `cliConfigSecretRef`.
+                tfstate:
+                  type: object
+                  description: What to do when the state is locked.
+                  properties:
+                    forceUnlock:
+                      type: string
+                      enum:
+                        - "yes"
+                        - "no"
+                        - auto
+                      description: "`yes` breaks the lock named by `lockIdentifier`, and `auto` any lock that is in the way. Default: no."
+                    lockIdentifier:
+                      type: string
+                      description: The ID of the lock to break, as in `status.lock.pending`.
+                    lockTimeout:
+                      type: string
+                      pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                      description: "How long to wait for the state lock. Default: 0s."
+                enterprise:
+                  description: Accepted and unused.
+                  x-kubernetes-preserve-unknown-fields: true
+                writeOutputsToSecret:
+                  type: object
+                  required:
+                    - name
+                  description: A Secret to keep equal to the module's outputs.
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of the Secret.
+                    labels:
+                      type: object
+                      description: Labels of the Secret.
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      type: object
+                      description: Annotations of the Secret.
+                      additionalProperties:
+                        type: string
+                    outputs:
+                      type: array
+                      description: "`output` or `output:key`. Default: all outputs."
+                      items:
+                        type: string
+                        minLength: 1
+                storeReadablePlan:
+                  type: string
+                  enum:
+                    - none
+                    - json
+                    - human
+                  description: On a cluster, also store the plan where tfctl reads it. `nigari show plan` always works.
+                enableInventory:
+                  type: boolean
+                  description: List the managed resources in status.
+                healthChecks:
+                  type: array
+                  description: Checks that run after an apply, and again while they fail.
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - type
+                    properties:
+                      name:
+                        type: string
+                        description: Names the check in messages.
+                      type:
+                        type: string
+                        enum:
+                          - tcp
+                          - http
+                        description: "`tcp` connects to `address`. `http` gets `url`, and passes on a status from 200 to 399."
+                      url:
+                        type: string
+                        description: For `http`. A `${{ }}` template over the outputs.
+                      address:
+                        type: string
+                        description: "For `tcp`: host and port. A `${{ }}` template over the outputs."
+                      timeout:
+                        type: string
+                        pattern: ^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$
+                        description: "How long the check may take. Default: 20s."
+                webhooks:
+                  type: array
+                  description: Services, such as a policy server, that must accept a plan. They are called for plans with changes.
+                  items:
+                    type: object
+                    required:
+                      - url
+                    properties:
+                      stage:
+                        type: string
+                        enum:
+                          - post-planning
+                        description: When it is called. There is one stage, which is the default.
+                      enabled:
+                        type: boolean
+                        description: "Call it. Default: true."
+                      url:
+                        type: string
+                        description: Gets a POST of JSON, and must answer with 200.
+                      payloadType:
+                        type: string
+                        description: "What is sent: `SpecAndPlan`, `SpecOnly` or `PlanOnly`. Default: SpecAndPlan."
+                      errorMessageTemplate:
+                        type: string
+                        description: "The message when the test fails: a `${{ }}` template over the reply."
+                      testExpression:
+                        type: string
+                        description: A `${{ }}` template over the reply. `true` or `yes` passes.
+                serviceAccountName:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  description: "The runner pod's service account. Default: tf-runner."
+                runnerPodTemplate:
+                  type: object
+                  description: Settings of the runner.
+                  properties:
+                    metadata:
+                      type: object
+                      description: Metadata of the runner pod.
+                      properties:
+                        labels:
+                          type: object
+                          description: Labels of the pod.
+                          additionalProperties:
+                            type: string
+                        annotations:
+                          type: object
+                          description: Annotations of the pod.
+                          additionalProperties:
+                            type: string
+                    spec:
+                      type: object
+                      description: Parts of the runner pod's spec. Outside a cluster only `env` and `envFrom` have a meaning.
+                      properties:
+                        image:
+                          type: string
+                          description: The runner image.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                        nodeSelector:
+                          type: object
+                          description: Labels that the node must have.
+                          additionalProperties:
+                            type: string
+                        affinity:
+                          type: object
+                          description: The pod's affinity rules.
+                          x-kubernetes-preserve-unknown-fields: true
+                        tolerations:
+                          type: array
+                          description: The taints that the pod tolerates.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        volumeMounts:
+                          type: array
+                          description: More mounts for the runner container.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        volumes:
+                          type: array
+                          description: More volumes for the pod.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        initContainers:
+                          type: array
+                          description: Containers that run before the runner starts.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        hostAliases:
+                          type: array
+                          description: Entries for the pod's hosts file.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        priorityClassName:
+                          type: string
+                          description: The pod's priority class.
+                        securityContext:
+                          type: object
+                          description: Replaces the runner container's security context.
+                          x-kubernetes-preserve-unknown-fields: true
+                        resources:
+                          type: object
+                          description: The runner container's requests and limits.
+                          x-kubernetes-preserve-unknown-fields: true
+                alwaysCleanupRunnerPod:
+                  type: boolean
+                  description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                runnerTerminationGracePeriodSeconds:
+                  type: integer
+                  description: "Time that a runner gets to stop. Default: 30."
+                  minimum: 0
+                breakTheGlass:
+                  type: boolean
+                  description: Allow `nigari break-glass` to open a shell in the runner. It needs --allow-break-the-glass.
+                branchPlanner:
+                  type: object
+                  description: Only concerns pull request previews, which nigari does not make yet.
+                  properties:
+                    enablePathScope:
+                      type: boolean
+                      description: Preview only the pull requests that change files under `path`.
             status:
               type: object
               default:
