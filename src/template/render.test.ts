@@ -64,7 +64,7 @@ test.each([
   ['{{ $a := 1 }}{{ range 60 }}{{ $a = list $a $a }}{{ end }}{{ $a }}', /steps/],
   ['{{ $d := dict }}{{ set $d "d" $d | toJson }}', /nesting/],
   ['{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}', /nesting/],
-  [`{{ ${'('.repeat(200)}`, /nesting/],
+  [`{{ ${'('.repeat(101)} }}`, /nesting/],
 ])('%s is refused', (text, message) => {
   expect(faultOf(text)).toMatch(message);
 });
@@ -74,12 +74,12 @@ test('a regular expression cannot backtrack without end', () => {
 });
 
 test('no function crashes on any arguments, or quotes one in its error', () => {
-  const data = { s: 'SECRET(%d', n: 987654, f: 0.987654, l: ['SECRET'], m: { SECRET: 1 }, z: null };
+  const data = { s: 'SECRET(%d', n: 4321, f: 0.4321, l: ['SECRET'], m: { SECRET: 1 }, z: null };
   const operands = fc.array(fc.constantFrom('.s', '.s', '.n', '.f', '.l', '.m', '.z', '-1', '0', '""'), {
     maxLength: 3,
   });
   const calls = fc.property(fc.constantFrom(...functionNames), operands, (name, args) => {
-    expect(faultOf(`{{ ${name} ${args.join(' ')} }}`, data)).not.toMatch(/SECRET|987654/);
+    expect(faultOf(`{{ ${name} ${args.join(' ')} }}`, data)).not.toMatch(/SECRET|4321/);
   });
   fc.assert(calls, { numRuns: 4000 });
 });
