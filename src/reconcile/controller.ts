@@ -42,6 +42,7 @@ export function startController(home: Home, options: ControllerOptions) {
   const interests = createInterests();
   /** Objects with work under way or waiting for a slot, and the kind of job that each has running. */
   const busy = new Map<string, 'plan' | 'apply' | undefined>();
+  const calling = new Set<string>();
   const errors = new Map<string, number>();
   const queue = createQueue(parallelReconciles, reconcile, () => onDrained());
   const slots = createSlots(options.concurrency, queue.add);
@@ -71,7 +72,8 @@ export function startController(home: Home, options: ControllerOptions) {
     const observer = { home, finder, demandFor: options.demandFor, onRead: (id: string) => interests.add(key, id) };
     const observed = await observe(observer, object);
     await home.lifecycle?.hold(object, observed.facts.ledger);
-    const action = decide(observed.facts, Date.now());
+    const decided = decide(observed.facts, Date.now());
+    const action: Action = decided.type === 'verify' ? aside(key, () => act(observer, observed, decided)) : decided;
     if (action.type !== 'wait' && mayStart(key, action)) {
       const event = await explained(observed.facts, act(observer, observed, action));
       if (action.type === 'release') return rest(key);
@@ -91,6 +93,28 @@ export function startController(home: Home, options: ControllerOptions) {
     if (job?.state === 'running' && !job.obstacle) slots.occupy(key);
     else if (action.type === 'wait') slots.release(key);
     return false;
+  }
+
+  /** Waits for somebody's server without holding one of the few places in which objects are looked at. */
+  function aside(key: string, work: () => Promise<unknown>): Action {
+    if (!calling.has(key) && !stopping) {
+      calling.add(key);
+      void work()
+        .then(
+          () => 0,
+          (error: unknown) => {
+            options.onEvent({ type: 'error', object: nameFromKey(key), error });
+            return Date.now() + 5000;
+          },
+        )
+        .then((time) => {
+          calling.delete(key);
+          if (time) rest(key, time);
+          else queue.add(key);
+          onDrained();
+        });
+    }
+    return { type: 'wait', busy: true };
   }
 
   /** An action that the home refuses shows in status, so that no object is stuck without saying why. */

@@ -13,15 +13,20 @@ inBothHomes('templates', (newWorld) => {
   test('values, readInputsFromSecrets and main.tf.tpl render, as text, and errors name their cause', async () => {
     const world = await newWorld();
     await world.commit({
-      'app/main.tf.tpl': `variable "values" {}\nvariable "own" {}
+      'app/main.tf.tpl': `variable "values" {}\nvariable "own" {}\nvariable "key" { type = list(string) }
 {{ range .Values.names }}output "{{ . | lower }}" { value = true }\n{{ end }}
-output "all" { value = [var.values.quoted, var.values.port, var.own] }`,
+output "all" { value = [var.values.quoted, var.values.port, var.own, var.key[0]] }`,
     });
     const values = { names: ['One', 'Two'], quoted: '${{ .db.text }}', port: '${{ index .db.ports 1 }}' };
     const spec = {
       values,
+      enterprise: { unused: true },
+      branchPlanner: { enablePathScope: true },
       readInputsFromSecrets: [{ name: 'db', as: 'db' }],
-      vars: [{ name: 'own', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }],
+      vars: [
+        { name: 'own', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
+        { name: 'key', valueFrom: { secretKeyRef: { name: 'db', key: 'ports' } } },
+      ],
     };
     const db = secret('db', {
       text: 'a "quoted", "value',
@@ -36,6 +41,7 @@ output "all" { value = [var.values.quoted, var.values.port, var.own] }`,
       'a "quoted", "value',
       '9007199254740993',
       'app',
+      '80',
     ]);
 
     await world.declare(terraform('app', { ...spec, values: { a: '${{ .db.absent }}' } }));
