@@ -1,6 +1,14 @@
+import { execFileSync } from 'node:child_process';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { releaseAsset } from '../../src/engine/install-release.ts';
+import { sha256 } from '../../src/model/hash.ts';
+import { listen } from '../support/git-servers.ts';
 import { kubernetesWorld } from '../support/kubernetes-world.ts';
 import { configMap, greeting, secret, terraform, vars } from '../support/manifests.ts';
+import { toolBin } from '../support/tools.ts';
 import { readyOf } from '../support/world.ts';
 
 const auto = { approvePlan: 'auto' };
@@ -88,6 +96,29 @@ test.each([
     await world.applied('app');
   },
 );
+
+test('a pod installs the engine that a version file asks for', async () => {
+  const world = await kubernetesWorld();
+  const binary = join(toolBin('engines'), 'terraform');
+  const version = JSON.parse(execFileSync(binary, ['version', '-json'], { env: world.env })).terraform_version;
+  const [asset, archive] = [
+    releaseAsset('terraform', version),
+    zipSync({ terraform: Buffer.from(`#!/bin/sh\nexec ${binary} "$@"\n`) }),
+  ];
+  const files = {
+    [`/${version}/${asset}`]: archive,
+    [`/${version}/terraform_${version}_SHA256SUMS`]: `${sha256(archive)}  ${asset}\n`,
+  };
+  const port = await listen(
+    createServer(({ url }, response) => response.writeHead(files[url] ? 200 : 404).end(files[url])),
+  );
+  const env = [{ name: 'NIGARI_TERRAFORM_MIRROR', value: `http://127.0.0.1:${port}` }];
+  await world.commit({ 'app/main.tf': greeting(), '.terraform-version': version });
+  await world.declare(terraform('app', { ...auto, runnerPodTemplate: { spec: { env } } }));
+  await world.up();
+  await world.applied('app');
+  expect((await world.state('app')).terraform_version).toBe(version);
+});
 
 test('a pod over quota is tried again until there is room', async () => {
   const world = await started();

@@ -1,6 +1,5 @@
 import { checkLength, joinTexts, spend, spendOnText } from '../limits.ts';
-import { compile, type Regex } from '../regex/compile.ts';
-import { findAll, type Match } from '../regex/match.ts';
+import { compile, findAll, type Match, type Regex } from '../regex.ts';
 import { asInt, asText, type Value } from '../value.ts';
 import { onText, type Table } from './table.ts';
 
@@ -35,7 +34,7 @@ function expand(replacement: string, regex: Regex, { groups }: Match): string {
   return replacement.replace(/\$(?:\$|(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => {
     const name = bare ?? braced;
     spend(groups.length);
-    const text = name ? (groups[/^\d+$/.test(name) ? Number(name) : regex.groups.indexOf(name)] ?? '') : '$';
+    const text = name ? (groups[/^\d+$/.test(name) ? Number(name) : (regex.namedGroups()[name] ?? -1)] ?? '') : '$';
     length += text.length;
     checkLength(length);
     return text;
