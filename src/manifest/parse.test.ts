@@ -38,7 +38,10 @@ test.each([
   ],
   [`${head}  interval: 10\n`, '6: spec.interval: must be a duration such as 30s, 10m or 1h30m'],
   [`${head}  sourceRef:\n    kind: GitRepository\n`, '6: spec.sourceRef.name: is required'],
-  [`${head}  healthChecks:\n    - { name: a, type: tcp }\n`, '7: spec.healthChecks[0].address: is required for a tcp check'],
+  [
+    `${head}  healthChecks:\n    - { name: a, type: tcp }\n`,
+    '7: spec.healthChecks[0].address: is required for a tcp check',
+  ],
   [`${head}  serviceAccountName: a\n`, '6: spec.serviceAccountName: has an effect only on a cluster'],
   [`${head}  path: a\n  path: b\n`, '7: invalid YAML: a key is set twice'],
   [clean.replace('kind: Terraform', 'kind: Terraform.'), '2: kind: must be Terraform'],

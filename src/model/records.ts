@@ -66,7 +66,8 @@ export interface StateVersion {
 export interface SavedPlan {
   id: string;
   summary: PlanSummary;
-  state: StateVersion;
+  /** `empty`: it held no resources and no outputs. */
+  state: StateVersion & { empty?: boolean };
   file: BlobRef;
   attachments: BlobRef;
   text: BlobRef;

@@ -1,8 +1,12 @@
 import type { Ledger, SavedPlan, Stamp } from '../model/records.ts';
 
 /** Why a plan needs a person's approval even under `auto`: it looks like the result of an accident. */
-export function holdFor({ baseline }: Ledger, stamp: Stamp, plan: SavedPlan): string | undefined {
-  if (!baseline) return undefined;
+export function holdFor({ baseline, lastApply }: Ledger, stamp: Stamp, plan: SavedPlan): string | undefined {
+  if (!baseline) {
+    // An apply without a baseline was tofu-controller's.
+    const missing = lastApply && !lastApply.destroy && plan.state.empty;
+    return missing ? 'It was applied before, but its state is empty, so this may create things twice.' : undefined;
+  }
   const sameWorkspace = baseline.stamp.parts.workspace === stamp.parts.workspace;
   if (sameWorkspace && baseline.lineage && baseline.lineage !== plan.state.lineage) {
     return 'It was made against other state than the last apply, and may create things twice.';

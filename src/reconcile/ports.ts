@@ -17,7 +17,7 @@ export interface Objects {
   mayCrossNamespaces(object: Terraform): boolean;
   /** Whether the operator allows a shell in the object's runner. */
   mayBreakTheGlass(object: Terraform): boolean;
-  /** The status as last written. Only its transition times are reused. */
+  /** The status as last written. The core reuses only its transition times. */
   status(name: ObjectName): Status | undefined;
   /** Writes only if the status differs, and returns whether it did. */
   writeStatus(facts: Facts, status: Status): Promise<boolean>;

@@ -50,9 +50,10 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
     job.payload ? host.blobs.put('payload', Buffer.from(json), id) : undefined,
   ]);
   const { lineage, serial } = state;
+  const empty = !state.inventory().length && !Object.keys(state.outputs).length;
   return {
     type: 'changes',
-    plan: { id, summary, state: { lineage, serial }, file: saved, attachments, text: readable, copy, payload },
+    plan: { id, summary, state: { lineage, serial, empty }, file: saved, attachments, text: readable, copy, payload },
   };
 }
 

@@ -233,3 +233,12 @@ test("nigari's CRD replaces tofu-controller's, with both versions", async () => 
   await kubectl(cluster, ['apply', '-f', '-'], JSON.stringify(old));
   expect(await kubectl(cluster, ['get', 'tf', 'old', '-o', 'jsonpath={.apiVersion}'])).toContain('/v1alpha2');
 });
+
+test('an object that was applied, but whose state is not found, is not created again under auto', async () => {
+  const { world, commit, left } = await upstreamWorld();
+  await left('app', { approvePlan: 'auto' }, appliedStatus(commit));
+  await world.up();
+  await world.pending('app');
+  expect(readyOf(await world.reconcile('app')).message).toContain('its state is empty');
+  expect(world.probes.calls('apply')).toBe(0);
+});
