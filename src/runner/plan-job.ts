@@ -14,11 +14,14 @@ import { addSecrets, type Context, saveOutputs, timed } from './context.ts';
 import { holdForPerson } from './glass.ts';
 import { currentVersions, initialize, needsInit } from './initialize.ts';
 import { pastLock } from './locks.ts';
-import { writeFiles } from './prepare.ts';
+import { strayStateFailure, writeFiles } from './prepare.ts';
 
 export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> {
   const { session, planFile, host } = context;
-  const { changes, text, startedAt, file, state } = await initAndPlan(context, job);
+  const { committedLock, strayState } = await writeFiles(context);
+  const { changes, text, startedAt, file, state } = await initAndPlan(context, job, committedLock);
+  const empty = !state.inventory().length && !Object.keys(state.outputs).length;
+  if (strayState && empty && changes) throw strayStateFailure(context, strayState);
   context.versions = currentVersions(context);
   if (!changes) {
     const message = context.redact(text).trim().slice(0, 4000);
@@ -50,15 +53,13 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
     job.payload ? host.blobs.put('payload', Buffer.from(json), id) : undefined,
   ]);
   const { lineage, serial } = state;
-  const empty = !state.inventory().length && !Object.keys(state.outputs).length;
   return {
     type: 'changes',
     plan: { id, summary, state: { lineage, serial, empty }, file: saved, attachments, text: readable, copy, payload },
   };
 }
 
-async function initAndPlan(context: Context, { glass }: PlanJob) {
-  const { committedLock: lock } = await writeFiles(context);
+async function initAndPlan(context: Context, { glass }: PlanJob, lock: string | undefined) {
   if (glass) {
     // A folder that cannot be initialised is a good reason to look at it.
     await initialize(context, { lock }).catch(() => context.log('init failed.'));

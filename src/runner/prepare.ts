@@ -24,6 +24,8 @@ export const unsavedState = ({ session }: Context) => join(session.cwd, 'errored
 export interface Prepared {
   /** The lock file as the source has it. */
   committedLock?: string;
+  /** A state file that the source has where the engine would look for one. It is left out. */
+  strayState?: string;
 }
 
 export async function writeFiles(context: Context): Promise<Prepared> {
@@ -40,16 +42,9 @@ export async function writeFiles(context: Context): Promise<Prepared> {
   if (!source) throw new SourceGone();
   const tree = new Map(source.tree);
 
-  if (backend.kind !== 'module') {
-    // The engine would offer to copy this file over the backend's state.
-    const stray = posix.join(dir, localStatePath('', workspace));
-    const ours = localStatePath(host.stateDir, workspace);
-    if (tree.delete(stray) && backend.kind === 'local' && !existsSync(ours)) {
-      mkdirSync(join(ours, '..'), { recursive: true });
-      const advice = `Copy it to ${ours} to go on from it, or take it out of the source to start empty.`;
-      throw new Failure('TFExecInitFailed', `The source holds a state file, ${stray}. ${advice}`);
-    }
-  }
+  // The engine would offer to copy this file over the backend's state.
+  const stateFile = posix.join(dir, localStatePath('', workspace));
+  const strayState = backend.kind !== 'module' && tree.delete(stateFile) ? stateFile : undefined;
   const mapped = (location: string) =>
     files
       .filter((file) => file.location === location)
@@ -75,7 +70,21 @@ export async function writeFiles(context: Context): Promise<Prepared> {
     place(context, session.env.TF_CLI_CONFIG_FILE, cliConfig);
   }
   const lock = tree.get(posix.join(dir, lockFile));
-  return { committedLock: lock?.kind === 'file' ? source.read(lock.hash).toString() : undefined };
+  return { strayState, committedLock: lock?.kind === 'file' ? source.read(lock.hash).toString() : undefined };
+}
+
+/** Empty state is not planned against while the source holds what is probably the real one. */
+export function strayStateFailure({ job, host }: Context, strayState: string): Failure {
+  const { backend, workspace } = job.inputs;
+  const adopt =
+    backend.kind === 'local'
+      ? `Copy it to ${localStatePath(host.stateDir, workspace)}`
+      : 'Push it to the backend with "state push"';
+  const advice = `${adopt} to go on from it, or take it out of the source to start empty.`;
+  return new Failure(
+    'TFExecInitFailed',
+    `The source holds a state file, ${strayState}, and the backend has none. ${advice}`,
+  );
 }
 
 /** Removes the files that hold secrets. With unsaved state they stay, so that the engine can push it from there. */

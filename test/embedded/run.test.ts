@@ -174,8 +174,13 @@ describe('nigari run', () => {
   test('a state file in the source is never passed over for empty state', async () => {
     const world = embeddedWorld();
     await world.commit({ 'app/main.tf': greeting(), 'app/terraform.tfstate': '{}' });
-    await world.declare(terraform('app', auto));
-    expect(await world.run()).toMatchObject({ code: 1, stdout: expect.stringContaining('holds a state file') });
+    const backendConfig = { customConfiguration: `backend "local" {\n  path = "${world.dir}/other.tfstate"\n}` };
+    await world.declare(terraform('app', auto), terraform('custom', { path: 'app', backendConfig, ...auto }));
+    expect(await world.run()).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/holds a state file.*Copy it to.*\n.*holds a state file.*Push it/),
+    });
+    expect(world.probes.calls('apply')).toBe(0);
   });
 
   test('state that has vanished holds the plan even under auto', async () => {

@@ -90,7 +90,9 @@ inEveryHome('crashes', (newWorld) => {
   test('failures are retried up to remediation.retries', async () => {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': 'output "x" {\n  value = var.nowhere\n}\n' });
-    await world.declare(terraform('app', { retryInterval: '100ms', remediation: { retries: 3 } }));
+    // Only the back-off's upper limit brings the retries within reach.
+    const backOff = { retryInterval: '1h', retryStrategy: 'ExponentialBackoff', maxRetryInterval: '100ms' };
+    await world.declare(terraform('app', { ...backOff, remediation: { retries: 3 } }));
     await world.up();
     const { status } = await world.until('app', 'RetryLimitReached');
     expect([status.reconciliationFailures, world.probes.calls('plan')]).toEqual([3, 3]);
