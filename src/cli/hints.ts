@@ -1,8 +1,9 @@
 import type { ObjectName } from '../model/objects.ts';
+import { shellWord } from '../model/shell.ts';
 import { repeatableFlags } from './kubectl-flags.ts';
 import { defaultDataFolder, type GlobalOptions, onCluster } from './options.ts';
 
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word));
 
 /** A command about an object that works when pasted: it reaches the same home and namespace as the current one. */
 export function commandFor(

@@ -167,6 +167,15 @@ export function createApi(connection: Connection) {
         body,
         contentType: `application/${Array.isArray(body) ? 'json' : 'merge'}-patch+json`,
       }),
+    /** Replaces the whole status. It fails with 409 if the object has changed since it was read. */
+    replaceStatus: <T>(kind: Kind, { metadata }: KubeObject, status: object) =>
+      send<T>('PATCH', pathOf(kind, metadata, 'status'), {
+        body: [
+          { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
+          { op: 'add', path: '/status', value: status },
+        ],
+        contentType: 'application/json-patch+json',
+      }),
     /** Server-side apply. */
     apply: <T>(kind: Kind, name: Partial<ObjectName>, body: object, dryRun = false) =>
       send<T>('PATCH', pathOf(kind, name), {

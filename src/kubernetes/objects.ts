@@ -64,11 +64,7 @@ export function createObjects(
       if (!current) return false;
       const status = whileReplanning(derived, current, ledger);
       if (canonicalJson(current.status) === canonicalJson(status)) return false;
-      const patch = [
-        { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion },
-        { op: 'add', path: '/status', value: status },
-      ];
-      const written = await unless(api.patch<TerraformResource>(kinds.Terraform, object, patch, 'status'), 404, 409);
+      const written = await unless(api.replaceStatus<TerraformResource>(kinds.Terraform, current, status), 404, 409);
       if (written) own.put(written);
       return Boolean(written);
     },

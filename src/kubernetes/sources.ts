@@ -132,12 +132,8 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
     };
     // An artifact with a URL is Flux's, and so is the status.
     if (source.status?.artifact?.url || canonicalJson(status) === canonicalJson(source.status)) return;
-    const patch = [
-      { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
-      { op: 'add', path: '/status', value: status },
-    ];
     const written = await unless(
-      cluster.api.patch<SourceResource>(sourceKinds[kind], metadata, patch, 'status'),
+      cluster.api.replaceStatus<SourceResource>(sourceKinds[kind], source, status),
       403,
       404,
       409,

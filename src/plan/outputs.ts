@@ -1,8 +1,14 @@
 import { Failure } from '../model/errors.ts';
-import type { Outputs } from '../model/job.ts';
+import type { Output, Outputs } from '../model/job.ts';
 import { canonicalJson } from '../model/json.ts';
 import { type DataObject, plainKeysAnnotation, type Terraform, typeSuffix } from '../model/objects.ts';
 import { splitAlias } from '../model/spec.ts';
+
+const stringType = '"string"';
+
+/** A string as it is, and anything else as JSON. */
+export const outputText = ({ value, type }: Output): string =>
+  type === stringType ? String(JSON.parse(value)) : value;
 
 /** The Secret that an object's outputs should be in, or nothing if there is none to write. */
 export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs): DataObject | undefined {
@@ -19,8 +25,8 @@ export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs): DataO
         `spec.writeOutputsToSecret.outputs: the module has no output "${name}".`,
       );
     }
-    if (output.type === '"string"') data.push([key, String(JSON.parse(output.value))]);
-    else data.push([key, output.value], [key + typeSuffix, output.type]);
+    data.push([key, outputText(output)]);
+    if (output.type !== stringType) data.push([key + typeSuffix, output.type]);
     if (!output.sensitive) plain.push(key);
   }
   return {

@@ -5,6 +5,7 @@ import { messageOf, UserError } from '../model/errors.ts';
 import type { Outputs } from '../model/job.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { splitAlias } from '../model/spec.ts';
+import { outputText } from '../plan/outputs.ts';
 import { renderTemplate } from '../template/render.ts';
 import { call, faultOf } from './http.ts';
 
@@ -12,9 +13,7 @@ type HealthCheck = NonNullable<TerraformSpec['healthChecks']>[number];
 
 /** Returns what failed, or nothing if all passed. */
 export async function runHealthChecks(spec: TerraformSpec, outputs: Outputs): Promise<string | undefined> {
-  const texts = new Map(
-    Object.entries(outputs).map(([name, { value, type }]) => [name, type === '"string"' ? JSON.parse(value) : value]),
-  );
+  const texts = new Map(Object.entries(outputs).map(([name, output]) => [name, outputText(output)]));
   const aliases = (spec.writeOutputsToSecret?.outputs ?? [])
     .map(splitAlias)
     .map(([name, alias]) => [alias, texts.get(name)]);

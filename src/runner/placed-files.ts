@@ -1,6 +1,8 @@
 // Files that exist only for the length of a job: variables, mapped Secrets, the CLI's configuration.
+
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { shellWord } from '../model/shell.ts';
 import type { Context } from './context.ts';
 
 const listFile = ({ host }: Context) => join(host.privateDir, 'placed.json');
@@ -21,8 +23,6 @@ export function removePlaced(context: Context): void {
   for (const file of [...placedFiles(context), listFile(context)]) fs.rmSync(file, { force: true });
 }
 
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** Outside a pod the real home folder is somebody's own, so the engine gets one of the object's. */
 export function placeInHome(context: Context, files: { path: string; content: Buffer }[]): void {
   const { host, session } = context;
@@ -39,5 +39,5 @@ export function placeInHome(context: Context, files: { path: string; content: Bu
     if (path === '.ssh/known_hosts') return ['-o', `UserKnownHostsFile="${file}"`];
     return /^\.ssh\/id_\w+$/.test(path) ? ['-i', file] : [];
   });
-  if (options.length) session.env.GIT_SSH_COMMAND ??= ['ssh', ...options.map(quoted)].join(' ');
+  if (options.length) session.env.GIT_SSH_COMMAND ??= ['ssh', ...options.map(shellWord)].join(' ');
 }

@@ -1,10 +1,10 @@
 import { UserError } from '../../model/errors.ts';
+import { shellWord } from '../../model/shell.ts';
 import type { Access, PrivateFile, Secret } from './access.ts';
 import type { Remote } from './url.ts';
 
 const askpass = `#!/bin/sh\nprintf '%s\\n' "$NIGARI_SSH_PASSPHRASE"\n`;
 
-const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 const sshPath = (path: string) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('%', '%%')}"`;
 
 export function sshAccess(remote: Remote, secret: Secret, trustHost: boolean, file: PrivateFile): Access {
