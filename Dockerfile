@@ -2,8 +2,11 @@ ARG NODE_IMAGE=node:22-bookworm-slim
 ARG MICROMAMBA_IMAGE=mambaorg/micromamba:2
 
 FROM ${MICROMAMBA_IMAGE} AS engine
-ARG OPENTOFU_VERSION=1.11
-RUN micromamba create -q -y -p /tmp/engine --override-channels -c conda-forge "opentofu=${OPENTOFU_VERSION}"
+ARG OPENTOFU_VERSION
+# By default the engine is no older than tofu-controller's. A mirror of conda-forge may not have that one yet.
+RUN get() { micromamba create -q -y -p /tmp/engine --override-channels -c conda-forge "opentofu$1"; } \
+ && if [ -n "${OPENTOFU_VERSION}" ]; then get "=${OPENTOFU_VERSION}"; \
+    elif ! get ">=1.12.1,<1.13"; then echo "Warning: OpenTofu 1.12 is not available. Installing 1.11." && get "=1.11"; fi
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /src
@@ -18,7 +21,7 @@ RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts --no-audit --
 FROM ${NODE_IMAGE}
 # ssh refuses to run for a user who has no passwd entry.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+ && apt-get install -y --no-install-recommends ca-certificates git git-lfs openssh-client tini \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --gid 65532 runner \
  && useradd --uid 65532 --gid 65532 --create-home --no-log-init runner \

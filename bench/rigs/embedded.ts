@@ -1,13 +1,15 @@
 // `nigari up` on a data folder, with a Git repository on the same machine.
-import { cpSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { rememberCommand } from '../../src/embedded/commands.ts';
 import { openDatabase } from '../../src/embedded/database.ts';
 import { openHome } from '../../src/embedded/home.ts';
 import { writeControl } from '../../src/embedded/object-store.ts';
 import { readStored } from '../../src/embedded/records.ts';
 import { createRunnerPool } from '../../src/embedded/runner-pool.ts';
-import { rememberRoots, syncManifests } from '../../src/embedded/sync.ts';
+import { syncManifests } from '../../src/embedded/sync.ts';
 import { keyOf } from '../../src/model/objects.ts';
 import { writeFiles } from '../../test/support/files.ts';
 import { gitRepository } from '../../test/support/manifests.ts';
@@ -71,17 +73,18 @@ export async function embeddedRig(scratch: string) {
       Number.parseInt((await exec('du', ['-sb', db.dir]).catch((partial) => partial)).stdout, 10),
     backendBlock: () => '',
     async open() {
-      rememberRoots(db, [manifests], { engine: plans.path, passEnv: [], crossNamespace: false });
+      rememberCommand(db, { paths: [manifests] }, { engine: plans.path, passEnv: [], crossNamespace: false });
       syncManifests(db);
       return openHome(db, { manages: () => true, fetch: 'once', pool: createRunnerPool(nigariBin) });
     },
-    copierOf: async (original) => async (copy, ledger) => {
+    copierOf: async (original) => async (copy, ledger, edit) => {
       const keys = [keyOf(copy), keyOf(original)];
       db.transaction(() => {
         db.run('INSERT INTO blobs SELECT ?, hash, content FROM blobs WHERE key = ?', ...keys);
         db.run('INSERT INTO logs SELECT ?, job, offset, text FROM logs WHERE key = ?', ...keys);
       });
-      cpSync(join(db.dir, 'state', keyOf(original)), join(db.dir, 'state', keyOf(copy)), { recursive: true });
+      const state = readFileSync(join(db.dir, 'state', keyOf(original), 'terraform.tfstate'), 'utf8');
+      writeFiles(join(db.dir, 'state', keyOf(copy)), { 'terraform.tfstate': edit(state) });
       return ledger;
     },
     async close() {

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import manifest from '../../package.json' with { type: 'json' };
 import { type Api, createApi } from '../../src/kubernetes/api.ts';
 import { connectionFor } from '../../src/kubernetes/config.ts';
@@ -134,7 +135,7 @@ async function secretCopier(api: Api, original: Terraform) {
     };
     return api.create(kinds.Secret, { metadata: { namespace, name, ...merged }, data });
   };
-  return async (copy: Terraform, ledger: Ledger): Promise<Ledger> => {
+  return async (copy: Terraform, ledger: Ledger, edit: (state: string) => string): Promise<Ledger> => {
     let text = JSON.stringify(ledger);
     for (const secret of secrets) {
       const { name, labels: own } = secret.metadata;
@@ -142,7 +143,11 @@ async function secretCopier(api: Api, original: Terraform) {
       text = text.replaceAll(`${old}"`, `${fresh}"`);
       await create(secret, name.replace(old, fresh), belongingTo(copy, own?.[labels.record] ?? ''));
     }
-    if (state) await create(state, `tfstate-default-${copy.name}`, { labels: { tfstateSecretSuffix: copy.name } });
+    if (state) {
+      const original = gunzipSync(Buffer.from(state.data?.tfstate ?? '', 'base64')).toString();
+      const data = { tfstate: gzipSync(edit(original)).toString('base64') };
+      await create({ ...state, data }, `tfstate-default-${copy.name}`, { labels: { tfstateSecretSuffix: copy.name } });
+    }
     return JSON.parse(text);
   };
 }

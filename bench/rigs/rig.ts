@@ -34,8 +34,13 @@ export interface Rig {
   backendBlock(name: string): string;
   /** Opens the home in this process, for seeding. */
   open(): Promise<{ home: Home; close(): void }>;
-  /** Returns a function that gives an object copies of another's state, blobs and logs, and a ledger that names them. */
-  copierOf(original: Terraform): Promise<(copy: Terraform, ledger: Ledger) => Promise<Ledger>>;
+  /**
+   * Returns a function that gives an object copies of another's state, blobs and logs, and a ledger that names them.
+   * The text of the state passes through `edit`.
+   */
+  copierOf(
+    original: Terraform,
+  ): Promise<(copy: Terraform, ledger: Ledger, edit: (state: string) => string) => Promise<Ledger>>;
   close(): Promise<void>;
 }
 

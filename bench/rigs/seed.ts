@@ -1,4 +1,5 @@
 // Settled objects without the engine's time: one object is really applied, and the others get copies of its records.
+import { randomUUID } from 'node:crypto';
 import { nameFromKey } from '../../src/model/objects.ts';
 import type { Ledger } from '../../src/model/records.ts';
 import { resolveInputs } from '../../src/reconcile/inputs.ts';
@@ -29,6 +30,8 @@ export async function seed(rig: Rig, keys: string[]): Promise<string> {
   try {
     const reader = { home, finder: createModuleFiles(home.sources.store), onRead() {} };
     const template = rig.ledger(original);
+    const applied = template.state;
+    if (!applied) throw new Error(`${original} has no state to copy`);
     const copyTo = await rig.copierOf(await until(() => home.objects.get(inDefault(original))));
     await forEach(names, 16, async (name) => {
       const object = await until(() => home.objects.get(name));
@@ -37,9 +40,14 @@ export async function seed(rig: Rig, keys: string[]): Promise<string> {
         if (fact.state === 'failed' && !refreshing) throw new Error(fact.message);
         return fact.state === 'ready' && !refreshing && fact.stamp;
       });
-      const { run, baseline, inForce, checked, ...rest } = await copyTo(object, template);
+      // With the original's lineage and location, every copy would be held for sharing its state.
+      const lineage = randomUUID();
+      const withLineage = (text: string) => text.replaceAll(applied.lineage, lineage);
+      const own: Ledger = JSON.parse(withLineage(JSON.stringify(template)));
+      const { run, baseline, inForce, checked, ...rest } = await copyTo(object, own, withLineage);
       const ledger: Ledger = {
         ...rest,
+        state: { ...applied, lineage, location: lineage },
         run: run && { ...run, stamp },
         baseline: baseline && { ...baseline, stamp },
         inForce: inForce && { ...inForce, stamp },

@@ -3,10 +3,10 @@ import { hasCode, messageOf, UserError } from '../model/errors.ts';
 import { note, printJson } from './output.ts';
 import { createProgram } from './program.ts';
 
-// A reader that has seen enough, such as `head`, must not stop the work.
+// A reader that has seen enough, such as `head`, must not stop the work. Nor must a log on a full disk.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
-    if (!hasCode(error, 'EPIPE')) throw error;
+    if (!hasCode(error, 'EPIPE') && !(stream === process.stderr && hasCode(error, 'ENOSPC', 'EDQUOT'))) throw error;
   });
 }
 

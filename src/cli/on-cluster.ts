@@ -67,7 +67,7 @@ async function load(api: Api, loaded: Loaded, options: ControlOptions) {
 export async function runOnCluster(options: ControlOptions & { changed?: boolean }): Promise<number> {
   const api = await clusterApi(options);
   const client = clusterClient(api);
-  const { objects, invalid } = await load(api, loadManifests(manifestPaths(options.file)), options);
+  const { objects, invalid } = await load(api, loadManifests(await manifestPaths(options.file)), options);
   if (!objects.length && !invalid) throw new UserError(`There is no Terraform object in ${options.file.join(', ')}.`);
   if (objects.length) note('Waiting for the controller.');
 
@@ -93,7 +93,7 @@ export async function runOnCluster(options: ControlOptions & { changed?: boolean
 }
 
 export async function upOnCluster(options: ControlOptions): Promise<void> {
-  const paths = manifestPaths(options.file);
+  const paths = await manifestPaths(options.file);
   const api = await clusterApi(options);
   const client = clusterClient(api);
   const watcher = createWatcher();

@@ -19,6 +19,10 @@ export function addStateCommands(program: Command): void {
     .option('--all', 'every resource that is reported as lost')
     .action(action(async () => (await lost()).forget));
 
+  command('rename <old> <new>', "give a renamed object the old one's state, snapshots and history").action(
+    action(async () => (await import('./commands/rename.ts')).rename),
+  );
+
   const state = program.command('state').description("look at or repair an object's state");
   command('list <name>', 'list the resources that state holds now', state).action(
     action(async () => (await load()).list),

@@ -10,7 +10,7 @@ import { addObjectCommands } from './program-objects.ts';
 import { addStateCommands } from './program-state.ts';
 
 const files = () =>
-  new Option('-f, --file <path>', 'a manifest file or a folder of them; repeatable')
+  new Option('-f, --file <path>', 'a manifest file, a folder of them, or - for standard input; repeatable')
     .argParser(collect)
     .makeOptionMandatory();
 

@@ -1,8 +1,8 @@
 // What `run` and `up` share.
-import { resolve } from 'node:path';
-import { openDatabase } from '../embedded/database.ts';
+import { join, resolve } from 'node:path';
+import { hasDatabase, openDatabase } from '../embedded/database.ts';
 import type { Reporter, SessionOptions } from '../embedded/session.ts';
-import { manifestPaths } from '../manifest/paths.ts';
+import { manifestPaths, requirePaths } from '../manifest/paths.ts';
 import { engineChoice, runnerPool } from './embedded.ts';
 import type { GlobalOptions } from './options.ts';
 
@@ -17,14 +17,16 @@ export interface ControlOptions extends GlobalOptions {
 }
 
 export async function openSession(options: ControlOptions, mode: SessionOptions['mode']) {
-  const paths = manifestPaths(options.file);
+  requirePaths(options.file);
   const pool = runnerPool();
   // The runner starts while this process loads the rest of its code.
   pool.warm();
   try {
     const guardrails = options.guardrails && resolve(options.guardrails);
     if (guardrails) (await import('../manifest/guardrails-file.ts')).readGuardrails(guardrails);
+    const newDataFolder = !hasDatabase(options.data);
     const db = openDatabase(options.data);
+    const paths = await manifestPaths(options.file, join(db.dir, 'pipes'));
     const [{ startSession }, { createReporter }, { startTracing }] = await Promise.all([
       import('../embedded/session.ts'),
       import('./reporter.ts'),
@@ -51,7 +53,16 @@ export async function openSession(options: ControlOptions, mode: SessionOptions[
         tracing?.onEvent(event);
       },
     };
-    const session = startSession(db, { mode, paths, namespace, concurrency, settings, pool, reporter: traced });
+    const session = startSession(db, {
+      mode,
+      newDataFolder,
+      paths,
+      namespace,
+      concurrency,
+      settings,
+      pool,
+      reporter: traced,
+    });
     const stop = () => session.stop().finally(tracing?.stop);
     return { db, session: { ...session, stop }, reporter };
   } catch (error) {

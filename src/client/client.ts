@@ -35,6 +35,8 @@ export interface Client {
   defaultNamespace: string;
   /** Without a namespace, all objects. */
   list(namespace?: string): Promise<Resource[]>;
+  /** Takes in edits of the manifest files, in a home that has those. */
+  readManifests?(): Promise<void>;
   get(name: ObjectName): Promise<Details | undefined>;
   /** The runs before the ledger's own, newest first. */
   history(object: Terraform): Promise<Run[]>;

@@ -1,12 +1,15 @@
 // Why an object is in its state, and what to do next.
 
-import type { ObjectName } from '../model/objects.ts';
+import type { ObjectName, Terraform } from '../model/objects.ts';
 import { type Cause, pendingRun } from '../model/records.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval.ts';
+import { oldName } from '../plan/conflicts/renames.ts';
 import { describeChanges } from '../plan/describe.ts';
+import { holdsOn } from '../plan/hold.ts';
 import { retryAt } from '../plan/retry.ts';
+import { leftSharedState } from '../plan/state-check.ts';
 import type { Details } from './client.ts';
 
 interface Step {
@@ -46,10 +49,25 @@ export function explanationOf(details: Details, attended: boolean) {
     changed: cause?.changed ?? [],
     planId: run?.plan?.id,
     changes: run?.plan && describeChanges(run.plan.summary),
+    holds: resource.status?.holds ?? [],
+    warnings: ledger.warnings ?? [],
     revision: resource.status?.lastAttemptedRevision,
     ...adviceFor(details, attended),
   };
 }
+
+const matched = ({ spec }: Terraform): string =>
+  spec.targets?.length
+    ? 'Its targets matched the code when they were last checked. The rest of the module was not checked.'
+    : 'The infrastructure matched the code when it was last checked.';
+
+/** What settles a conflict with another object, or at least shows its other side. */
+const conflictSteps = ({ object, ledger }: Pick<Details, 'object' | 'ledger'>): Step[] =>
+  (ledger.conflicts ?? []).flatMap(({ kind, other }) => {
+    if (!other) return [];
+    if (kind !== 'renamed') return { verb: 'explain', target: other };
+    return { verb: 'rename', target: { ...object, name: oldName(other, object) }, args: [object.name] };
+  });
 
 function adviceFor(details: Details, attended: boolean): Advice {
   const { object, ledger, resource } = details;
@@ -57,8 +75,7 @@ function adviceFor(details: Details, attended: boolean): Advice {
   const follow: Step = { verb: 'logs', args: ['--follow'] };
   const reconcile: Step = { verb: 'reconcile' };
   if (object.spec.suspend) return { why: 'It is suspended, so no new work starts.', steps: [{ verb: 'resume' }] };
-  if (ready?.status === 'True')
-    return { why: 'The infrastructure matched the code when it was last checked.', steps: [reconcile] };
+  if (ready?.status === 'True') return { why: matched(object), steps: [reconcile] };
 
   switch (ready?.reason) {
     case undefined:
@@ -80,11 +97,23 @@ function adviceFor(details: Details, attended: boolean): Advice {
         ]),
       };
     case 'StateChanged':
+      if (ledger.conflicts?.some(({ kind }) => kind === 'renamed'))
+        return { why: "It has found an outdated copy of another object's state.", steps: conflictSteps(details) };
+      if (leftSharedState(ledger))
+        return {
+          why: 'It has left a state that another object uses.',
+          steps: [{ verb: 'show plan' }, { verb: 'state accept' }],
+        };
       return {
         why: 'The backend does not hold the state that it had, so nothing is applied.',
         steps: ['snapshots', ready.message.includes('state migrate') ? 'migrate' : 'restore', 'accept'].map((verb) => ({
           verb: `state ${verb}`,
         })),
+      };
+    case 'StateShared':
+      return {
+        why: 'Another object uses the same state, so the plans of both need approval by ID.',
+        steps: conflictSteps(details),
       };
     case 'StateNotSaved':
       return {
@@ -104,7 +133,10 @@ function adviceFor(details: Details, attended: boolean): Advice {
         steps: dependenciesOf(object).map((target) => ({ verb: 'explain', target })),
       };
     case 'ManifestMissing':
-      return { why: 'Nothing is done for it until its manifest is back.', steps: [{ verb: 'history' }] };
+      return {
+        why: 'Nothing is done for it until its manifest is back. If it is gone for good, delete its records.',
+        steps: [{ verb: 'history' }, { verb: 'delete' }],
+      };
     default:
       if (!ledger.failure || !ready?.message.includes(ledger.failure.message.slice(0, 100))) {
         return { why: 'It cannot go on until this is corrected.', steps: [reconcile] };
@@ -125,8 +157,13 @@ function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advic
   switch (verdict.type) {
     case 'approved':
       return { why: `${cause} The plan is approved (${verdict.approval.by}) and is applied next.`, steps: [proceed] };
-    case 'waiting':
-      return { why: `${cause} The plan waits for approval.`, steps: [show, { verb: 'approve', args: [run.plan.id] }] };
+    case 'waiting': {
+      const waits = holdsOn(run, ledger).length
+        ? 'may be an accident, so only its ID approves it'
+        : 'waits for approval';
+      const steps = [show, ...conflictSteps({ object, ledger }), { verb: 'approve', args: [run.plan.id] }];
+      return { why: `${cause} The plan ${waits}.`, steps };
+    }
     case 'denied':
       return { why: `${cause} A guardrail forbids applying it: change the code, or the guardrail.`, steps: [show] };
     case 'never':

@@ -3,7 +3,20 @@ import { timestamp } from '../model/timestamp.ts';
 import type { Client, Details } from './client.ts';
 
 /** A run as JSON output shows it. */
-export function runJson({ number, result, cause, stamp, plan, approval, error, startedAt, finishedAt, timings }: Run) {
+export function runJson({
+  number,
+  result,
+  cause,
+  stamp,
+  plan,
+  approval,
+  error,
+  startedAt,
+  finishedAt,
+  timings,
+  hold,
+  warnings = [],
+}: Run) {
   return {
     number,
     result,
@@ -20,6 +33,8 @@ export function runJson({ number, result, cause, stamp, plan, approval, error, s
     finishedAt: finishedAt === undefined ? undefined : timestamp(finishedAt),
     timingsMs: timings,
     guardrails: plan?.guardrails?.verdicts ?? [],
+    hold,
+    warnings,
   };
 }
 

@@ -1,4 +1,6 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
+import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details, RequestKind } from '../client/client.ts';
 import { UserError } from '../model/errors.ts';
@@ -51,6 +53,16 @@ function refuseUnlessGone(db: Database, name: ObjectName): void {
     throw new UserError(`A job is still running for ${object.name}. Delete it when that has ended.`);
 }
 
+async function keepLastSnapshot(db: Database, name: ObjectName): Promise<string | undefined> {
+  const [last] = readStored(db, name).ledger.snapshots ?? [];
+  const content = last && (await blobsOf(db, name).get(last.blob));
+  if (!content) return undefined;
+  const file = join(db.dir, 'snapshots', name.namespace, `${name.name}.tfstate`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content, { mode: 0o600 });
+  return file;
+}
+
 /** There is room for one approval, so the last has to be in the ledger before the next replaces it. */
 function countApproval(db: Database, name: ObjectName): void {
   const { ledger, approval } = readStored(db, name);
@@ -94,6 +106,7 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
         terraformNames(db).filter((name) => name.namespace === (namespace ?? name.namespace)),
         (name) => [readDetails(db, name)?.resource ?? []].flat(),
       ),
+    readManifests: async () => (await standIns()).syncManifests(db),
     get: async (name) => readDetails(db, name),
     history: async (object) => readHistory(db, object),
     readBlob: (object, ref) => blobsOf(db, object).get(ref),
@@ -115,11 +128,13 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     },
     async remove(object) {
       (await standIns()).syncManifests(db);
+      refuseUnlessGone(db, object);
+      const kept = await keepLastSnapshot(db, object);
       db.transaction(() => {
         refuseUnlessGone(db, object);
         forget(db, object);
       });
-      return 'Its resources and state are left as they are.';
+      return `Its resources and state are left as they are.${kept ? ` Its last snapshot is in ${kept}.` : ''}`;
     },
     async request(name, kind, token) {
       if (!options.filesOnly && !isAttended(db, name)) options.pool.warm();

@@ -3,7 +3,12 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import Sqlite from 'libsql';
-import { hasCode, UserError } from '../model/errors.ts';
+import { hasCode, namingFolder, UserError } from '../model/errors.ts';
+
+/** Indexed expressions. A query has to spell them as the index does, so they never change either. */
+export const stateField = (field: 'location' | 'lineage') =>
+  `json_extract(coalesce(json_extract(body, '$.strayed.seen'), json_extract(body, '$.state')), '$.${field}')`;
+export const manifestIsMissing = "json_extract(body, '$.problem.reason') = 'ManifestMissing'";
 
 /** Each entry takes the database to the next version. Released entries never change. */
 const migrations = [
@@ -26,6 +31,9 @@ const migrations = [
    ALTER TABLE controls ADD COLUMN cancel TEXT;
    ALTER TABLE jobs ADD COLUMN cancelled INTEGER NOT NULL DEFAULT 0;
    ALTER TABLE jobs ADD COLUMN findings TEXT;`,
+  `CREATE INDEX ledgers_by_location ON ledgers (${stateField('location')});
+   CREATE INDEX ledgers_by_lineage ON ledgers (${stateField('lineage')});
+   CREATE INDEX missing_objects ON objects (id) WHERE ${manifestIsMissing};`,
 ];
 
 type Value = string | number | Buffer | null;
@@ -47,7 +55,17 @@ const fileName = 'nigari.db';
 
 export const hasDatabase = (dir: string): boolean => fs.existsSync(join(dir, fileName));
 
-export function openDatabase(dataDir: string): Database {
+function inFolder<T>(dir: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw namingFolder(error, dir);
+  }
+}
+
+export const openDatabase = (dataDir: string): Database => inFolder(resolve(dataDir), () => open(dataDir));
+
+function open(dataDir: string): Database {
   if (!hasDatabase(dataDir)) create(resolve(dataDir));
   const dir = fs.realpathSync(dataDir);
   if (fs.statSync(dir).mode & 0o077) fs.chmodSync(dir, 0o700);
@@ -66,14 +84,14 @@ export function openDatabase(dataDir: string): Database {
     dir,
     // Reading to the end resets the statement, so that it does not hold this connection to an old snapshot.
     get: <Row>(sql: string, ...values: Value[]) => db.all<Row>(sql, ...values)[0],
-    all: <Row>(sql: string, ...values: Value[]) => prepare(sql).all(values) as Row[],
-    run: (sql, ...values) => prepare(sql).run(values).changes,
+    all: <Row>(sql: string, ...values: Value[]) => inFolder(dir, () => prepare(sql).all(values) as Row[]),
+    run: (sql, ...values) => inFolder(dir, () => prepare(sql).run(values).changes),
     transaction(work) {
       if (sqlite.inTransaction) return work();
-      sqlite.exec('BEGIN IMMEDIATE');
+      inFolder(dir, () => sqlite.exec('BEGIN IMMEDIATE'));
       try {
         const result = work();
-        sqlite.exec('COMMIT');
+        inFolder(dir, () => sqlite.exec('COMMIT'));
         return result;
       } finally {
         // On a full disk SQLite has rolled back by itself, and a second rollback's error would hide the cause.

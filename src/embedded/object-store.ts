@@ -23,8 +23,11 @@ export interface ObjectRow {
   content?: Content;
   /** Absent for a Secret of outputs. */
   file?: string;
+  /** Where its local paths start, if not beside `file`: the folder of the command that was given it through a pipe. */
+  baseDir?: string;
   settings?: Settings;
   problem?: Problem;
+  definedTwice?: Terraform['definedTwice'];
   generation: number;
   createdAt: number;
   /** Set by `nigari suspend` and `resume`. It lasts until the manifest's own value changes. */
@@ -78,6 +81,7 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
       cancel: tokens?.cancel ?? undefined,
     },
     problem: row.problem,
+    definedTwice: row.definedTwice,
     labels: row.content?.kind === 'Terraform' ? row.content.labels : undefined,
     annotations: row.content?.kind === 'Terraform' ? row.content.annotations : undefined,
   };
@@ -110,13 +114,17 @@ export function writeUnlock(db: Database, name: ObjectName, unlock: string): voi
   });
 }
 
+export const outputSecretsOf = (db: Database, name: ObjectName): string[] =>
+  db
+    .all<{ id: string }>("SELECT id FROM objects WHERE json_extract(body, '$.content.owner') = ?", keyOf(name))
+    .map(({ id }) => id);
+
 /** Drops an object with its records and its Secret of outputs. State and the working folder are files, and stay. */
 export function forget(db: Database, name: ObjectName): void {
   db.transaction(() => {
     for (const table of ['controls', 'views', 'ledgers', 'runs', 'blobs', 'jobs', 'logs'])
       db.run(`DELETE FROM ${table} WHERE key = ?`, keyOf(name));
-    const owned = "SELECT id FROM objects WHERE json_extract(body, '$.content.owner') = ?";
-    for (const { id } of db.all<{ id: string }>(owned, keyOf(name))) writeRow(db, id, undefined);
+    for (const id of outputSecretsOf(db, name)) writeRow(db, id, undefined);
     writeRow(db, idOf('Terraform', name), undefined);
   });
 }

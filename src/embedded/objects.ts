@@ -4,6 +4,7 @@ import { idOf, nameFromKey, type ObjectName } from '../model/objects.ts';
 import type { Objects } from '../reconcile/ports.ts';
 import type { Database } from './database.ts';
 import { readRow, readTerraform, terraformNames, writeRow } from './object-store.ts';
+import { bindingGuardrails } from './scope.ts';
 import { readView, writeView } from './views.ts';
 
 export function createObjects(db: Database, manages: (name: ObjectName) => boolean): Objects {
@@ -12,7 +13,7 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
     manages,
     async get(name) {
       const found = readTerraform(db, name);
-      return found && withImposed(found.object, found.row.settings?.guardrails);
+      return found && withImposed(found.object, found.row.settings?.guardrails, ...bindingGuardrails(db));
     },
     mayCrossNamespaces: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.crossNamespace),
     mayBreakTheGlass: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.breakTheGlass),

@@ -1,10 +1,14 @@
 // Ledgers, history, blobs and logs in the database.
+
 import { sha256 } from '../model/hash.ts';
 import type { Blobs } from '../model/job.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import { type BlobRef, emptyLedger, historyLimit, inUse, type Ledger, type Run } from '../model/records.ts';
+import { stateInUse } from '../plan/conflicts/peers.ts';
+import { isOldCopy } from '../plan/state-check.ts';
 import type { Records, Stored } from '../reconcile/ports.ts';
 import type { Database } from './database.ts';
+import { departed, handOver, peersOn } from './peers.ts';
 
 export function readStored(db: Database, name: ObjectName): Stored {
   const row = db.get<{ version: number; body: string }>('SELECT version, body FROM ledgers WHERE key = ?', keyOf(name));
@@ -64,24 +68,37 @@ export function createRecords(db: Database): Records {
     if (endedJob) db.run('DELETE FROM jobs WHERE key = ?', key);
   }
 
+  /** Those that have used the object's state, or do now, have to look again. */
+  function announcePeers(name: ObjectName, before: Ledger, after: Ledger): void {
+    const states = [stateInUse(before), stateInUse(after)];
+    if (states[0]?.location === states[1]?.location && states[0]?.lineage === states[1]?.lineage) return;
+    for (const peer of states.flatMap((state) => (state ? peersOn(db, name, state) : [])))
+      db.announce(idOf('Terraform', peer));
+  }
+
+  function commit(object: ObjectName, version: string | undefined, ledger: Ledger, retired?: Run): boolean {
+    const before = readStored(db, object);
+    if (before.version !== version) return false;
+    const key = keyOf(object);
+    db.run('INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?)', key, Number(version ?? 0) + 1, JSON.stringify(ledger));
+    if (retired) db.run('INSERT OR REPLACE INTO runs VALUES (?, ?, ?)', key, retired.number, JSON.stringify(retired));
+    if (!ledger.claim) collect(object, ledger, before.ledger.claim?.id);
+    db.announce(idOf('Terraform', object));
+    announcePeers(object, before.ledger, ledger);
+    return true;
+  }
+
   return {
     load: async (object) => readStored(db, object),
-    commit: async (object, version, ledger, retired) =>
+    commit: async (...change) => db.transaction(() => commit(...change)),
+    peersOn: async (object, state) => peersOn(db, object, state),
+    departed: async () => departed(db),
+    rename: async (from, object, version, ledger) =>
       db.transaction(() => {
-        const before = readStored(db, object);
-        if (before.version !== version) return false;
-        const key = keyOf(object);
-        db.run(
-          'INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?)',
-          key,
-          Number(version ?? 0) + 1,
-          JSON.stringify(ledger),
-        );
-        if (retired)
-          db.run('INSERT OR REPLACE INTO runs VALUES (?, ?, ?)', key, retired.number, JSON.stringify(retired));
-        if (!ledger.claim) collect(object, ledger, before.ledger.claim?.id);
-        db.announce(idOf('Terraform', object));
-        return true;
+        const stillGone = departed(db).some((peer) => keyOf(peer) === keyOf(from));
+        if (!stillGone || readStored(db, object).version !== version) return false;
+        handOver(db, from, object, isOldCopy(stateInUse(readStored(db, object).ledger), from.ledger));
+        return commit(object, version, ledger);
       }),
     hasBlob: async (object, ref) => hasBlob(db, object, ref),
     readBlob: (object, ref) => blobsOf(db, object).get(ref),

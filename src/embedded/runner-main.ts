@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { basicEnv } from '../engine/environment.ts';
-import { Failure } from '../model/errors.ts';
+import { Failure, messageOf } from '../model/errors.ts';
 import { cancelled } from '../model/job.ts';
 import { keepRunnerSmall } from '../model/memory.ts';
 import { idOf, keyOf } from '../model/objects.ts';
@@ -34,6 +34,17 @@ function tryTo(write: () => unknown): boolean {
     return true;
   } catch {
     return false;
+  }
+}
+
+async function recordResult(db: Database, write: () => void): Promise<void> {
+  for (let told = false; hasDatabase(db.dir); await setTimeout(250)) {
+    try {
+      return db.transaction(write);
+    } catch (error) {
+      if (!told) report({ type: 'stalled', message: messageOf(error) });
+      told = true;
+    }
   }
 }
 
@@ -88,7 +99,7 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
     db.run('UPDATE jobs SET result = ? WHERE id = ?', JSON.stringify(result), job.id);
     db.announce(idOf('Terraform', job.object));
   };
-  while (!tryTo(() => db.transaction(finish)) && hasDatabase(dataDir)) await setTimeout(250);
+  await recordResult(db, finish);
   if (rest) report({ type: 'log', text: rest });
   onTerminate = () => process.exit();
   report({ type: 'done' });

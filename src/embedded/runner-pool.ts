@@ -10,7 +10,11 @@ export interface Assignment {
   env: Record<string, string>;
 }
 
-export type Report = { type: 'log'; text: string } | { type: 'done' };
+export type Report =
+  | { type: 'log'; text: string }
+  /** The job has ended, and its result cannot be written. The runner keeps trying. */
+  | { type: 'stalled'; message: string }
+  | { type: 'done' };
 
 export interface Runner {
   child: ChildProcess;

@@ -1,12 +1,10 @@
-import { pickEnv } from '../engine/environment.ts';
-import { defaultCacheDir, locateEngine } from '../engine/locate.ts';
 import type { Job } from '../model/job.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import type { Runners } from '../reconcile/ports.ts';
 import { identify, pidOf } from '../runner/processes.ts';
 import type { Database } from './database.ts';
+import { engineSetting, passedEnv } from './engine-setting.ts';
 import { inspectJob } from './jobs.ts';
-import { readRow } from './object-store.ts';
 import type { Assignment, Report, Runner, RunnerPool } from './runner-pool.ts';
 
 interface Options {
@@ -27,36 +25,35 @@ export function createRunners(db: Database, options: Options) {
   /** Running jobs that no child of this process will report on, by id, with their objects. */
   const followed = new Map<string, string>();
   const interrupted = new Set<string>();
-  const settingsOf = (name: ObjectName) => readRow(db, idOf('Terraform', name))?.settings;
-  const passedEnv = (name: ObjectName) => pickEnv(process.env, settingsOf(name)?.passEnv ?? []);
-
+  /** Jobs that have ended, and whose runners wait for room to write the result. */
+  const stalled = new Set<string>();
   function start(runner: Runner, job: Job): void {
     const { child } = runner;
     const end = () => {
       child.off('message', onReport).off('exit', end);
       working.delete(runner);
+      stalled.delete(job.id);
       pool.giveBack(runner, () => options.keepWarm && pool.warm());
       notify(idOf('Terraform', job.object));
     };
     const onReport = (report: Report) => {
       if (report.type === 'done') end();
-      else for (const line of report.text.split('\n').slice(0, -1)) options.onLog(job.object, line);
+      else if (report.type === 'stalled') {
+        stalled.add(job.id);
+        options.onNote(
+          `error: ${keyOf(job.object)}: the result of its ${job.kind} is recorded once that can be written. ${report.message}`,
+        );
+        notify(idOf('Terraform', job.object));
+      } else for (const line of report.text.split('\n').slice(0, -1)) options.onLog(job.object, line);
     };
     working.set(runner, job);
     child.on('message', onReport).on('exit', end);
-    const assignment: Assignment = { dataDir: db.dir, job, env: passedEnv(job.object) };
+    const assignment: Assignment = { dataDir: db.dir, job, env: passedEnv(db, job.object) };
     child.send(assignment);
   }
 
   const runners: Runners = {
-    async setting(object, { name, version }) {
-      const choice = name ?? options.engine ?? settingsOf(object)?.engine;
-      const where = { env: process.env, cacheDir: defaultCacheDir(process.env), onProgress: options.onNote, version };
-      // Passed credentials change from one shell to the next, and do not count as inputs. Variables do.
-      const env = pickEnv(passedEnv(object), ['TF_VAR_*']);
-      return { engine: await locateEngine(choice, where), env, backendSettings: settingsOf(object)?.backendConfig };
-    },
-
+    setting: (object, wanted) => engineSetting(db, options, object, wanted),
     defaultBackend: (_object, module) =>
       module.backend ? { kind: 'module', type: module.backend } : { kind: 'local' },
 
@@ -64,8 +61,15 @@ export function createRunners(db: Database, options: Options) {
       const runner = pool.take(object.namespace);
       const identity = identify(runner.child.pid ?? 0);
       if (!identity) throw new Error('A runner process could not be started.');
-      db.run('INSERT INTO jobs (id, key, runner) VALUES (?, ?, ?)', job.id, keyOf(object), identity);
+      try {
+        db.run('INSERT INTO jobs (id, key, runner) VALUES (?, ?, ?)', job.id, keyOf(object), identity);
+      } catch (error) {
+        pool.giveBack(runner, () => {});
+        throw error;
+      }
       return {
+        // A transaction that fails is rolled back, so nothing names the job.
+        release: () => pool.giveBack(runner, () => {}),
         start: async () => start(runner, job),
         async discard() {
           pool.giveBack(runner, () => {});
@@ -83,7 +87,7 @@ export function createRunners(db: Database, options: Options) {
         interrupted.add(state.orphan);
         process.kill(pidOf(state.orphan), 'SIGINT');
       }
-      return state;
+      return state.state === 'running' && stalled.has(claim.id) ? { ...state, stalled: true } : state;
     },
 
     async cancel(_object, claim) {

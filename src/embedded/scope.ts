@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { idOf, type ObjectName } from '../model/objects.ts';
 import { identify, isRunning } from '../runner/processes.ts';
 import type { Database } from './database.ts';
-import { readRow } from './object-store.ts';
+import { readRow, type Settings } from './object-store.ts';
 
 export interface Scope {
   /** The `-f` paths. */
@@ -17,17 +17,34 @@ export function inScope(db: Database, { paths, namespace }: Scope, name: ObjectN
   return paths.some((path) => file === path || file?.startsWith(path + sep));
 }
 
+/** What a running `up` says of itself. One of an earlier release gives its scope alone. */
+export interface Attendant extends Scope {
+  settings?: Settings;
+  /** Its place among the commands that the data folder remembers. */
+  batch?: number;
+}
+
 /** Lets other commands know that this process will answer their requests. It returns the way to take that back. */
-export function attend(db: Database, scope: Scope): () => void {
+export function attend(db: Database, attendant: Attendant): () => void {
   const self = identify(process.pid) ?? '';
   const remove = (identity: string) => db.run('DELETE FROM controllers WHERE process = ?', identity);
-  for (const { process } of controllers(db)) if (!isRunning(process)) remove(process);
-  db.run('INSERT OR REPLACE INTO controllers VALUES (?, ?)', self, JSON.stringify(scope));
+  for (const { process } of registered(db)) if (!isRunning(process)) remove(process);
+  db.run('INSERT OR REPLACE INTO controllers VALUES (?, ?)', self, JSON.stringify(attendant));
   return () => remove(self);
 }
 
-const controllers = (db: Database) =>
-  db.all<{ process: string; scope: string }>('SELECT process, scope FROM controllers');
+const registered = (db: Database): (Attendant & { process: string })[] =>
+  db
+    .all<{ process: string; scope: string }>('SELECT process, scope FROM controllers ORDER BY rowid')
+    .map(({ process, scope }) => ({ ...JSON.parse(scope), process }));
+
+export const attendants = (db: Database) => registered(db).filter(({ process }) => isRunning(process));
 
 export const isAttended = (db: Database, name: ObjectName): boolean =>
-  controllers(db).some(({ process, scope }) => isRunning(process) && inScope(db, JSON.parse(scope), name));
+  attendants(db).some((scope) => inScope(db, scope, name));
+
+/** The guardrail files of each running `up`. They bind every command on the folder. */
+export const bindingGuardrails = (db: Database): string[] =>
+  registered(db).flatMap(({ process, settings }) =>
+    settings?.guardrails && isRunning(process) ? settings.guardrails : [],
+  );

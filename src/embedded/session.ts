@@ -4,18 +4,20 @@ import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
-import { messageOf } from '../model/errors.ts';
+import { messageOf, namingFolder } from '../model/errors.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import { warmUp } from '../module/inspect.ts';
 import { createNotifier, type NotifierOptions } from '../notify/notifier.ts';
 import { continuous } from '../plan/facts.ts';
-import { type ControllerEvent, type ControllerOptions, startController } from '../reconcile/controller.ts';
+import { type ControllerEvent, startController } from '../reconcile/controller.ts';
 import type { Reviewer, ReviewOptions } from '../review/reviewer.ts';
+import { followMove, refuseClashes, rememberCommand } from './commands.ts';
 import type { Database } from './database.ts';
 import { type HomeOptions, openHome } from './home.ts';
-import type { Settings } from './object-store.ts';
-import { attend, inScope, type Scope } from './scope.ts';
-import { rememberRoots, syncManifests } from './sync.ts';
+import { type Settings, terraformNames } from './object-store.ts';
+import { onceEach } from './once.ts';
+import { attend, attendants, inScope, isAttended, type Scope } from './scope.ts';
+import { syncManifests } from './sync.ts';
 import { createWatcher } from './watcher.ts';
 
 export interface Reporter extends Required<Pick<HomeOptions, 'onLog' | 'onNote'>> {
@@ -27,6 +29,8 @@ export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
   /** `all` checks every object once, `changed` only those whose inputs changed, and `forever` keeps going. */
   mode: 'all' | 'changed' | 'forever';
   settings: Settings;
+  /** This command has made the data folder. */
+  newDataFolder?: boolean;
   concurrency?: number;
   reporter: Reporter;
 }
@@ -46,39 +50,59 @@ export function startSession(db: Database, options: SessionOptions) {
     try {
       work();
     } catch (error) {
-      reporter.onNote(`error: ${messageOf(error)}`);
+      reporter.onNote(`error: ${messageOf(namingFolder(error, db.dir))}`);
     }
+  }
+
+  function adopt(fresh: Loaded): void {
+    loaded = fresh;
+    reporter.onLoaded(fresh);
+  }
+
+  function watch({ folders }: Loaded): void {
+    for (const folder of folders) watcher?.add(folder, 'manifests', () => surviving(load));
   }
 
   function load(): void {
     const fresh = loadManifests(paths, db.dir);
-    for (const folder of fresh.folders) watcher?.add(folder, 'manifests', () => surviving(load));
+    watch(fresh);
     if (fresh.digest === loaded?.digest && fresh.findings.length === loaded.findings.length) return;
-    db.transaction(() => {
-      rememberRoots(db, paths, settings);
-      syncManifests(db);
-    });
-    loaded = fresh;
-    reporter.onLoaded(fresh);
+    syncManifests(db);
+    adopt(fresh);
   }
-  load();
 
-  const manages = (name: ObjectName) =>
+  const first = loadManifests(paths, db.dir);
+  const leave = db.transaction(() => {
+    followMove(db);
+    refuseClashes(db, first, { ...scope, settings }, mode === 'forever');
+    const batch = rememberCommand(db, scope, settings);
+    const leaving = watcher && attend(db, { ...scope, settings, batch });
+    syncManifests(db);
+    return leaving;
+  });
+  watch(first);
+  adopt(first);
+
+  const covers = (name: ObjectName) =>
     (name.namespace === (namespace ?? name.namespace) && loaded?.manifests.has(idOf('Terraform', name))) ||
     inScope(db, scope, name);
+  // With this process's environment and engine, they would get other plans than with those of the `up`.
+  const leftToUp =
+    watcher || !attendants(db).length ? [] : terraformNames(db).filter((name) => covers(name) && isAttended(db, name));
+  const leftKeys = new Set(leftToUp.map(keyOf));
+  const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
   let reviewer: Reviewer | undefined;
   const onProblem = (message: string) => reporter.onNote(`error: ${message}`);
   const telling: NotifierOptions = { onProblem };
   const notifier = createNotifier(embedded.home, telling);
-  const plans = new Map<string, number>();
+  const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder));
   const controller = startController(embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
-    demandFor: mode === 'forever' ? () => continuous : onceEach(mode === 'all', plans),
+    demandFor: once?.demandFor ?? (() => continuous),
     previewsFor: (object) => reviewer?.wantedBy(object),
     onEvent(event) {
-      const key = keyOf(event.object);
-      if (event.type === 'job-started' && event.claim.kind === 'plan') plans.set(key, (plans.get(key) ?? 0) + 1);
+      once?.onEvent(event);
       reporter.onEvent(event);
       notifier.onEvent(event);
     },
@@ -94,7 +118,6 @@ export function startSession(db: Database, options: SessionOptions) {
   }
   if (settings.guardrails) watcher?.add(dirname(settings.guardrails), 'guardrails', checkGuardrails);
 
-  const leave = watcher && attend(db, scope);
   const timer =
     watcher &&
     setInterval(() => {
@@ -105,7 +128,17 @@ export function startSession(db: Database, options: SessionOptions) {
 
   return {
     objects: embedded.home.objects.list,
-    settled: controller.settled,
+    /** The objects of these files that a running `up` looks after. */
+    leftToUp,
+    sweep: controller.sweep,
+    async settled(): Promise<void> {
+      for (let more = true; more; ) {
+        await controller.settled();
+        const deferred = once?.releaseDeferred() ?? [];
+        deferred.forEach(controller.wake);
+        more = deferred.length > 0;
+      }
+    },
     setExternalUrl(url: string | undefined): void {
       telling.externalUrl = url;
     },
@@ -120,27 +153,14 @@ export function startSession(db: Database, options: SessionOptions) {
     async stop(): Promise<void> {
       clearInterval(timer);
       watcher?.close();
-      leave?.();
+      if (leave) surviving(leave);
       reviewer?.stop();
       const stopped = controller.stop(['apply', 'state']);
       embedded.interruptPlans();
       await stopped;
       await notifier.flush();
-      embedded.collect();
+      surviving(embedded.collect);
       embedded.close();
     },
-  };
-}
-
-/** A command that is meant to end must do so even if planning itself changes the inputs. */
-const plansPerObject = 5;
-
-function onceEach(checkDrift: boolean, plans: Map<string, number>): ControllerOptions['demandFor'] {
-  const jobsAtStart = new Map<string, number>();
-  return (object, ledger) => {
-    const after = jobsAtStart.get(keyOf(object)) ?? ledger.jobs;
-    jobsAtStart.set(keyOf(object), after);
-    const exhausted = (plans.get(keyOf(object)) ?? 0) >= plansPerObject;
-    return { timers: false, apply: true, exhausted, retryAfter: after, checkAfter: checkDrift ? after : undefined };
   };
 }

@@ -9,7 +9,9 @@ import { credentialsOf } from '../reconcile/credentials.ts';
 import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetcherOptions, type FetchRecord } from '../source/fetchers.ts';
+import { hasOwnPatterns, omissions } from '../source/flux-exclusions.ts';
 import { folderSnapshot, locateFolder } from '../source/folder.ts';
+import { treeFormat } from '../source/tree.ts';
 import { type Database, readMeta } from './database.ts';
 import { namesOf, readRow } from './object-store.ts';
 import type { Watcher } from './watcher.ts';
@@ -26,17 +28,24 @@ const hourMs = 3_600_000;
 export function createSources(db: Database, { objects, fetch, watcher, notify }: Options) {
   const store = openContentStore(join(db.dir, 'content'));
   const place = { cacheDir: join(db.dir, 'sources'), trustHost: true };
+  const storedFetch = (id: string): (FetchRecord & { format?: number }) | null =>
+    JSON.parse(db.get<{ body: string }>('SELECT body FROM fetches WHERE id = ?', id)?.body ?? 'null');
   const fetchers = createFetchers({
     store,
     ...place,
     fetch,
     onChange: notify,
     records: {
-      get: (id) =>
-        JSON.parse(db.get<{ body: string }>('SELECT body FROM fetches WHERE id = ?', id)?.body ?? 'null') ?? undefined,
+      get(id) {
+        const stored = storedFetch(id);
+        if (!stored) return undefined;
+        const { format, ...record } = stored;
+        // An earlier release's record never equals a new one, so the next fetch replaces it.
+        return format === treeFormat ? record : { ...record, outdated: true };
+      },
       set: (id, record) =>
         db.transaction(() => {
-          db.run('INSERT OR REPLACE INTO fetches VALUES (?, ?)', id, JSON.stringify(record));
+          db.run('INSERT OR REPLACE INTO fetches VALUES (?, ?)', id, JSON.stringify({ ...record, format: treeFormat }));
           db.announce(id);
         }),
     },
@@ -44,7 +53,8 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
 
   function folder(object: Terraform) {
     const id = idOf('Terraform', object);
-    const manifestDir = dirname(readRow(db, id)?.file ?? '');
+    const row = readRow(db, id);
+    const manifestDir = row?.baseDir ?? dirname(row?.file ?? '');
     const { root, path } = locateFolder(manifestDir, object.spec.path);
     const watched = new Set<string>();
     const onFolder = (dir: string) => {
@@ -67,11 +77,12 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
       throw new UserError(`spec.sourceRef: ${id} is not in the manifests.`);
     }
     watchRepository(id, content);
-    return fetchers.resolve(id, content, {
-      secret: await credentialsOf(ref, content, objects, onRead),
-      tokens,
-      onRead,
-    });
+    const secret = await credentialsOf(ref, content, objects, onRead);
+    const state = fetchers.resolve(id, content, { secret, tokens, onRead });
+    // Any other source is fetched again before it is used.
+    const isKept = content.spec.suspend && content.kind !== 'Bucket' && storedFetch(id)?.format !== treeFormat;
+    if (!isKept || state.state !== 'ready' || hasOwnPatterns(state.snapshot.view, content.spec.ignore)) return state;
+    return { ...state, snapshot: { ...state.snapshot, omissions: omissions.earlierFetch } };
   }
 
   /** A repository on this machine needs no polling: a commit or a push changes its references. */

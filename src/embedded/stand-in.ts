@@ -65,7 +65,7 @@ export async function changedSince(
       { home: { ...home, runners }, finder, onRead: () => {} },
       object,
       [],
-      readStored(db, object).ledger.imports,
+      readStored(db, object).ledger,
     );
     const changed = fact.state === 'ready' ? changedParts(run.stamp, fact.stamp) : [];
     const otherKey = changed.includes('path') && changed.includes('workspace');

@@ -1,13 +1,19 @@
 // What a controller last saw around an object. With it, any process can work out the object's status from the records,
 // which a runner may have added to since.
+
 import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
+import type { Ledger } from '../model/records.ts';
 import { pendingRun } from '../model/records.ts';
 import type { Status } from '../model/status.ts';
+import { mayApply, stateInUse } from '../plan/conflicts/peers.ts';
+import { sharedState } from '../plan/conflicts/shared-state.ts';
 import { continuous, type Facts, type Observation } from '../plan/facts.ts';
 import { withResult } from '../plan/record.ts';
 import { statusOf } from '../plan/status.ts';
 import type { Database } from './database.ts';
 import { inspectJob } from './jobs.ts';
+import { readTerraform } from './object-store.ts';
+import { peersOn } from './peers.ts';
 import { hasBlob, readStored } from './records.ts';
 
 interface View extends Observation {
@@ -38,6 +44,15 @@ const unobserved: Observation = {
   outputs: { state: 'unwanted' },
 };
 
+/** Another command's object may have come to use this one's state, or ceased to, since a controller last looked. */
+function withSharing(db: Database, object: Terraform, ledger: Ledger): Ledger {
+  const state = stateInUse(ledger);
+  const peers = state ? peersOn(db, object, state).filter((peer) => mayApply(readTerraform(db, peer)?.object)) : [];
+  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state');
+  const conflicts = [...sharedState(object, ledger, peers), ...others];
+  return { ...ledger, conflicts: conflicts.length ? conflicts : undefined };
+}
+
 export function currentView(db: Database, object: Terraform): { facts: Facts; status: Status } {
   const view = readView(db, object);
   const { ledger, approval, version } = readStored(db, object);
@@ -45,7 +60,7 @@ export function currentView(db: Database, object: Terraform): { facts: Facts; st
   const facts = withResult({
     ...(view ?? unobserved),
     object: { ...object, generation: view?.status.observedGeneration ?? object.generation },
-    ledger,
+    ledger: withSharing(db, object, ledger),
     approval,
     job: ledger.claim && inspectJob(db, ledger.claim.id),
     planStored: plan ? hasBlob(db, object, plan.file) : ledger.run?.result === 'applying',

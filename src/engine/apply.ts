@@ -14,7 +14,7 @@ export interface ApplyWatch {
 /** Applies a saved plan. */
 export async function apply(
   session: EngineSession,
-  { file, ...tuning }: Tuning & { file: string },
+  { file, variableArgs = [], ...tuning }: Tuning & { file: string; variableArgs?: string[] },
   { onLine, onChange, journal }: ApplyWatch,
 ): Promise<void> {
   const errors: Diagnostic[] = [];
@@ -27,6 +27,11 @@ export async function apply(
     if (error) errors.push(error);
     else if (message && !['version', 'planned_change', 'outputs'].includes(type)) onLine(message);
   }
-  const exit = await runEngine(session, ['apply', ...quiet, '-json', ...tuningArgs(tuning), file], read, journal);
+  const exit = await runEngine(
+    session,
+    ['apply', ...quiet, '-json', ...tuningArgs(tuning), ...variableArgs, file],
+    read,
+    journal,
+  );
   if (exit.code !== 0) throw engineError('apply', exit, errors);
 }

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import type { Backend } from '../model/job.ts';
+import { structureIn, toJson } from '../model/json.ts';
+import { isCredential } from '../model/spec.ts';
 
 /** A quoted HCL string in which nothing is interpreted. */
 export function hclString(text: string): string {
@@ -65,16 +67,29 @@ export const keepsStateLocally = (backend: Backend): boolean =>
   (backend.kind === 'module' && backend.type === 'local') ||
   (backend.kind === 'custom' && /\bbackend\s+"?local\b/.test(backend.hcl));
 
+/** A credential may be a JSON document, but is always text. */
+const isStructure = ([name, value]: [string, string]) => /^\s*[[{]/.test(value) && !isCredential(name);
+
+/** JSON in a form that HCL reads as the same value, and that is still JSON for a setting that takes text. */
+function asHcl(value: string): string {
+  const structure = structureIn(value);
+  return structure === undefined
+    ? value
+    : toJson(structure).replace(/"(?:[^"\\]|\\.)*"/g, (text) => hclString(JSON.parse(text)));
+}
+
 /**
  * The arguments that give `init` a backend's settings. Text goes into a file, where the process list does not show it;
  * a list or a map is left for the engine to parse.
  */
 export function backendSettings(settings: Record<string, string>, path: string): { file: string; args: string[] } {
-  const isStructure = ([, value]: [string, string]) => /^\s*(\[|\{\s*\w+\s*=)/.test(value);
   const entries = Object.entries(settings);
   const file = entries
     .flatMap((entry) => (isStructure(entry) ? [] : `${entry[0]} = ${hclString(entry[1])}\n`))
     .join('');
-  const given = [...(file ? [path] : []), ...entries.filter(isStructure).map((entry) => entry.join('='))];
+  const given = [
+    ...(file ? [path] : []),
+    ...entries.filter(isStructure).map(([name, value]) => `${name}=${asHcl(value)}`),
+  ];
   return { file, args: given.map((setting) => `-backend-config=${setting}`) };
 }

@@ -19,6 +19,8 @@ export async function init(session: EngineSession, args: string[], workspace: st
   };
   let error = await run();
   if (error && !lacksWorkspace(error)) throw error;
+  // The variable has selected the workspace, and the engine then selects no other.
+  if (!error && session.env.TF_WORKSPACE) return preselect(session, workspace);
   if (workspace === 'default') {
     // If just one workspace matches, the engine takes it, whoever's it is.
     if (error || cloudConfig(session)?.chosen) throw noDefaultWorkspace();

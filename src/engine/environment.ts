@@ -25,15 +25,48 @@ const basics = [
   'AWS_EC2_METADATA_DISABLED',
 ];
 
-/** Variables that would make the engine do something other than what was planned, recorded or hidden. */
-const reserved = /^(TF_(CLI_ARGS.*|WORKSPACE|DATA_DIR|LOG.*)|NIGARI_.*)$/;
+/** Variables that would make the engine do something other than what was planned or recorded, and what to do instead. */
+const refusals: [RegExp, string][] = [
+  [/^TF_CLI_ARGS/, "Put it in spec.runnerPodTemplate.spec.env, where it counts among the plan's inputs."],
+  [/^TF_WORKSPACE$/, 'Set spec.workspace.'],
+  [/^TF_DATA_DIR$/, "nigari keeps the engine's data itself."],
+  [/^TF_INPUT$/, 'The engine has nobody to ask.'],
+  [
+    /^TF_LOG/,
+    "The engine's log holds secrets, so it has to go to a file: pass TF_LOG_PATH too, with an absolute path.",
+  ],
+];
+
+/** These change no result, and a prefix often matches them by the way. */
+const withheld: [RegExp, string][] = [
+  [/^NIGARI_/, "It is nigari's own."],
+  [/^TF_PLUGIN_CACHE_DIR$/, 'nigari has a provider cache of its own.'],
+];
+
+const reasonIn = (list: [RegExp, string][], name: string) => list.find(([pattern]) => pattern.test(name))?.[1];
 
 /** The variables that match a name, or a prefix followed by `*`. */
 export function pickEnv(env: NodeJS.ProcessEnv, patterns: string[]): Record<string, string> {
   const wanted = (name: string) =>
     patterns.some((pattern) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
-  const picked = Object.entries(env).filter(([name]) => wanted(name) && !reserved.test(name));
+  const picked = Object.entries(env).filter(([name]) => wanted(name));
   return Object.fromEntries(picked.map(([name, value]) => [name, value ?? '']));
+}
+
+/** Sorts the variables that `--pass-env` matches into those that the engine gets, and messages about the others. */
+export function passEnv(env: NodeJS.ProcessEnv, patterns: string[], workspace?: string) {
+  const matched = pickEnv(env, patterns);
+  const result = { env: {} as Record<string, string>, refusals: [] as string[], warnings: [] as string[] };
+  for (const [name, value] of Object.entries(matched)) {
+    const logsToFile = name.startsWith('TF_LOG') && matched.TF_LOG_PATH?.startsWith('/');
+    const [refusal, warning] = [logsToFile ? undefined : reasonIn(refusals, name), reasonIn(withheld, name)];
+    const holdsAnyway =
+      !value || (name === 'TF_WORKSPACE' && value === workspace) || (name === 'TF_INPUT' && /^(0|false)$/i.test(value));
+    if (warning) result.warnings.push(`--pass-env matches ${name}, which is not passed. ${warning}`);
+    else if (!refusal) result.env[name] = value;
+    else if (!holdsAnyway) result.refusals.push(`--pass-env matches ${name}, which cannot be passed. ${refusal}`);
+  }
+  return result;
 }
 
 export const basicEnv = (env: NodeJS.ProcessEnv) => pickEnv(env, basics);

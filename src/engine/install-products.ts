@@ -1,9 +1,10 @@
-/** Where each engine is published. `folder` is the folder of one version below `releases` or its mirror. */
+/** Where each engine is published. `folder` is the folder of one version below `releases` or its mirror, and `index` lists the versions. */
 export const products = {
   tofu: {
     title: 'OpenTofu',
     condaPackage: 'opentofu',
     releases: 'https://github.com/opentofu/opentofu/releases/download',
+    index: 'https://get.opentofu.org/tofu/api.json',
     mirrorVariable: 'NIGARI_OPENTOFU_MIRROR',
     folder: (version: string) => `v${version}`,
   },
@@ -11,6 +12,7 @@ export const products = {
     title: 'Terraform',
     condaPackage: 'terraform',
     releases: 'https://releases.hashicorp.com/terraform',
+    index: 'https://releases.hashicorp.com/terraform/',
     mirrorVariable: 'NIGARI_TERRAFORM_MIRROR',
     folder: (version: string) => version,
   },
@@ -19,6 +21,6 @@ export const products = {
 export interface Wanted {
   name: keyof typeof products;
   version: string;
-  /** When false, any patch release of the version's series will do. */
+  /** When false, a later patch release of the version's series will do too. */
   exact: boolean;
 }

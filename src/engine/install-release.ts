@@ -30,11 +30,8 @@ export async function installFromRelease(
   file: string,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  const { releases, mirrorVariable, folder } = products[name];
-  const base = `${(env[mirrorVariable] || releases).replace(/\/+$/, '')}/${folder(version)}`;
-  if (!URL.canParse(base) || !/^https?:\/\/[^@]*$/i.test(base)) {
-    throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);
-  }
+  const { releases, folder } = products[name];
+  const base = `${mirrorOf(name, env) ?? releases}/${folder(version)}`;
   const asset = releaseAsset(name, version);
   const sums = `${name}_${version}_SHA256SUMS`;
   const expected = checksumOf((await download(`${base}/${sums}`)).toString(), asset);
@@ -45,6 +42,20 @@ export async function installFromRelease(
   const binary = unzipSync(archive, { filter: (entry) => entry.name === name })[name];
   if (!binary) throw new Error(`${asset} holds no ${name} binary.`);
   await writeFile(file, binary, { mode: 0o755 });
+}
+
+/** The versions that the release index, or a mirror's listing of its folders, names. */
+export async function releasedVersions(name: Wanted['name'], env: NodeJS.ProcessEnv): Promise<string[]> {
+  const mirror = mirrorOf(name, env);
+  const index = (await download(mirror ? `${mirror}/` : products[name].index)).toString();
+  return [...new Set(index.match(/(?<=["/]v?)\d+\.\d+\.\d+(-[a-z]+\d*)?(?=["/])/g))];
+}
+
+function mirrorOf(name: Wanted['name'], env: NodeJS.ProcessEnv): string | undefined {
+  const { mirrorVariable } = products[name];
+  const mirror = env[mirrorVariable]?.replace(/\/+$/, '');
+  if (!mirror || (URL.canParse(mirror) && /^https?:\/\/[^@]*$/i.test(mirror))) return mirror || undefined;
+  throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);
 }
 
 async function download(url: string): Promise<Buffer> {

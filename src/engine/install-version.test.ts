@@ -82,3 +82,23 @@ test.each(['1.9', 'latest', '../1.9.1', '1.9.1 --help', '>=1.9.1'])('%s is no ex
   await expect(locateEngine(undefined, { ...options, version })).rejects.toThrow(/one exact version/);
   expect(requests).toEqual([]);
 });
+
+test('of several versions, an installed one is taken before the best release', async () => {
+  const version = await versionOf('terraform');
+  const { options, requests, files } = await withRelease('terraform', version);
+  files['/terraform/'] = ['1.5.7', version, '9.0.0-rc1']
+    .map((it) => `<a href="/terraform/${it}/">terraform_${it}</a>`)
+    .join('');
+  const choose = (more, env = options.env) =>
+    locateEngine('terraform', {
+      ...options,
+      env,
+      version: undefined,
+      choice: { origin: 'the file', pick: 'newest', ...more },
+    });
+  expect((await choose({}, { ...options.env, PATH: toolBin('engines') })).path).toBe(real('terraform'));
+  expect(requests).toEqual([]);
+  const path = cachedEngine(options.cacheDir, 'terraform', version);
+  expect([(await choose({})).path, (await choose({ pick: 'oldest' })).path, requests.length]).toEqual([path, path, 3]);
+  await expect(choose({ constraint: '> 9.1' })).rejects.toThrow('No version of Terraform matches the file');
+});

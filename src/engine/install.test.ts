@@ -11,8 +11,8 @@ import { listen } from '../../test/support/git-servers.ts';
 import { toolBin } from '../../test/support/tools.ts';
 import { sha256 } from '../model/hash.ts';
 import { installOpenTofu } from './install.ts';
-import { findCondaManager } from './install-conda.ts';
-import { cachedOpenTofu, pinnedOpenTofu } from './install-paths.ts';
+import { condaVersions, findCondaManager } from './install-conda.ts';
+import { cachedOpenTofu, fallbackOpenTofu, pinnedOpenTofu, seriesOf } from './install-paths.ts';
 import { checksumOf, releaseAsset } from './install-release.ts';
 import { locateEngine } from './locate.ts';
 
@@ -47,14 +47,18 @@ function installInChild(options) {
   return child;
 }
 
-test('a conda manager installs OpenTofu', async () => {
-  const { options, path, requests, left } = await withMirror();
+test('a conda manager installs the newest series that it has, when the release cannot be had', async () => {
+  const { options } = await withMirror();
   const manager = findCondaManager(process.env);
   symlinkSync(manager, join(options.env.PATH, manager.split('/').at(-1)));
-  const engine = await locateEngine(undefined, { ...options, env: { ...process.env, ...options.env } });
-  expect(engine).toEqual({ name: 'tofu', path, version: expect.stringMatching(/^1\.11\./) });
-  expect(requests).toEqual([]);
-  expect(left()).toEqual(['tofu']);
+  const env = { ...process.env, ...options.env, NIGARI_OPENTOFU_MIRROR: `${options.env.NIGARI_OPENTOFU_MIRROR}empty` };
+  const hasPinned = (await condaVersions(manager, 'tofu', env)).includes(pinnedOpenTofu);
+  const expected = hasPinned ? pinnedOpenTofu : fallbackOpenTofu;
+  const path = cachedOpenTofu(options.cacheDir, expected);
+  const engine = await locateEngine(undefined, { ...options, env });
+  expect([engine.path, seriesOf(engine.version)]).toEqual([path, seriesOf(expected)]);
+  expect(readdirSync(dirname(path))).toEqual(['tofu']);
+  expect(await locateEngine(undefined, options)).toEqual(engine);
 });
 
 test('the release is downloaded once for all callers, and is then found in the cache', async () => {
@@ -82,7 +86,7 @@ test('a wrong checksum installs nothing', async () => {
 
 test('a missing release is explained, and does not stand in the way of another', async () => {
   const { options, path } = await withMirror();
-  await expect(installOpenTofu(options, '1.11.99')).rejects.toThrow(/SHA256SUMS: HTTP 404.\nPut tofu or terraform/);
+  await expect(installOpenTofu(options, '1.12.99')).rejects.toThrow(/SHA256SUMS: HTTP 404.\nPut tofu or terraform/);
   expect(await installOpenTofu(options)).toBe(path);
 });
 

@@ -39,14 +39,27 @@ const progressBy: Record<string, CreateProgress> = {
   apply_complete: 'done',
 };
 
+/** Where the output ends in a file whose rest is zero bytes, which are room set aside for more. */
+export const endOfOutput = (file: Buffer): number => (file.includes(0) ? file.indexOf(0) : file.length);
+
+/**
+ * A full disk refuses a write that needs a new block. That mostly cuts a line in two, which shows, but after a line
+ * that ends with its block, whole lines may be missing without a trace.
+ */
+function mayLackLines(output: Buffer): boolean {
+  for (let end = blockBytes; end <= output.length; end += blockBytes) if (output[end - 1] === 0x0a) return true;
+  return !output.length;
+}
+
 /**
  * How far each create got. The engine writes `apply_start` before it calls the provider, so a create that is not listed
  * never began. Output with a gap, as a full disk leaves, proves nothing and gives nothing.
  */
-export function createsIn(output: Buffer): Map<string, CreateProgress> | undefined {
-  // Where a line ends with its block of the disk, whole lines may be missing without a trace.
-  for (let end = 0; end <= output.length; end += blockBytes)
-    if (end ? output[end - 1] === 0x0a : !output.length) return undefined;
+export function createsIn(file: Buffer): Map<string, CreateProgress> | undefined {
+  const output = file.subarray(0, endOfOutput(file));
+  const room = file.subarray(output.length);
+  // While room is left, no write has needed a new block.
+  if (room.length ? !room.equals(Buffer.alloc(room.length)) : mayLackLines(output)) return undefined;
   const lines = output.toString().split('\n');
   if (lines.pop() !== '') return undefined;
   const creates = new Map<string, CreateProgress>();

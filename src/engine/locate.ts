@@ -1,8 +1,16 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import type { VersionChoice } from '../model/engine.ts';
 import { UserError } from '../model/errors.ts';
-import { cachedEngine, cachedOpenTofu, findOnPath } from './install-paths.ts';
+import {
+  cachedEngine,
+  cachedOpenTofu,
+  fallbackOpenTofu,
+  findOnPath,
+  ownOpenTofus,
+  pinnedOpenTofu,
+} from './install-paths.ts';
 import { identifyEngine } from './version.ts';
 
 export interface Engine {
@@ -17,6 +25,8 @@ export interface LocateOptions {
   onProgress?: (line: string) => void;
   /** An exact version such as `1.9.1`, which is installed if need be. */
   version?: string;
+  /** The same for one of several versions. */
+  choice?: VersionChoice;
 }
 
 /**
@@ -25,6 +35,11 @@ export interface LocateOptions {
  * With `options.version`, the result has exactly that version, and either engine is installed if need be.
  */
 export async function locateEngine(choice: string | undefined, options: LocateOptions): Promise<Engine> {
+  if (options.choice) {
+    const name = choice === 'terraform' ? choice : 'tofu';
+    const { chosenVersion } = await import('./choice.ts');
+    return namedEngineOfVersion(name, exactVersion(await chosenVersion(name, options.choice, options)), options);
+  }
   if (options.version) return engineOfVersion(choice || 'tofu', exactVersion(options.version), options);
   return identifyEngine(await enginePath(choice, options), options);
 }
@@ -81,9 +96,14 @@ async function enginePath(choice: string | undefined, options: LocateOptions): P
   throw new UserError(`There is no engine at ${resolve(choice)}. Choose tofu, terraform or the path of a binary.`);
 }
 
+/** One that is installed stays, so that the engine does not change by itself. */
 async function ownOpenTofu(options: LocateOptions): Promise<string> {
-  const path = cachedOpenTofu(options.cacheDir);
-  if (existsSync(path)) return path;
+  const path = ownOpenTofus(options.cacheDir).find((candidate) => existsSync(candidate));
+  if (path) return path;
   const { installOpenTofu } = await import('./install.ts');
-  return installOpenTofu(options);
+  return installOpenTofu(options).catch(async (error: unknown) => {
+    const older = await installOpenTofu(options, fallbackOpenTofu).catch(() => Promise.reject(error));
+    options.onProgress?.(`OpenTofu ${pinnedOpenTofu} could not be had. To try again, delete ${older}`);
+    return older;
+  });
 }

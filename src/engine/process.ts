@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { createDocument, documentLimit } from './document.ts';
+import { endOfOutput } from './journal.ts';
 
 /** An engine and the place where it runs. */
 export interface EngineSession {
@@ -41,7 +42,7 @@ const stderrLimit = 2 ** 20;
  * Runs the engine and hands over each line that it prints.
  *
  * The engine writes to nameless files rather than pipes. Were its reader killed, a pipe would kill the engine too,
- * in the middle of an apply and before it saves state.
+ * in the middle of an apply and before it saves state. `outputFile` has to exist, and is kept.
  */
 export async function runEngine(
   session: EngineSession,
@@ -89,16 +90,18 @@ export async function captureEngine(session: EngineSession, args: string[]): Pro
 
 function spool(dir: string, onLine: (line: string) => void, keptAs?: string) {
   const path = keptAs ?? join(dir, `output-${randomUUID()}`);
-  const fd = openSync(path, 'a+', 0o600);
+  const fd = keptAs ? openSync(path, 'r+') : openSync(path, 'a+', 0o600);
   if (!keptAs) unlinkSync(path);
   const buffer = Buffer.allocUnsafe(1 << 16);
   const decoder = new StringDecoder();
-  let position = keptAs ? fstatSync(fd).size : 0;
+  // A kept file is written from the end of its output, over the room that it has. Only a read can move there.
+  let position = keptAs ? readSync(fd, Buffer.alloc(endOfOutput(readFileSync(path)))) : 0;
   let partial = '';
 
   function drain() {
     for (let size = 1; size > 0; position += size) {
       size = readSync(fd, buffer, 0, buffer.length, position);
+      if (keptAs) size = endOfOutput(buffer.subarray(0, size));
       const lines = decoder.write(buffer.subarray(0, size)).split('\n');
       // What a line has past the limit is of no use to anybody.
       lines[0] = partial.length > documentLimit ? partial : partial + lines[0];

@@ -87,6 +87,12 @@ function parseKey(key: string): unknown {
 /** The state that a plan was made against, unless the plan file is encrypted. It saves asking the backend again. */
 export function stateInPlan(planFile: Buffer): State | undefined {
   if (planFile.toString('latin1', 0, 2) !== 'PK') return undefined;
-  const { tfstate } = unzipSync(planFile, { filter: ({ name }) => name === 'tfstate' });
-  return tfstate && readState(Buffer.from(tfstate).toString());
+  const read = (entry: string) => {
+    const content = unzipSync(planFile, { filter: ({ name }) => name === entry })[entry];
+    return content && readState(Buffer.from(content).toString());
+  };
+  const state = read('tfstate');
+  if (!state || state.empty || state.ids.size) return state;
+  // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
+  return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };
 }

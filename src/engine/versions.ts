@@ -15,24 +15,24 @@ export interface Resolved {
 /** By name for people: `provider hashicorp/random`, `module network`. */
 export type Resolutions = Record<string, Resolved>;
 
-export function providersIn(lockFile = ''): Resolutions {
-  const blocks = [...lockFile.matchAll(/^provider "[^/"]+\/([^"]+)" \{([^}]*)\}/gm)];
-  return Object.fromEntries(
-    blocks.map(([, name, body = '']) => {
-      const setting = (key: string) => new RegExp(`^\\s*${key}\\s*=\\s*"([^"]*)"`, 'm').exec(body)?.[1] ?? '';
-      const version = setting('version');
-      return [
-        `provider ${name}`,
-        {
-          version,
-          pinned: setting('constraints')
-            .split(/\s*,\s*/)
-            .includes(version),
-        },
-      ];
-    }),
+/** The entries of a dependency lock file. */
+export function lockedProviders(lockFile = '') {
+  const code = lockFile.replace(/("[^"\n]*")|(?:#|\/\/).*|\/\*[\s\S]*?\*\//g, '$1');
+  return [...code.matchAll(/\bprovider\s+"([^/"]+)\/([^"]+)"\s*\{([^}]*)\}/g)].map(
+    ([, host = '', name = '', body = '']) => {
+      const setting = (key: string) => new RegExp(`\\b${key}\\s*=\\s*"([^"]*)"`).exec(body)?.[1] ?? '';
+      return { host, name, version: setting('version'), constraints: setting('constraints').split(/\s*,\s*/) };
+    },
   );
 }
+
+export const providersIn = (lockFile?: string): Resolutions =>
+  Object.fromEntries(
+    lockedProviders(lockFile).map(({ name, version, constraints }) => [
+      `provider ${name}`,
+      { version, pinned: constraints.includes(version) },
+    ]),
+  );
 
 interface ModuleRecord {
   Key: string;

@@ -1,5 +1,6 @@
 // Source trees as Secrets. Flux's network policies keep runners from reaching source-controller, and runners listen on
 // no port, so files reach them through the API server: once for each revision and namespace.
+import { posix } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { ContentStore } from '../source/content-store.ts';
@@ -15,6 +16,17 @@ const contentsOf = (content: ContentStore, digest: string) => [
   ...new Set([...content.readTree(digest).values()].map(({ hash }) => hash)),
 ];
 
+/** The patterns that would save the most, such as `*.png (80 MiB)`. */
+function largestKinds(content: ContentStore, digest: string): string {
+  const sizes = new Map<string, number>();
+  for (const [path, { hash }] of content.readTree(digest)) {
+    const pattern = posix.extname(path) ? `*${posix.extname(path)}` : posix.basename(path);
+    sizes.set(pattern, (sizes.get(pattern) ?? 0) + content.size(hash));
+  }
+  const largest = [...sizes].sort(([, a], [, b]) => b - a).slice(0, 3);
+  return largest.map(([pattern, bytes]) => `${pattern} (${Math.ceil(bytes / 2 ** 20)} MiB)`).join(', ');
+}
+
 export async function putBundle(
   api: Api,
   namespace: string,
@@ -28,7 +40,10 @@ export async function putBundle(
   try {
     parts = split(archive, 'The source');
   } catch (error) {
-    throw new Failure('ArtifactFailed', `${messageOf(error)} Leave files out with the source's spec.ignore.`);
+    throw new Failure(
+      'ArtifactFailed',
+      `${messageOf(error)} Leave files out with the source's spec.ignore. The most room goes to ${largestKinds(content, digest)}.`,
+    );
   }
   const stored: DataResource[] = [];
   // The first part goes last: where it is, all are.

@@ -14,7 +14,7 @@ import { getBlob } from './blobs.ts';
 import { decode, logOf } from './job-secret.ts';
 import { type DataResource, kinds } from './kinds.ts';
 import { annotations, jobName, labels, labelValue } from './names.ts';
-import { latestRunOf, ledgerIn, type RunResource } from './run-resource.ts';
+import { approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './run-resource.ts';
 import { type TerraformResource, toTerraform } from './terraform-resource.ts';
 
 const withoutBookkeeping = (resource: TerraformResource) => ({
@@ -50,7 +50,7 @@ export function clusterClient(api: Api): Client {
     if (!resource) return undefined;
     const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(name));
     const ledger = await withResult(name, ownLedger(ledgerIn(latest, resource.metadata)));
-    const approval = latest?.spec?.approval;
+    const approval = approvalIn(latest);
     return { resource: withoutBookkeeping(resource), object: toTerraform(resource), ledger, approval };
   }
 
@@ -59,7 +59,7 @@ export function clusterClient(api: Api): Client {
     const name = latestRunOf(object);
     for (const deadline = Date.now() + countingMs; Date.now() < deadline; await setTimeout(100)) {
       const latest = await api.get<RunResource>(kinds.TerraformRun, name);
-      const [ledger, earlier] = [ledgerIn(latest, object), latest?.spec?.approval];
+      const [ledger, earlier] = [ledgerIn(latest, object), approvalIn(latest)];
       if (earlier?.by !== approval.by && withApprover(ledger, earlier) !== ledger) continue;
       const patch = { metadata: { resourceVersion: latest?.metadata.resourceVersion }, spec: { approval } };
       if (await unless(api.patch(kinds.TerraformRun, name, patch), 409)) return;
@@ -75,15 +75,13 @@ export function clusterClient(api: Api): Client {
       return items.map(withoutBookkeeping);
     },
     get: (name) => patient(() => get(name)),
-    async history({ namespace, name, uid }) {
+    async history({ namespace, name }) {
       const all = await api.list<RunResource>(
         kinds.TerraformRun,
         namespace,
         `${labels.terraform}=${labelValue(name)},${labels.record}=history`,
       );
-      return all
-        .flatMap(({ status }) => (status?.owner === uid ? (status.run ?? []) : []))
-        .sort((a, b) => b.number - a.number);
+      return all.flatMap((resource) => pastRunIn(resource) ?? []).sort((a, b) => b.number - a.number);
     },
     readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
     readLog: async ({ namespace }, job, offset) => logOf(await patient(() => jobSecret(namespace, job))).slice(offset),

@@ -1,10 +1,11 @@
 // The caches that the controller's adapters share.
+import { setMaxListeners } from 'node:events';
 import { idOf, type ObjectName } from '../model/objects.ts';
 import type { Api } from './api.ts';
 import { type InformerOptions, startInformer } from './informer.ts';
 import { phaseOf } from './job-secret.ts';
 import { type KubeObject, kinds } from './kinds.ts';
-import { annotations, labels } from './names.ts';
+import { annotations, labels, ownerNameOf, storedFor } from './names.ts';
 
 export interface ClusterOptions {
   api: Api;
@@ -36,6 +37,8 @@ function lean(object: KubeObject): KubeObject {
 export const runnerGroup = (namespace: string, runner: string) => `runner ${namespace}/${runner}`;
 
 export function openCluster({ api, planKey, shard, namespace, signal, onError }: ClusterOptions) {
+  // Each informer listens for it, and Node warns from the eleventh on.
+  setMaxListeners(100, signal);
   const listeners: ((id: string) => void)[] = [];
   const syncs: Promise<void>[] = [];
   const notifyId = (id: string) => {
@@ -43,8 +46,8 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
   };
   const notify = (kind: string, name: ObjectName) => notifyId(idOf(kind, name));
   const notifyOwner = ({ metadata }: KubeObject) => {
-    const name = metadata.annotations?.[annotations.ownerName];
-    if (name) notify('Terraform', { namespace: metadata.namespace, name });
+    const owner = ownerNameOf(metadata);
+    if (owner) notify('Terraform', owner);
   };
 
   function watch<T extends KubeObject>(options: Omit<InformerOptions<T>, 'signal' | 'onError' | 'namespace'>) {
@@ -61,9 +64,10 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
       groupsOf(object) {
         const { namespace, labels: own = {} } = object.metadata;
         const unfinished = own[labels.record] === 'job' && phaseOf(object) !== 'done' ? 'unfinished' : undefined;
+        const owner = ownerNameOf(object.metadata);
         const runner = unfinished && own[labels.runner];
         return [
-          own[labels.owner],
+          owner && storedFor(owner),
           runner && runnerGroup(namespace, runner),
           unfinished,
           own[labels.record] && 'stored',

@@ -1,5 +1,6 @@
 // Where runners live: in pods, or beside the controller.
-import type { EngineRef, Job, WantedEngine } from '../model/job.ts';
+import type { EngineRef, WantedEngine } from '../model/engine.ts';
+import type { Job } from '../model/job.ts';
 import type { Problem, Terraform } from '../model/objects.ts';
 import type { KubeObject } from './kinds.ts';
 

@@ -6,10 +6,10 @@ import { createLifecycle } from './lifecycle.ts';
 import { createObjects } from './objects.ts';
 import { createPodFleet, type PodOptions } from './pod-fleet.ts';
 import { createProcessFleet, type ProcessOptions } from './process-fleet.ts';
-import { createRecords } from './records.ts';
+import { createRecords } from './records/records.ts';
+import { createSweeper } from './records/sweep.ts';
 import { createRunners } from './runners.ts';
 import { createSources } from './sources.ts';
-import { createSweeper } from './sweep.ts';
 import { adopting } from './takeover/adopt.ts';
 import { watchUpstreamRunners } from './takeover/runner-pods.ts';
 import { watchTerraforms } from './terraforms.ts';
@@ -37,7 +37,7 @@ export async function openHome(options: HomeOptions) {
   const leftovers = watchUpstreamRunners(cluster);
   const terraforms = watchTerraforms(cluster, options.labelSelector, options.crossNamespace, leftovers.obstacle);
   const objects = createObjects(cluster, terraforms, options);
-  const { records, runs } = createRecords(cluster);
+  const stored = createRecords(cluster, terraforms);
   // A module that runs beside the controller can read its files anyway.
   const sources = createSources(cluster, objects, {
     mode: options.sources,
@@ -47,7 +47,7 @@ export async function openHome(options: HomeOptions) {
   const { store } = sources.sources;
   const fleet = runner === 'pod' ? createPodFleet(cluster, options) : createProcessFleet(cluster, options);
   const { runners, tick } = createRunners(cluster, { fleet, store, startTimeoutMs: options.startTimeoutMs });
-  const sweep = createSweeper(cluster, terraforms, runs, store);
+  const sweep = createSweeper(cluster, terraforms, stored, store);
   signal.addEventListener('abort', sources.stop);
   await cluster.synced();
 
@@ -69,10 +69,10 @@ export async function openHome(options: HomeOptions) {
   const home: Home = {
     planKey: options.planKey,
     objects,
-    records: adopting(cluster.api, records, terraforms, leftovers),
+    records: adopting(cluster.api, stored.records, terraforms, leftovers),
     runners,
     sources: sources.sources,
-    lifecycle: createLifecycle(cluster, terraforms, runs),
+    lifecycle: createLifecycle(cluster, terraforms, stored),
     subscribe: cluster.subscribe,
   };
   return { ...home, resources: terraforms.own.all };

@@ -1,16 +1,27 @@
 // Finalizers, and what is left to do when an object goes.
+
+import type { Terraform } from '../model/objects.ts';
 import { keyOf, type ObjectName } from '../model/objects.ts';
+import type { Ledger } from '../model/records.ts';
+import { neverApplies } from '../plan/approval.ts';
+import { isTwin } from '../plan/conflicts/renames.ts';
+import { afterDeletion, isWorthKeeping } from '../plan/inheritance.ts';
+import { knownState } from '../plan/state-check.ts';
 import type { Lifecycle } from '../reconcile/ports.ts';
 import { unless } from './api.ts';
 import type { Cluster } from './cluster.ts';
-import type { Informer } from './informer.ts';
 import { kinds } from './kinds.ts';
-import { annotations, dependantFinalizer, finalizer } from './names.ts';
-import type { RunResource } from './run-resource.ts';
-import type { TerraformResource } from './terraform-resource.ts';
+import { annotations, dependantFinalizer, finalizer, labels, storedFor } from './names.ts';
+import type { ClusterRecords } from './records/records.ts';
+import { ledgerIn } from './run-resource.ts';
+import { type TerraformResource, toTerraform } from './terraform-resource.ts';
 import type { Terraforms } from './terraforms.ts';
 
-export function createLifecycle(cluster: Cluster, terraforms: Terraforms, runs: Informer<RunResource>): Lifecycle {
+export function createLifecycle(
+  cluster: Cluster,
+  terraforms: Terraforms,
+  { records, runs, backups }: ClusterRecords,
+): Lifecycle {
   const { api } = cluster;
   const { own } = terraforms;
 
@@ -51,18 +62,71 @@ export function createLifecycle(cluster: Cluster, terraforms: Terraforms, runs: 
     };
   }
 
+  /** Marks the object itself, since a restore may bring it back before its records, or without them. */
+  async function annotate(object: Terraform, ledger: Ledger): Promise<void> {
+    const state = ledger.baseline || ledger.lastAttempt || ledger.inherited ? knownState(ledger) : undefined;
+    const noted = own.get(object)?.metadata.annotations ?? {};
+    const wanted = {
+      [annotations.applied]: ledger.lastAttempt ? 'true' : noted[annotations.applied],
+      [annotations.lineage]: state ? (!state.empty && state.lineage) || undefined : noted[annotations.lineage],
+    };
+    const changed = Object.entries(wanted).filter(([name, value]) => noted[name] !== value);
+    if (!changed.length) return;
+    const patch = {
+      metadata: { annotations: Object.fromEntries(changed.map(([name, value]) => [name, value ?? null])) },
+    };
+    const written = await unless(api.patch<TerraformResource>(kinds.Terraform, object, patch), 404);
+    if (written) own.put(written);
+  }
+
+  /** Keeps what a later object of the name has to know, and drops the rest. */
+  async function retire(object: Terraform): Promise<void> {
+    const { ledger, version } = await records.load(object);
+    const onlyWatched = neverApplies(object.spec) && !ledger.lastAttempt;
+    const left = isWorthKeeping(ledger) && !onlyWatched ? afterDeletion(ledger, Date.now()) : undefined;
+    const unwanted = [
+      ...(left?.run ? [] : runs.storedFor(object, left && 'history')).map(({ metadata }) => ({
+        kind: kinds.TerraformRun,
+        metadata,
+      })),
+      ...(left ? [] : (['Secret', 'ConfigMap'] as const)).flatMap((kind) =>
+        cluster.data[kind]
+          .group(storedFor(object))
+          .filter(({ metadata }) => metadata.labels?.[labels.record] !== 'snapshot')
+          .map(({ metadata }) => ({ kind: kinds[kind], metadata })),
+      ),
+    ];
+    for (const { kind, metadata } of unwanted) {
+      await api.remove(kind, { namespace: metadata.namespace, name: metadata.name });
+      if (kind === kinds.TerraformRun) runs.forget(metadata);
+    }
+    // A namespace that is being deleted refuses both.
+    if (left && (await unless(records.commit(object, version, left), 403, 404)))
+      await unless(backups.save(object, left), 403, 404);
+  }
+
   return {
     async hold(object, ledger) {
       if (object.deletion) return;
       await refinalize(object, adding(finalizer));
       const { mark, on } = marksOf(object);
       for (const dependency of on) await refinalize(dependency, adding(mark));
-      if (ledger.lastAttempt && !own.get(object)?.metadata.annotations?.[annotations.applied]) {
-        const patch = { metadata: { annotations: { [annotations.applied]: 'true' } } };
-        const written = await unless(api.patch<TerraformResource>(kinds.Terraform, object, patch), 404);
-        if (written) own.put(written);
-      }
+      await annotate(object, ledger);
     },
+
+    youngerTwins: (object) =>
+      runs.namesIn(object.namespace).flatMap((name) => {
+        const other = own.get(name);
+        const counts =
+          other &&
+          terraforms.isYounger(name, object) &&
+          !terraforms.isLeaving(name) &&
+          isTwin(toTerraform(other), object);
+        return counts ? { ...name, ledger: ledgerIn(runs.latestOf(name), other.metadata) } : [];
+      }),
+
+    // A namespace that is being deleted takes nothing new.
+    backUp: async (object, ledger) => (object.deletion ? undefined : backups.save(object, ledger)),
 
     async release(object) {
       const { mark, on } = marksOf(object);
@@ -76,13 +140,7 @@ export function createLifecycle(cluster: Cluster, terraforms: Terraforms, runs: 
         object,
         removing((name) => name === finalizer || name.startsWith(dependantFinalizer)),
       );
-      const stored = [
-        ...runs.group(object.uid).map(({ metadata }) => ({ kind: kinds.TerraformRun, metadata })),
-        ...(['Secret', 'ConfigMap'] as const).flatMap((kind) =>
-          cluster.data[kind].group(object.uid).map(({ metadata }) => ({ kind: kinds[kind], metadata })),
-        ),
-      ].filter(({ metadata }) => metadata.namespace === object.namespace);
-      await Promise.all(stored.map(({ kind, metadata: { namespace, name } }) => api.remove(kind, { namespace, name })));
+      await retire(object);
     },
   };
 }

@@ -8,7 +8,7 @@ export const labels = {
   /** The uid of the Terraform object that something was stored for. */
   owner: 'nigari.dev/owner',
   terraform: 'nigari.dev/terraform',
-  /** `latest` or `history` on a TerraformRun; `job`, `source` or a kind of blob on a Secret. */
+  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source` or a kind of blob on a Secret. */
   record: 'nigari.dev/record',
   runner: 'nigari.dev/runner',
   /** Equal on runner pods that can take each other's jobs. */
@@ -25,6 +25,11 @@ export const annotations = {
   findings: 'nigari.dev/findings',
   /** On a Terraform object that has had resources. It outlasts the records when a namespace is emptied. */
   applied: 'nigari.dev/applied',
+  /** On a Terraform object: the lineage of its state, for a restore that brings the object before its records. */
+  lineage: 'nigari.dev/state-lineage',
+  /** On a TerraformRun: a copy of what belongs in its status, which backups leave out. */
+  backup: 'nigari.dev/backup',
+  savedAt: 'nigari.dev/saved-at',
   ownerName: 'nigari.dev/owner-name',
   hash: 'nigari.dev/hash',
   chunks: 'nigari.dev/chunks',
@@ -41,7 +46,7 @@ export const shorten = (name: string, limit: number): string =>
 export const labelValue = (value: string): string => shorten(value, 63);
 
 /** The run that holds the ledger is `latest`; earlier ones have their number. */
-export const runName = (name: string, run: number | 'latest'): string => `${shorten(name, 230)}.${run}`;
+export const runName = (name: string, run: number | string): string => `${shorten(name, 230)}.${run}`;
 
 export const jobName = (id: string): string => `nigari-job-${id}`;
 
@@ -50,3 +55,18 @@ export const belongingTo = (object: { name: string; uid: string }, record: strin
   labels: { [labels.owner]: object.uid, [labels.terraform]: labelValue(object.name), [labels.record]: record },
   annotations: { [annotations.ownerName]: object.name },
 });
+
+/** The group, in a cache, of all that is stored under an object's name, whichever uid it had. */
+export const storedFor = ({ namespace, name }: { namespace: string; name: string }): string =>
+  `for ${namespace}/${name}`;
+
+export function ownerNameOf({
+  namespace,
+  annotations: noted,
+}: {
+  namespace: string;
+  annotations?: Record<string, string>;
+}) {
+  const name = noted?.[annotations.ownerName];
+  return name === undefined ? undefined : { namespace, name };
+}

@@ -86,10 +86,12 @@ export function createPodFleet(cluster: Cluster, { image, idleMs, engine }: PodO
 
   return {
     // Unless a version is asked for, the image decides it.
-    engineFor: async (object, { name = engine, version }) => ({
+    engineFor: async (object, { name = engine, version, choice, migrated }) => ({
       name: name === 'terraform' ? 'terraform' : 'tofu',
-      version: version ?? imageOf(object, image),
+      version: version ?? imageOf(object, image) + (choice ? ` ${choice.origin}` : ''),
       install: version,
+      choice,
+      either: (migrated && !name && !version) || undefined,
     }),
 
     async acquire(object, job, isFree) {

@@ -81,8 +81,12 @@ export function createProcessFleet(cluster: Cluster, { script, idleMs, engine }:
   }
 
   return {
-    engineFor: (_object, { name, version }) =>
-      locateEngine(name ?? engine, { version, env: process.env, cacheDir: defaultCacheDir(process.env) }),
+    async engineFor(_object, { version, choice, migrated, ...wanted }) {
+      const name = wanted.name ?? engine;
+      const where = { env: process.env, cacheDir: defaultCacheDir(process.env) };
+      const found = await locateEngine(name, { ...where, version, choice });
+      return migrated && !name && !version && found.name === 'tofu' ? { ...found, either: true } : found;
+    },
 
     async acquire({ namespace }, _job, isFree) {
       const [name, runner] =

@@ -1,10 +1,16 @@
 // Sources in a cluster: the artifacts that Flux has made or, without Flux, what nigari fetches itself.
+
 import { join } from 'node:path';
 import { UserError } from '../model/errors.ts';
 import { canonicalJson } from '../model/json.ts';
 import { idOf } from '../model/objects.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
-import { type GitRepositorySpec, type SourceDefinition, sourceSpecs } from '../model/schema/sources.ts';
+import {
+  type GitRepositorySpec,
+  type OciRepositorySpec,
+  type SourceDefinition,
+  sourceSpecs,
+} from '../model/schema/sources.ts';
 import { sourceIssues } from '../model/schema/support.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
 import { timestamp } from '../model/timestamp.ts';
@@ -12,8 +18,10 @@ import { credentialsOf } from '../reconcile/credentials.ts';
 import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetchRecord } from '../source/fetchers.ts';
-import type { SourceState } from '../source/snapshot.ts';
+import { hasOwnPatterns, omissions } from '../source/flux-exclusions.ts';
+import type { Snapshot, SourceState } from '../source/snapshot.ts';
 import { type Api, unless } from './api.ts';
+import { getBundle } from './bundles.ts';
 import type { Cluster } from './cluster.ts';
 import { type Kind, type KubeObject, sourceKinds } from './kinds.ts';
 import { annotations } from './names.ts';
@@ -43,6 +51,13 @@ async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
   return undefined;
 }
 
+/** Flux has no exclusions of its own for a bucket, and hands a copied layer on untouched. */
+function omissionsOf(kind: SourceKind, spec: unknown, { view }: Snapshot): string | undefined {
+  const { ignore, layerSelector } = (spec ?? {}) as Partial<OciRepositorySpec>;
+  if (kind === 'Bucket' || layerSelector?.operation === 'copy') return undefined;
+  return hasOwnPatterns(view, ignore) ? omissions.ownPatterns : omissions.defaults;
+}
+
 export function createSources(cluster: Cluster, objects: Objects, { mode, cacheDir, trustHost }: SourceOptions) {
   const store = openContentStore(join(cacheDir, 'content'));
   const records = new Map<string, FetchRecord>();
@@ -70,11 +85,17 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
     Bucket: watchKind('Bucket'),
   };
 
-  function fromFlux(id: string, { status }: SourceResource, onRead: (id: string) => void): SourceState {
+  function fromFlux(kind: SourceKind, source: SourceResource, onRead: (id: string) => void): SourceState {
+    const { metadata, spec, status } = source;
+    const id = idOf(kind, metadata);
     const { url, digest, revision = '' } = status?.artifact ?? {};
-    // A download that failed is repeated, so the interval matters only then.
-    if (url && digest)
-      return fetchers.resolve(id, { kind: 'Artifact', spec: { url, digest, revision, interval: '8760h' } }, { onRead });
+    if (url && digest) {
+      // A download that failed is repeated, so the interval matters only then.
+      const artifact = { url, digest, revision, interval: '8760h' };
+      const state = fetchers.resolve(id, { kind: 'Artifact', spec: artifact }, { onRead });
+      if (state.state !== 'ready') return state;
+      return { ...state, snapshot: { ...state.snapshot, omissions: omissionsOf(kind, spec, state.snapshot) } };
+    }
     const why = status?.conditions?.find(({ type }) => type === 'Ready')?.message;
     throw new UserError(
       `${id} has no artifact${why ? `: ${why}` : '. If Flux is not installed, run the controller with --sources native.'}`,
@@ -141,6 +162,7 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
   const sources: Sources = {
     ...place,
     store,
+    recall: ({ namespace }, digest) => getBundle(cluster.api, namespace, store, digest),
     gitNames: () => informers.GitRepository.all().map(({ metadata: { namespace, name } }) => ({ namespace, name })),
     gitSpec: (name) => informers.GitRepository.get(name)?.spec as GitRepositorySpec | undefined,
     async poke(name) {
@@ -152,7 +174,7 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
       const source = ref && kind && informers[kind].get(ref);
       if (!source) throw new UserError(`spec.sourceRef: ${ref && idOf(ref.kind, ref)} does not exist.`);
       const state =
-        mode === 'flux' ? fromFlux(idOf(kind, ref), source, onRead) : await natively(ref, kind, source, tokens, onRead);
+        mode === 'flux' ? fromFlux(kind, source, onRead) : await natively(ref, kind, source, tokens, onRead);
       return { ...state, path: object.spec.path ?? '' };
     },
   };

@@ -115,7 +115,16 @@ export function watchTerraforms(
 
   const uidOf = async (name: ObjectName) => (everyShard.get(name) ?? (await resourceOf(name)))?.metadata.uid;
 
-  return { own, get, writeStatus, uidOf, resourceOf, dependenciesIn };
+  /** From the cache alone. */
+  const isLeaving = (name: ObjectName) => !everyShard.get(name) || Boolean(own.get(name)?.metadata.deletionTimestamp);
+
+  /** It is younger than any object that is gone, too. */
+  function isYounger(name: ObjectName, than: ObjectName): boolean {
+    const [a = '', b = ''] = [name, than].map((each) => own.get(each)?.metadata.creationTimestamp);
+    return a > b;
+  }
+
+  return { own, isLeaving, isYounger, get, writeStatus, uidOf, resourceOf, dependenciesIn };
 }
 
 export function problemIn({ spec }: TerraformResource): Problem | undefined {

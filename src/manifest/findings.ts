@@ -1,8 +1,13 @@
-import { isAbsolute, relative } from 'node:path';
+import { basename, isAbsolute, relative } from 'node:path';
 import type { Finding } from './parse.ts';
+import { pipeFolderOf } from './paths.ts';
+
+/** The file's path, or the name of the pipe that it was saved from. */
+export const displayName = (file: string): string => (pipeFolderOf(file) ? basename(file) : file);
 
 /** A path as short as it can be from here. */
 function displayPath(file: string): string {
+  if (pipeFolderOf(file)) return displayName(file);
   const near = relative(process.cwd(), file);
   return near.startsWith('..') || isAbsolute(near) ? file : near || '.';
 }

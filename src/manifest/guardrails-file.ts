@@ -53,14 +53,17 @@ export function readGuardrails(file: string): OperatorGuardrails[] {
 }
 
 /** While the file cannot be read, nothing is done for the object: it is not known what the operator forbids. */
-export function withImposed(object: Terraform, file: string | undefined): Terraform {
-  if (!file) return object;
+export function withImposed(object: Terraform, ...given: (string | undefined)[]): Terraform {
+  const files = [...new Set(given)].filter((file) => file !== undefined).sort();
+  if (!files.length) return object;
   try {
-    const imposed = readGuardrails(file).flatMap(({ all, namespaces = {} }) =>
-      [all, Object.hasOwn(namespaces, object.namespace) ? namespaces[object.namespace] : undefined].flatMap(
-        (layer) => layer ?? [],
-      ),
-    );
+    const imposed = files
+      .flatMap((file) => readGuardrails(file))
+      .flatMap(({ all, namespaces = {} }) =>
+        [all, Object.hasOwn(namespaces, object.namespace) ? namespaces[object.namespace] : undefined].flatMap(
+          (layer) => layer ?? [],
+        ),
+      );
     return { ...object, imposed };
   } catch (error) {
     const message = `The operator's guardrails cannot be used. ${messageOf(error)}`;

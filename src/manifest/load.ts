@@ -1,9 +1,10 @@
 // Reads the manifests in files and folders.
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { hasCode, messageOf } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
+import { checkKustomizations, isKustomization, type Reading } from './kustomization.ts';
 import { type Finding, type Manifest, type ParsedFile, parseManifests } from './parse.ts';
 import { yamlLimits } from './yaml.ts';
 
@@ -18,6 +19,30 @@ export interface Loaded {
 
 const parsed = new LRUCache<string, { hash: string; result: ParsedFile }>({ max: 20_000 });
 
+function parseFile(file: string, size: number, named: boolean): { hash?: string; result: ParsedFile } {
+  // Most JSON in a folder of modules is data.
+  const mayBeData = !named && /\.json$/i.test(file);
+  const nothing = { result: { manifests: [], findings: [] } };
+  if (size > yamlLimits.bytes) {
+    const message = `is larger than ${yamlLimits.bytes / 2 ** 20} MiB: split it`;
+    return mayBeData
+      ? nothing
+      : { result: { manifests: [], findings: [{ severity: 'error', file, line: 1, message }] } };
+  }
+  const bytes = fs.readFileSync(file);
+  if (mayBeData && !bytes.includes('"apiVersion"')) return nothing;
+  const hash = sha256(bytes);
+  const cached = parsed.get(file);
+  const entry = cached?.hash === hash ? cached : { hash, result: parseManifests(file, bytes) };
+  parsed.set(file, entry);
+  return entry;
+}
+
+function objectsIn(file: string): Manifest[] {
+  const stat = fs.statSync(file);
+  return stat.isFile() ? parseFile(file, stat.size, true).result.manifests : [];
+}
+
 /** `paths` are absolute. One that does not exist adds nothing. */
 export function loadManifests(paths: string[], skip?: string): Loaded {
   const manifests = new Map<string, Manifest>();
@@ -25,40 +50,34 @@ export function loadManifests(paths: string[], skip?: string): Loaded {
   const folders = new Set(paths.map((path) => dirname(path)));
   const seen = new Set<string>();
   const hashes: string[] = [];
+  const reading: Reading = { loaded: new Map(), found: [], named: [], objectsIn };
   const fail = (file: string, message: string) => findings.push({ severity: 'error', file, line: 1, message });
 
   function visit(path: string, named: boolean): void {
     try {
       const real = fs.realpathSync(path);
       const stat = fs.statSync(real);
-      const wanted = stat.isDirectory() || named || /\.(ya?ml|json)$/i.test(path);
+      if (named) reading.named.push(real);
+      const wanted = stat.isDirectory() || named || isKustomization(path) || /\.(ya?ml|json)$/i.test(path);
       if (!wanted || seen.has(real) || real === skip) return;
       seen.add(real);
       folders.add(stat.isDirectory() ? real : dirname(real));
+      if (stat.isFile() && isKustomization(path))
+        reading.found.push(join(fs.realpathSync(dirname(path)), basename(path)));
       if (stat.isDirectory()) {
         const names = fs.readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
         for (const name of names.sort()) visit(join(path, name), false);
-      } else if (stat.isFile()) readFile(path, stat.size, named);
+      } else if (stat.isFile()) readFile(path, real, stat.size, named);
       else if (named) fail(path, 'is neither a file nor a folder');
     } catch (error) {
       if (!hasCode(error, 'ENOENT')) fail(path, `cannot be read: ${messageOf(error)}`);
     }
   }
 
-  function readFile(file: string, size: number, named: boolean): void {
-    // Most JSON in a folder of modules is data.
-    const mayBeData = !named && /\.json$/i.test(file);
-    if (size > yamlLimits.bytes) {
-      if (!mayBeData) fail(file, `is larger than ${yamlLimits.bytes / 2 ** 20} MiB: split it`);
-      return;
-    }
-    const bytes = fs.readFileSync(file);
-    if (mayBeData && !bytes.includes('"apiVersion"')) return;
-    const hash = sha256(bytes);
-    const cached = parsed.get(file);
-    const result = cached?.hash === hash ? cached.result : parseManifests(file, bytes);
-    parsed.set(file, { hash, result });
-    hashes.push(file, hash);
+  function readFile(file: string, real: string, size: number, named: boolean): void {
+    const { hash, result } = parseFile(file, size, named);
+    if (hash) hashes.push(file, hash);
+    reading.loaded.set(real, result.manifests);
     findings.push(...result.findings);
     for (const manifest of result.manifests) add(manifest);
   }
@@ -72,5 +91,9 @@ export function loadManifests(paths: string[], skip?: string): Loaded {
   }
 
   for (const path of paths) visit(path, true);
+  for (const finding of checkKustomizations(reading)) {
+    findings.push(finding);
+    hashes.push(finding.message);
+  }
   return { manifests, findings, folders, digest: sha256(hashes.join('\n')) };
 }

@@ -45,7 +45,19 @@ test.each([
   ],
   [`${head}  serviceAccountName: a\n`, '6: spec.serviceAccountName: has an effect only on a cluster'],
   [`${head}  path: a\n  path: b\n`, '7: invalid YAML: a key is set twice'],
-  [clean.replace('kind: Terraform', 'kind: Terraform.'), '2: kind: must be Terraform'],
+  [clean.replace('kind: Terraform', 'kind: Terraform.'), '2: kind: must be Terraform, not "Terraform."'],
+  ['apiVersion: v1\nkind: Secrets\n', '2: kind: unknown kind "Secrets"; did you mean "Secret"?'],
+  ['apiVersion: v1\nkind: configmap\n', '2: kind: unknown kind "configmap"; did you mean "ConfigMap"?'],
+  [
+    'apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepo\n',
+    '2: kind: unknown kind "GitRepo"; did you mean "GitRepository"?',
+  ],
+  [
+    'apiVersion: source.toolkit.fluxcd.io/v1\nkind: OciRepository\n',
+    '2: kind: unknown kind "OciRepository"; did you mean "OCIRepository"?',
+  ],
+  ['kind: Terrafrom\nmetadata: {}\n', '1: kind: this "Terrafrom" is left out; did you mean "Terraform"?'],
+  ['apiVersion: v1\nKind: Secret\nmetadata: {}\n', '1: kind: is missing, so this document is left out'],
   [`${head}\tpath: a\n`, '6: invalid YAML: a tab is used for indentation'],
   [`${head}  vars: &a [*a]\n`, '1: invalid YAML: an alias refers to its own parent'],
   [`a: ${'['.repeat(200)}${']'.repeat(200)}\n`, '1: invalid YAML: it nests deeper than 64 levels'],
@@ -64,6 +76,67 @@ test.each([
 ])('an error in a Secret does not quote it: %j', (body) => {
   const found = messages(`apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n${body}\n`);
   expect(found).toEqual([expect.not.stringContaining('qq')]);
+});
+
+test.each([
+  ['v1', 'Service'],
+  ['v1', 'ServiceAccount'],
+  ['source.toolkit.fluxcd.io/v1', 'HelmRepository'],
+  ['infra.contrib.fluxcd.io/v1alpha2', 'TerraformRun'],
+  ['bitnami.com/v1alpha1', 'SealedSecret'],
+  ['example.com/v1', 'Socket'],
+])('%s %s is no near miss', (apiVersion, kind) => {
+  expect(messages(stringify({ apiVersion, kind, metadata: { name: 'a' } }))).toEqual([]);
+});
+
+test('JSON arrays, and JSON values one after another, are read with their lines', () => {
+  const name = fc.constantFrom('a', 'b', 'c');
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(name, fc.string()), { minLength: 1 }),
+      fc.constantFrom(0, 2, '\t'),
+      (items, indent) => {
+        const objects = items.map(([name, value]) => terraform(name, { vars: [{ name: 'v', value }] }));
+        const json = (value) => JSON.stringify(value, null, indent);
+        const expected = contents(objects.map((object) => stringify(object)).join('---\n'));
+        expect(expected).toHaveLength(items.length);
+        const stream = objects.map(json).join('\r\n');
+        for (const text of [json(objects), stream, objects.map((object) => json([object])).join('')])
+          expect([contents(text), messages(text)]).toEqual([expected, []]);
+        const starts = stream.split('\n').flatMap((line, index) => (line.startsWith('{') ? index + 1 : []));
+        expect(parse(stream).manifests.map(({ line }) => line)).toEqual(starts);
+      },
+    ),
+  );
+});
+
+test.each([
+  ['012345678901', '12345678901'],
+  ['0755', '755'],
+  ['1.30', '1.3'],
+  ['1.0', '1'],
+  ['+15551234', '15551234'],
+  ['0x1F', '31'],
+  ['1234e5', '123400000'],
+  ['1234e56', '1.234e+59'],
+  ...['"0755"', '!!str 1.30', '0', '-12', '1.5', '.5', '1.2.30', '123456789012345678901234567890'].map((kept) => [
+    kept,
+    undefined,
+  ]),
+])('the unquoted number %s warns that it is read as %s', (written, read) => {
+  const text = `${head}  vars:\n    - name: v\n      value:\n        list: [a, ${written}]\n`;
+  const message = `9: spec.vars[0].value.list[1]: ${written} is read as the number ${read}. To keep it as it is written, put it in quotes`;
+  expect(messages(text)).toEqual(read ? [message] : []);
+  expect(messages(`- {}\n- ${text.replaceAll('\n', '\n  ')}`)).toEqual(read ? [message.replace('9', '10')] : []);
+});
+
+test('a key that loses digits warns, and a number in a Secret is never quoted', () => {
+  expect(messages(`${head}  values:\n    012345678901: prod\n`)).toEqual([
+    expect.stringContaining('012345678901 is read as'),
+  ]);
+  expect(messages('apiVersion: v1\nkind: Secret\nmetadata: { name: s }\nstringData: { pin: 0042 }\n')).toEqual([
+    '4: stringData.pin: must be text: put the value in quotes',
+  ]);
 });
 
 test('any value of a variable comes through unchanged', () => {

@@ -4,7 +4,8 @@ import type { ObjectName } from '../model/objects.ts';
 import { namespaceName, objectName } from '../model/schema/common.ts';
 import { type FieldIssue, type FieldPath, formatIssue } from '../model/schema/issues.ts';
 import { type Content, kinds, type Reading } from '../model/schema/kinds.ts';
-import { readDocuments } from './yaml.ts';
+import { groupOf, kindFault } from './near-kind.ts';
+import { type AlteredNumber, readDocuments } from './yaml.ts';
 
 export interface Finding {
   severity: 'error' | 'warning';
@@ -40,16 +41,36 @@ function withoutNulls(value: unknown): unknown {
   return Object.fromEntries(kept.map(([key, field]) => [key, verbatim.includes(key) ? field : withoutNulls(field)]));
 }
 
-const groupOf = (apiVersion: string) => apiVersion.split('/').slice(0, -1).join('/');
+/** The numbers that lose digits where no error stands already. Status is not read, and a Secret's values are not quoted. */
+function numberIssues(altered: AlteredNumber[], kind: Content['kind'], errors: FieldIssue[]): FieldIssue[] {
+  const faulty = new Set(errors.map(({ path }) => path.join('.')));
+  return altered
+    .filter(({ path }) => path[0] !== 'status' && !faulty.has(path.join('.')))
+    .map(({ path, written, read }) => ({
+      path,
+      message:
+        kind === 'Secret'
+          ? 'is read as a number, and loses digits. To keep them, put it in quotes'
+          : `${written.slice(0, 60)} is read as the number ${read.slice(0, 60)}. To keep it as it is written, put it in quotes`,
+    }));
+}
 
 export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
   const manifests: Manifest[] = [];
   const findings: Finding[] = [];
 
-  function take(value: unknown, lineOf: (path: FieldPath) => number): void {
+  function take(value: unknown, lineOf: (path: FieldPath) => number, altered: AlteredNumber[]): void {
+    const takePart = (part: unknown, step: string | number) =>
+      take(
+        part,
+        (path) => lineOf([step, ...path]),
+        altered.flatMap(({ path: [first, ...path], ...number }) => (first === step ? { ...number, path } : [])),
+      );
+    if (Array.isArray(value))
+      for (const [index, item] of value.entries()) if (isRecord(item) || Array.isArray(item)) takePart(item, index);
     if (!isRecord(value)) return;
     if (String(value.kind).endsWith('List') && Array.isArray(value.items)) {
-      for (const [index, item] of value.items.entries()) take(item, (path) => lineOf(['items', index, ...path]));
+      takePart(value.items, 'items');
       return;
     }
     const report = (severity: Finding['severity'], issues: FieldIssue[], object?: string) => {
@@ -59,8 +80,8 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
     const apiVersion = String(value.apiVersion ?? '');
     const kind = (Object.keys(kinds) as Content['kind'][]).find((known) => known === value.kind);
     if (!kind) {
-      const mistyped = kinds.Terraform.apiVersions.includes(apiVersion) && value.kind !== 'TerraformRun';
-      if (mistyped) report('error', [{ path: ['kind'], message: 'must be Terraform' }]);
+      const fault = kindFault(value);
+      if (fault) report(fault.severity, [{ path: ['kind'], message: fault.message }]);
       return;
     }
     const { apiVersions, read } = kinds[kind];
@@ -82,7 +103,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
     const namespace = namespaceName.safeParse(metadata.namespace ?? 'default').data;
     const id = name && namespace && `${kind}/${namespace}/${name}`;
     report('error', errors, id);
-    report('warning', warnings, id);
+    report('warning', [...warnings, ...numberIssues(altered, kind, errors)], id);
     if (id)
       manifests.push({
         id,
@@ -98,7 +119,7 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
 
   for (const document of readDocuments(bytes)) {
     if ('error' in document) findings.push({ severity: 'error', file, line: document.line, message: document.error });
-    else take(document.value, document.lineOf);
+    else take(document.value, document.lineOf, document.altered);
   }
   return { manifests, findings };
 }

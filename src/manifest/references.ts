@@ -1,5 +1,5 @@
 // Checks across the manifests of one load.
-import { dirname } from 'node:path';
+
 import { messageOf } from '../model/errors.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
 import { type Reference, referencesOf, sourceOf } from '../model/spec.ts';
@@ -7,6 +7,7 @@ import { findCycle } from '../reconcile/dependencies.ts';
 import { locateFolder } from '../source/folder.ts';
 import type { Loaded } from './load.ts';
 import type { Finding, Manifest } from './parse.ts';
+import { baseDirOf } from './paths.ts';
 
 function terraformIn(manifest: Manifest | undefined): Terraform | undefined {
   if (manifest?.content?.kind !== 'Terraform') return undefined;
@@ -43,7 +44,7 @@ export async function checkReferences({ manifests }: Loaded): Promise<Finding[]>
     const cycle = await findCycle(object, async (name) => terraformIn(manifests.get(idOf('Terraform', name))));
     if (cycle) report('error', cycle);
     try {
-      if (!sourceOf(object)) locateFolder(dirname(file), object.spec.path);
+      if (!sourceOf(object)) locateFolder(baseDirOf(file), object.spec.path);
     } catch (error) {
       report('error', messageOf(error));
     }

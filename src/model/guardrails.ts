@@ -20,7 +20,14 @@ export interface Judgement {
 }
 
 /** The guardrails that judge a plan's content. */
-export type PlanGuardrails = Pick<Guardrails, 'holdDestructive' | 'protect' | 'rules' | 'approvals'> & { key: string };
+export type PlanGuardrails = Pick<Guardrails, 'holdDestructive' | 'protect' | 'rules' | 'approvals'> & {
+  key: string;
+  /** Those in `protect` that only the operator has given. */
+  imposedPatterns?: string[];
+};
+
+/** Raised when `protect` or `holdDestructive` come to catch more, so that a plan that waits is judged again. */
+const matchingVersion = 2;
 
 type Guarded = Pick<Terraform, 'spec' | 'imposed'>;
 
@@ -36,7 +43,10 @@ export function planGuardrailsOf(object: Guarded): PlanGuardrails | undefined {
     approvals: Math.max(...layers.map(({ approvals = 0 }) => approvals)),
   };
   const any = all.holdDestructive || all.protect.length || all.rules.length || all.approvals;
-  return any ? { ...all, key: sha256(canonicalJson(all)).slice(0, 16) } : undefined;
+  if (!any) return undefined;
+  const judgedBy = all.holdDestructive || all.protect.length ? { ...all, matchingVersion } : all;
+  const imposedPatterns = all.protect.filter((pattern) => !object.spec.guardrails?.protect?.includes(pattern));
+  return { ...all, imposedPatterns, key: sha256(canonicalJson(judgedBy)).slice(0, 16) };
 }
 
 /** An apply may start while one window of each list is open. */

@@ -1,29 +1,15 @@
 // What passes between the controller and a runner.
 
+import type { EngineRef, KnownEngine, WantedEngine } from './engine.ts';
 import type { PlanGuardrails } from './guardrails.ts';
 import type { Footprint } from './module.ts';
 import type { ObjectName, Problem } from './objects.ts';
 import type { PreviewPlan } from './previews.ts';
-import type { BlobKind, BlobRef, SavedPlan, Timings, Versions } from './records.ts';
+import type { BlobKind, BlobRef, SavedPlan, StateVersion, Timings, Versions } from './records.ts';
 import type { DeadRunner, Doubt, Findings, Import, SeenState, StateSnapshot } from './recovery.ts';
 import type { StateOrder } from './schema/order.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 import type { InventoryEntry } from './status.ts';
-
-export interface EngineRef {
-  name: 'tofu' | 'terraform';
-  /** Changes when the engine does. */
-  version: string;
-  /** The binary, where the controller can see it. */
-  path?: string;
-  /** The version that the runner has to find or install, where the controller cannot. */
-  install?: string;
-}
-
-export interface WantedEngine {
-  name?: EngineRef['name'];
-  version?: string;
-}
 
 export type Backend =
   /** The module's own, by its type. */
@@ -39,6 +25,10 @@ export type Backend =
       configPath?: string;
       labels: Record<string, string>;
     };
+
+// Upstream's names: they set the order in which the engine reads these files among the module's own.
+export const variablesFile = 'generated.auto.tfvars.json';
+export const backendFile = 'backend_override.tf';
 
 /** Everything that the engine is given. It holds secrets. */
 export interface JobInputs {
@@ -67,6 +57,12 @@ export interface JobInputs {
   cliConfig?: string;
   backendSettings?: Record<string, string>;
   imports?: Import[];
+  /** What the controller has noticed about these inputs. Each plan repeats it. */
+  warnings?: string[];
+  /** Why the engine must not run on this tree. */
+  refusal?: string;
+  /** Which files the source leaves out, and how to get them back. It is added to an error about a missing file. */
+  omissions?: string;
   /** Values to keep out of all that people read. */
   secrets: string[];
 }
@@ -102,6 +98,10 @@ export interface JobRecovery {
   settledRescues: string[];
   snapshots: StateSnapshot[];
   deadRunners: DeadRunner[];
+  leftCopies?: StateVersion[];
+  engine?: KnownEngine;
+  /** The inputs that the infrastructure was last made from. */
+  inputs?: BlobRef;
 }
 
 interface JobBase {
@@ -130,6 +130,8 @@ export interface PlanJob extends JobBase {
   asked?: boolean;
   glass?: boolean;
   guardrails?: PlanGuardrails;
+  /** The guardrails before the edit that led to this plan, if it has changed them. */
+  formerGuardrails?: PlanGuardrails;
   /** For a check under unchanged inputs, with the versions that were last applied. */
   ignoreDrift?: { patterns: string[]; versions?: Versions };
   /** It plans a pull request. */
@@ -206,6 +208,10 @@ export interface JobResult extends Findings {
   outcome: Outcome;
   /** What is wrong with the state that the job found. */
   strayed?: string;
+  /** What its reader should know about the plan, with or without changes. */
+  warnings?: string[];
+  /** Why the plan needs a person's approval even under `auto`. */
+  holds?: string[];
   /** It has held the state's lock, so no earlier job's lock is left. */
   hadLock?: boolean;
   masks?: BlobRef;
@@ -222,8 +228,12 @@ export interface JobResult extends Findings {
 }
 
 export type JobState =
-  /** `obstacle` says what keeps the job from starting. `cancelled`: it has been told to stop. */
-  { state: 'running'; obstacle?: Problem; cancelled?: boolean } | { state: 'ended'; result: JobResult };
+  /**
+   * `obstacle` says what keeps the job from starting. `cancelled`: it has been told to stop. `stalled`: its engine has
+   * ended, and the result cannot be written yet.
+   */
+  | { state: 'running'; obstacle?: Problem; cancelled?: boolean; stalled?: boolean }
+  | { state: 'ended'; result: JobResult };
 
 export const cancelled: Problem = { reason: 'Cancelled', message: 'Cancelled on request.' };
 

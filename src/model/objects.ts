@@ -38,6 +38,8 @@ export interface Terraform extends ObjectName {
   imposed?: Guardrails[];
   /** Why the manifest cannot be acted on. */
   problem?: Problem;
+  /** Where two files disagree about the object, or about something that it reads. */
+  definedTwice?: { message: string; once?: boolean }[];
   /** Set once the object has been deleted and only waits for nigari to let go of it. */
   deletion?: {
     /** The objects that have to go first. */

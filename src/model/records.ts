@@ -2,9 +2,10 @@
 // Nothing here is secret; secrets live in blobs, which records name by hash.
 
 import type { Judgement } from './guardrails.ts';
-import type { Problem } from './objects.ts';
+import type { ObjectName, Problem } from './objects.ts';
 import type { MergeVerdict, Preview, PreviewRequest } from './previews.ts';
 import type { DeadRunner, Recovery } from './recovery.ts';
+import type { Guardrails } from './schema/guardrails.ts';
 import type { InventoryEntry } from './status.ts';
 
 export type BlobKind =
@@ -54,6 +55,8 @@ export interface Stamp {
   destroy: boolean;
   /** Optional Secrets and ConfigMaps that do not exist. */
   absent: string[];
+  /** The variables that came from the environment of nigari's own process. */
+  passed?: string[];
 }
 
 export interface Cause {
@@ -96,6 +99,8 @@ export interface SavedPlan {
   changes?: BlobRef;
   guardrails?: Judgement;
   remote?: RemoteRun;
+  /** A hash of the folders whose absolute paths it may hold. */
+  folders?: string;
   /** As in a preview. */
   effect?: string;
 }
@@ -116,6 +121,15 @@ export interface GivenApproval {
 /** Milliseconds by phase. */
 export type Timings = Record<string, number>;
 
+/** Another object or file that an object is at odds with. For as long as it lasts, plans need approval by ID. */
+export interface Conflict {
+  kind: 'shared-state' | 'left-shared' | 'renamed' | 'replaced' | 'defined-twice';
+  message: string;
+  other?: ObjectName;
+  /** One approval settles it. */
+  once?: boolean;
+}
+
 /** One plan with changes and what became of it, or one failure to plan. */
 export interface Run {
   number: number;
@@ -131,6 +145,7 @@ export interface Run {
   stale?: boolean;
   /** Why this plan needs a person's approval even under `auto`. */
   hold?: string;
+  warnings?: string[];
   /** It is drift that has come back after each repair. */
   recurs?: boolean;
   merge?: MergeVerdict;
@@ -161,6 +176,8 @@ export interface Claim {
   preview?: PreviewRequest;
   /** The guardrails that its plan is to be judged by. */
   guardrails?: Omit<Judgement, 'verdicts'>;
+  /** Source files that had content when the object last matched its code, and now have none. */
+  emptied?: string[];
   startedAt: number;
 }
 
@@ -234,6 +251,8 @@ export interface Ledger extends Recovery {
   deadRunner?: DeadRunner;
   /** What the last plan used. */
   versions?: Versions;
+  /** Those of the last plan, with or without changes. */
+  warnings?: string[];
   inventory?: InventoryEntry[];
   /** The addresses in state at the baseline, redacted, as a JSON list. */
   resources?: BlobRef;
@@ -248,6 +267,23 @@ export interface Ledger extends Recovery {
   answer?: Answer;
   previews?: Preview[];
   handledReconcile?: string;
+  conflicts?: Conflict[];
+  /** The guardrails as they were before the inputs last changed. */
+  guardrails?: { own?: Guardrails; imposed?: Guardrails[] };
+  /** A hash of the root module's code at the last plan, whichever folder it is in. */
+  code?: string;
+  /** It was taken over from an object of another name or uid, and this one has not matched its code yet. */
+  inherited?: boolean;
+  /** It has matched its code only under `targets`. */
+  onlyTargeted?: boolean;
+  /** The messages of conflicts that a person's approval has settled. */
+  accepted?: string[];
+  /** The records of an earlier object of this name have been taken over. */
+  restored?: boolean;
+  /** The order to rename that has moved the records here, and has yet to move state. */
+  renamedBy?: string;
+  /** The namespace and name of the object whose records were carried over. */
+  renamedFrom?: string;
   plannedRevisions: string[];
   spentApprovals: string[];
 }

@@ -1,4 +1,5 @@
 // What nigari remembers in order not to lose state or a resource. These are stored formats, like the ledger's.
+import type { KnownEngine } from './engine.ts';
 import type { BlobRef, StateVersion } from './records.ts';
 
 /** State as a job found it. */
@@ -7,6 +8,10 @@ export interface SeenState extends StateVersion {
   empty: boolean;
   /** A keyed hash of the backend's settings and the workspace. */
   place?: string;
+  /** A hash of the settings that name the state in its backend. Unlike `place`, it is equal for all objects that use it. */
+  location?: string;
+  /** A hash of the backend's address, as far as its settings give it. */
+  server?: string;
 }
 
 export interface NewSnapshot extends StateVersion {
@@ -60,6 +65,7 @@ export interface Recovery {
   state?: SeenState;
   /** The last plan found other state than that. */
   strayed?: { message: string; seen: SeenState };
+  engine?: KnownEngine;
   doubt?: Doubt;
   /** Given with `nigari import`, and not applied yet. */
   imports?: Import[];
@@ -69,6 +75,10 @@ export interface Recovery {
   rescued?: BlobRef;
   /** The hashes of such states that have been dealt with. A runner may still have their files. */
   settledRescues?: string[];
+  /** The copies that moves to another backend have left behind. Some backends give the moved state a new lineage. */
+  leftCopies?: StateVersion[];
+  /** State was restored from a snapshot, and a later version of it, which nobody has any more, was known. */
+  restoredBehind?: boolean;
   deadRunners?: DeadRunner[];
   reply?: OrderReply;
 }
@@ -76,10 +86,16 @@ export interface Recovery {
 /** What a job has learnt about state. A runner records it as it goes, so that it outlasts the runner. */
 export interface Findings {
   state?: SeenState;
+  /** The engine that the state belongs to from now on. */
+  engine?: KnownEngine;
+  /** A hash of the root module's code. */
+  code?: string;
   /** `null`: none is left. */
   doubt?: Doubt | null;
   snapshots?: NewSnapshot[];
   rescued?: BlobRef;
   settledRescue?: string;
+  leftCopy?: StateVersion;
+  restoredBehind?: boolean;
   leftLock?: DeadRunner;
 }

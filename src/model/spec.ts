@@ -15,6 +15,8 @@ export const intervalMs = (spec: TerraformSpec): number => waitMs(spec.interval,
 
 export const workspaceOf = (spec: TerraformSpec): string => spec.workspace || 'default';
 
+export const engineNameOf = ({ engine }: TerraformSpec) => (engine === 'opentofu' ? 'tofu' : engine);
+
 export const readableCopyOf = ({ storeReadablePlan: form }: TerraformSpec) => (form === 'none' ? undefined : form);
 
 export const webhooksOf = ({ webhooks = [] }: TerraformSpec) => webhooks.filter(({ enabled }) => enabled !== false);

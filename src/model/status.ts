@@ -28,6 +28,7 @@ export type Reason =
   | 'SelectWorkspaceFailed'
   | 'StateChanged'
   | 'StateNotSaved'
+  | 'StateShared'
   | 'Suspended'
   | 'TemplateGenerationFailed'
   | 'TerraformAppliedFail'
@@ -87,6 +88,12 @@ export interface Status {
   lostResources?: string[];
   /** What the guardrails say of the waiting plan, or else of the last applied one. */
   guardrails?: GuardrailVerdict[];
+  /** Why the waiting plan needs approval by ID even under `auto`. */
+  holds?: string[];
+  /** Those of the last plan. */
+  warnings?: string[];
+  /** All that plans and drift checks cover, if not the whole module. */
+  targets?: string[];
   /** For a waiting plan that a number of people have to approve. */
   approvals?: { required: number; by: string[] };
   lock?: { pending?: string; lastApplied?: string };

@@ -5,6 +5,7 @@ import { backendsOf, guessBackend } from './backend.ts';
 import { boundedCache } from './cache.ts';
 import { type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
 import { parseHcl, parseTemplate } from './hcl.ts';
+import { findHints, type Hint } from './hints.ts';
 import { parseJson } from './json.ts';
 import { findProgram } from './programs.ts';
 import { findReads, type Reads } from './reads.ts';
@@ -25,6 +26,10 @@ export type Format = 'config' | 'config-json' | 'values' | 'values-json' | 'temp
 /** What a file's content says, wherever the file lies. */
 export interface FileFacts extends Reads {
   localCalls: { name: string; source: string; line: number }[];
+  callsRemote?: boolean;
+  /** It runs a program during the plan, or was not understood, so its hints may miss any path. */
+  opaque?: boolean;
+  hints: Hint[];
   backend?: string;
   /** It runs commands or works out absolute paths, and so may reach files that nothing here can name. */
   roams?: boolean;
@@ -44,7 +49,7 @@ export function analyseFile(parser: Parser, format: Format, content: Buffer): Fi
     if (format.startsWith('config')) return configFacts({ root, fault }, hash, text, format === 'config-json');
     const { reads, doubt } = findReads(root, false);
     const init = { blocks: [], providers: [], usesValues: false, values: hash };
-    return { reads, doubt: fault ?? doubt, localCalls: [], variables: [], init };
+    return { reads, doubt: fault ?? doubt, hints: findHints(root, false), localCalls: [], variables: [], init };
   });
 }
 
@@ -80,9 +85,11 @@ const roaming = /\b(provisioner|dirname|abspath|cwd)\b|\baction(\s+"|"\s*:)/;
 function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson: boolean): FileFacts {
   const localCalls: FileFacts['localCalls'] = [];
   const localSources = new Set<Expr>();
+  const sources = new Set<Expr>();
   let computed: Doubt | undefined;
   for (const { labels, body } of blocksOf(root, 'module', 1)) {
     for (const expr of valuesOf(body, 'source')) {
+      sources.add(expr);
       const source = literalOf(expr)?.replaceAll('\\', '/');
       if (source === undefined) computed ??= { line: expr.line, why: 'calls a module whose source is computed' };
       else if (/^\.\.?(\/|$)/.test(source)) {
@@ -92,10 +99,14 @@ function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson
     }
   }
   const { reads, doubt } = findReads(root, true, localSources);
+  const program = findProgram(root);
   return {
     reads,
-    doubt: fault ?? computed ?? findProgram(root) ?? doubt,
+    doubt: fault ?? computed ?? program ?? doubt,
+    opaque: Boolean(fault ?? computed ?? program),
     localCalls,
+    callsRemote: sources.size > localSources.size,
+    hints: findHints(root, true, sources),
     backend: backendsOf(root).at(-1)?.type || (fault && guessBackend(text, isJson)),
     roams: roaming.test(text),
     variables: variablesOf(root),

@@ -1,5 +1,6 @@
 import type { Footprint } from '../model/module.ts';
 import { isWithin, type SourceView } from '../source/tree.ts';
+import type { PlacedHint } from './hinted.ts';
 import { checkSymlinks, childOf, type Resolved, resolve } from './symlinks.ts';
 
 /** A footprint in the making. */
@@ -10,6 +11,10 @@ export interface Trail {
   /** The folders whose symlinks have been followed. */
   walked: Set<string>;
   unproved?: string;
+  hints: PlacedHint[];
+  /** The files that file functions name, wherever they lie. */
+  named: Set<string>;
+  warnings: Set<string>;
 }
 
 export const newTrail = (view: SourceView): Trail => ({
@@ -17,6 +22,9 @@ export const newTrail = (view: SourceView): Trail => ({
   folders: new Set(),
   files: new Set(),
   walked: new Set(),
+  hints: [],
+  named: new Set(),
+  warnings: new Set(),
 });
 
 /** Resolves a path and records the symlinks on the way, which must stay inside the source. */

@@ -5,12 +5,26 @@ import type { SourceView } from '../source/tree.ts';
 import { analyseValue, type FileFacts } from './analyse.ts';
 import { valueFiles } from './folder.ts';
 import { addMention, follow, footprintOf, newTrail, type Trail } from './footprint.ts';
+import { type PlacedHint, placeHints } from './hinted.ts';
+import { hintsInText } from './hints.ts';
 import { initKeyOf } from './init-key.ts';
 import { loadParser } from './parser.ts';
 import { sourcePath } from './path-text.ts';
+import { limits } from './syntax.ts';
 import { traceFile, walkModules } from './walk.ts';
 
 export { checkSymlinks, staysInside } from './symlinks.ts';
+
+/** What is needed only to choose a module's files. Its hints may hold parts of secret values. */
+export interface Clues {
+  hints: PlacedHint[];
+  /** The files that file functions name. */
+  named: string[];
+  callsRemote: boolean;
+  /** Its hints may miss any path. */
+  opaque: boolean;
+  warnings: string[];
+}
 
 /** Starts to load the parser, so that it overlaps with other work. A failure surfaces in `inspectModule`. */
 export function warmUp(): void {
@@ -25,7 +39,7 @@ export async function inspectModule(
   view: SourceView,
   path: string,
   variableValues: string[] = [],
-): Promise<ModuleFacts> {
+): Promise<ModuleFacts & { clues: Clues }> {
   const trail = newTrail(view);
   const dir = rootFolder(trail, path);
   const parser = await loadParser();
@@ -40,13 +54,21 @@ export async function inspectModule(
   });
   for (const value of variableValues) traceValue(trail, dir, value);
   const backend = files.findLast((file) => file.backend !== undefined)?.backend;
+  const all = [...modules.values()].flat();
   return {
     dir,
     footprint: footprintOf(trail),
     ...(backend !== undefined && { backend }),
-    ...([...modules.values()].flat().some((file) => file.roams) && { roams: true }),
+    ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
+    clues: {
+      hints: trail.hints,
+      named: [...trail.named],
+      callsRemote: all.some((file) => file.callsRemote),
+      opaque: all.some((file) => file.opaque),
+      warnings: [...trail.warnings],
+    },
   };
 }
 
@@ -63,6 +85,8 @@ function rootFolder(trail: Trail, path: string): string {
 
 /** A value may be a secret, so no part of it enters the footprint unless it names something in the source. */
 function traceValue(trail: Trail, root: string, value: string): void {
+  const hints = value.length > limits.fileBytes ? [] : hintsInText(value);
+  for (const hint of placeHints(hints, { root, module: root })) trail.hints.push(hint);
   const { reads, doubt } = analyseValue(value);
   if (doubt) trail.unproved ??= `a variable's value ${doubt.why}`;
   for (const read of reads) {

@@ -59,11 +59,19 @@ export const isKnown = (text: string): boolean =>
 export const climbs = (text: string): boolean =>
   parentPart.test(text) || glued.test(text) || (anchored.test(text) && /\bdirname\b/.test(text));
 
+export const wordsOf = (text: string): string[] => text.split(/[\s"'`=:,;|&<>()[\]{}@]+/);
+
+/** Of a path with wildcards or computed parts, the folder before the first and the text after the last. */
+export function splitAtOpenPart(text: string): { folder?: string; ending?: string } {
+  const parts = text.split(/[*?[\]{}\uE002]/);
+  const [start = ''] = parts;
+  return parts.length > 1 ? { folder: start.slice(0, start.lastIndexOf('/') + 1), ending: parts.at(-1) } : {};
+}
+
 /** The known paths that leave their folder in a string, which may be a command. Of a computed one, its folder. */
 export function climbingPaths(text: string): string[] {
-  const words = text.split(/[\s"'`=:,;|&<>()[\]{}@]+/);
   const whole = /^(\.\.\/|[\uE000\uE001]).{0,1000}$/.test(text) ? [text] : [];
-  return [...new Set([...whole, ...words])]
+  return [...new Set([...whole, ...wordsOf(text)])]
     .map((word) => {
       const open = word.search(/[*?\uE002]/);
       return open < 0 ? word : word.slice(0, word.lastIndexOf('/', open) + 1);

@@ -18,6 +18,9 @@ export interface Reads {
 const cutters = new Set(['regex', 'regexall', 'replace', 'split', 'substr', 'trim', 'trimsuffix']);
 const proseArguments = new Set(['description', 'error_message', '//']);
 
+/** Only a string is prose: `variable "description"` is a block, and may have a path as its default. */
+export const isProse = (name: string, value: Expr): boolean => value.kind === 'template' && proseArguments.has(name);
+
 function readKind(name: string): Read['kind'] | undefined {
   if (name === 'templatefile') return 'template';
   if (name === 'fileset') return 'folder';
@@ -61,21 +64,20 @@ export function findReads(root: Expr, hasAnchors: boolean, skip: ReadonlySet<Exp
     return call.args;
   }
 
-  function visit(expr: Expr, isProse: boolean) {
+  function visit(expr: Expr, inProse: boolean) {
     if (skip.has(expr)) return;
     if (expr.kind === 'object') {
       for (const { key, value } of expr.entries) {
-        visit(key, isProse);
-        // Only a string is prose: `variable "description"` is a block, and may have a path as its default.
-        visit(value, isProse || (value.kind === 'template' && proseArguments.has(nameOf(key) ?? '')));
+        visit(key, inProse);
+        visit(value, inProse || isProse(nameOf(key) ?? '', value));
       }
       return;
     }
-    if (expr.kind === 'template' && !isProse) {
+    if (expr.kind === 'template' && !inProse) {
       const text = pathText(expr, hasAnchors);
       if (climbs(text)) mention(expr, text);
     }
-    for (const child of expr.kind === 'call' ? visitCall(expr) : childrenOf(expr)) visit(child, isProse);
+    for (const child of expr.kind === 'call' ? visitCall(expr) : childrenOf(expr)) visit(child, inProse);
   }
 
   visit(root, false);

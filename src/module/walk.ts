@@ -4,6 +4,7 @@ import { UserError } from '../model/errors.ts';
 import { analyseFile, type FileFacts, type Format } from './analyse.ts';
 import { configFiles, type SourceFile } from './folder.ts';
 import { addFolder, addMention, follow, type Trail } from './footprint.ts';
+import { placeHints } from './hinted.ts';
 import { type Scope, sourcePath } from './path-text.ts';
 import type { Read } from './reads.ts';
 
@@ -42,7 +43,8 @@ function calledFolder(trail: Trail, caller: string, file: string, call: FileFact
 /** Adds what a file reads to the trail, and what the templates among that read in turn. */
 export function traceFile(parser: Parser, trail: Trail, scope: Scope, file: SourceFile, format: Format): FileFacts {
   const templates = new Set<string>();
-  const trace = (path: string, { reads, doubt }: FileFacts) => {
+  const trace = (path: string, { reads, doubt, hints }: FileFacts) => {
+    for (const hint of placeHints(hints, scope, path)) trail.hints.push(hint);
     if (doubt) trail.unproved ??= `${path}:${doubt.line} ${doubt.why}`;
     for (const read of reads) for (const template of addRead(trail, scope, path, read)) templates.add(template);
   };
@@ -65,10 +67,13 @@ function addRead(trail: Trail, scope: Scope, file: string, read: Read): string[]
     const target = follow(trail, path);
     if (target.ends !== 'inside') {
       trail.unproved ??= `${file}:${read.line} reads a relative path that leaves the source`;
+      trail.warnings.add(
+        `${file}:${read.line} reads a path outside the source, where nigari has no files. Move them into the source.`,
+      );
       return [];
     }
     if (read.kind === 'folder') addFolder(trail, target.path);
-    else trail.files.add(target.path);
+    else for (const paths of [trail.files, trail.named]) paths.add(target.path);
     return read.kind === 'template' && target.kind === 'file' ? [target.path] : [];
   });
 }

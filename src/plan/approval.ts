@@ -2,6 +2,7 @@ import type { Approval, GivenApproval, Ledger, Run, SavedPlan } from '../model/r
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { approversOf } from './approvers.ts';
 import { describeVerdict } from './describe.ts';
+import { holdsOn } from './hold.ts';
 import { samePlan, upstreamPlanId } from './plan-id.ts';
 
 type PlannedRun = Run & { plan: SavedPlan };
@@ -35,9 +36,9 @@ export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, 
   const value = spec.approvePlan ?? '';
   const bySpec: Approval = { by: 'spec.approvePlan', via: 'spec' };
   if (samePlan(value, run.plan.id)) return { type: 'approved', approval: bySpec };
-  const held = run.hold || ledger.strayed || verdicts.some(({ action }) => action === 'hold');
+  const held = holdsOn(run, ledger).length || ledger.strayed || verdicts.some(({ action }) => action === 'hold');
   // `force` is how a module that never settles asks to be applied at every interval.
-  if (held || (run.recurs && !spec.force)) return { type: 'waiting', stale: false };
+  if (held || (run.recurs && !spec.force)) return { type: 'waiting', stale: value.startsWith('plan-') };
   if (value === 'auto' || (spec.force && !approvals)) {
     return { type: 'approved', approval: { by: value === 'auto' ? 'auto' : 'spec.force', via: 'auto' } };
   }

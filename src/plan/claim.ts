@@ -24,6 +24,7 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
         kind: 'plan',
         cause: action.cause,
         stamp: action.stamp,
+        emptied: action.emptied,
         glass: wantsGlass(facts) || undefined,
         guardrails: guardrails && { key: guardrails.key, approvals: guardrails.approvals || undefined },
       },

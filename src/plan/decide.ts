@@ -1,3 +1,4 @@
+import type { ObjectName } from '../model/objects.ts';
 import type { Approval, Cause, RecordedFailure, Stamp } from '../model/records.ts';
 import type { StateOrder } from '../model/schema/order.ts';
 import { retryDelayMs } from '../model/spec.ts';
@@ -5,11 +6,13 @@ import { withApprover } from './approvers.ts';
 import { mayRelease } from './deletion.ts';
 import type { Facts, WantedPreview } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
+import { withNotes } from './notes.ts';
 import { type OpenOrder, openOrder, takesRunner } from './orders.ts';
 import { isOutdated, nextPreview, withoutPreviews } from './previews.ts';
 import { retriesAtOnce, retryAt } from './retry.ts';
-import { nextCheckAt } from './schedule.ts';
+import { isDue, nextCheckAt } from './schedule.ts';
 import { endedJob, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
+import { leftSharedState } from './state-check.ts';
 import { outstanding, type Required, type VerificationKind } from './verification.ts';
 
 /** What a person waits for goes first, then changed inputs, then what only a timer asks for. */
@@ -19,13 +22,17 @@ export type Urgency = (typeof urgencies)[number];
 export type Action =
   /** Move an ended job's result into the ledger. */
   | { type: 'record' }
-  | { type: 'plan'; stamp: Stamp; cause: Cause; urgency: Urgency }
+  | { type: 'plan'; stamp: Stamp; cause: Cause; urgency: Urgency; emptied?: string[] }
   | ({ type: 'preview' } & WantedPreview)
   | { type: 'apply'; approval: Approval; spends?: string }
   /** Have a runner list, move or restore state. */
   | { type: 'state'; stamp: Stamp; token: string; order: StateOrder }
   /** Answer an order without a job. */
   | { type: 'obey'; open: OpenOrder }
+  /** Take over the records of an object that this one is the renamed form of. */
+  | { type: 'rename'; token: string; from: ObjectName }
+  /** Keep what has been observed. */
+  | { type: 'note' }
   /** Keep one of several approvals. */
   | { type: 'count' }
   /** Interrupt the running job. */
@@ -66,6 +73,7 @@ function ownWork(facts: Facts, now: number): Action {
   if (endedJob(facts)) return { type: 'record' };
   if (facts.ledger.claim) return mustCancel(facts, now) ? { type: 'cancel' } : busy;
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };
+  if (withNotes(facts) !== facts.ledger) return { type: 'note' };
   // Before suspension, since state is often repaired while an object is suspended.
   const open = openOrder(facts);
   if (open) return obey(facts, open);
@@ -86,11 +94,13 @@ function mustCancel(facts: Facts, now: number): boolean {
   return own.type !== 'wait' || isOutdated(facts) || Boolean(object.spec.suspend);
 }
 
-function obey({ inputs, refreshing }: Facts, open: OpenOrder): Action {
+function obey({ inputs, refreshing, ledger }: Facts, open: OpenOrder): Action {
   const { token, order } = open;
-  if (!takesRunner(order)) return { type: 'obey', open };
+  if (!takesRunner(order) || (order.type === 'migrate' && leftSharedState(ledger))) return { type: 'obey', open };
   if (inputs.state === 'fetching' || refreshing) return busy;
-  return inputs.state === 'ready' ? { type: 'state', stamp: inputs.stamp, token, order } : { type: 'obey', open };
+  if (inputs.state !== 'ready') return { type: 'obey', open };
+  if (order.type === 'rename' && ledger.renamedBy !== token) return { type: 'rename', token, from: order.from };
+  return { type: 'state', stamp: inputs.stamp, token, order };
 }
 
 function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
@@ -137,7 +147,7 @@ function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next:
   if (!check || (next.type === 'plan' && check.result)) return next;
   const { result } = check;
   const due = (result?.at ?? 0) + retryDelayMs(facts.object.spec, 1);
-  if (!result || result.job < facts.ledger.jobs || (facts.demand.timers && now >= due))
+  if (!result || result.job < facts.ledger.jobs || (facts.demand.timers && isDue(result.at, due, now)))
     return { type: 'verify', check };
   return wakingAt(facts.demand.timers ? due : undefined, next);
 }
@@ -154,8 +164,8 @@ function check(facts: Facts, stamp: Stamp, now: number): Action {
   if (openRequests(facts).reconcile) return plan(facts, stamp);
   if (demand.checkAfter !== undefined && (ledger.checked?.job ?? 0) <= demand.checkAfter) return plan(facts, stamp);
   if (!demand.timers) return idle();
-  const due = nextCheckAt(facts);
-  return now >= due ? plan(facts, stamp, 'routine') : idle(due);
+  const due = nextCheckAt(facts, now);
+  return isDue(ledger.checked?.at ?? 0, due, now) ? plan(facts, stamp, 'routine') : idle(due);
 }
 
 function retry(facts: Facts, stamp: Stamp, failure: RecordedFailure, now: number): Action {
@@ -165,5 +175,5 @@ function retry(facts: Facts, stamp: Stamp, failure: RecordedFailure, now: number
   if (asked || (demand.retryAfter !== undefined && failure.job <= demand.retryAfter)) return again();
   if (retriesAtOnce(ledger, failure)) return again();
   const due = demand.timers ? retryAt(object.spec, ledger, failure) : undefined;
-  return due !== undefined && now >= due ? again('routine') : idle(due);
+  return due !== undefined && isDue(failure.at, due, now) ? again('routine') : idle(due);
 }

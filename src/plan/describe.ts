@@ -1,6 +1,9 @@
 // Plans and causes in people's words.
+
 import type { GuardrailVerdict } from '../model/guardrails.ts';
+import type { ObjectName } from '../model/objects.ts';
 import type { Cause, ChangeAction, Claim, Ledger, PlanSummary } from '../model/records.ts';
+import type { TerraformSpec } from '../model/schema/terraform.ts';
 
 /** From the most to the least alarming. */
 export const actionWords: Record<ChangeAction, string> = {
@@ -58,3 +61,10 @@ const verdictWords = { deny: 'Denied', hold: 'Held', warn: 'Warned' };
 
 export const describeVerdict = ({ name, action, message }: GuardrailVerdict): string =>
   `${verdictWords[action]} by guardrail ${name}: ${message}`;
+
+/** With targets, nothing is known of the rest of the module. */
+export const partialNote = ({ targets = [] }: TerraformSpec): string[] =>
+  targets.length ? [`Only a part was checked: spec.targets limits plans to ${listSome(targets, 5)}.`] : [];
+
+/** The end of a command in a message, so that it works as it stands. */
+export const namespaceFlag = ({ namespace }: ObjectName): string => (namespace === 'default' ? '' : ` -n ${namespace}`);

@@ -1,7 +1,7 @@
 import type { JobState } from '../model/job.ts';
 import type { Problem, Terraform } from '../model/objects.ts';
 import type { PreviewRequest } from '../model/previews.ts';
-import type { GivenApproval, Ledger, Stamp } from '../model/records.ts';
+import type { Conflict, GivenApproval, Ledger, Stamp } from '../model/records.ts';
 
 export type InputsFact = { state: 'ready'; stamp: Stamp } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
 
@@ -25,6 +25,8 @@ export interface Demand {
   catchUp?: { from: number; spanMs: number };
   /** The object has had its share of plans: its inputs change as fast as they are planned. */
   exhausted?: boolean;
+  /** The data folder is new, so that every plan is a first one. */
+  newDataFolder?: boolean;
   /** Check for drift once, unless a job numbered above this has. */
   checkAfter?: number;
   /** Retry a failure once, unless it comes from a job numbered above this. */
@@ -42,6 +44,7 @@ export interface Observation {
   outputs: OutputsFact;
   /** Set while a plan waits and no window for applies is open. Without a time, the windows never meet. */
   closed?: { until?: number };
+  conflicts?: Conflict[];
 }
 
 export interface WantedPreview {

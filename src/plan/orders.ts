@@ -1,4 +1,5 @@
 // Commands about state and lost resources. Each is answered once, in the ledger.
+
 import { sha256 } from '../model/hash.ts';
 import type { Ledger } from '../model/records.ts';
 import { type Order, parseOrder, type StateOrder } from '../model/schema/order.ts';
@@ -6,6 +7,7 @@ import { listSome } from './describe.ts';
 import type { Facts } from './facts.ts';
 import { withRescueSettled } from './record-findings.ts';
 import { toPlanAgain } from './situation.ts';
+import { leftSharedState } from './state-check.ts';
 
 export interface OpenOrder {
   token: string;
@@ -20,7 +22,7 @@ export function openOrder({ object, ledger }: Pick<Facts, 'object' | 'ledger'>):
 }
 
 export const takesRunner = (order: Order | undefined): order is StateOrder =>
-  order?.type === 'list' || order?.type === 'migrate' || order?.type === 'restore';
+  order !== undefined && ['list', 'migrate', 'rename', 'restore'].includes(order.type);
 
 const importLimit = 200;
 
@@ -48,7 +50,8 @@ function obey({ ledger, inputs }: Facts, order: Order | undefined): Obeyed {
     case 'accept':
       return accept(ledger);
     default:
-      return { message: inputs.state === 'failed' ? inputs.message : 'Its inputs are not ready.' };
+      if (inputs.state === 'failed') return { message: inputs.message };
+      return { message: leftSharedState(ledger)?.message ?? 'Its inputs are not ready.' };
   }
 }
 

@@ -1,12 +1,14 @@
 // The Ready condition of an object whose plan waits.
+
 import type { SavedPlan } from '../model/records.ts';
 import { timestamp } from '../model/timestamp.ts';
 import { approversOf } from './approvers.ts';
-import { describeChanges, describeVerdict } from './describe.ts';
+import { describeChanges, describeVerdict, namespaceFlag, partialNote } from './describe.ts';
 import type { Facts } from './facts.ts';
-import { repairLimit } from './hold.ts';
+import { holdsOn, repairLimit } from './hold.ts';
 import type { Reading } from './readiness.ts';
 import type { Pending } from './situation.ts';
+import { leftSharedState } from './state-check.ts';
 
 export const outsideWindow = 'It is approved, and waits for a window';
 
@@ -20,9 +22,17 @@ export function pendingReading(pending: Pending, facts: Facts): Reading {
     };
 
   const next = nextStep(pending, facts);
-  const generated = [next ? `Plan generated: ${next}` : 'Plan generated', ...notesOn(run.plan)].join('\n');
+  const generated = [
+    next ? `Plan generated: ${next}` : 'Plan generated',
+    ...partialNote(facts.object.spec),
+    ...notesOn(run.plan),
+  ].join('\n');
   const { strayed } = facts.ledger;
-  if (strayed) return { status: 'False', reason: 'StateChanged', message: `${strayed.message}\n${generated}` };
+  if (strayed) {
+    // The usual advice is to move the state, and the hold says why not to.
+    const advice = leftSharedState(facts.ledger) ? [] : [strayed.message];
+    return { status: 'False', reason: 'StateChanged', message: [...advice, generated].join('\n') };
+  }
   if (run.cause.kind !== 'drift') {
     const reason = verdict.type === 'approved' && facts.closed ? 'OutsideWindow' : 'TerraformPlannedWithChanges';
     return { status: 'Unknown', reason, message: generated };
@@ -34,7 +44,7 @@ export function pendingReading(pending: Pending, facts: Facts): Reading {
   return { status: 'False', reason: 'DriftDetected', message };
 }
 
-function nextStep({ run, verdict }: Pending, { object, approval, closed }: Facts): string {
+function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed }: Facts): string {
   if (verdict.type === 'never') {
     return verdict.because === 'planOnly'
       ? 'This object is in the plan only mode.'
@@ -48,12 +58,16 @@ function nextStep({ run, verdict }: Pending, { object, approval, closed }: Facts
 
   const wanted = run.plan.guardrails?.approvals;
   const people = approversOf(run, approval);
+  const holds = holdsOn(run, ledger);
   const sentences = [
     wanted
       ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}`
       : `set approvePlan: "${run.plan.id}" to approve this plan.`,
     verdict.stale && 'The current approvePlan value is stale or unknown, and approves nothing.',
-    run.hold,
+    ...holds,
+    holds.length &&
+      !wanted &&
+      `To apply the plan all the same, run "nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}".`,
   ];
   if (object.spec.approvePlan === 'merged' && !run.merge?.by) {
     sentences.push(

@@ -12,6 +12,9 @@ export const idKeyFor = (key: string, fingerprint: string, { lastAttempt }: Ledg
 export const planId = (ref: string, idKey: string, changes: string, state: StateVersion): string =>
   `plan-${ref}-${keyedHash(idKey, changes, state.lineage, state.serial).slice(0, digestLength)}`;
 
+/** Whether it has nigari's form, and not tofu-controller's. */
+export const isOwnPlanId = (id: string): boolean => idPattern.test(id);
+
 /** Whether two IDs name one plan. The ref is a label: a new tag on the same files does not make a new plan. */
 export function samePlan(a: string, b: string): boolean {
   const digest = idPattern.exec(a)?.[1];

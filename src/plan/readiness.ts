@@ -1,10 +1,11 @@
 import type { Ledger, RecordedFailure, Stamp } from '../model/records.ts';
 import type { Condition } from '../model/status.ts';
 import { mustDestroy } from './deletion.ts';
+import { partialNote } from './describe.ts';
 import type { Facts } from './facts.ts';
 import { pendingReading } from './pending-reading.ts';
 import { withoutPreviews } from './previews.ts';
-import { gaveUp } from './retry.ts';
+import { gaveUp, retryNote } from './retry.ts';
 import { situationOf } from './situation.ts';
 import { outstanding, type VerificationKind } from './verification.ts';
 
@@ -49,7 +50,10 @@ function progressOf(facts: Facts): Reading {
   }
 }
 
-function failed({ object, ledger }: Facts, { reason, message }: RecordedFailure): Reading {
+function failed({ object, ledger }: Facts, { reason, message: cause }: RecordedFailure): Reading {
+  const message = [cause, ...(ledger.conflicts ?? []).map((conflict) => conflict.message), ...retryNote(ledger)].join(
+    '\n',
+  );
   if (!gaveUp(object.spec, ledger)) return { status: 'False', reason, message };
   return {
     status: 'False',
@@ -75,12 +79,23 @@ function settled(facts: Facts, { revision }: Stamp): Reading {
   if (outputs.state === 'outdated') return progressing('Writing outputs');
   const unhealthy = unverified('health', facts);
   if (unhealthy) return unhealthy;
-  const ready = (reason: Reading['reason'], message: string): Reading => ({ status: 'True', reason, message });
-  if (ledger.baseline?.how === 'no-drift') return ready('NoDrift', `No drift: ${revision}`);
-  if (ledger.baseline?.how === 'no-changes') return ready('TerraformPlannedNoChanges', `Plan no changes: ${revision}`);
+  const shared = ledger.conflicts?.find(({ kind }) => kind === 'shared-state');
+  if (shared) return { status: 'Unknown', reason: 'StateShared', message: shared.message };
+  const outdated = ledger.conflicts?.find(({ kind }) => kind === 'renamed');
+  if (outdated) return { status: 'False', reason: 'StateChanged', message: outdated.message };
+  const partial = facts.object.deletion ? [] : partialNote(facts.object.spec);
+  const ready = (reason: Reading['reason'], ...lines: string[]): Reading => ({
+    status: 'True',
+    reason,
+    message: lines.join('\n'),
+  });
+  if (ledger.baseline?.how === 'no-drift') return ready('NoDrift', `No drift: ${revision}`, ...partial);
+  if (ledger.baseline?.how === 'no-changes')
+    return ready('TerraformPlannedNoChanges', `Plan no changes: ${revision}`, ...partial);
+  // Scripts expect these two to end with the revision.
   const applied = ledger.lastApply?.revision;
-  if (outputs.state === 'published') return ready('TerraformOutputsWritten', `Outputs written: ${applied}`);
-  return ready('TerraformAppliedSucceed', `${appliedMessage(ledger)}: ${applied}`);
+  if (outputs.state === 'published') return ready('TerraformOutputsWritten', ...partial, `Outputs written: ${applied}`);
+  return ready('TerraformAppliedSucceed', ...partial, `${appliedMessage(ledger)}: ${applied}`);
 }
 
 export const appliedMessage = ({ lastApply }: Ledger): string =>

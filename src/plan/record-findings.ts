@@ -13,6 +13,9 @@ export function withFindings(ledger: Ledger, claim: Claim, result: JobResult): L
   return {
     ...settled,
     ...stateAfter(ledger, claim, result),
+    leftCopies: result.leftCopy ? [...(ledger.leftCopies ?? []).slice(-4), result.leftCopy] : ledger.leftCopies,
+    restoredBehind: result.restoredBehind ?? ledger.restoredBehind,
+    engine: result.engine ?? ledger.engine,
     doubt: doubtAfter(ledger, claim, result),
     snapshots: snapshotsAfter(ledger, result),
     rescued: unsaved ?? settled.rescued,

@@ -4,7 +4,7 @@ import type { JobResult, Outcome } from '../model/job.ts';
 import { type Answer, type Claim, type Ledger, pendingRun, type Run, type SavedPlan } from '../model/records.ts';
 import type { Facts } from './facts.ts';
 import { withMovedVersions } from './fingerprint.ts';
-import { comesBack, holdFor, judged, repairsAfter } from './hold.ts';
+import { acceptedAfter, comesBack, holdsFor, judged, repairsAfter } from './hold.ts';
 import { recordPreview } from './previews.ts';
 import { withFindings } from './record-findings.ts';
 import { endedJob, toPlanAgain } from './situation.ts';
@@ -60,7 +60,7 @@ function recordOrder(ledger: Ledger, token: string, { outcome, state, doubt }: J
     message: 'message' in outcome ? outcome.message : '',
     listing: outcome.type === 'obeyed' ? outcome.listing : undefined,
   };
-  return { ...(state || doubt ? toPlanAgain(ledger) : ledger), reply };
+  return { ...(state || doubt ? toPlanAgain(ledger) : ledger), reply, renamedBy: undefined };
 }
 
 function answerFor(outcome: Outcome, plan?: SavedPlan): Omit<Answer, 'token'> {
@@ -79,6 +79,8 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
     // A plan that only leads to the same failed apply must not reset the back-off.
     failures: ledger.failure?.kind === 'plan' && !ledger.disturbed ? 0 : ledger.failures,
     plannedRevisions: remember(ledger.plannedRevisions, revision, 50),
+    warnings: result.warnings,
+    code: result.code,
   };
   const lastPlan = { at: finishedAt, revision, generation: claim.generation };
   if (outcome.type === 'no-changes') return foundNothing({ ...planned, lastPlan }, claim, finishedAt, outcome);
@@ -93,19 +95,22 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
       plan,
       stamp: outcome.type === 'changes' ? claim.stamp : pending.stamp,
       stale: undefined,
+      hold: pending.hold ?? result.holds?.join(' '),
+      warnings: result.warnings,
       firstFor: [...pending.firstFor.slice(0, 20), ...firstFor],
       earlierHashes: [...pending.earlierHashes, ...remade].slice(-10),
     };
     return { ledger: { ...planned, run } };
   }
   const lastDriftAt = claim.cause.kind === 'drift' ? finishedAt : ledger.lastDriftAt;
-  const hold = holdFor(ledger, claim.stamp, plan);
+  const hold = [...holdsFor(ledger, claim, plan), ...(result.holds ?? [])].join(' ') || undefined;
   const recurs = claim.cause.kind === 'drift' && comesBack(ledger, plan) ? true : undefined;
   return startRun({ ...planned, lastPlan, lastDriftAt }, claim, result, {
     result: 'pending',
     plan,
     firstFor,
     hold,
+    warnings: result.warnings,
     recurs,
   });
 }
@@ -151,6 +156,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
           spentApprovals,
           lastAttempt: { planId, at },
           lastApply: { planId, at, revision: run.stamp.revision, destroy: run.stamp.destroy },
+          accepted: acceptedAfter(ledger),
           repairs: repairsAfter(ledger, run),
           lastDriftRepairAt: run.cause.kind === 'drift' ? at : ledger.lastDriftRepairAt,
         },
@@ -224,6 +230,9 @@ function settle(
     failures: 0,
     disturbed: undefined,
     imports: undefined,
+    inherited: undefined,
+    restoredBehind: undefined,
+    onlyTargeted: ('targets' in stamp.parts && (!ledger.baseline || ledger.onlyTargeted)) || undefined,
   };
 }
 

@@ -26,3 +26,9 @@ export function retryAt(spec: TerraformSpec, ledger: Ledger, failure: RecordedFa
 /** One lost runner says nothing about the module, and what a lost apply left behind has to be looked at. */
 export const retriesAtOnce = ({ failures, doubt, lastJob }: Ledger, { reason, kind }: RecordedFailure): boolean =>
   reason === 'RunnerLost' && (failures === 1 || (kind === 'apply' && doubt?.job === lastJob));
+
+/** Ready keeps a failure until its retry has ended, and a runner in place of a lost one can take long to start. */
+export const retryNote = ({ claim, failure }: Ledger): string[] =>
+  failure?.reason === 'RunnerLost' && claim?.kind === 'plan' && !claim.preview
+    ? ['Another runner is planning it again.']
+    : [];

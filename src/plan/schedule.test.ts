@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextCheckAt } from './schedule.ts';
+import { isDue, nextCheckAt } from './schedule.ts';
 
 const hour = 3_600_000;
 const start = Date.UTC(2030, 0, 1);
@@ -44,4 +44,14 @@ test('checks that were missed are made up for over a span, which is at most an i
   expect(busiestMinute(times)).toBeLessThan(140);
   expect(times.every((time) => time >= from && time < from + hour)).toBe(true);
   expect(new Set(dueAfter(0))).toEqual(new Set([from]));
+});
+
+test('wherever the clock is put, the next check is at most an interval away', () => {
+  fc.assert(
+    fc.property(fc.string(), fc.integer({ min: -1000 * hour, max: 1000 * hour }), (uid, jump) => {
+      const now = start + jump;
+      const due = nextCheckAt(factsOf(uid, start, { catchUp: { from: start + 2 * hour, spanMs: hour } }), now);
+      expect(isDue(start, due, now) || due - now <= hour).toBe(true);
+    }),
+  );
 });

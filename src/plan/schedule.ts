@@ -20,9 +20,12 @@ function regularCheckAt({ object, ledger: { checked, lastApply } }: Facts, inter
   return at + Math.ceil(gap >= interval / 2 ? gap : (gap + interval) / 2);
 }
 
-export function nextCheckAt(facts: Facts): number {
+/** If the last time lies ahead, the clock has been put back, and nobody knows how long ago it was. */
+export const isDue = (last: number, due: number, now: number): boolean => now >= due || now < last;
+
+export function nextCheckAt(facts: Facts, now = Number.POSITIVE_INFINITY): number {
   const interval = intervalMs(facts.object.spec);
   const due = regularCheckAt(facts, interval);
   const { from = 0, spanMs = 0 } = facts.demand.catchUp ?? {};
-  return due >= from ? due : from + untilMoment(facts.object.uid, from, Math.min(spanMs, interval));
+  return due >= from || now < from ? due : from + untilMoment(facts.object.uid, from, Math.min(spanMs, interval));
 }

@@ -4,6 +4,7 @@ import { timestamp } from '../model/timestamp.ts';
 import { neverApplies } from './approval.ts';
 import { approversOf } from './approvers.ts';
 import type { Facts } from './facts.ts';
+import { holdsOn } from './hold.ts';
 import { withoutPreviews } from './previews.ts';
 import { appliedMessage, type Reading, readiness, unverified } from './readiness.ts';
 import { withResult } from './record.ts';
@@ -23,6 +24,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
   const shown = ledger.run?.result === 'applying' ? ledger.run : waiting;
   const judged = shown ?? (ledger.run?.result === 'applied' ? ledger.run : undefined);
   const { verdicts, approvals: wanted } = judged?.plan?.guardrails ?? {};
+  const holds = waiting && holdsOn(waiting, ledger);
   const stamp = inputs.state === 'ready' ? inputs.stamp : undefined;
 
   const conditions = Object.entries(readings(facts, Boolean(shown))).flatMap(([type, reading]): Condition[] => {
@@ -61,6 +63,9 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       url: shown?.plan?.remote?.url,
     },
     guardrails: verdicts?.length ? verdicts : undefined,
+    holds: holds?.length ? holds : undefined,
+    warnings: ledger.warnings,
+    targets: object.spec.targets?.length ? object.spec.targets : undefined,
     approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, facts.approval) } : undefined,
     lostResources: ledger.doubt?.lost.length ? ledger.doubt.lost : undefined,
     lock:

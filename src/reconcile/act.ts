@@ -4,19 +4,21 @@ import { randomUUID } from 'node:crypto';
 import { ignoredDriftOf, planGuardrailsOf } from '../model/guardrails.ts';
 import { keyedHash } from '../model/hash.ts';
 import type { Job, JobResult } from '../model/job.ts';
-import { type Cause, type Claim, type Ledger, pendingRun } from '../model/records.ts';
+import { type Claim, type Ledger, pendingRun } from '../model/records.ts';
 import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
 import { withApprover } from '../plan/approvers.ts';
 import { type JobAction, withClaim, withRefusal } from '../plan/claim.ts';
 import type { Action } from '../plan/decide.ts';
-import { referenceStamp, sourcePart } from '../plan/fingerprint.ts';
+import { formerGuardrails, withNotes } from '../plan/notes.ts';
 import { withOrder } from '../plan/orders.ts';
 import { idKeyFor, refOf } from '../plan/plan-id.ts';
 import { record } from '../plan/record.ts';
 import { deadRunnersOf } from '../plan/record-findings.ts';
 import { endedJob } from '../plan/situation.ts';
 import { knownState } from '../plan/state-check.ts';
+import { withChangedFiles } from './changed-files.ts';
 import type { Observed, Observer } from './observe.ts';
+import { renameRecords } from './rename.ts';
 import { verify } from './verify.ts';
 
 /** What happened to a job, for logs, events and metrics. */
@@ -34,11 +36,20 @@ export async function act(
   switch (action.type) {
     case 'plan':
     case 'apply':
-    case 'state':
     case 'preview':
+      return startJob(observer, observed, action);
+    case 'state':
+      // Until the job is claimed, a failure or a kill leads here again.
+      if (action.order.type === 'rename') await records.finishRename?.(action.order.from, facts.object);
       return startJob(observer, observed, action);
     case 'obey':
       await records.commit(facts.object, version, withOrder(facts, action.open));
+      return undefined;
+    case 'rename':
+      await renameRecords(observer.home, observed, action.token, action.from);
+      return undefined;
+    case 'note':
+      await records.commit(facts.object, version, withNotes(facts));
       return undefined;
     case 'count':
       await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval));
@@ -68,19 +79,36 @@ export async function act(
   }
 }
 
-async function startJob(observer: Observer, observed: Observed, action: JobAction): Promise<JobEvent | undefined> {
+async function startJob(observer: Observer, seen: Observed, decided: JobAction): Promise<JobEvent | undefined> {
   const { home } = observer;
+  const [observed, action] = withWholeFolder(seen, decided);
   const { facts, version } = observed;
-  const named = action.type === 'plan' ? { ...action, cause: withFileNames(observer, observed, action.cause) } : action;
+  const named = action.type === 'plan' ? await withChangedFiles(observer, observed, action) : action;
   const ledger = withClaim(facts, named, randomUUID(), Date.now());
   const job = jobFor(home.planKey, observed, ledger.claim, action);
   const prepared = await home.runners.prepare(facts.object, job);
-  if (!(await home.records.commit(facts.object, version, ledger))) {
+  const claimed = await home.records.commit(facts.object, version, ledger).catch((error: unknown) => {
+    prepared.release?.();
+    throw error;
+  });
+  if (!claimed) {
     await prepared.discard();
     return undefined;
   }
   await prepared.start();
   return { type: 'job-started', claim: ledger.claim, ledger, job };
+}
+
+/** An apply uses the files of its plan, and a preview those of its commit. */
+function withWholeFolder(observed: Observed, action: JobAction): [Observed, JobAction] {
+  const { inputs } = observed;
+  if (!inputs?.widen || (action.type !== 'plan' && action.type !== 'state')) return [observed, action];
+  const { tree = inputs.job.tree, refusal, warnings = [] } = inputs.widen();
+  const job = { ...inputs.job, tree, refusal, warnings: [...(inputs.job.warnings ?? []), ...warnings] };
+  return [
+    { ...observed, inputs: { ...inputs, job } },
+    { ...action, stamp: { ...action.stamp, tree } },
+  ];
 }
 
 function jobFor(
@@ -107,6 +135,9 @@ function jobFor(
       settledRescues: ledger.settledRescues ?? [],
       snapshots: ledger.snapshots ?? [],
       deadRunners: deadRunnersOf(ledger),
+      leftCopies: ledger.leftCopies,
+      engine: ledger.engine,
+      inputs: ledger.inForce?.inputs,
     },
     inputs,
   };
@@ -131,6 +162,7 @@ function jobFor(
     idKey,
     glass,
     guardrails,
+    formerGuardrails: formerGuardrails(object, ledger),
     ignoreDrift: patterns.length ? { patterns, versions: ledger.baseline?.versions } : undefined,
     previewed: Boolean(ledger.previews),
     asked: Boolean(requests.replan),
@@ -138,16 +170,4 @@ function jobFor(
     payload: webhooksOf(object.spec).length > 0,
     pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
   };
-}
-
-const namedFiles = 20;
-
-function withFileNames({ finder }: Observer, { facts, inputs }: Observed, cause: Cause): Cause {
-  const before = referenceStamp(facts.ledger);
-  if (!before || !inputs?.module || !cause.changed.includes(sourcePart)) return cause;
-  const files = finder.changedBetween(before.tree, inputs.job.tree, inputs.module.footprint);
-  if (!files.length) return cause;
-  const names = files.slice(0, namedFiles).map((path) => `file ${path}`);
-  const others = cause.changed.filter((name) => name !== sourcePart || files.length > namedFiles);
-  return { ...cause, changed: [...others, ...names] };
 }

@@ -40,6 +40,7 @@ export interface ControllerOptions {
 const parallelReconciles = 8;
 /** Drift checks that were missed while no controller ran are made up for at about this pace. */
 const catchUpMsPerObject = 1000;
+const backOffMs = (errors: number) => Math.min(100 * 2 ** errors, 30_000);
 const terraformPrefix = 'Terraform/';
 
 export function startController(home: Home, options: ControllerOptions) {
@@ -50,7 +51,7 @@ export function startController(home: Home, options: ControllerOptions) {
   const calling = new Set<string>();
   /** Objects with a request that somebody waits for. */
   const asked = new Set<string>();
-  const errors = new Map<string, number>();
+  const errors = new Map<string, { count: number; at: number }>();
   const queue = createQueue(parallelReconciles, reconcile, () => onDrained());
   const slots = createSlots(options.concurrency, queue.add);
   let onDrained = () => {};
@@ -59,14 +60,19 @@ export function startController(home: Home, options: ControllerOptions) {
   const demandFor: Observer['demandFor'] = (object, ledger) => ({ ...options.demandFor(object, ledger), catchUp });
 
   async function reconcile(key: string): Promise<void> {
+    const failed = errors.get(key);
+    // Reporting an error can itself look like a change, as with a log file in a watched folder.
+    const pauseMs = failed ? failed.at + Math.min(backOffMs(failed.count), 1000) - performance.now() : 0;
+    if (pauseMs > 0) return queue.addAt(key, Date.now() + Math.ceil(pauseMs));
     try {
       while (await step(key));
       errors.delete(key);
     } catch (error) {
-      const count = (errors.get(key) ?? 0) + 1;
-      errors.set(key, count);
-      if (!busy.get(key)) rest(key);
-      queue.addAt(key, Date.now() + Math.min(100 * 2 ** count, 30_000));
+      const count = (failed?.count ?? 0) + 1;
+      errors.set(key, { count, at: performance.now() });
+      // A runner needs no controller, so one that cannot write has no reason to wait for it.
+      if (!busy.get(key) || stopping) rest(key);
+      queue.addAt(key, Date.now() + backOffMs(count));
       options.onEvent({ type: 'error', object: nameFromKey(key), error });
     }
   }
@@ -95,12 +101,16 @@ export function startController(home: Home, options: ControllerOptions) {
       return true;
     }
 
+    await home.lifecycle
+      ?.backUp(object, observed.facts.ledger)
+      .catch((error: unknown) => options.onEvent({ type: 'error', object, error }));
     await writeStatus(observed.facts, action.type !== 'wait' || action.busy);
     const { claim } = observed.facts.ledger;
     if (action.type === 'wait' && !action.busy) return rest(key, action.until);
-    busy.set(key, claim?.kind);
-    // A job that cannot start must not keep others from starting.
     const { job } = observed.facts;
+    // A stalled runner goes on trying by itself, so stopping does not wait for it.
+    busy.set(key, job?.state === 'running' && job.stalled ? undefined : claim?.kind);
+    // A job that cannot start must not keep others from starting.
     if (job?.state === 'running' && !job.obstacle) slots.occupy(key);
     else if (action.type === 'wait') slots.release(key);
     return false;
@@ -195,6 +205,7 @@ export function startController(home: Home, options: ControllerOptions) {
     /** Starts no more jobs, and resolves once no job of the given kinds is running. */
     async stop(waitFor: Claim['kind'][]): Promise<void> {
       stopping = true;
+      for (const key of errors.keys()) queue.add(key);
       await until(() => ![...busy.values()].some((kind) => kind && waitFor.includes(kind)));
       queue.close();
     },

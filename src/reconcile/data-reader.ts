@@ -1,4 +1,5 @@
 // Reads the Secrets and ConfigMaps that a spec names, and notes which values are secret.
+import { isUtf8 } from 'node:buffer';
 import { Failure } from '../model/errors.ts';
 import { type DataKind, type DataObject, type ObjectName, plainKeysAnnotation, typeSuffix } from '../model/objects.ts';
 
@@ -32,8 +33,11 @@ export function createDataReader(ownNamespace: string, read: ReadData) {
         const encoded = data.get(key);
         if (encoded === undefined && object && !mayLack) throw inputFailure(field, `${label} has no key "${key}"`);
         if (encoded === undefined) return undefined;
-        const text = Buffer.from(encoded, 'base64').toString();
-        if (kind === 'Secret' && !plain.includes(key)) secrets.add(text);
+        const bytes = Buffer.from(encoded, 'base64');
+        const text = bytes.toString();
+        // What is not text reaches a plan through `filebase64`.
+        if (kind === 'Secret' && !plain.includes(key))
+          for (const value of isUtf8(bytes) ? [text] : [text, encoded]) secrets.add(value);
         return { text, encoded, typed: data.has(key + typeSuffix) };
       },
     };

@@ -15,16 +15,18 @@ import { fingerprint, sourcePart } from '../plan/fingerprint.ts';
 import type { Snapshot } from '../source/snapshot.ts';
 import { createDataReader } from './data-reader.ts';
 import { resolveEngineFiles } from './engine-files.ts';
-import { renderMain, sourcePath, wantedEngine, watchedPath } from './module-extras.ts';
-import type { ModuleFileFinder } from './module-files.ts';
+import { renderMain, sourcePath, watchedPath } from './module-extras.ts';
+import type { ModuleFileFinder, ModuleFiles } from './module-files.ts';
+import { replacedFiles } from './placed-names.ts';
 import type { Home } from './ports.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
+import { wantedEngine, wasMigrated } from './version-file.ts';
 
 export interface Inputs {
   fact: InputsFact;
   refreshing?: boolean;
   /** Present when the fact is `ready`. */
-  ready?: { job: JobInputs; module?: ModuleFacts };
+  ready?: { job: JobInputs; module?: ModuleFacts; widen?: ModuleFiles['widen'] };
 }
 
 export interface Reader {
@@ -43,12 +45,12 @@ async function under<T>(reason: Reason, step: Promise<T>): Promise<T> {
   }
 }
 
-/** `imports` are those that commands have asked for. */
+/** With the ledger, the imports that commands have asked for are among them. */
 export async function resolveInputs(
   reader: Reader,
   object: Terraform,
   tokens: string[],
-  imports: Import[] = [],
+  ledger?: Ledger,
 ): Promise<Inputs> {
   const { home, onRead } = reader;
   const { namespace } = object;
@@ -61,7 +63,7 @@ export async function resolveInputs(
     if (source.state === 'fetching') return { fact: source };
     if (source.state === 'failed') throw new Failure('ArtifactFailed', source.message);
 
-    return { refreshing, ...(await under('ArtifactFailed', gather(reader, object, source, imports))) };
+    return { refreshing, ...(await under('ArtifactFailed', gather(reader, object, source, ledger))) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing };
@@ -72,7 +74,7 @@ async function gather(
   { home, finder }: Reader,
   object: Terraform,
   source: { snapshot: Snapshot; path: string; base?: string },
-  imports: Import[],
+  ledger: Ledger | undefined,
 ): Promise<Inputs> {
   const { spec } = object;
   const { snapshot, base = '' } = source;
@@ -83,9 +85,10 @@ async function gather(
   const mainTf = renderMain(snapshot.view, dir, variableValues(values, {}));
   const varFiles = (spec.tfVarsFiles ?? []).map((path) => sourcePath('tfVarsFiles', base, path));
   const watched = (spec.watchPaths ?? []).map((path) => watchedPath(base, path));
-  const wanted = wantedEngine(spec, snapshot.view, dir);
+  const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
+  const { wanted, warnings: aboutEngine } = await wantedEngine(spec, snapshot.view, dir, migrated);
 
-  const [{ module, tree, files }, setting] = await Promise.all([
+  const [{ module, tree, files, warnings, widen }, setting] = await Promise.all([
     finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched }),
     under('TFExecNewFailed', home.runners.setting(object, wanted)),
   ]);
@@ -100,7 +103,7 @@ async function gather(
     backendSettings: given.length
       ? { ...settings.backendSettings, ...Object.fromEntries(given) }
       : settings.backendSettings,
-    imports: importsOf(spec, imports),
+    imports: importsOf(spec, ledger?.imports ?? []),
     dir: module.dir,
     engine: setting.engine,
     env: { ...setting.env, ...values.env },
@@ -111,6 +114,7 @@ async function gather(
     varFiles: varFiles.length ? varFiles : undefined,
     mainTf,
   };
+  const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
   const stamp = {
     ...fingerprint(home.planKey, {
       ...shared,
@@ -123,18 +127,30 @@ async function gather(
     tree,
     destroy: shared.destroy,
     absent: [...data.absent].sort(),
+    passed: passed.length ? passed : undefined,
   };
+  const noticed = [
+    ...(warnings ?? []),
+    ...aboutEngine,
+    ...(setting.warnings ?? []),
+    ...(given.length ? [] : unusedSettings(setting.backendSettings)),
+    ...replacedFiles(snapshot.view, { ...shared, files: mapped }, values.variables.size > 0),
+  ];
   const job = {
     ...shared,
+    // The variable is in the fingerprint already.
+    workspace: spec.workspace || values.env.TF_WORKSPACE || shared.workspace,
     tree,
     files: mapped,
     reach: module.roams || module.footprint.unproved ? undefined : module.footprint,
     initKey: module.initKey,
     wanted,
+    warnings: noticed.length ? noticed : undefined,
+    omissions: snapshot.omissions,
     variables: toJson(variables, 2),
     secrets: [...data.secrets],
   };
-  return { fact: { state: 'ready', stamp }, ready: { job, module } };
+  return { fact: { state: 'ready', stamp }, ready: { job, module, widen } };
 }
 
 /** The inputs for destroying a deleted object. Its source and variables often go in the same sweep as it does. */
@@ -162,6 +178,12 @@ export async function destroyInputs(reader: Reader, object: Terraform, { inForce
 
 export const accessDenied = (id: string) =>
   new Failure('AccessDenied', `${id} is in another namespace. Such references need --allow-cross-namespace-refs.`);
+
+function unusedSettings(settings: Record<string, string> = {}): string[] {
+  const names = Object.keys(settings).join(', ');
+  const cure = 'State stays in the data folder. To use them, give the module a backend block.';
+  return names ? [`--backend-config sets ${names}, but this module has no backend. ${cure}`] : [];
+}
 
 /** Like passed variables, credentials on a command line change from one CI job to the next, and are not inputs. */
 function withoutPassedCredentials(settings: Record<string, string> = {}, given: [string, string][]) {

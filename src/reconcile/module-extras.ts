@@ -1,8 +1,6 @@
-// What a spec, or a file beside the code, adds to a module: more paths, a template, the engine's version.
+// What a spec, or a file beside the code, adds to a module: more paths, or a template.
 import { posix } from 'node:path';
 import { Failure, messageOf, UserError } from '../model/errors.ts';
-import type { WantedEngine } from '../model/job.ts';
-import type { TerraformSpec } from '../model/schema/terraform.ts';
 import type { SourceView } from '../source/tree.ts';
 import { renderTemplate } from '../template/render.ts';
 
@@ -41,28 +39,4 @@ export function withFile(view: SourceView, path: string, content: string): Sourc
     list: (other) => (other === folder ? [...new Set([...view.list(other), name])] : view.list(other)),
     read: (other) => (other === path ? Buffer.from(content) : view.read(other)),
   };
-}
-
-const versionFiles = { tofu: '.opentofu-version', terraform: '.terraform-version' } as const;
-
-/** The engine that the spec asks for or, as with version managers, the nearest version file from the module upwards. */
-export function wantedEngine({ engine, engineVersion }: TerraformSpec, view: SourceView, dir: string): WantedEngine {
-  const name = engine === 'opentofu' ? 'tofu' : engine;
-  if (engineVersion) return { name, version: engineVersion.replace(/^v/, '') };
-  const parts = dir.split('/').filter(Boolean);
-  for (let depth = parts.length; depth >= 0; depth--) {
-    for (const candidate of name ? [name] : (['tofu', 'terraform'] as const)) {
-      const file = posix.join(...parts.slice(0, depth), versionFiles[candidate]);
-      const line = textOf(view, file)?.replace(/#.*/g, '').trim();
-      if (!line) continue;
-      const version = /^v?(\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?)$/.exec(line)?.[1];
-      if (!version)
-        throw new Failure(
-          'TFExecNewFailed',
-          `${file} must hold one full version, such as 1.9.1. Or set spec.engineVersion.`,
-        );
-      return { name: candidate, version };
-    }
-  }
-  return { name };
 }

@@ -1,7 +1,7 @@
 // Gathers the facts about an object. It changes nothing.
 
 import { planGuardrailsOf, windowsOf } from '../model/guardrails.ts';
-import type { JobInputs } from '../model/job.ts';
+import type { JobInputs, JobState } from '../model/job.ts';
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records.ts';
 import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
@@ -12,6 +12,7 @@ import { withoutPreviews } from '../plan/previews.ts';
 import { standingOf } from '../plan/readiness.ts';
 import { withResult } from '../plan/record.ts';
 import { nextOpening } from '../plan/windows.ts';
+import { observeConflicts } from './conflicts.ts';
 import { type DependencyView, observeDependencies } from './dependencies.ts';
 import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
@@ -60,7 +61,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     }
     if (object.deletion) return destroyInputs(observer, object, ledger);
     const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
-    return resolveInputs(observer, object, tokens, ledger.imports);
+    return resolveInputs(observer, object, tokens, ledger);
   }
 
   async function gather(object: Terraform): Promise<Observed> {
@@ -69,7 +70,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     for (const ref of referencesOf(object)) onRead(idOf(ref.kind, ref));
 
     const { ledger, version, approval } = await home.records.load(object);
-    const job = ledger.claim && (await home.runners.inspect(object, ledger.claim));
+    const job = ledger.claim && byOwnClock(await home.runners.inspect(object, ledger.claim));
     // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
     const dependencies = object.deletion
       ? { busy: false }
@@ -106,6 +107,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
       inputs: inputs.fact,
       refreshing: inputs.refreshing,
       outputs: outputs.fact,
+      conflicts: await observeConflicts(observer, object, ledger),
       planStored:
         Boolean(plan) &&
         stored.every(Boolean) &&
@@ -120,3 +122,9 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
 
   return gather(start);
 }
+
+/** The next check is timed from a job's end, which a runner whose clock is ahead would put in the future. */
+const byOwnClock = (job: JobState): JobState =>
+  job.state === 'ended'
+    ? { ...job, result: { ...job.result, finishedAt: Math.min(job.result.finishedAt, Date.now()) } }
+    : job;

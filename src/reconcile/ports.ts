@@ -1,11 +1,14 @@
 // What the controller needs from its home. Each port has one adapter per home, and a contract suite for both.
 
-import type { Backend, EngineRef, Job, JobState, WantedEngine } from '../model/job.ts';
+import type { EngineSetting, WantedEngine } from '../model/engine.ts';
+import type { Backend, Job, JobState } from '../model/job.ts';
 import type { ModuleFacts } from '../model/module.ts';
 import type { DataKind, DataObject, ObjectName, Terraform } from '../model/objects.ts';
 import type { BlobRef, Claim, GivenApproval, Ledger, Run } from '../model/records.ts';
+import type { SeenState } from '../model/recovery.ts';
 import type { GitRepositorySpec } from '../model/schema/sources.ts';
 import type { Status } from '../model/status.ts';
+import type { Peer } from '../plan/conflicts/peers.ts';
 import type { Facts } from '../plan/facts.ts';
 import type { ContentStore } from '../source/content-store.ts';
 import type { SourceState } from '../source/snapshot.ts';
@@ -45,8 +48,16 @@ export interface Records {
    * nothing names, are dropped once no job is claimed.
    */
   commit(object: Terraform, version: string | undefined, ledger: Ledger, retired?: Run): Promise<boolean>;
+  /** The other objects whose state has this location or this lineage. They may be gone. */
+  peersOn(object: ObjectName, state: SeenState): Promise<Peer[]>;
+  /** The records of objects that are gone or are being deleted, and that this one may take over. */
+  departed(object: Terraform): Promise<Peer[]>;
+  /** As `commit`, and gives the object the history, blobs and local files of a departed one, which is then forgotten. */
+  rename(from: Peer, object: Terraform, version: string | undefined, ledger: Ledger): Promise<boolean>;
+  /** Where `rename` is no transaction, this does what a failure after its commit has left undone. */
+  finishRename?(from: ObjectName, object: Terraform): Promise<void>;
   hasBlob(object: Terraform, ref: BlobRef): Promise<boolean>;
-  readBlob(object: Terraform, ref: BlobRef): Promise<Buffer | undefined>;
+  readBlob(object: ObjectName, ref: BlobRef): Promise<Buffer | undefined>;
 }
 
 export interface Sources {
@@ -54,6 +65,8 @@ export interface Sources {
   cacheDir: string;
   /** Whether sources may use this machine's files and credentials. */
   trustHost: boolean;
+  /** Brings a tree that an earlier job of the object had back into a store that does not outlast a restart. */
+  recall?(object: ObjectName, digest: string): Promise<unknown>;
   gitNames(): ObjectName[];
   gitSpec(name: ObjectName): GitRepositorySpec | undefined;
   /** Has a GitRepository fetched now, by whoever fetches it. */
@@ -66,16 +79,20 @@ export interface Sources {
   ): Promise<SourceState & { path: string; base?: string }>;
 }
 
+export interface PreparedJob {
+  start(): Promise<void>;
+  discard(): Promise<void>;
+  /** Frees the runner that was set aside for it, after a commit that has thrown. It writes nothing. */
+  release?(): void;
+}
+
 export interface Runners {
   /** The engine that would run the object, and what the home adds to its inputs. */
-  setting(
-    object: Terraform,
-    wanted: WantedEngine,
-  ): Promise<{ engine: EngineRef; env: Record<string, string>; backendSettings?: Record<string, string> }>;
+  setting(object: Terraform, wanted: WantedEngine): Promise<EngineSetting>;
   /** Where state goes when the object does not say. */
   defaultBackend(object: Terraform, module: ModuleFacts): Backend;
   /** Stores a job without letting it run. Then the claim is committed, and the job is started or discarded. */
-  prepare(object: Terraform, job: Job): Promise<{ start(): Promise<void>; discard(): Promise<void> }>;
+  prepare(object: Terraform, job: Job): Promise<PreparedJob>;
   /** Follows a claimed job. One whose runner is provably gone has ended, and can no longer begin an apply. */
   inspect(object: Terraform, claim: Claim): Promise<JobState>;
   /** Tells a job to stop. Its engine is interrupted once, however often this is called. */
@@ -86,7 +103,11 @@ export interface Runners {
 export interface Lifecycle {
   /** Makes sure that the object, and those that it depends on, cannot vanish unnoticed. */
   hold(object: Terraform, ledger: Ledger): Promise<void>;
-  /** Drops all that was stored for a deleted object, except its state, and lets it go. */
+  /** Puts what the ledger knows of state where a backup that leaves out status will have it. */
+  backUp(object: Terraform, ledger: Ledger): Promise<void>;
+  /** The younger objects of its namespace that have the same spec, and are not being deleted. */
+  youngerTwins(object: Terraform): Peer[];
+  /** Lets a deleted object go. Its state stays, and what a later object of the name has to know. */
   release(object: Terraform): Promise<void>;
 }
 

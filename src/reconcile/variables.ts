@@ -4,6 +4,7 @@ import { isRecord, leavesOf, parseJson, structureIn } from '../model/json.ts';
 import type { VariableType } from '../model/module.ts';
 import type { Terraform } from '../model/objects.ts';
 import type { ValueFrom } from '../model/schema/spec/references.ts';
+import { podOnlySources } from '../model/schema/support.ts';
 import { splitAlias } from '../model/spec.ts';
 import { renderTemplate } from '../template/render.ts';
 import { type DataReader, inputFailure } from './data-reader.ts';
@@ -56,6 +57,11 @@ export async function resolveValues(object: Terraform, { open }: DataReader): Pr
     for (const key of source?.keys ?? []) env.set(prefix + key, source?.take(key)?.text ?? '');
   }
   for (const [index, { name, value = '', valueFrom }] of (pod?.env ?? []).entries()) {
+    if (podOnlySources(valueFrom).length && /^TF_(CLI_ARGS|WORKSPACE$)/.test(name))
+      throw inputFailure(
+        `runnerPodTemplate.spec.env[${index}]`,
+        `${name} changes the plan, so it cannot come from a field of the pod`,
+      );
     const text = valueFrom
       ? (await fromKey(`runnerPodTemplate.spec.env[${index}]`, valueFrom))?.text
       : expandReferences(value, env);
@@ -104,6 +110,7 @@ const expandReferences = (value: string, env: ReadonlyMap<string, string>): stri
 export const textsOf = ({ variables, env }: Resolved): string[] => [
   ...[...variables.values()].flatMap((given) => ('text' in given ? [given.text] : leavesOf(given.value))),
   ...Object.entries(env).flatMap(([name, value]) => (name.startsWith('TF_VAR_') ? [value] : [])),
+  ...Object.entries(env).flatMap(([name, value]) => (name.startsWith('TF_CLI_ARGS') ? value.split(/[\s='"]+/) : [])),
 ];
 
 /** Text stays text, as upstream has it, unless the module declares a variable that text cannot satisfy. */

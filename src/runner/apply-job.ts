@@ -7,11 +7,13 @@ import type { SavedPlan } from '../model/records.ts';
 import { openJournal, readJournal } from './apply-journal.ts';
 import { unpackAttachments } from './attachments.ts';
 import { type Context, saveOutputs, timed } from './context.ts';
+import { adoptEngine } from './engine-check.ts';
 import { applyPlan } from './execution.ts';
 import { problemOf } from './failure.ts';
 import { initialize, needsInit } from './initialize.ts';
 import { pastLock } from './locks.ts';
 import { lostFailure, raiseDoubt } from './lost.ts';
+import { madeElsewhere } from './plan-folders.ts';
 import { stillPlans } from './plan-job.ts';
 import { SourceGone, writeFiles } from './prepare.ts';
 import { rescue, unsaved } from './rescue.ts';
@@ -34,6 +36,7 @@ export async function runApply(context: Context, { plan, confirmWith }: ApplyJob
 
   const [file, archive] = await Promise.all([host.blobs.get(plan.file), host.blobs.get(plan.attachments)]);
   if (!file || !archive) return stale('it is gone or has been altered');
+  if (madeElsewhere(context, plan, file)) return stale('the data folder has moved since it was made');
   const attachments = unpackAttachments(archive);
   const missing = attachments.missing();
   if (missing) return stale(`${missing}, which the plan wrote, is gone or has changed`);
@@ -97,6 +100,7 @@ async function begin(context: Context, plan: SavedPlan, planBytes: number): Prom
   session.signal.throwIfAborted();
   await host.beginApply();
   context.began = true;
+  adoptEngine(context);
 }
 
 /** It is the next apply's snapshot too, and what `state restore` brings back if state vanishes. */

@@ -1,13 +1,16 @@
 // Makes a plan, and holds it against what is known of the object's state and of its lost resources.
+
 import { type PlanContent, readPlanJson } from '../engine/plan-json.ts';
 import { removeFromState } from '../engine/state-commands.ts';
 import { Failure } from '../model/errors.ts';
+import type { StateVersion } from '../model/records.ts';
 import { stateChange } from '../plan/state-check.ts';
 import { type Context, timed } from './context.ts';
 import { type MadePlan, makePlan } from './execution.ts';
 import { accountFor, lostFailure, raiseDoubt, suspectsOf } from './lost.ts';
 import { pushRescued } from './rescue.ts';
-import { seen } from './state-access.ts';
+import { hasSnapshot, takeSnapshot } from './snapshots.ts';
+import { currentState, seen } from './state-access.ts';
 import { createsOf, type Suspect } from './suspects.ts';
 
 export interface CheckedPlan extends MadePlan {
@@ -40,9 +43,16 @@ export async function checkedPlan(context: Context, mayClear = true): Promise<Ch
     await removeFromState(context.session, blocked);
     return checkedPlan(context, false);
   } else if (job.recovery.doubt) {
+    await snapshotAfterCutOff(context, made.state);
     await raiseDoubt(context, missing, [...lost, ...imported]);
     if (lost.length) throw lostFailure(context, lost);
   }
   const lostBefore = imported.map(({ address }) => ({ address, lostBefore: true }));
   return { ...made, shown, creates: [...creates, ...lostBefore] };
+}
+
+/** An apply that was cut off has taken no snapshot of the state that it left. */
+async function snapshotAfterCutOff(context: Context, state: StateVersion): Promise<void> {
+  if (hasSnapshot(context, state)) return;
+  await takeSnapshot(context, await currentState(context), 'after an apply that was cut off');
 }

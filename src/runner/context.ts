@@ -4,11 +4,12 @@ import { engineEnv } from '../engine/environment.ts';
 import type { EngineSession } from '../engine/process.ts';
 import type { State } from '../engine/state.ts';
 import { type Job, type JobInputs, type PhaseTime, type Settled, timelineLimit } from '../model/job.ts';
-import { leavesOf, parseJson } from '../model/json.ts';
+import { isRecord, leavesOf, parseJson } from '../model/json.ts';
 import { toPrivateBlob } from '../model/private-json.ts';
 import type { Timings, Versions } from '../model/records.ts';
 import type { Findings } from '../model/recovery.ts';
-import { type Redact, redactor } from '../model/redact.ts';
+import { type Masks, masksFor, type Redact, redactAddress } from '../model/redact.ts';
+import { codeNames } from './code-names.ts';
 import type { RunnerHost } from './host.ts';
 import { watchLocks } from './lock-watch.ts';
 import { type Workdir, workdirOf } from './workdir.ts';
@@ -22,6 +23,8 @@ export interface Context<J extends Job = Job> {
   planFile: string;
   /** Grows as the job learns of more secrets. */
   secrets: string[];
+  masks: Masks;
+  /** Masks a log line or a message. */
   redact: Redact;
   log(line: string): void;
   timings: Timings;
@@ -33,6 +36,9 @@ export interface Context<J extends Job = Job> {
   findings: Findings;
   /** What is wrong with the state that the plan found. */
   strayed?: string;
+  warnings: Set<string>;
+  /** Why the plan needs a person's approval even under `auto`. */
+  holds: Set<string>;
   lockWatch: ReturnType<typeof watchLocks>;
 }
 
@@ -65,10 +71,13 @@ export function createContext(job: Job, host: RunnerHost, signal: AbortSignal): 
     workdir: workdirOf(host),
     planFile: join(host.privateDir, 'tfplan'),
     secrets: [],
+    masks: masksFor([]),
     redact: (text) => text,
     log: (line) => host.log(context.redact(line)),
     timings: {},
     phases: [],
+    warnings: new Set(),
+    holds: new Set(),
     began: false,
   };
   addSecrets(context, job.inputs.secrets);
@@ -85,8 +94,15 @@ export function withInputs(context: Context, inputs: JobInputs): Context {
 export const isPreview = ({ job }: Context): boolean => job.kind === 'plan' && Boolean(job.preview);
 
 export function addSecrets(context: Context, secrets: string[]): void {
+  const { job, host, phases } = context;
   context.secrets = [...new Set([...context.secrets, ...secrets])];
-  context.redact = redactor([...context.secrets, ...context.host.secrets]);
+  let code: { phase: number; names: Set<string> } | undefined;
+  context.masks = masksFor([...context.secrets, ...host.secrets], (name) => {
+    // It is read only when a secret may be a name, and again after each phase, since `init` adds modules.
+    if (code?.phase !== phases.length) code = { phase: phases.length, names: codeNames(job, host.workDir) };
+    return code.names.has(name);
+  });
+  context.redact = context.masks.text;
 }
 
 export async function timed<T>({ timings, phases }: Context, name: string, work: () => Promise<T>): Promise<T> {
@@ -107,19 +123,25 @@ export async function timed<T>({ timings, phases }: Context, name: string, work:
 const inventoryLimit = 2000;
 
 export const addressList = ({ ids }: State, redact: Redact): Buffer =>
-  Buffer.from(JSON.stringify([...ids.keys()].map(redact)));
+  Buffer.from(JSON.stringify([...ids.keys()].map((address) => redactAddress(address, redact))));
+
+function holdsSecret(value: unknown, masks: Masks): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masks));
+  if (isRecord(value))
+    return Object.entries(value).some(([key, item]) => masks.key(key) !== key || holdsSecret(item, masks));
+  return leavesOf(value).some((text) => masks.find(text).length > 0);
+}
 
 /** Stores the outputs. One that holds a secret is sensitive, whatever the module says. */
-export async function saveOutputs({ job, host, redact }: Context, state: State): Promise<Settled> {
+export async function saveOutputs({ job, host, redact, masks }: Context, state: State): Promise<Settled> {
   const outputs = Object.entries(state.outputs).map(([name, output]) => {
-    const texts = [output.value, ...leavesOf(parseJson(output.value))];
-    return [name, { ...output, sensitive: output.sensitive || texts.some((text) => redact(text) !== text) }];
+    return [name, { ...output, sensitive: output.sensitive || holdsSecret(parseJson(output.value), masks) }];
   });
   const inventory = job.options.inventory
     ? state
         .inventory()
         .slice(0, inventoryLimit)
-        .map((entry) => ({ ...entry, id: redact(entry.id).slice(0, 200) }))
+        .map((entry) => ({ ...entry, id: masks.value(entry.id).slice(0, 200) }))
     : undefined;
   const [blob, resources] = await Promise.all([
     host.blobs.put('outputs', toPrivateBlob(job.salt, Object.fromEntries(outputs))),

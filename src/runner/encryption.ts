@@ -7,9 +7,9 @@ import { init } from '../engine/commands.ts';
 import type { EngineSession } from '../engine/process.ts';
 import { pullState, pushState } from '../engine/state-commands.ts';
 import type { Context } from './context.ts';
+import { codeMatches } from './module-code.ts';
 import { place } from './placed-files.ts';
 import { type CurrentState, calmly } from './state-access.ts';
-import { isCode } from './workdir.ts';
 
 export const isEncrypted = (content: Buffer): boolean =>
   content.includes('"encrypted_data"') && !content.includes('"resources"');
@@ -17,9 +17,7 @@ export const isEncrypted = (content: Buffer): boolean =>
 /** A wrong guess costs time only: the engine then writes the copy in clear, as it does state. */
 function mayEncrypt({ session: { cwd, env }, job }: Context): boolean {
   if (job.inputs.engine.name !== 'tofu') return false;
-  const code = fs.readdirSync(cwd).filter((name) => isCode(name) && fs.statSync(join(cwd, name)).isFile());
-  const declares = (name: string) => /\bencryption"?\s*[:{]/.test(fs.readFileSync(join(cwd, name), 'utf8'));
-  return Boolean(env.TF_ENCRYPTION) || code.some(declares);
+  return Boolean(env.TF_ENCRYPTION) || codeMatches(cwd, /\bencryption"?\s*[:{]/);
 }
 
 /** The state, protected as the backend has it. */
@@ -54,7 +52,7 @@ async function onLocalBackend<T>(context: Context, work: (session: EngineSession
       if (fs.existsSync(installed)) fs.symlinkSync(installed, join(dataDir, name));
     }
     place(context, override, backendOverride({ kind: 'local' }, { namespace: '', stateDir }) ?? '');
-    const session = { ...calmly(context), env: { ...context.session.env, TF_DATA_DIR: dataDir } };
+    const session = { ...calmly(context), env: { ...context.session.env, TF_DATA_DIR: dataDir, TF_WORKSPACE: '' } };
     await init(session, ['-get=false'], 'default', () => {});
     return await work(session, localStatePath(stateDir, 'default'));
   } finally {

@@ -1,6 +1,7 @@
 // Makes a plan, and applies one, in a folder that is ready.
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { posix } from 'node:path';
+import gte from 'semver/functions/gte.js';
 import { type ApplyWatch, apply } from '../engine/apply.ts';
 import { connect, type Service, ServiceError } from '../engine/cloud-api.ts';
 import { type CloudConfig, cloudConfig } from '../engine/cloud-config.ts';
@@ -8,8 +9,12 @@ import { plan, showPlan } from '../engine/commands.ts';
 import { EngineError } from '../engine/diagnostics.ts';
 import { readState, type State, stateInPlan } from '../engine/state.ts';
 import { pullState } from '../engine/state-commands.ts';
+import { variableArgsIn } from '../engine/variable-args.ts';
+import type { JobInputs } from '../model/job.ts';
 import type { RemoteRun, SavedPlan } from '../model/records.ts';
 import { addSecrets, type Context, timed } from './context.ts';
+import { codeMatches } from './module-code.ts';
+import { isPastLockFile } from './provider-lock.ts';
 import { applyRemotely } from './remote-apply.ts';
 import { makeRemotePlan } from './remote-plan.ts';
 import { checkState, stalePlan, workspaceLocked } from './remote-state.ts';
@@ -74,9 +79,22 @@ export async function makePlan(context: Context): Promise<MadePlan> {
   return made.state.lineage ? made : { ...made, state: readState(await pullState(context.session)) };
 }
 
+const varFilePaths = ({ dir, varFiles = [] }: JobInputs) =>
+  varFiles.map((path) => posix.relative(`/${dir}`, `/${path}`));
+
+/**
+ * A plan file has no ephemeral values, so the apply reads them again. The engine finds the folder's own variable files and
+ * TF_VAR_* itself, and needs the plan's arguments once more. Engines without such variables refuse those.
+ */
+function repeatedVariables({ job: { inputs }, session: { cwd, env } }: Context): string[] {
+  const args = [...variableArgsIn(env.TF_CLI_ARGS_plan), ...varFilePaths(inputs).map((path) => `-var-file=${path}`)];
+  const since = inputs.engine.name === 'tofu' ? '1.11.0-0' : '1.10.0-0';
+  return args.length && gte(inputs.engine.version, since) && codeMatches(cwd, /\bephemeral"?\s*[=:]/) ? args : [];
+}
+
 async function planHere(context: Context, tuning: { parallelism?: number } = {}): Promise<MadePlan> {
   const { session, planFile: file, job } = context;
-  const { dir, destroy, targets, varFiles = [] } = job.inputs;
+  const { destroy, targets } = job.inputs;
   writeFileSync(file, '', { mode: 0o600 });
   const startedAt = statSync(file).ctimeMs;
   const options = {
@@ -85,7 +103,7 @@ async function planHere(context: Context, tuning: { parallelism?: number } = {})
     file,
     destroy,
     targets,
-    varFiles: varFiles.map((path) => posix.relative(`/${dir}`, `/${path}`)),
+    varFiles: varFilePaths(job.inputs),
   };
   const made = await timed(context, 'plan', () => plan(session, options, context.log));
   const bytes = readFileSync(file);
@@ -95,7 +113,13 @@ async function planHere(context: Context, tuning: { parallelism?: number } = {})
 
 /** The plan's file is at `context.planFile`. */
 export async function applyPlan(context: Context, saved: SavedPlan, watch: ApplyWatch): Promise<void> {
-  const applyHere = () => apply(context.session, { ...context.job.options, file: context.planFile }, watch);
+  const applyHere = () =>
+    apply(
+      context.session,
+      { ...context.job.options, file: context.planFile, variableArgs: repeatedVariables(context) },
+      watch,
+    );
+  if (await isPastLockFile(context)) throw stalePlan('Its providers are not those of the lock file.');
   const cloud = await cloudOf(context);
   if (saved.remote && cloud?.unasked) throw cloud.unasked;
   if (Boolean(saved.remote) !== Boolean(cloud?.remote)) throw stalePlan("The workspace's execution mode has changed.");

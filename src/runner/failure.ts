@@ -18,6 +18,10 @@ const reasons: Record<EngineError['command'], Reason> = {
   state: 'TFExecOutputFailed',
 };
 
+/** How the engines, their providers and a shell say that a file is not there. */
+const missingFile =
+  /no such file|no file exists|could not archive missing|Unreadable module directory|cannot open|can't open|\bsh: .*not found|(file|directory|path)\b.{0,200}\b(does not exist|not found)/i;
+
 export function problemOf(error: unknown, context: Context): Problem & { lockId?: string; lasting?: boolean } {
   const { job, session, redact } = context;
   if (error instanceof Failure) return { reason: error.reason, message: error.message };
@@ -40,7 +44,12 @@ export function problemOf(error: unknown, context: Context): Problem & { lockId?
     const advice = `To put a snapshot in its place: nigari state restore ${job.object.name}`;
     return { reason: reasons[error.command], message: `${message}\n${advice}` };
   }
-  return { reason: reasons[error.command], message, lasting: (!context.began && needEdit(diagnostics)) || undefined };
+  const { omissions } = job.inputs;
+  return {
+    reason: reasons[error.command],
+    message: omissions && error.says(missingFile) ? `${message}\n${omissions}` : message,
+    lasting: (!context.began && needEdit(diagnostics)) || undefined,
+  };
 }
 
 function lockProblem({ id, who, operation, createdAt }: Lock, name: string): Problem & { lockId?: string } {

@@ -1,16 +1,18 @@
 // Runs `init` when, and only when, it has something to do.
+
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { backendSettings } from '../engine/backend.ts';
 import { init } from '../engine/commands.ts';
 import { EngineError } from '../engine/diagnostics.ts';
 import { keepProviders, lendProviders } from '../engine/provider-cache.ts';
-import { providersIn, type Resolutions, remoteModulesIn } from '../engine/versions.ts';
+import { lockedProviders, providersIn, type Resolutions, remoteModulesIn } from '../engine/versions.ts';
 import { sha256 } from '../model/hash.ts';
+import { backendFile } from '../model/job.ts';
 import { canonicalJson } from '../model/json.ts';
 import type { Versions } from '../model/records.ts';
 import { type Context, isPreview, timed } from './context.ts';
-import { backendFile, lockFile } from './prepare.ts';
+import { lockFile } from './prepare.ts';
 
 /** How long unpinned providers and modules stay as they were resolved. */
 const upgradeIntervalMs = 3_600_000;
@@ -76,7 +78,9 @@ export async function initialize(context: Context, options: InitOptions): Promis
   const stampFor = (lock?: string) => sha256(JSON.stringify([inputs, host.providersDir, lock]));
   const last = readNote<LastInit>(noteFile);
 
-  const sameLock = !options.exact || currentLock(context) === options.lock;
+  const sameLock = options.exact
+    ? currentLock(context) === options.lock
+    : upgrades || keepsTo(options.lock, currentLock(context));
   const current = !options.force && sameLock && last.stamp === stampFor(currentLock(context));
   if (current && !upgradeDue(context, last)) return false;
 
@@ -116,13 +120,23 @@ export async function initialize(context: Context, options: InitOptions): Promis
   return true;
 }
 
+/** The apply of an earlier plan may have left upgraded providers in the folder. */
+function keepsTo(committed: string | undefined, current: string | undefined): boolean {
+  const used = lockedProviders(current);
+  return lockedProviders(committed).every(({ host, name, version }) =>
+    used.every((entry) => entry.host !== host || entry.name !== name || entry.version === version),
+  );
+}
+
 function upgradeDue(context: Context, { upgradedAt = 0 }: LastInit): boolean {
   const { job } = context;
   const found = resolutions(context);
   if (job.kind !== 'plan' || !job.options.upgrade || Object.values(found).every(({ pinned }) => pinned)) return false;
   // Another runner may have moved on, and this one must not plan the way back.
   const behind = job.versions !== undefined && canonicalJson(job.versions) !== canonicalJson(versionsIn(found));
-  return Boolean(job.asked) || behind || Date.now() - upgradedAt > upgradeIntervalMs;
+  // A time in the future means that the clock was put back.
+  const age = Date.now() - upgradedAt;
+  return Boolean(job.asked) || behind || age < 0 || age > upgradeIntervalMs;
 }
 
 /** Whether the engine finds its folder incomplete, although `init` has run for these inputs. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readPlanJson } from '../engine/plan-json.ts';
-import { redactor } from '../model/redact.ts';
+import { masksFor } from '../model/redact.ts';
 import { isNoise } from './ignored-drift.ts';
 import { judge } from './judge.ts';
 import { shownChanges } from './shown-changes.ts';
@@ -42,6 +42,27 @@ test('a resource stays protected through a move', async () => {
   expect((await judge({ protect: ['db.main'] }, plan, String)).verdicts).toMatchObject([{ action: 'deny' }]);
 });
 
+test.each([
+  [['forget'], {}, ['deny', 'hold'], 'It forgets db.main'],
+  [['forget', 'create'], {}, ['deny', 'hold'], 'It forgets db.main'],
+  [['create', 'forget'], {}, ['deny', 'hold'], 'It forgets db.main'],
+  [['forget'], { deposed: '00000001' }, ['deny', 'hold'], 'It forgets db.main'],
+  [['delete'], { deposed: '00000001' }, ['deny', 'hold'], 'It destroys or replaces db.main'],
+  [['forget'], { address: 'db.other', previous_address: 'db.main' }, ['deny', 'hold'], 'It forgets db.other'],
+  [['no-op'], { address: 'db.other', previous_address: 'db.main' }, ['hold'], 'It moves db.main to db.other'],
+  [['update'], { address: 'db.other', previous_address: 'db.main' }, ['hold'], 'It moves db.main to db.other'],
+  [['no-op'], { address: 'db.main[0]', previous_address: 'db.main' }, [], ''],
+  [['no-op'], { previous_address: 'db.other' }, [], ''],
+])('protect and holdDestructive answer %j of %j with %j', async (actions, rest, expected, message) => {
+  const plan = planOf(['db.main', { actions }, rest]);
+  const { verdicts } = await judge({ protect: ['db.main'], holdDestructive: true }, plan, String);
+  expect(verdicts).toMatchObject(expected.map((action) => ({ action, message: expect.stringContaining(message) })));
+});
+
+test('ignoreDrift does not reach into modules as protect does', () => {
+  expect(isNoise(planOf(['module.m.db.a', update({ size: 1 }, { size: 2 })]).changes, ['db.*'])).toBe(false);
+});
+
 test('drift is noise only if all of it is', () => {
   const tagged = [
     'db.a',
@@ -70,7 +91,7 @@ test('a replacement names what forces it, and marks what is unknown', () => {
     after_unknown: { id: true },
     replace_paths: [['disk']],
   };
-  expect(shownChanges(planOf(['db.a', change]).changes, String)[0].attributes).toEqual([
+  expect(shownChanges(planOf(['db.a', change]).changes, masksFor([]))[0].attributes).toEqual([
     { path: 'disk[0].zone', before: { text: '"a"' }, after: { text: '"b"' }, forces: true },
     { path: 'id', before: { text: '"1"' }, after: { hidden: 'unknown' } },
   ]);
@@ -87,7 +108,7 @@ test('a secret is not shown, wherever it stands and whichever side marks it', ()
         [side]: { v: nest(keys, 'marked-value'), copy: 'marked-value', more: 'a from-secret b' },
         [`${side}_sensitive`]: { v: mask },
       };
-      expect(JSON.stringify(shownChanges(planOf(['db.a', change]).changes, redactor(['from-secret'])))).not.toMatch(
+      expect(JSON.stringify(shownChanges(planOf(['db.a', change]).changes, masksFor(['from-secret'])))).not.toMatch(
         /marked-value|from-secret/,
       );
     }),

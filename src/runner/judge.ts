@@ -3,10 +3,10 @@ import { runInNewContext } from 'node:vm';
 import type { PlannedChange } from '../engine/plan-json.ts';
 import { messageOf } from '../model/errors.ts';
 import type { GuardrailVerdict, Judgement, PlanGuardrails } from '../model/guardrails.ts';
-import type { Redact } from '../model/redact.ts';
+import { type Redact, redactAddress } from '../model/redact.ts';
 import { loadCel } from '../plan/cel.ts';
 import { listSome } from '../plan/describe.ts';
-import { covers } from '../plan/patterns.ts';
+import { protects } from '../plan/patterns.ts';
 
 const ruleTimeMs = 10_000;
 
@@ -15,21 +15,32 @@ export async function judge(
   plan: { changes: PlannedChange[]; json: string },
   redact: Redact,
 ): Promise<Judgement> {
-  const destroyed = plan.changes.filter(({ action }) => action === 'delete' || action === 'replace');
-  // A `moved` block must not carry a resource out of its protection and into its end in one plan.
-  const guarded = destroyed.filter(({ address, movedFrom = address }) =>
-    protect.some((pattern) => covers(pattern, address) || covers(pattern, movedFrom)),
+  const isProtected = (address: string) => protect.some((pattern) => protects(pattern, address));
+  const ended = plan.changes.filter(({ action }) => action === 'delete' || action === 'replace' || action === 'forget');
+  // A `moved` block must not carry a resource out of its protection and into its end, in one plan or in two.
+  const guarded = ended.filter(({ address, movedFrom = address }) => isProtected(address) || isProtected(movedFrom));
+  const exposed = plan.changes.filter(
+    ({ address, movedFrom }) => movedFrom !== undefined && isProtected(movedFrom) && !isProtected(address),
   );
-  const naming = (changes: PlannedChange[]) =>
-    `It destroys or replaces ${listSome(
-      changes.slice(0, 5).map(({ address }) => redact(address).slice(0, 200)),
-      5,
-      changes.length,
-    )}.`;
+  const shown = (address = '') => redactAddress(address, redact).slice(0, 200);
+  const listed = (changes: PlannedChange[], name = ({ address }: PlannedChange) => shown(address)) =>
+    listSome(changes.slice(0, 5).map(name), 5, changes.length);
+  function naming(changes: PlannedChange[]): string {
+    const forgotten = changes.filter(({ change }) => change.actions.includes('forget'));
+    const destroyed = changes.filter(({ change }) => !change.actions.includes('forget'));
+    return [
+      ...(destroyed.length ? [`It destroys or replaces ${listed(destroyed)}.`] : []),
+      ...(forgotten.length ? [`It forgets ${listed(forgotten)}, which state would no longer hold.`] : []),
+    ].join(' ');
+  }
   const verdicts: GuardrailVerdict[] = [];
   if (guarded.length) verdicts.push({ name: 'protect', action: 'deny', message: naming(guarded) });
-  if (holdDestructive && destroyed.length)
-    verdicts.push({ name: 'holdDestructive', action: 'hold', message: naming(destroyed) });
+  else if (exposed.length) {
+    const moves = listed(exposed, ({ address, movedFrom }) => `${shown(movedFrom)} to ${shown(address)}`);
+    verdicts.push({ name: 'protect', action: 'hold', message: `It moves ${moves}, which no pattern protects.` });
+  }
+  if (holdDestructive && ended.length)
+    verdicts.push({ name: 'holdDestructive', action: 'hold', message: naming(ended) });
   if (rules.length) verdicts.push(...(await byRules(rules, plan.json, redact)));
   return { key, verdicts, approvals: approvals || undefined };
 }

@@ -2,6 +2,7 @@
 import type { PlanContent } from '../engine/plan-json.ts';
 import { Failure } from '../model/errors.ts';
 import { fromPrivateBlob, toPrivateBlob } from '../model/private-json.ts';
+import { redactAddress } from '../model/redact.ts';
 import { listSome } from '../plan/describe.ts';
 import { readJournal } from './apply-journal.ts';
 import { unpackAttachments } from './attachments.ts';
@@ -12,7 +13,7 @@ import { afterSilence, isMissing, type Suspect } from './suspects.ts';
 /** They are part of status, which has to fit in one Kubernetes object. */
 const listedLimit = 100;
 
-const shown = ({ redact }: Context, { address }: Suspect) => redact(address).slice(0, 500);
+const shown = ({ redact }: Context, { address }: Suspect) => redactAddress(address, redact).slice(0, 500);
 
 /** Records the suspects. `lost` are those among them that state is known to lack. */
 export async function raiseDoubt(context: Context, suspects: Suspect[], lost: Suspect[]): Promise<void> {

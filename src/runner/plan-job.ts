@@ -3,6 +3,7 @@ import type { State } from '../engine/state.ts';
 import type { Outcome, PlanJob } from '../model/job.ts';
 import { canonicalJson } from '../model/json.ts';
 import { planId, samePlan } from '../plan/plan-id.ts';
+import { checkFormerGuardrails, codeHash } from './accidents.ts';
 import { packAttachments } from './attachments.ts';
 import { checkedPlan } from './checked-plan.ts';
 import { type Context, saveOutputs } from './context.ts';
@@ -12,13 +13,17 @@ import { holdForPerson } from './glass.ts';
 import { isNoise } from './ignored-drift.ts';
 import { currentVersions, initialize, withInit } from './initialize.ts';
 import { pastLock } from './locks.ts';
+import { checkPlan } from './plan-checks.ts';
+import { foldersOf } from './plan-folders.ts';
 import { describePlan } from './plan-summary.ts';
 import { strayStateFailure, writeFiles } from './prepare.ts';
 import { rescue } from './rescue.ts';
+import { readablePlan } from './warnings.ts';
 
 export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> {
   const { host } = context;
-  const { committedLock, strayState } = await writeFiles(context);
+  const prepared = await writeFiles(context);
+  const { committedLock, strayState } = prepared;
   await mendOwnState(context);
   await rescue(context);
   const {
@@ -32,6 +37,8 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
   } = await initAndPlan(context, job, committedLock);
   if (strayState && state.empty && changes) throw strayStateFailure(context, strayState);
   context.versions = currentVersions(context);
+  context.findings.code = codeHash(context);
+  await checkPlan(context, prepared, state, changes?.content);
   if (!changes || isIgnoredDrift(context, job, changes.content)) {
     const ignored = 'No changes. All that has drifted is in guardrails.ignoreDrift.';
     const message = changes ? ignored : context.redact(text).trim().slice(0, 4000);
@@ -41,11 +48,12 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
 
   const { json, content } = changes;
   const { summary, effect, guardrails, storeChanges } = await describePlan(context, content, json);
+  await checkFormerGuardrails(context, job, { changes: content.changes, json }, guardrails);
   const fresh = idOf(context, job.ref, job.idKey, content, state);
   const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
   if (same && !same.stale) return { type: 'same-plan' };
   const id = same?.id ?? fresh;
-  const shown = Buffer.from(context.redact(text));
+  const shown = Buffer.from(readablePlan(context, text));
   const [attachments, readable, saved, copy, payload, byResource] = await Promise.all([
     host.blobs.put('attachments', packAttachments(context, content, creates, startedAt), id),
     host.blobs.put('text', shown, id),
@@ -67,6 +75,7 @@ export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> 
       copy,
       payload,
       remote,
+      folders: foldersOf(context),
       effect,
       guardrails,
       changes: byResource,

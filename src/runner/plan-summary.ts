@@ -1,7 +1,9 @@
 import type { PlanContent } from '../engine/plan-json.ts';
 import { keyedHash } from '../model/hash.ts';
+import { finder } from '../model/masking/finder.ts';
+import { replacedSecrets } from '../model/masking/old-values.ts';
 import type { PlanSummary } from '../model/records.ts';
-import { replacedSecrets } from '../model/redact.ts';
+import { redactAddress } from '../model/redact.ts';
 import { actionOrder, describeCounts, describeVerdict } from '../plan/describe.ts';
 import { addSecrets, type Context } from './context.ts';
 import { judge } from './judge.ts';
@@ -10,8 +12,12 @@ import { shownChanges } from './shown-changes.ts';
 /** Sums a plan up, and judges it. From here on, the old values of secrets that it replaces are masked too. */
 export async function describePlan(context: Context, { changes, digest }: PlanContent, json: string) {
   if (context.secrets.length) {
-    const replaced = changes.flatMap(({ change: { before, after } }) => replacedSecrets(before, after, context.redact));
-    addSecrets(context, replaced);
+    const { find } = context.masks;
+    const current = finder([...context.job.inputs.secrets, ...context.host.secrets]);
+    addSecrets(
+      context,
+      changes.flatMap(({ change: { before, after } }) => replacedSecrets(before, after, find, current)),
+    );
   }
   const counts: PlanSummary['counts'] = {};
   for (const { action } of changes) counts[action] = (counts[action] ?? 0) + 1;
@@ -20,10 +26,10 @@ export async function describePlan(context: Context, { changes, digest }: PlanCo
     counts,
     changes: sorted
       .slice(0, 20)
-      .map(({ action, address }) => ({ action, address: context.redact(address).slice(0, 300) })),
+      .map(({ action, address }) => ({ action, address: redactAddress(address, context.redact).slice(0, 300) })),
   };
   context.host.log(`Plan: ${describeCounts(summary)}.`);
-  const { job, host, redact } = context;
+  const { job, host, redact, masks } = context;
   const guardrails =
     job.kind === 'plan' && job.guardrails ? await judge(job.guardrails, { changes, json }, redact) : undefined;
   for (const verdict of guardrails?.verdicts ?? []) host.log(describeVerdict(verdict));
@@ -31,6 +37,6 @@ export async function describePlan(context: Context, { changes, digest }: PlanCo
     summary,
     guardrails,
     effect: keyedHash(job.salt, 'effect', digest).slice(0, 32),
-    storeChanges: () => host.blobs.put('changes', Buffer.from(JSON.stringify(shownChanges(sorted, redact)))),
+    storeChanges: () => host.blobs.put('changes', Buffer.from(JSON.stringify(shownChanges(sorted, masks)))),
   };
 }

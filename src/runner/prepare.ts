@@ -4,15 +4,15 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { backendOverride, hclString, localStatePath } from '../engine/backend.ts';
 import { Failure } from '../model/errors.ts';
+import type { JobInputs } from '../model/job.ts';
+import { backendFile, variablesFile } from '../model/job.ts';
 import type { Import } from '../model/recovery.ts';
 import { dropJournals } from './apply-journal.ts';
 import type { Context } from './context.ts';
+import type { RunnerHost } from './host.ts';
 import { place, placeInHome, removePlaced } from './placed-files.ts';
 import { syncWorkdir, withoutOtherModules } from './workdir.ts';
 
-// Upstream's names: they set the order in which the engine reads these files among the module's own.
-const variablesFile = 'generated.auto.tfvars.json';
-export const backendFile = 'backend_override.tf';
 export const lockFile = '.terraform.lock.hcl';
 
 const importsFile = 'nigari_imports.tf';
@@ -27,7 +27,7 @@ export class SourceGone extends Failure {
 }
 
 export interface Prepared {
-  /** The lock file as the source has it. */
+  /** The lock file as the source, or a file mapping, has it. */
   committedLock?: string;
   /** A state file that the source has where the engine would look for one. It is left out. */
   strayState?: string;
@@ -38,6 +38,7 @@ export async function writeFiles(context: Context): Promise<Prepared> {
   const { dir, backend, workspace, variables, files = [], mainTf, cliConfig, imports } = job.inputs;
   mkdirSync(host.privateDir, { recursive: true, mode: 0o700 });
   removePlaced(context);
+  if (job.inputs.refusal) throw new Failure('ArtifactFailed', job.inputs.refusal);
   const source = await host.source(job.inputs.tree);
   if (!source) throw new SourceGone();
   const tree = withoutOtherModules(source.tree, job.inputs.reach);
@@ -72,8 +73,17 @@ export async function writeFiles(context: Context): Promise<Prepared> {
     session.env.TF_CLI_CONFIG_FILE = join(host.privateDir, 'cli.tfrc');
     place(context, session.env.TF_CLI_CONFIG_FILE, cliConfig);
   }
-  const lock = tree.get(posix.join(dir, lockFile));
-  return { strayState, committedLock: lock?.kind === 'file' ? source.read(lock.hash).toString() : undefined };
+  return { strayState, committedLock: committedLockIn(job.inputs, source) };
+}
+
+export function committedLockIn(
+  inputs: JobInputs,
+  source: Awaited<ReturnType<RunnerHost['source']>>,
+): string | undefined {
+  const mapped = inputs.files?.findLast(({ location, path }) => location === 'workspace' && path === lockFile);
+  if (mapped) return Buffer.from(mapped.content, 'base64').toString();
+  const lock = source?.tree.get(posix.join(inputs.dir, lockFile));
+  return lock?.kind === 'file' ? source?.read(lock.hash).toString() : undefined;
 }
 
 /** OpenTofu needs variables for more than the plan, such as a passphrase in order to read state. It loads these itself. */

@@ -1,4 +1,5 @@
 // Plans a pull request against the object's real state. It takes no lock, and keeps no plan file that could be applied.
+
 import { readPlanJson } from '../engine/plan-json.ts';
 import { Failure } from '../model/errors.ts';
 import type { Outcome } from '../model/job.ts';
@@ -6,24 +7,28 @@ import { stateChange } from '../plan/state-check.ts';
 import { type Context, timed } from './context.ts';
 import { makePlan } from './execution.ts';
 import { withInit } from './initialize.ts';
+import { checkPlan } from './plan-checks.ts';
 import { describePlan } from './plan-summary.ts';
 import { writeFiles } from './prepare.ts';
 import { seen } from './state-access.ts';
+import { readablePlan } from './warnings.ts';
 
 export async function runPreview(context: Context): Promise<Outcome> {
   const { job, host } = context;
   // It holds no lock, and the object's own work may be waiting.
   context.session.graceMs = 2000;
-  const { committedLock: lock } = await writeFiles(context);
-  const made = await withInit(context, { lock }, () => makePlan(context));
+  const prepared = await writeFiles(context);
+  const made = await withInit(context, { lock: prepared.committedLock }, () => makePlan(context));
   const strayed = stateChange(job.recovery.known, seen(context, made.state), job.object.name);
   if (strayed)
     throw new Failure('StateChanged', "It was not planned against the object's own state. Does it change the backend?");
   if (!made.changes) return { type: 'previewed' };
 
   const json = await timed(context, 'show', made.json);
-  const { summary, storeChanges, ...rest } = await describePlan(context, readPlanJson(json), json);
-  const text = await host.blobs.put('text', Buffer.from(context.redact(made.text)));
+  const content = readPlanJson(json);
+  await checkPlan(context, prepared, made.state, content);
+  const { summary, storeChanges, ...rest } = await describePlan(context, content, json);
+  const text = await host.blobs.put('text', Buffer.from(readablePlan(context, made.text)));
   const changes = summary.changes.filter(({ action }) => action === 'delete' || action === 'replace').slice(0, 10);
   return {
     type: 'previewed',

@@ -1,22 +1,22 @@
 import { formatDuration, timerDelay } from '../model/duration.ts';
-import { Failure, messageOf } from '../model/errors.ts';
+import { Failure, messageOf, namingFolder } from '../model/errors.ts';
 import { type Job, type JobResult, lostResult, type Outcome } from '../model/job.ts';
-import { fromPrivateBlob, toPrivateBlob } from '../model/private-json.ts';
+import { toPrivateBlob } from '../model/private-json.ts';
 import type { BlobRef } from '../model/records.ts';
 import { runApply } from './apply-job.ts';
 import { dropJournals } from './apply-journal.ts';
-import { addSecrets, type Context, createContext, isPreview } from './context.ts';
+import { type Context, createContext, isPreview } from './context.ts';
+import { installEngine } from './engine-setup.ts';
 import { problemOf } from './failure.ts';
 import type { RunnerHost } from './host.ts';
+import { recallSecrets } from './masks.ts';
 import { runPlan } from './plan-job.ts';
 import { cleanUp } from './prepare.ts';
 import { dropPreviewFolder, inPreviewFolder, recoverOwnFolder } from './preview-folder.ts';
 import { runPreview } from './preview-job.ts';
 import { unsaved } from './rescue.ts';
 import { runStateJob } from './state-job.ts';
-
-/** How many earlier secret values an object goes on masking. */
-const rememberedSecrets = 200;
+import { warningsOf } from './warnings.ts';
 
 /** One job from start to end. Whatever goes wrong becomes its result. */
 export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
@@ -26,7 +26,11 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
     if (job.kind === 'plan' && job.preview) return await inPreviewFolder(host, (inner) => runIn(job, inner, startedAt));
     if (job.kind === 'plan' && !job.previewed) dropPreviewFolder(host);
   } catch (error) {
-    return lostResult({ reason: 'ReconciliationFailed', message: messageOf(error) }, false, Date.now());
+    return lostResult(
+      { reason: 'ReconciliationFailed', message: messageOf(namingFolder(error, host.workDir)) },
+      false,
+      Date.now(),
+    );
   }
   return runIn(job, host, startedAt);
 }
@@ -37,13 +41,7 @@ async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<Job
   let masks: BlobRef | undefined;
   let outcome: Outcome;
   try {
-    // A secret that has been replaced is still in state, and so in the next plan.
-    const earlier = job.masks && (await host.blobs.get(job.masks));
-    if (earlier) addSecrets(context, fromPrivateBlob(earlier));
-    if (job.kind === 'plan' && !job.preview && context.secrets.length) {
-      const kept = context.secrets.slice(0, job.inputs.secrets.length + rememberedSecrets);
-      masks = await host.blobs.put('masks', toPrivateBlob(job.salt, kept));
-    }
+    masks = await recallSecrets(context);
     if (!job.recovery.doubt) dropJournals(context);
     await installEngine(context);
     outcome = await work(context, job);
@@ -62,6 +60,8 @@ async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<Job
     leftLock: context.lockWatch.left(),
     hadLock: locks && outcome.type !== 'failed' && outcome.type !== 'stale',
     strayed: context.strayed,
+    warnings: warningsOf(context),
+    holds: context.holds.size ? [...context.holds] : undefined,
     outcome,
     masks,
     inputs,
@@ -92,7 +92,7 @@ function timeLimit(job: Job) {
 }
 
 function failure(context: Context, error: unknown): Outcome {
-  let problem = problemOf(error, context);
+  let problem = problemOf(namingFolder(error, context.host.workDir), context);
   const blob = context.job.kind !== 'state' && !isPreview(context) && unsaved(context);
   if (blob && problem.reason !== 'LockHeld') {
     const kept = `nigari keeps that state${blob.at ? ` in the Secret ${blob.at.join(', ')}` : ''}`;
@@ -112,15 +112,4 @@ function comeIntoForce({ job, findings, strayed }: Context, outcome: Outcome): b
   if (outcome.type === 'failed') return outcome.began;
   if (job.kind === 'state') return findings.state !== undefined;
   return outcome.type === 'applied' || (outcome.type === 'no-changes' && !strayed);
-}
-
-async function installEngine({ job, session, log }: Context): Promise<void> {
-  const { name, install: version } = job.inputs.engine;
-  if (!version) return;
-  const { defaultCacheDir, locateEngine } = await import('../engine/locate.ts');
-  const where = { env: session.env, cacheDir: defaultCacheDir(session.env), onProgress: log, version };
-  const engine = await locateEngine(name, where).catch((error: unknown) =>
-    Promise.reject(new Failure('TFExecNewFailed', messageOf(error))),
-  );
-  session.binary = engine.path;
 }

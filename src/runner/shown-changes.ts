@@ -2,8 +2,9 @@
 import { type Difference, differencesIn, formatAttribute } from '../engine/attributes.ts';
 import type { PlannedChange } from '../engine/plan-json.ts';
 import type { AttributeChange, ShownChange, ShownValue } from '../model/changes.ts';
-import { leavesOf, toJson } from '../model/json.ts';
-import type { Redact } from '../model/redact.ts';
+import { isRecord, leavesOf, toJson } from '../model/json.ts';
+import type { ChangeAction } from '../model/records.ts';
+import { type Masks, mask, redactAddress } from '../model/redact.ts';
 
 const limits = { attributes: 200, valueLength: 4000, totalLength: 32 * 2 ** 20 };
 
@@ -25,7 +26,24 @@ function sensitiveValues(differences: Difference[]): Set<string> {
   return new Set(marked.filter((text) => text.length > 3));
 }
 
-export function shownChanges(changes: PlannedChange[], redact: Redact): ShownChange[] {
+/** A value as JSON. Masking its strings one by one keeps it JSON, but for numbers. */
+function maskedJson(value: unknown, masks: Masks): string {
+  if (typeof value === 'string') return JSON.stringify(masks.value(value));
+  if (Array.isArray(value)) return `[${value.map((item) => maskedJson(item, masks)).join()}]`;
+  if (!isRecord(value)) return masks.value(toJson(value));
+  const entries = Object.entries(value).map(
+    ([key, item]) => `${JSON.stringify(masks.key(key))}:${maskedJson(item, masks)}`,
+  );
+  return `{${entries.join()}}`;
+}
+
+/** A resource's own attributes are named by its provider. Further in, a name may be the key of a map. */
+const maskedPath = (path: Difference['path'], action: ChangeAction, masks: Masks) =>
+  formatAttribute(
+    path.map((key, depth) => (typeof key === 'string' && (depth || action === 'output') ? masks.key(key) : key)),
+  );
+
+export function shownChanges(changes: PlannedChange[], masks: Masks): ShownChange[] {
   let room = limits.totalLength;
 
   return changes.map(({ address, action, movedFrom, reason, change }) => {
@@ -35,15 +53,15 @@ export function shownChanges(changes: PlannedChange[], redact: Redact): ShownCha
       if (value === undefined) return undefined;
       if (sensitive || leavesOf(value).some((leaf) => copies.has(leaf))) return { hidden: 'sensitive' };
       // Redacted before it is shortened, so that the cut leaves no part of a secret.
-      const text = redact(toJson(value));
-      if (text === '"(sensitive value)"' || text === '(sensitive value)') return { hidden: 'sensitive' };
+      const text = maskedJson(value, masks);
+      if (text === `"${mask}"` || text === mask) return { hidden: 'sensitive' };
       room -= Math.min(text.length, limits.valueLength);
       return { text: text.length > limits.valueLength ? `${text.slice(0, limits.valueLength)}…` : text };
     };
     const kept = all.filter(({ forces }, index) => index < limits.attributes && (room > 0 || forces));
     const attributes = kept.map(
       ({ path, before, after, unknown, sensitive, forces }): AttributeChange => ({
-        path: redact(formatAttribute(path)),
+        path: maskedPath(path, action, masks),
         before: shown(before, sensitive),
         after:
           unknown && !sensitive ? { hidden: 'unknown' } : unknown ? { hidden: 'sensitive' } : shown(after, sensitive),
@@ -52,9 +70,9 @@ export function shownChanges(changes: PlannedChange[], redact: Redact): ShownCha
     );
     room -= 60 * attributes.length;
     return {
-      address: redact(address),
+      address: redactAddress(address, masks.text),
       action,
-      movedFrom: movedFrom && redact(movedFrom),
+      movedFrom: movedFrom && redactAddress(movedFrom, masks.text),
       reason: reason && Object.hasOwn(reasons, reason) ? reasons[reason] : undefined,
       attributes,
       omitted: all.length - kept.length || undefined,

@@ -13,6 +13,7 @@ import type { Context } from './context.ts';
 import { lastBackend } from './initialize.ts';
 import { pastLock } from './locks.ts';
 import { place } from './placed-files.ts';
+import { locationOf } from './state-location.ts';
 
 export interface CurrentState extends State {
   /** In clear. */
@@ -47,5 +48,6 @@ export function seen(context: Context, { lineage, serial, empty }: State): SeenS
   const settings = Object.entries(config).filter(([name, value]) => value !== null && !isCredential(name));
   const { salt, inputs } = context.job;
   const where = canonicalJson([type, Object.fromEntries(settings), inputs.workspace]);
-  return { lineage, serial, empty, place: keyedHash(salt, where).slice(0, 16) };
+  const location = locationOf({ ...context.session, type, config, workspace: inputs.workspace });
+  return { lineage, serial, empty, place: keyedHash(salt, where).slice(0, 16), ...location };
 }

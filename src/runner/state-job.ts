@@ -1,17 +1,22 @@
 // What `nigari state list`, `migrate` and `restore` have a runner do.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, renameSync } from 'node:fs';
 import { localStatePath } from '../engine/backend.ts';
 import { readState, type State, withVersion } from '../engine/state.ts';
-import { UserError } from '../model/errors.ts';
+import { Failure, UserError } from '../model/errors.ts';
 import type { JobInputs, Outcome, StateJob } from '../model/job.ts';
+import { keyOf, type ObjectName } from '../model/objects.ts';
 import { fromPrivateBlob } from '../model/private-json.ts';
+import type { BlobRef, StateVersion } from '../model/records.ts';
 import type { StateSnapshot } from '../model/recovery.ts';
 import { listSome } from '../plan/describe.ts';
 import { stateChange } from '../plan/state-check.ts';
 import { addressList, type Context, withInputs } from './context.ts';
 import { setAsideIfDamaged } from './damaged-state.ts';
 import { inClear } from './encryption.ts';
+import { refuseOtherEngine } from './engine-check.ts';
+import { problemOf } from './failure.ts';
 import { initialize } from './initialize.ts';
 import { pastLock } from './locks.ts';
 import { raiseDoubt, suspectsOf } from './lost.ts';
@@ -27,11 +32,10 @@ export async function runStateJob(context: Context, { order, earlierInputs }: St
       const listing = await context.host.blobs.put('addresses', addressList(await open(context), context.redact));
       return { type: 'obeyed', message: '', listing };
     }
-    case 'migrate': {
-      const stored = earlierInputs && (await context.host.blobs.get(earlierInputs));
-      if (!stored) throw new UserError('No earlier backend is on record. Change it back, reconcile, and try again.');
-      return { type: 'obeyed', message: await migrate(context, fromPrivateBlob(stored)) };
-    }
+    case 'migrate':
+      return { type: 'obeyed', message: await migrate(context, earlierInputs) };
+    case 'rename':
+      return { type: 'obeyed', message: await followRename(context, order.from, earlierInputs) };
     case 'restore':
       return { type: 'obeyed', message: await restore(context, order) };
   }
@@ -53,8 +57,29 @@ async function replaceState(context: Context, text: string, force = false): Prom
   await takeSnapshot(context, written, 'after it was written by hand').catch(() => {});
 }
 
-async function migrate(context: Context, earlier: JobInputs): Promise<string> {
-  const { job } = context;
+/** The records have been carried over. State follows, unless the new object already finds it. */
+async function followRename(context: Context, from: ObjectName, earlierInputs?: BlobRef): Promise<string> {
+  const { object, recovery } = context.job;
+  const done = `${keyOf(object)} now has the state, snapshots and history of ${keyOf(from)}.`;
+  try {
+    const found = seen(context, await open(context));
+    if (stateChange(recovery.known, found, '')) return `${done} ${await migrate(context, earlierInputs)}`;
+    context.findings.state = found;
+    return done;
+  } catch (error) {
+    const { reason, message } = problemOf(error, context);
+    throw new Failure(
+      reason,
+      `The snapshots and history are carried over, but the state is not. ${message}\nOnce that is mended, give the command again.`,
+    );
+  }
+}
+
+async function migrate(context: Context, earlierInputs?: BlobRef): Promise<string> {
+  const { job, host } = context;
+  const stored = earlierInputs && (await host.blobs.get(earlierInputs));
+  if (!stored) throw new UserError('No earlier backend is on record. Change it back, reconcile, and try again.');
+  const earlier = fromPrivateBlob<JobInputs>(stored);
   if (unsaved(context)) throw new UserError('An apply has left state that is not saved. Restore or accept that first.');
   const old = withInputs(context, { ...earlier, engine: job.inputs.engine });
   const source = await open(old);
@@ -62,8 +87,10 @@ async function migrate(context: Context, earlier: JobInputs): Promise<string> {
   if (source.empty || stateChange(job.recovery.known, from, '')) {
     throw new UserError(`The earlier backend no longer has the state. See: nigari state snapshots ${job.object.name}`);
   }
+  await refuseOtherEngine(old, source);
   await takeSnapshot(old, source, 'before a migration');
 
+  const leftCopy = { lineage: source.lineage, serial: source.serial };
   // While a state file lies in the module's folder, the engine initialises no other backend.
   const local = localStatePath(old.session.cwd, earlier.workspace);
   const inTheWay = earlier.backend.kind === 'module' && earlier.workspace === job.inputs.workspace && existsSync(local);
@@ -72,18 +99,23 @@ async function migrate(context: Context, earlier: JobInputs): Promise<string> {
     const target = await open(context);
     if (seen(context, target).place === from.place)
       throw new UserError('Neither the backend nor the workspace has changed, so there is nothing to move.');
-    if (target.content() === source.content()) {
+    const ownCopy = job.recovery.leftCopies?.some((left) => sameVersion(left, target));
+    const isOlder = target.lineage === source.lineage && target.serial < source.serial;
+    // An older copy is written even if it is equal, or later applies would reach the serial of the copy left behind.
+    if (!ownCopy && !isOlder && target.content() === source.content()) {
       context.findings.state = seen(context, target);
+      context.findings.leftCopy = leftCopy;
       return 'The new backend already holds the same state.';
     }
-    if (!target.empty && (target.lineage !== source.lineage || target.serial >= source.serial))
+    if (!target.empty && !ownCopy && !isOlder)
       throw new UserError('The new backend holds other or newer state, and nigari does not overwrite it.');
-    await replaceState(context, source.text);
+    await replaceState(context, source.text, ownCopy);
+    context.findings.leftCopy = leftCopy;
   } catch (error) {
     if (inTheWay) renameSync(`${local}.migrated`, local);
     throw error;
   }
-  return `Copied state, with ${source.ids.size} resources, to the new backend or workspace. The old copy is left as it is.`;
+  return `Copied state, with ${source.ids.size} resource${source.ids.size === 1 ? '' : 's'}, to the new backend or workspace. The old copy is left as it is.`;
 }
 
 async function restore(context: Context, wanted: { snapshot?: number; force?: boolean }): Promise<string> {
@@ -103,6 +135,7 @@ async function restore(context: Context, wanted: { snapshot?: number; force?: bo
       `The backend holds other state, of lineage ${current.lineage}, with ${current.ids.size} resources. Add --force to replace it.`,
     );
   }
+  if (!wanted.force) await refuseOtherEngine(context, current);
   const text = await textOf(context, chosen);
   const [newest = chosen] = snapshots;
   const later = [readState(await textOf(context, newest)), ...(foreign ? [] : [current])];
@@ -114,6 +147,10 @@ async function restore(context: Context, wanted: { snapshot?: number; force?: bo
   const serial = Math.max(current.serial, newest.serial, chosen.serial) + 1;
   await replaceState(context, withVersion(text, { lineage: chosen.lineage || randomUUID(), serial }), foreign);
   settleRescue(context);
+  // What the lost version held besides cannot be reported, since no copy of it is left to compare with.
+  const { known } = context.job.recovery;
+  const isKept = (state: StateVersion) => state.lineage === known?.lineage && state.serial >= known.serial;
+  if (known && !known.empty && ![current, ...snapshots].some(isKept)) context.findings.restoredBehind = true;
 
   const addresses = left.map(({ address }) => context.redact(address));
   const warning = left.length ? ` It does not know ${listSome(addresses, 5)}: the next plan reports that as lost.` : '';

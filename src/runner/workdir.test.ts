@@ -9,7 +9,8 @@ import { syncWorkdir } from './workdir.ts';
 function folder(parent) {
   const dir = mkdtempSync(join(parent, 'w'));
   const root = join(dir, 'root');
-  const tree = (files) => new Map(Object.entries(files).map(([path, hash]) => [path, { kind: 'file', hash }]));
+  const tree = (files) =>
+    new Map(Object.entries(files).map(([path, hash]) => [path, { kind: hash ? 'file' : 'folder', hash }]));
   return {
     root,
     sync: (files) => syncWorkdir({ root, indexFile: join(dir, 'index') }, tree(files), (hash) => Buffer.from(hash)),
@@ -25,7 +26,7 @@ function folder(parent) {
 test('after any series of trees the folder holds the last one, and what the module wrote', () => {
   const parent = tempDir();
   const trees = fc
-    .dictionary(fc.constantFrom('a', 'a/b', 'a/b/c', 'd', 'e/f'), fc.constantFrom('1', '2'))
+    .dictionary(fc.constantFrom('a', 'a/b', 'a/b/c', 'd', 'e/f'), fc.constantFrom('1', '2', ''))
     .filter((files) =>
       Object.keys(files).every((path) => !Object.keys(files).some((other) => other.startsWith(`${path}/`))),
     );
@@ -34,7 +35,9 @@ test('after any series of trees the folder holds the last one, and what the modu
       const { root, sync, files } = folder(parent);
       writeFiles(root, { 'e/made': 'by the module' });
       for (const tree of series) sync(tree);
-      expect(files()).toEqual({ ...series.at(-1), 'e/made': 'by the module' });
+      const last = Object.entries(series.at(-1));
+      expect(files()).toEqual({ ...Object.fromEntries(last.filter(([, hash]) => hash)), 'e/made': 'by the module' });
+      for (const [path] of last.filter(([, hash]) => !hash)) expect(readdirSync(join(root, path))).toEqual([]);
     }),
   );
 });

@@ -84,8 +84,9 @@ export function syncWorkdir(workdir: Workdir, tree: Tree, read: (hash: string) =
 }
 
 function remove(root: string, path: string): void {
-  fs.unlinkSync(join(root, path));
-  for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
+  const isFolder = fs.lstatSync(join(root, path)).isDirectory();
+  if (!isFolder) fs.unlinkSync(join(root, path));
+  for (let folder = isFolder ? path : dirname(path); folder !== '.'; folder = dirname(folder)) {
     if (fs.readdirSync(join(root, folder)).length) return;
     fs.rmdirSync(join(root, folder));
   }
@@ -93,7 +94,13 @@ function remove(root: string, path: string): void {
 
 export function writeEntry(file: string, kind: Entry['kind'], content: Uint8Array): void {
   fs.mkdirSync(dirname(file), { recursive: true });
-  if (markOf(file)) fs.unlinkSync(file);
+  const existing = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (existing && !existing.isDirectory()) fs.unlinkSync(file);
+  if (kind === 'folder') {
+    fs.mkdirSync(file, { recursive: true });
+    return;
+  }
+  if (existing?.isDirectory()) fs.rmdirSync(file);
   if (kind === 'symlink') {
     fs.symlinkSync(Buffer.from(content), file);
     return;

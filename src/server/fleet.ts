@@ -23,6 +23,7 @@ const standings: Partial<Record<Reason, Standing>> = {
   DriftDetected: 'drifted',
   TerraformPlannedWithChanges: 'waiting',
   OutsideWindow: 'waiting',
+  StateShared: 'waiting',
   DependencyNotReady: 'waiting',
 };
 

@@ -1,9 +1,10 @@
 // Turns the entries of a tar into a tree, and refuses those that would be unsafe to write out.
+import { posix } from 'node:path';
 import type { ReadEntry } from 'tar';
 import { UserError } from '../model/errors.ts';
 import type { ContentStore } from './content-store.ts';
 import { pathFault, quoted, refuseClashes } from './fetch-paths.ts';
-import { type Entry, sizeGuard, type sourceLimits, type Tree } from './tree.ts';
+import { type Entry, emptyFolder, sizeGuard, type sourceLimits, type Tree } from './tree.ts';
 
 export const archiveFix = 'Publish an archive of plain files, folders and links with relative paths.';
 
@@ -65,6 +66,13 @@ export function treeBuilder(store: ContentStore, limits: typeof sourceLimits) {
 
   function finish(): Tree {
     refuseClashes([...tree.keys(), ...folders], tree, archiveFix);
+    const parents = new Set<string>();
+    for (const path of [...tree.keys(), ...folders]) {
+      for (let above = posix.dirname(path); !parents.has(above); above = posix.dirname(above)) parents.add(above);
+    }
+    for (const path of [...folders].map((folder) => folder.slice(0, -1))) {
+      if (path && !parents.has(path)) tree.set(path, emptyFolder(store));
+    }
     return tree;
   }
 

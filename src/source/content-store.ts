@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../model/errors.ts';
+import { hasCode, namingFolder } from '../model/errors.ts';
 import { sha256 } from '../model/hash.ts';
 import type { Entry, Tree } from './tree.ts';
 
@@ -12,6 +12,7 @@ export interface ContentStore {
   has(hash: string): boolean;
   /** Throws if the content is gone or damaged. */
   read(hash: string): Buffer;
+  size(hash: string): number;
   putTree(tree: Tree): string;
   readTree(digest: string): Tree;
   /** Removes what the given trees do not hold and nothing has used since `before`. */
@@ -28,7 +29,7 @@ export function openContentStore(dir: string): ContentStore {
       return true;
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return false;
-      throw error;
+      throw namingFolder(error, dir);
     }
   }
 
@@ -36,8 +37,13 @@ export function openContentStore(dir: string): ContentStore {
     const hash = sha256(content);
     if (has(hash)) return hash;
     const partial = join(dir, `partial-${randomUUID()}`);
-    writeFileSync(partial, content, { mode: 0o600 });
-    renameSync(partial, join(dir, hash));
+    try {
+      writeFileSync(partial, content, { mode: 0o600 });
+      renameSync(partial, join(dir, hash));
+    } catch (error) {
+      if (hasCode(error, 'ENOSPC', 'EDQUOT')) rmSync(partial, { force: true });
+      throw namingFolder(error, dir);
+    }
     return hash;
   }
 
@@ -48,11 +54,14 @@ export function openContentStore(dir: string): ContentStore {
     throw new Error(`A cached source file was damaged and has been dropped (${hash}).`);
   }
 
+  const size = (hash: string): number => statSync(join(dir, hash)).size;
+
   const readTree = (digest: string): Tree => new Map(JSON.parse(read(digest).toString()) as [string, Entry][]);
 
   function putTree(tree: Tree): string {
     const entries = [...tree].sort(([a], [b]) => (a < b ? -1 : 1));
-    return put(Buffer.from(JSON.stringify(entries.map(([path, { kind, hash }]) => [path, { kind, hash }]))));
+    const fields: (keyof Entry)[] = ['kind', 'hash', 'incidental', 'bulk', 'withheld'];
+    return put(Buffer.from(JSON.stringify(entries, fields)));
   }
 
   function collect(keepTrees: Iterable<string>, before: number): void {
@@ -69,5 +78,5 @@ export function openContentStore(dir: string): ContentStore {
     }
   }
 
-  return { put, has, read, putTree, readTree, collect };
+  return { put, has, read, size, putTree, readTree, collect };
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { canonicalJson } from '../model/json.ts';
 import type { ContentStore } from './content-store.ts';
-import type { Tree } from './tree.ts';
+import { type Tree, treeFormat } from './tree.ts';
 
 export function recall<T>(cacheDir: string, name: string, schema: z.ZodType<T>): T | undefined {
   try {
@@ -31,7 +31,7 @@ export async function rememberedTree(
   inputs: unknown,
   make: () => Promise<Tree>,
 ): Promise<Tree> {
-  const key = canonicalJson(inputs);
+  const key = canonicalJson([treeFormat, inputs]);
   const last = recall(cacheDir, treeFile, lastTree);
   const kept = last?.key === key && wholeTree(store, last.digest);
   if (kept) return kept;

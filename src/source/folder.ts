@@ -1,12 +1,12 @@
 // A folder on this machine as a source.
 import * as fs from 'node:fs';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
-import ignore from 'ignore';
 import { hasCode, UserError } from '../model/errors.ts';
 import type { Footprint } from '../model/module.ts';
 import type { ContentStore } from './content-store.ts';
+import { isGitIgnored, noRules, type Rules, trackedIn, withRulesOf } from './folder-ignore.ts';
 import type { Snapshot } from './snapshot.ts';
-import { type Entry, isWithin, type SourceView, sizeGuard, type Tree } from './tree.ts';
+import { type Entry, emptyFolder, isWithin, type SourceView, sizeGuard, type Tree } from './tree.ts';
 
 /**
  * The source around a module: the Git work tree that holds the manifest or, without one, the nearest folder that
@@ -51,9 +51,9 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
     }
   };
 
-  const view: SourceView = {
+  const viewWith = (onFolder: FolderOptions['onFolder']): SourceView => ({
     kind(path) {
-      options.onFolder(join(root, dirname(path)));
+      onFolder(join(root, dirname(path)));
       const stat = statOf(path);
       if (stat?.isDirectory()) return 'folder';
       if (stat?.isSymbolicLink()) return 'symlink';
@@ -61,12 +61,13 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
     },
     list(folder) {
       const dir = join(root, folder);
-      options.onFolder(dir);
+      onFolder(dir);
       return fs.readdirSync(dir).filter((name) => !neverSource.includes(name) && join(dir, name) !== options.skip);
     },
     read: (path) =>
       statOf(path)?.isSymbolicLink() ? fs.readlinkSync(join(root, path), 'buffer') : fs.readFileSync(join(root, path)),
-  };
+  });
+  const view = viewWith(options.onFolder);
 
   function entryOf(path: string, stat: fs.Stats): Entry {
     const file = join(root, path);
@@ -80,13 +81,28 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
     return { kind: stat.mode & 0o100 ? 'executable' : 'file', hash };
   }
 
-  function capture(footprint: Footprint): Tree {
+  function capture(view: SourceView, footprint: Footprint, whole: boolean): Tree {
     const tree = new Map<string, Entry>();
     const guard = sizeGuard();
     const named = [...footprint.folders, ...footprint.files];
+    let tracked: Set<string> | undefined;
 
-    function add(path: string, rules: Rule[]): void {
+    function isLeftOut(path: string, rules: Rules): boolean {
+      const isFolder = statOf(path)?.isDirectory();
+      if (isFolder ? rules.excludesAllOf(`${path}/`) : rules.excludes(path)) return true;
+      // Git's rules keep build output out of a whole source, but a module's own ignored files, such as
+      // terraform.tfvars, are meant to be read.
+      if (named.some((read) => isWithin(path, read)) || !isGitIgnored(rules, isFolder ? `${path}/` : path))
+        return false;
+      tracked ??= trackedIn(root);
+      return !tracked.has(path);
+    }
+
+    function add(path: string, rules: Rules): void {
       const stat = statOf(path);
+      if (!stat && path.includes('\ufffd')) {
+        throw new UserError(`The name of ${path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
+      }
       if (!stat || tree.has(path)) return;
       if (!stat.isDirectory()) {
         if ((!stat.isFile() && !stat.isSymbolicLink()) || isOwnOutput(stat)) return;
@@ -94,41 +110,27 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
         tree.set(path, entryOf(path, stat));
         return;
       }
-      const inner = [...rules, ...rulesIn(view, path)];
-      for (const name of view.list(path)) {
-        const child = posix.join(path, name);
-        const certain = named.some((read) => isWithin(child, read));
-        const asPattern = statOf(child)?.isDirectory() ? `${child}/` : child;
-        // Git's rules keep build output out of a whole source, but a module's own ignored files, such as
-        // terraform.tfvars, are meant to be read.
-        if (!inner.some((rule) => (rule.always || !certain) && rule.ignores(asPattern))) add(child, inner);
-      }
+      const inner = withRulesOf(view, path, rules);
+      const children = view.list(path).map((name) => posix.join(path, name));
+      if (path && !children.length && !rules.excludes(`${path}/`)) tree.set(path, emptyFolder(options.store));
+      for (const child of children) if (!isLeftOut(child, inner)) add(child, inner);
     }
 
     const rulesAbove = (path: string) =>
-      path.split('/').flatMap((_, depth, parts) => (path ? rulesIn(view, parts.slice(0, depth).join('/')) : []));
-    for (const path of footprint.unproved ? [...named, ''] : named) {
+      (path ? path.split('/') : []).reduce(
+        (rules, _, depth, parts) => withRulesOf(view, parts.slice(0, depth).join('/'), rules),
+        noRules,
+      );
+    for (const path of whole ? [...named, ''] : named) {
       if (view.kind(path)) add(path, rulesAbove(path));
     }
     return tree;
   }
 
-  return { view, capture };
-}
-
-interface Rule {
-  always: boolean;
-  ignores(path: string): boolean;
-}
-
-function rulesIn(view: SourceView, folder: string): Rule[] {
-  return ['.gitignore', '.sourceignore'].flatMap((name) => {
-    const file = posix.join(folder, name);
-    if (view.kind(file) !== 'file') return [];
-    const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(
-      new TextDecoder().decode(view.read(file)),
-    );
-    const ignores = (path: string) => matcher.ignores(folder ? path.slice(folder.length + 1) : path);
-    return [{ always: name === '.sourceignore', ignores }];
-  });
+  const unwatched = viewWith(() => {});
+  return {
+    view,
+    capture: (footprint) => capture(view, footprint, Boolean(footprint.unproved)),
+    captureAll: (footprint) => capture(unwatched, footprint, true),
+  };
 }

@@ -1,18 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fluxIgnore } from './flux-exclusions.ts';
 import { ignoreTexts, sourceIgnore } from './ignore.ts';
 
-const kept = (paths, field, files = {}) => {
-  const ignored = sourceIgnore(new Map(Object.entries(files)), field);
+const kept = (paths, field, files = {}, rules = sourceIgnore) => {
+  const ignored = rules(new Map(Object.entries(files)), field);
   return paths.filter((path) => !ignored(path));
 };
 
-test("Flux's default exclusions apply until the source has a pattern of its own", () => {
+test("only .git is left out by default, while Flux's exclusions apply until the source has a pattern", () => {
   const paths = ['main.tf', 'a/code.zip', '.github/ci.yml', 'a/.sops.yaml', 'a/.gitignore', 'LOGO.PNG'];
-  expect(kept(paths, '# only a comment\n')).toEqual(['main.tf', 'LOGO.PNG']);
+  expect(kept([...paths, '.git/config'], '')).toEqual(paths);
+  expect(kept(paths, '# only a comment\n', {}, fluxIgnore)).toEqual(['main.tf', 'LOGO.PNG']);
   const withoutDefaults = paths.filter((path) => path !== 'a/.gitignore');
-  expect(kept(paths, '*.md')).toEqual(withoutDefaults);
-  expect(kept(paths, '', { 'b/.sourceignore': '*.md' })).toEqual(withoutDefaults);
+  expect(kept(paths, '*.md', {}, fluxIgnore)).toEqual(withoutDefaults);
+  expect(kept(paths, '', { 'b/.sourceignore': '*.md' }, fluxIgnore)).toEqual(withoutDefaults);
 });
 
 test('a file can be brought back from an excluded folder', () => {

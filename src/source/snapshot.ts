@@ -7,8 +7,12 @@ export interface Snapshot {
   /** Absent for a folder, which has no revisions and can change at any time. */
   pinned?: { revision: string; digest: string };
   view: SourceView;
+  /** Which files the source leaves out, and how to get them back. */
+  omissions?: string;
   /** The files for a runner, kept in the content store. They include at least the footprint. */
   capture(footprint: Footprint): Tree;
+  /** For a source of which `capture` gives only a part: all of it. Changes outside the footprint are not watched. */
+  captureAll?(footprint: Footprint): Tree;
 }
 
 export type SourceState = { refreshing?: boolean } & (

@@ -3,11 +3,26 @@ import type { Footprint } from '../model/module.ts';
 
 /** One file of a source. `hash` is the SHA-256 of its content; a symlink's content is its target. */
 export interface Entry {
-  kind: 'file' | 'executable' | 'symlink';
+  /** Only a folder that holds nothing has an entry. */
+  kind: 'file' | 'executable' | 'symlink' | 'folder';
   hash: string;
+  /** Flux would leave it out, as it does images and CI files. It is an input only where the code points at it. */
+  incidental?: true;
+  /** The size of an incidental or Git LFS file. Where there is much of these, a runner gets only those that it needs. */
+  bulk?: number;
+  /** Why the content is not here, and the cure. It follows the path in a sentence. */
+  withheld?: string;
 }
 
-/** A source's files by relative POSIX path, without `.` or `..` parts. Folders are implied. */
+export const emptyFolder = (store: { put(content: Uint8Array): string }): Entry => ({
+  kind: 'folder',
+  hash: store.put(Buffer.alloc(0)),
+});
+
+/** Goes up whenever the same revision gives another tree than before, so that cached trees are made again. */
+export const treeFormat = 2;
+
+/** A source's files by relative POSIX path, without `.` or `..` parts. Folders that hold something are implied. */
 export type Tree = ReadonlyMap<string, Entry>;
 
 /** What a fetcher returns. The content of every entry is in the content store. */
@@ -36,7 +51,8 @@ export function sizeGuard(limits = sourceLimits): (path: string, bytes: number) 
   return (path, bytes) => {
     files += 1;
     total += bytes;
-    const refuse = (what: string) => new UserError(`${what}. Leave files out with a .sourceignore file.`);
+    const refuse = (what: string) =>
+      new UserError(`${what}. Leave files out with a .sourceignore file, or the source's spec.ignore.`);
     if (bytes > limits.fileBytes) throw refuse(`${path} is larger than ${mib(limits.fileBytes)}`);
     if (files > limits.files) throw refuse(`The source has more than ${limits.files} files`);
     if (total > limits.totalBytes) throw refuse(`The source is larger than ${mib(limits.totalBytes)}`);
@@ -62,7 +78,7 @@ export function viewOf(tree: Tree, read: (hash: string) => Buffer): SourceView {
   return {
     kind(path) {
       const entry = tree.get(path);
-      if (entry) return entry.kind === 'symlink' ? 'symlink' : 'file';
+      if (entry) return entry.kind === 'executable' ? 'file' : entry.kind;
       return folders.has(path) ? 'folder' : undefined;
     },
     list: (folder) => [...(folders.get(folder) ?? [])],

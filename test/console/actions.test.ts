@@ -159,3 +159,21 @@ test('live logs, cancel, replan, suspend, and a server that goes away', async ()
   await page.waitForURL(`/login?next=${encodeURIComponent('/terraforms/default/app/runs')}`);
   expect(faults).toEqual([]);
 });
+
+test("a plan's page says why it is held, and what it warned of", async () => {
+  const world = embeddedWorld();
+  world.env.NIGARI_TOKEN = token;
+  await world.commit({ 'app/main.tf': greeting() });
+  await world.declare(terraform('app', { approvePlan: 'auto', guardrails: { protect: ['aws_db_instance.mian'] } }));
+  await world.run();
+  await world.commit({ 'app/main.tf': '' });
+  const { page, button, inspect } = await openConsole(world);
+  await world.pending('app');
+  await page.goto('/terraforms/default/app/plan');
+  await page.getByLabel('Token').fill(token);
+  await button('Sign in').click();
+  await textOf(page.getByRole('list', { name: 'Holds and warnings' })).toMatch(
+    /has become empty.*aws_db_instance.mian/s,
+  );
+  await inspect('plan-held');
+});

@@ -93,8 +93,12 @@ export async function declareEstate(world, forge, reviewed) {
     const upgrade = async () => {
       await world.applied('database');
       const values = { engine: 'postgres-16', size: 'db.m6.xlarge', replicas: ['eu-west'] };
-      await declareDatabase(passwords[1], values, { holdDestructive: true, approvals: 2 });
-      return world.pending('database');
+      const guardrails = { holdDestructive: true, approvals: 2 };
+      // The object and its Secret are two files. Changed together, either could be read first and planned alone.
+      await declareDatabase(passwords[0], values, guardrails);
+      const withOldPassword = await world.pending('database');
+      await declareDatabase(passwords[1], values, guardrails);
+      return world.pending('database', { not: [withOldPassword] });
     };
     const [planId] = await Promise.all([
       upgrade(),

@@ -1,9 +1,11 @@
 // Each home's adapters, with no controller around them.
+
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { rememberCommand } from '../../src/embedded/commands.ts';
 import { openHome as openEmbedded } from '../../src/embedded/home.ts';
 import { createRunnerPool } from '../../src/embedded/runner-pool.ts';
-import { rememberRoots, syncManifests } from '../../src/embedded/sync.ts';
+import { syncManifests } from '../../src/embedded/sync.ts';
 import { createApi } from '../../src/kubernetes/api.ts';
 import { connectionFor } from '../../src/kubernetes/config.ts';
 import { openHome as openKubernetes } from '../../src/kubernetes/home.ts';
@@ -22,7 +24,7 @@ async function embedded() {
     engine: join(world.probes.bin, 'tofu'),
   });
   onTestFinished(close);
-  rememberRoots(world.db(), [world.manifests], { passEnv: [], crossNamespace: false });
+  rememberCommand(world.db(), { paths: [world.manifests] }, { passEnv: [], crossNamespace: false });
   const write = world.declare;
   world.declare = async (...objects) => {
     await write(...objects);

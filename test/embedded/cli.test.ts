@@ -100,7 +100,7 @@ test('bash completes commands, options, values and object names', async () => {
   await world.run();
   const data = `--data ${world.data}`;
   const expected = {
-    re: 'replan reconcile resume',
+    re: 'replan reconcile resume rename',
     'show ""': 'plan help',
     'force-unlock app --lo': '--lock-id',
     'get --output = j': 'json',

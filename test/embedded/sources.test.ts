@@ -1,5 +1,9 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../src/model/hash.ts';
+import { openContentStore } from '../../src/source/content-store.ts';
+import { resolveRef } from '../../src/source/git/refs.ts';
 import { embeddedWorld } from '../support/embedded-world.ts';
 import { greeting, secret, terraform } from '../support/manifests.ts';
 import { dockerConfig, login, startRegistry } from '../support/registry.ts';
@@ -62,4 +66,36 @@ test("in a large repository, a working folder holds other modules' code only if 
   expect(result.code, result.all).toBe(0);
   expect(readdirSync(world.workDir('plain')).sort()).toEqual(['charts', 'other7', 'plain', 'scripted']);
   expect(readdirSync(world.workDir('scripted'))).toHaveLength(104);
+});
+
+test("a tree that an earlier release cached with Flux's exclusions is made again, or warned of while suspended", async () => {
+  const world = embeddedWorld();
+  const commit = await world.commit({
+    'app/main.tf': 'output "all" { value = fileset("www", "*") }',
+    'app/www/a.png': '',
+  });
+  await world.declare(terraform('app', { approvePlan: 'auto' }));
+  await world.run();
+
+  const store = openContentStore(join(world.data, 'content'));
+  const file = join(world.data, 'sources', readdirSync(join(world.data, 'sources'))[0], 'last.json');
+  const last = JSON.parse(readFileSync(file, 'utf8'));
+  const treeDigest = store.putTree(
+    new Map([...store.readTree(last.treeDigest)].filter(([path]) => path.endsWith('.tf'))),
+  );
+  const targets = await resolveRef(async (args) => Buffer.from(`${world.repo.git(...args)}\n`), world.repo.url, {
+    branch: 'main',
+  });
+  expect(targets).toMatchObject([{ commit }]);
+  const key = sha256(JSON.stringify([world.repo.url, targets, undefined, undefined, true]));
+  writeFileSync(file, JSON.stringify({ ...last, key, treeDigest }));
+  world
+    .db()
+    .run("UPDATE fetches SET body = json_set(json_remove(body, '$.format'), '$.artifact.digest', ?)", treeDigest);
+
+  await world.source({ suspend: true });
+  expect((await world.run()).all).toMatch(/An earlier release fetched this suspended source/);
+  await world.source();
+  await world.run();
+  expect(await world.outputs('app')).toEqual({ all: ['a.png'] });
 });

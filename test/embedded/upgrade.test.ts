@@ -12,6 +12,7 @@ test('a data folder of version 1 opens whole, and its waiting plan is applied', 
   const id = await world.pending('app');
 
   const db = world.db();
+  for (const index of ['ledgers_by_location', 'ledgers_by_lineage', 'missing_objects']) db.run(`DROP INDEX ${index}`);
   const added = { controls: ['"order"', 'cancel'], jobs: ['cancelled', 'findings'] };
   for (const [table, columns] of Object.entries(added))
     for (const column of columns) db.run(`ALTER TABLE ${table} DROP COLUMN ${column}`);

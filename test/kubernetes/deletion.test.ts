@@ -38,7 +38,12 @@ test('the destroy runs from the last inputs after source, variables and runner a
     .poll(async () =>
       [...(await world.list('Secret')), ...(await world.list('TerraformRun'))].map(({ metadata }) => metadata.name),
     )
-    .toEqual(['tfstate-default-app']);
+    .toEqual([
+      expect.stringMatching(/^nigari-snapshot-/),
+      'tfstate-default-app',
+      'app.latest',
+      expect.stringMatching(/^app\.latest-copy-/),
+    ]);
 });
 
 test('under manual approval the destroy waits for one, and says so', async () => {
@@ -100,4 +105,27 @@ test('dependants go first, and objects that never applied go at once', async () 
   await world.remove('Terraform', 'top');
   await Promise.all([world.gone('top'), world.gone('base')]);
   expect([(await world.state('top')).resources, (await world.state('base')).resources]).toEqual([[], []]);
+});
+
+test('a rename does not destroy under auto what the new object would create again', async () => {
+  const { world, app, exists } = await withFile(destroying);
+  const gate = world.probes.close('before-plan');
+  // Creation times have whole seconds.
+  const created = Date.parse((await world.get('app')).metadata.creationTimestamp);
+  await expect.poll(Date.now).toBeGreaterThan(created + 1000);
+  await world.declare({ ...app(), metadata: { name: 'renamed' } });
+  await gate.reached();
+  await world.remove('Terraform', 'app');
+  gate.open();
+  for (const name of ['app', 'renamed'])
+    await world.until(name, 'TerraformPlannedWithChanges', ({ status }) =>
+      /nigari rename app renamed/.test(status.holds),
+    );
+
+  expect((await world.cli('rename', 'app', 'renamed')).stderr).toContain('destroyResourcesOnDeletion');
+  await world.patch('Terraform', 'app', { spec: { destroyResourcesOnDeletion: false } });
+  await world.gone('app');
+  await world.json('rename', 'app', 'renamed');
+  await expect.poll(async () => readyOf(await world.get('renamed')).status).toBe('True');
+  expect([exists(), world.probes.calls('apply')]).toEqual([true, 1]);
 });

@@ -62,15 +62,15 @@ describe('the image', () => {
     expect(output).toMatch(/^65532\nrunner\n\/home\/runner\n.*Read-only file system/);
   });
 
-  test('has OpenTofu, git, ssh, CA certificates and SQLite', async () => {
+  test('has OpenTofu, git with LFS, ssh, CA certificates and SQLite', async () => {
     const { run } = await onNode();
     const script = `
-      tofu version; git --version; ssh -G localhost | grep '^user '
+      tofu version; git --version; git lfs version; ssh -G localhost | grep '^user '
       test -s /etc/ssl/certs/ca-certificates.crt
       node -e "new (require('/opt/nigari/node_modules/libsql'))(':memory:')"
       echo 'resource "terraform_data" "a" {}' > main.tf; tofu apply -auto-approve -no-color`;
     const output = await run({ ...sh(script), ...inScratch }, scratch);
-    expect(output).toMatch(/OpenTofu v1\.11\..*git version.*user runner.*Apply complete/s);
+    expect(output).toMatch(/OpenTofu v1\.1[12]\..*git version.*git-lfs.*user runner.*Apply complete/s);
   });
 
   test('passes SIGTERM to nigari, and not to its children', async () => {

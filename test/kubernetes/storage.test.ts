@@ -123,7 +123,8 @@ test.each([
   const [world, server] = [await kubernetesWorld(), await serveArtifacts()];
   const sourceRef = { kind, name: 'repo' };
   await world.declare(flux(kind, spec), terraform('app', { sourceRef }));
-  await world.up('--sources', 'flux');
+  const { output } = await world.up('--sources', 'flux');
+  expect(output.all, 'with the most watches, the log is still all JSON').not.toContain('MaxListenersExceededWarning');
   expect(readyOf(await world.until('app', 'ArtifactFailed')).message).toContain('has no artifact');
 
   const artifact = server.publish({ 'app/main.tf': greeting() }, `main@sha1:${'a'.repeat(40)}`);

@@ -1,5 +1,7 @@
+import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
 import { crds } from '../../src/kubernetes/crds.ts';
+import { archiveOf, serve } from '../support/artifacts.ts';
 import { startNigari } from '../support/cli.ts';
 import { helm, kubeconfigFor, kubectl, startCluster, writesSince } from '../support/cluster.ts';
 import { chartDir } from '../support/cluster-clients.ts';
@@ -84,8 +86,9 @@ test('nothing is done while the lease is held, and then nothing is recreated or 
     of: {
       app: {
         action: 'auto-apply',
+        summary: expect.stringContaining('if its first plan destroys or replaces'),
         blockers: [],
-        warnings: [expect.stringContaining('Secret out'), expect.any(String)],
+        warnings: [expect.stringContaining('Secret out'), expect.stringContaining('at once, without approval')],
       },
     },
   });
@@ -171,11 +174,11 @@ test('no approval is invented, on the way there or back', async () => {
   const back = await check('--back');
   expect([back.of.stuck.blockers, back.of.used.blockers]).toEqual([[], [expect.stringContaining('Remove the value')]]);
 
-  // tofu-controller comes back, applies another commit, and leaves again.
+  // tofu-controller comes back on a node whose clock is an hour ahead, applies another commit, and leaves again.
   await controller.signal('SIGTERM');
   const next = await world.commit({ 'app/main.tf': greeting().replace('World', 'Mars') });
   await world.patch('Terraform', 'stuck', { spec: { approvePlan: upstreamId(next) } });
-  const lastPlanAt = new Date(Date.now() + 1000).toISOString().replace(/\.\d+/, '');
+  const lastPlanAt = new Date(Date.now() + 3_600_000).toISOString().replace(/\.\d+/, '');
   await world.patch('Terraform', 'stuck', { status: { ...appliedStatus(next), lastPlanAt } }, 'status');
   for (const name of ['used', 'prefix', 'old-form', 'unplanned'])
     await world.patch('Terraform', name, { spec: { suspend: true } });
@@ -221,6 +224,48 @@ test('a runner that may be applying is waited for, and a preview only plans', as
   await world.applied('busy');
   await world.approve('leaving', destroy);
   await world.gone('leaving');
+});
+
+test('a migrated object keeps its engine, whatever a version file says, and waits under an older one', async () => {
+  const { world, left, check } = await upstreamWorld();
+  const files = { 'app/main.tf': greeting(), '.terraform-version': 'latest' };
+  const commit = await world.commit(files);
+  const artifacts = await serve((_request, response) => response.end(archiveOf(files)));
+  await world.patch('GitRepository', 'repo', { status: { artifact: { url: artifacts.url } } }, 'status');
+  await applyAsUpstream(world, 'app', greeting());
+  await applyAsUpstream(world, 'newer', greeting());
+  await applyAsUpstream(world, 'other', `resource "random_id" "a" { byte_length = 1 }\n${greeting()}`, 'terraform');
+  const newer = { ...(await world.state('newer')), terraform_version: '1.12.1' };
+  await world.patch('Secret', 'tfstate-default-newer', {
+    data: { tfstate: gzipSync(JSON.stringify(newer)).toString('base64') },
+  });
+  const spec = { approvePlan: 'auto' };
+  for (const name of ['app', 'newer']) await left(name, spec, appliedStatus(commit));
+  await left('other', { ...spec, path: 'other' }, appliedStatus(commit));
+  const more = `${greeting()}\noutput "more" { value = 1 }\n`;
+  await world.commit({ 'app/main.tf': more, 'other/main.tf': `resource "random_id" "a" { byte_length = 1 }\n${more}` });
+
+  const ignored = expect.stringContaining('.terraform-version is ignored');
+  expect((await check()).of).toMatchObject({
+    app: { engine: expect.stringMatching(/^State was written by OpenTofu 1\.11\.\d+\.$/), warnings: [ignored] },
+    newer: { warnings: [expect.stringContaining('set spec.engineVersion to 1.12.1'), ignored] },
+    other: { warnings: [expect.stringContaining('State belongs to Terraform'), ignored] },
+  });
+
+  // Both engines are on the PATH, and none is asked for.
+  world.start('controller', '--runner', 'process', '--sources', 'native');
+  await Promise.all([
+    world.pending('newer'),
+    ...['app', 'other'].map((name) =>
+      world.until(name, 'TerraformAppliedSucceed', ({ status }) => status.plan.lastApplied !== upstreamId(commit)),
+    ),
+  ]);
+  const writers = await Promise.all(
+    ['app', 'other', 'newer'].map(async (name) => (await world.state(name)).terraform_version),
+  );
+  expect(writers.join(' ')).toMatch(/^1\.11\.\d+ 1\.15\.\d+ 1\.12\.1$/);
+  expect(readyOf(await world.get('newer')).message).toContain('State was written by OpenTofu 1.12.1');
+  expect((await world.cli('explain', 'app')).stdout).toEqual(ignored);
 });
 
 test("nigari's CRD replaces tofu-controller's, with both versions", async () => {

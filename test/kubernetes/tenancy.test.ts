@@ -1,8 +1,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { kubeconfigFor } from '../support/cluster.ts';
+import { embeddedWorld } from '../support/embedded-world.ts';
 import { kubernetesWorld, roleBinding } from '../support/kubernetes-world.ts';
-import { gitRepository, greeting, terraform } from '../support/manifests.ts';
+import { gitRepository, greeting, secret, terraform } from '../support/manifests.ts';
 import { readyOf } from '../support/world.ts';
 
 test('approving takes a permission of its own, is recorded, and cannot be done in another name', async () => {
@@ -103,4 +104,21 @@ test("an object reaches neither another namespace's source nor the controller's 
   expect(readyOf(await world.until('app', 'ArtifactFailed')).message).toMatch(/file/i);
   expect(readyOf(await world.until('invalid', 'InvalidManifest')).message).toContain('spec.healthChecks');
   expect(await world.list('Pod')).toEqual([]);
+});
+
+test("a CLI configuration is the one Secret that can be another namespace's, and only with the operator's flag", async () => {
+  const world = embeddedWorld();
+  await world.commit({ 'app/main.tf': greeting() });
+  const shared = (name, data) => ({ ...secret(name, data), metadata: { name, namespace: 'other' } });
+  const app = (name) => world.declare(terraform('app', { cliConfigSecretRef: { name, namespace: 'other' } }));
+  await world.declare(
+    shared('cli', { 'a.tfrc': 'disable_checkpoint = true' }),
+    shared('database', { password: 'hunter22' }),
+  );
+  const outcome = async (...flags) => (await world.run(...flags)).all;
+  await app('cli');
+  expect(await outcome()).toContain('--allow-cross-namespace-refs');
+  expect(await outcome('--allow-cross-namespace-refs')).toContain('nigari approve');
+  await app('database');
+  expect(await outcome('--allow-cross-namespace-refs')).toContain('must have exactly one key');
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { inBothHomes } from '../support/homes.ts';
 import { greeting, terraform } from '../support/manifests.ts';
+import { readyOf } from '../support/world.ts';
 
 inBothHomes('crashes', (newWorld) => {
   async function pausedAt(step, spec) {
@@ -63,7 +64,10 @@ inBothHomes('crashes', (newWorld) => {
   test('the runner is killed during a plan', async () => {
     const { world, gate, runner } = await pausedAt('before-plan', { approvePlan: 'auto' });
     await world.killRunner(runner);
+    const retry = world.probes.close('before-show');
     gate.open();
+    await world.until('app', 'RunnerLost', (resource) => readyOf(resource).message.includes('planning it again'));
+    retry.open();
     await world.applied('app');
     await expectAppliedOnce(world);
   });

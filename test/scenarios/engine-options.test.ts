@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { serve } from '../support/artifacts.ts';
+import { embeddedWorld } from '../support/embedded-world.ts';
 import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, managedFile, terraform } from '../support/manifests.ts';
+import { configMap, greeting, managedFile, terraform } from '../support/manifests.ts';
 import { stateServer } from '../support/state-server.ts';
 import { readyOf } from '../support/world.ts';
 
@@ -23,6 +25,38 @@ inBothHomesSwapped('engine options', (newWorld) => {
     expect(status.inventory.entries).toEqual(
       Array(6).fill({ n: 'chosen', t: 'terraform_data', id: expect.stringMatching(/^[0-9a-f-]{36}$/) }),
     );
+  });
+
+  test('ephemeral variables have their planned values at apply', async () => {
+    const world = await newWorld();
+    const names = ['file', 'args', 'spec', 'env'];
+    const used = join(world.dir, 'used');
+    await world.commit({
+      'app/main.tf': `${names.map((name) => `variable "${name}" { ephemeral = true }\n`).join('')}
+variable "plain" { type = list(number) }
+resource "terraform_data" "a" {
+  input = var.plain
+  provisioner "local-exec" {
+    command     = "echo $P > ${used}"
+    environment = { P = join(",", [${names.map((name) => `var.${name}`)}]) }
+  }
+}`,
+      'app/terraform.tfvars': 'file = "base"\nargs = "base"\nspec = "base"\nplain = [1]\n',
+      'prod.tfvars': 'file = "a"\nplain = [2]\n',
+    });
+    const env = [
+      { name: 'TF_CLI_ARGS_plan', value: '-var "args=b b"' },
+      { name: 'TF_VAR_env', value: 'd' },
+    ];
+    const spec = {
+      tfVarsFiles: ['prod.tfvars'],
+      vars: [{ name: 'spec', value: 'c' }],
+      runnerPodTemplate: { spec: { env } },
+    };
+    await world.declare(terraform('app', { approvePlan: 'auto', ...spec }));
+    await world.up();
+    await world.applied('app');
+    expect(readFileSync(used, 'utf8')).toBe('a,b b,c,d\n');
   });
 
   test('plan.lock, and tfstate.forceUnlock for exactly the lock that is named', async () => {
@@ -60,4 +94,38 @@ inBothHomesSwapped('engine options', (newWorld) => {
     expect(readyOf(await world.applied('app', second)).status).toBe('True');
     expect([readFileSync(file, 'utf8'), world.probes.calls('apply')]).toEqual(['moved', 1]);
   });
+});
+
+test("TF_WORKSPACE is refused from --pass-env, and takes effect from the runner's template", async () => {
+  const world = embeddedWorld();
+  await world.commit({ 'app/main.tf': 'output "workspace" { value = terraform.workspace }' });
+  const app = (env = {}) => {
+    const spec = { env: Object.entries(env).map(([name, value]) => ({ name, value })) };
+    return world.declare(terraform('app', { approvePlan: 'auto', runnerPodTemplate: { spec } }));
+  };
+  await app();
+  world.env.TF_WORKSPACE = 'dev';
+  const refused = await world.run('--pass-env', 'TF_W*');
+  expect([refused.code, world.probes.calls('plan')]).toEqual([1, 0]);
+  expect(refused.all).toContain('--pass-env matches TF_WORKSPACE, which cannot be passed. Set spec.workspace.');
+
+  await app({ TF_DATA_DIR: 'elsewhere' });
+  expect((await world.run()).all).toContain('The runner has TF_DATA_DIR');
+  await app({ TF_WORKSPACE: 'dev' });
+  const applied = await world.run('--backend-config', 'bucket=states');
+  expect(applied.all).toContain('--backend-config sets bucket, but this module has no backend');
+  expect(await world.outputs('app')).toEqual({ workspace: 'dev' });
+});
+
+test('a backend setting may be a JSON map', async () => {
+  const world = embeddedWorld();
+  const server = await serve((request, response) => response.writeHead(request.method === 'GET' ? 404 : 200).end());
+  await world.commit({ 'app/main.tf': `terraform {\n  backend "http" {}\n}\n${greeting()}` });
+  const team = ['a/$', '{b}'].join('');
+  await world.declare(
+    configMap('backend', { address: server.url, headers: `${JSON.stringify({ 'X-Team': team }, null, 2)}\n` }),
+    terraform('app', { backendConfigsFrom: [{ kind: 'ConfigMap', name: 'backend' }] }),
+  );
+  const { code, all } = await world.run();
+  expect([code, server.requests[0]?.headers['x-team']], all).toEqual([2, team]);
 });

@@ -52,6 +52,31 @@ inBothHomes('guardrails', (newWorld) => {
     await world.pending('app', { not: [id] });
     expect((await world.get('app')).status.guardrails).toMatchObject([{ name: 'faulty', action: 'hold' }]);
   });
+
+  test('protect reaches into modules, stops a removed block, and warns of a pattern that matches nothing', async () => {
+    const world = await newWorld();
+    const file = join(world.dir, 'guardrails.yaml');
+    writeFileSync(file, JSON.stringify({ all: { protect: ['aws_kms_key.*'] } }));
+    await world.commit({
+      'app/main.tf': 'module "db" {\n  source = "./db"\n  for_each = toset(["eu"])\n}\n',
+      'app/db/main.tf': 'resource "terraform_data" "main" { count = 1 }\n',
+    });
+    const protect = ['module.db.terraform_data.main[0]', 'terraform_data.main'];
+    await world.declare(terraform('app', { approvePlan: 'auto', guardrails: { protect } }));
+    await world.up('--guardrails', file);
+    await world.applied('app');
+    const { text } = await world.json('show', 'plan', 'app');
+    expect(text.match(/^Warning: The protect.*/gm)).toEqual([
+      'Warning: The protect pattern terraform_data.main matches nothing in state or plan. To match it inside modules, write *.terraform_data.main',
+    ]);
+    expect((await world.cli('logs', 'app')).stdout).toContain("operator's protect patterns, aws_kms_key.* matches");
+
+    await world.commit({ 'app/main.tf': 'removed {\n  from = module.db\n  lifecycle { destroy = false }\n}\n' });
+    await world.cli('reconcile', 'app');
+    const denied = await world.until('app', 'GuardrailDenied');
+    expect(readyOf(denied).message).toContain('It forgets module.db["eu"].terraform_data.main[0]');
+    expect(world.probes.calls('apply')).toBe(1);
+  });
 });
 
 inBothHomesSwapped('drift and notifications', (newWorld) => {

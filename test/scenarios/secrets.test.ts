@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inBothHomes } from '../support/homes.ts';
-import { greeting, secret, terraform } from '../support/manifests.ts';
+import { greeting, secret, terraform, vars } from '../support/manifests.ts';
 import { readyOf } from '../support/world.ts';
 
 const careless = `
@@ -27,7 +27,60 @@ output "echo" { value = var.password }
 output "size" { value = var.count_of + 1 }
 `;
 
+const encoding = `
+variable "username" {}
+variable "password" {}
+variable "cidr" {}
+locals { json = jsonencode({ password = var.password }) }
+resource "terraform_data" "app" {
+  input = {
+    username = var.username
+    rules    = "allow \${var.cidr}\\npassword \${var.password}\\n"
+    json     = local.json
+    nested   = "CONFIG=\${jsonencode({ inner = local.json })}"
+    yaml     = yamlencode({ folded = "\${join(" ", [for i in range(28) : i])} \${var.password} end", json = local.json })
+    url      = "https://host/?q=\${urlencode(local.json)}"
+    basic    = [for user in ["a", "ab", "abc"] : base64encode("\${user}:\${var.password}")]
+    packed   = base64gzip(local.json)
+  }
+}
+output "packed" { value = base64encode(local.json) }
+output "cidr" { value = var.cidr }
+`;
+
 inBothHomes('secrets and paths', (newWorld) => {
+  test('a secret is masked under every encoding, and nothing else is', async () => {
+    const world = await newWorld();
+    await world.commit({ 'app/main.tf': encoding });
+    const declare = (password, cidr, approvePlan) =>
+      world.declare(
+        secret('values', { username: 'terraform', password }),
+        terraform('app', { approvePlan, vars: vars({ cidr }), varsFrom: [{ kind: 'Secret', name: 'values' }] }),
+      );
+    const [first, second] = ['qqone&<x> "qqtwo" \\ qq3', "qqfour é😀\u200b it's ${qq} qqfive"];
+    await declare(first, '10.0.0.0/8', 'auto');
+    await world.up();
+    await world.applied('app');
+    expect(await world.outputs('app')).toEqual({ cidr: '10.0.0.0/8' });
+    const { stdout: log } = await world.cli('logs', 'app');
+    expect(log).toContain('terraform_data.app: Creating...');
+
+    await declare(first, '10.0.0.0/8', '');
+    await declare(second, '0.0.0.0/0', '');
+    let text = '';
+    await expect
+      .poll(async () => (text = (await world.cli('show', 'plan', 'app')).stdout), { timeout: 60_000 })
+      .toContain('+ allow 0.0.0.0/0');
+    expect(text).toContain('- allow 10.0.0.0/8');
+    expect(text).toContain('# terraform_data.app will be updated in-place');
+    expect(text).toMatch(/username += "\(sensitive value\)"/);
+    expect(text).toMatch(/packed += "\(sensitive value\)" -> "\(sensitive value\)"/);
+    expect(text).not.toMatch(/qq|H4sI/);
+    for (const [word] of text.matchAll(/[A-Za-z\d+/]{4,}/g))
+      for (const skip of [0, 1, 2, 3])
+        expect(Buffer.from(word.slice(skip), 'base64').toString()).not.toMatch(/qq[a-z3]/);
+  });
+
   test('no command prints a value from a Secret, old or new', async () => {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': careless });

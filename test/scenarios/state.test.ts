@@ -55,6 +55,21 @@ inHomes(homes, 'state', (newWorld) => {
     expect(world.probes.effects()).toHaveLength(2);
   });
 
+  test('that is restored from a snapshot older than the state last seen holds the next plan', async () => {
+    const { store, backendConfig, edit } = await stateServer();
+    const { world, declare } = await applied({ backendConfig });
+    edit({ serial: 9 });
+    await world.reconcile('app');
+    store.state = '';
+    await declare({ vars: vars({ subject: 'again' }) });
+    await world.until('app', 'StateChanged');
+    await world.json('state', 'restore', 'app');
+    await world.until('app', 'TerraformPlannedWithChanges', ({ status }) =>
+      /older than the state last seen/.test(status.holds),
+    );
+    expect(world.probes.effects()).toHaveLength(1);
+  });
+
   test('moves to another workspace or backend only when told to, and never over other state', async () => {
     const { world, declare } = await applied();
     await declare({ workspace: 'other' });

@@ -70,15 +70,15 @@ export async function serveArtifacts() {
     const archive = archives.get(request.url.slice(1));
     response.writeHead(archive ? 200 : 404).end(archive);
   });
-  function publish(files, revision) {
-    const archive = archiveOf(files);
+  function publishArchive(archive, revision) {
     const digest = digestOf(archive);
     const path = `artifacts/${digest.slice('sha256:'.length)}.tar.gz`;
     archives.set(path, archive);
     const lastUpdateTime = new Date().toISOString().replace(/\.\d+/, '');
     return { url: `${url}/${path}`, digest, revision, path, lastUpdateTime };
   }
-  return { publish, archives, requests };
+  const publish = (files, revision) => publishArchive(archiveOf(files), revision);
+  return { publish, publishArchive, archives, requests };
 }
 
 /** A store and a cache, and `fetch`, which returns the revision and each file's text. */

@@ -29,6 +29,12 @@ export function embeddedWorld(engine = 'tofu') {
         renameSync(join(world.dir, 'saving'), join(manifests, `${name}.yaml`));
       }
     },
+    /** Takes a Terraform object's manifest away, and waits until that has been seen. */
+    async undeclare(name) {
+      declared.delete(`Terraform-${name}`);
+      rmSync(join(manifests, `Terraform-${name}.yaml`));
+      await world.until(name, 'ManifestMissing');
+    },
     /** Commits the files, and declares the source if this is its first commit. */
     async commit(files) {
       const commit = world.repo.commit(files);

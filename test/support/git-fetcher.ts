@@ -15,7 +15,7 @@ export function gitFetcher() {
   vi.stubEnv('HOME', home);
   vi.stubEnv('XDG_CONFIG_HOME', home);
   vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
-  vi.stubEnv('PATH', `${toolBin('ssh')}:${process.env.PATH}`);
+  vi.stubEnv('PATH', `${toolBin('ssh')}:${toolBin('lfs')}:${process.env.PATH}`);
   vi.stubEnv('no_proxy', '127.0.0.1');
   onTestFinished(() => void vi.unstubAllEnvs());
 

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { writeFiles } from './files.ts';
+import { toolBin } from './tools.ts';
 
 /** An environment in which git reads none of the user's configuration. */
 export const isolatedGitEnv = {
-  PATH: process.env.PATH,
+  PATH: `${toolBin('lfs')}:${process.env.PATH}`,
   LC_ALL: 'C',
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',

@@ -102,6 +102,10 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
       return controller;
     },
     gone: (name) => expect.poll(async () => (await read('Terraform', name))?.status ?? 'gone').toBe('gone'),
+    async undeclare(name) {
+      await world.remove('Terraform', name);
+      await world.gone(name);
+    },
     async state(name, workspace = 'default') {
       const secret = await read('Secret', `tfstate-${workspace}-${name}`);
       return secret && JSON.parse(gunzipSync(Buffer.from(secret.data.tfstate, 'base64')).toString());

@@ -24,7 +24,11 @@ const groups = {
     '--no-deps',
     ...['random', 'local', 'external', 'archive', 'restapi', 'kubernetes'].map((name) => `terraform-provider-${name}`),
   ],
+  'old-engines': ['opentofu=1.9'],
   ssh: ['openssh'],
+  jq: ['jq'],
+  lfs: ['git-lfs'],
+  kustomize: ['kustomize'],
   policy: ['opa'],
   s3: ['minio-server'],
   postgres: ['postgresql'],
@@ -52,7 +56,7 @@ const cliConfig = join(toolsDir, 'providers', 'cli.tfrc');
 
 /** An environment in which both engines are on the PATH, find their providers, and call no outside host. */
 export const engineEnv = {
-  PATH: `${toolBin('engines')}:${process.env.PATH}`,
+  PATH: `${toolBin('engines')}:${toolBin('lfs')}:${process.env.PATH}`,
   TF_CLI_CONFIG_FILE: cliConfig,
   CHECKPOINT_DISABLE: '1',
   AWS_EC2_METADATA_DISABLED: 'true',

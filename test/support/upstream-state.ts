@@ -6,7 +6,7 @@ import { tempDir } from './folders.ts';
 import { toolBin } from './tools.ts';
 
 /** Applies a module with the real engine, into the state Secret that tofu-controller's backend block names. */
-export async function applyAsUpstream(world, name, module) {
+export async function applyAsUpstream(world, name, module, engine = 'tofu') {
   const cwd = tempDir();
   const backend = `terraform {
   backend "kubernetes" {
@@ -17,7 +17,7 @@ export async function applyAsUpstream(world, name, module) {
 }`;
   writeFiles(cwd, { 'main.tf': module, 'backend_override.tf': backend });
   for (const args of [['init'], ['apply', '-auto-approve']]) {
-    const { code, all } = await start(join(toolBin('engines'), 'tofu'), args, { cwd, env: world.env }).exited;
+    const { code, all } = await start(join(toolBin('engines'), engine), args, { cwd, env: world.env }).exited;
     expect(code, all).toBe(0);
   }
 }

@@ -19,6 +19,23 @@ export function Verdicts({ verdicts }: { verdicts: GuardrailVerdict[] }) {
   );
 }
 
+/** Why a plan waits even under `auto`, and what it warned of. */
+export function Notices({ holds = [], warnings = [] }: { holds?: string[]; warnings?: string[] }) {
+  if (!holds.length && !warnings.length) return null;
+  const item = (action: 'hold' | 'warn') => (text: string) => (
+    <li key={text}>
+      <span class={`badge is-${action}`}>{words[action]}</span>
+      <span>{text}</span>
+    </li>
+  );
+  return (
+    <ul class="verdicts" aria-label="Holds and warnings">
+      {holds.map(item('hold'))}
+      {warnings.map(item('warn'))}
+    </ul>
+  );
+}
+
 export function Approvals({ approvals }: { approvals: Plan['approvals'] }) {
   if (!approvals) return null;
   const { required, by } = approvals;

@@ -2,7 +2,7 @@ import { Ago } from '../components/ago.tsx';
 import { Counts } from '../components/badges.tsx';
 import { Card } from '../components/card.tsx';
 import { Command } from '../components/command.tsx';
-import { Approvals, Verdicts } from '../components/verdicts.tsx';
+import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
 import { Facts } from './facts.tsx';
 import { Outputs } from './outputs.tsx';
@@ -27,6 +27,7 @@ function Why({ subject: { overview, path } }: { subject: Subject }) {
         <strong>{explanation.reason}</strong>
         {shortRevision(explanation.message)}
       </p>
+      <Notices warnings={explanation.warnings} />
       {explanation.changed.length > 0 && (
         <>
           <h3>Inputs that changed</h3>

@@ -1,7 +1,7 @@
 import type { ComponentChildren, Ref } from 'preact';
 import { Ago } from '../components/ago.tsx';
 import { Counts, StateBadge } from '../components/badges.tsx';
-import { Approvals, Verdicts } from '../components/verdicts.tsx';
+import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
 import type { Plan, RunItem } from '../lib/shapes.ts';
 import { Approver } from '../object/history-view.tsx';
@@ -46,6 +46,7 @@ export function PlanSummary({ subject: { path, overview }, title, plan, run, hea
         {children}
       </div>
       <Verdicts verdicts={plan.guardrails} />
+      {plan.state === 'pending' ? <Notices {...overview.explanation} /> : <Notices warnings={run?.warnings} />}
       <Approvals approvals={plan.approvals} />
       {plan.error && <p class="condition">{plan.error}</p>}
       {plan.state === 'pending' && !children && (

@@ -20,8 +20,11 @@ variables:
       'system:serviceaccount:kube-system:namespace-controller',
       'system:kube-controller-manager']
 validations:
+  # A restore creates runs with the approvals that they had. Those are history: the controller counts only an approval
+  # that was written after its run was created.
   - expression: >-
-      !has(variables.spec.approval)
+      request.operation == 'CREATE' && object.metadata.?labels[?'nigari.dev/owner'].hasValue()
+      || !has(variables.spec.approval)
       || has(variables.oldSpec.approval) && variables.oldSpec.approval == variables.spec.approval
       || variables.spec.approval.by == request.userInfo.username
     messageExpression: "'spec.approval.by must be your own user name, ' + request.userInfo.username"

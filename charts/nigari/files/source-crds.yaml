@@ -115,11 +115,11 @@ spec:
                   properties:
                     holdDestructive:
                       type: boolean
-                      description: A plan that destroys or replaces anything waits for approval of its ID, even under `auto`.
+                      description: A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.
                     protect:
                       maxItems: 200
                       type: array
-                      description: Address patterns. A plan that destroys or replaces a match cannot be applied.
+                      description: Address patterns. A plan that destroys, replaces or forgets a match cannot be applied.
                       items:
                         type: string
                         minLength: 1
@@ -378,7 +378,7 @@ spec:
                         description: "The name that templates know it by: `${{ .NAME.key }}`."
                 tfVarsFiles:
                   type: array
-                  description: Variable files, relative to the source's root.
+                  description: Variable files, relative to the source's root. Without a sourceRef, they are relative to the manifest.
                   items:
                     type: string
                 fileMappings:
@@ -420,7 +420,7 @@ spec:
                     - tofu
                     - opentofu
                     - terraform
-                  description: "The engine to run. Default: OpenTofu."
+                  description: "The engine to run. Default: that of a version file, or else OpenTofu."
                 engineVersion:
                   type: string
                   pattern: ^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$
@@ -447,10 +447,10 @@ spec:
                       description: "Lock state while planning. Default: true."
                 upgradeOnInit:
                   type: boolean
-                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true."
+                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too, with a warning. Default: true."
                 cliConfigSecretRef:
                   type: object
-                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.
+                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`. No other Secret can be read from another namespace.
                   properties:
                     name:
                       type: string
@@ -1048,11 +1048,11 @@ spec:
                   properties:
                     holdDestructive:
                       type: boolean
-                      description: A plan that destroys or replaces anything waits for approval of its ID, even under `auto`.
+                      description: A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.
                     protect:
                       maxItems: 200
                       type: array
-                      description: Address patterns. A plan that destroys or replaces a match cannot be applied.
+                      description: Address patterns. A plan that destroys, replaces or forgets a match cannot be applied.
                       items:
                         type: string
                         minLength: 1
@@ -1311,7 +1311,7 @@ spec:
                         description: "The name that templates know it by: `${{ .NAME.key }}`."
                 tfVarsFiles:
                   type: array
-                  description: Variable files, relative to the source's root.
+                  description: Variable files, relative to the source's root. Without a sourceRef, they are relative to the manifest.
                   items:
                     type: string
                 fileMappings:
@@ -1353,7 +1353,7 @@ spec:
                     - tofu
                     - opentofu
                     - terraform
-                  description: "The engine to run. Default: OpenTofu."
+                  description: "The engine to run. Default: that of a version file, or else OpenTofu."
                 engineVersion:
                   type: string
                   pattern: ^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$
@@ -1380,10 +1380,10 @@ spec:
                       description: "Lock state while planning. Default: true."
                 upgradeOnInit:
                   type: boolean
-                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true."
+                  description: "Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too, with a warning. Default: true."
                 cliConfigSecretRef:
                   type: object
-                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.
+                  description: A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`. No other Secret can be read from another namespace.
                   properties:
                     name:
                       type: string
@@ -2013,7 +2013,7 @@ spec:
                   description: "How long one fetch may take. Default: 60s."
                 ignore:
                   type: string
-                  description: Files to leave out, in .gitignore form. Replaces the default exclusions.
+                  description: Files to leave out, in .gitignore form. Where Flux fetches, it replaces the default exclusions.
                 suspend:
                   type: boolean
                   description: Fetch no more, and keep the last revision.
@@ -2123,7 +2123,7 @@ spec:
                   description: "How long one fetch may take. Default: 60s."
                 ignore:
                   type: string
-                  description: Files to leave out, in .gitignore form. Replaces the default exclusions.
+                  description: Files to leave out, in .gitignore form. Where Flux fetches, it replaces the default exclusions.
                 suspend:
                   type: boolean
                   description: Fetch no more, and keep the last revision.
@@ -2249,7 +2249,7 @@ spec:
                   description: "How long one fetch may take. Default: 60s."
                 ignore:
                   type: string
-                  description: Files to leave out, in .gitignore form. Replaces the default exclusions.
+                  description: Files to leave out, in .gitignore form. Where Flux fetches, it replaces the default exclusions.
                 suspend:
                   type: boolean
                   description: Fetch no more, and keep the last revision.
@@ -2368,7 +2368,7 @@ spec:
                   description: "How long one fetch may take. Default: 60s."
                 ignore:
                   type: string
-                  description: Files to leave out, in .gitignore form. Replaces the default exclusions.
+                  description: Files to leave out, in .gitignore form. Where Flux fetches, it replaces the default exclusions.
                 suspend:
                   type: boolean
                   description: Fetch no more, and keep the last revision.

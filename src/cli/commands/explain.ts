@@ -17,6 +17,7 @@ export const explain = (options: GlobalOptions, name: string) =>
       ['Changed:', changed.join(', ')],
       ['Plan:', planId ? `${planId}: ${changes}` : ''],
       ...guardrails.map((verdict, index) => [index ? '' : 'Guardrails:', describeVerdict(verdict)]),
+      ...json.warnings.map((warning) => ['Warning:', warning]),
       ['Approvals:', approvals ? describeApprovals(approvals) : ''],
       ['Revision:', revision ?? ''],
       ...next.map((command, index) => [index ? '' : 'Next:', command]),

@@ -17,11 +17,13 @@ const row = (run: Run) => [
   describeCause(run.cause),
 ];
 
+const notes = ({ number, warnings = [] }: Run) => warnings.map((warning) => `Warning for run ${number}: ${warning}`);
+
 export const history = (options: GlobalOptions, name: string) =>
   withObject(options, name, async (details, client) => {
     const runs = await runsOf(client, details);
     const heading = ['RUN', 'STARTED', 'RESULT', 'PLAN', 'APPROVED BY', 'TOOK', 'CHANGES', 'CAUSE'];
     printResult(options, { items: runs.map(runJson) }, () =>
-      runs.length ? table([heading, ...runs.map(row)]) : 'No runs yet.',
+      runs.length ? [table([heading, ...runs.map(row)]), ...runs.flatMap(notes)].join('\n') : 'No runs yet.',
     );
   });

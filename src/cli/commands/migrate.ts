@@ -15,6 +15,7 @@ export async function migrate(options: GlobalOptions & { back?: boolean }): Prom
     [
       ...result.objects.flatMap((object) => [
         `${keyOf(object)}: ${object.summary}`,
+        ...(object.engine ? [`  engine: ${object.engine}`] : []),
         ...findings(object).map((line) => `  ${line}`),
       ]),
       ...findings(result),

@@ -1,4 +1,4 @@
-import { formatFinding } from '../../manifest/findings.ts';
+import { displayName, formatFinding } from '../../manifest/findings.ts';
 import { loadManifests } from '../../manifest/load.ts';
 import { manifestPaths } from '../../manifest/paths.ts';
 import { checkReferences } from '../../manifest/references.ts';
@@ -7,10 +7,11 @@ import { type GlobalOptions, onCluster } from '../options.ts';
 import { printResult } from '../output.ts';
 
 export async function validate(options: GlobalOptions & { file: string[] }): Promise<number> {
-  const loaded = loadManifests(manifestPaths(options.file));
+  const loaded = loadManifests(await manifestPaths(options.file));
   let findings = [...loaded.findings, ...(await checkReferences(loaded)), ...(await checkRules(loaded))];
   if (onCluster(options))
     findings = await (await import('../on-cluster.ts')).validateOnCluster(options, loaded, findings);
+  findings = findings.map((finding) => ({ ...finding, file: displayName(finding.file) }));
   const errors = findings.filter(({ severity }) => severity === 'error');
   const warnings = findings.filter(({ severity }) => severity === 'warning');
   const objects = [...loaded.manifests.keys()];

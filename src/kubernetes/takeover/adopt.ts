@@ -13,7 +13,7 @@ export function adopting(api: Api, records: Records, { own }: Terraforms, runner
     const stored = await records.load(object);
     const resource = own.get(object);
     const status = resource?.metadata.uid === object.uid ? resource.status : undefined;
-    if (!isAhead(status, stored.ledger, stored.ledger !== emptyLedger)) return stored;
+    if (!isAhead(status, stored.ledger, stored.ledger !== emptyLedger, Date.now())) return stored;
     const ledger = seeded(stored.ledger, object, status, Date.now());
     // Its namespace may take no new records. A job's claim commits the seed, and until then status repeats it.
     if (object.deletion) return { ...stored, ledger };

@@ -1,12 +1,15 @@
 // What a change of controller will do to one object.
 import type { Ledger } from '../../model/records.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { referencesOf, workspaceOf } from '../../model/spec.ts';
 import { isUpstreamPreview } from '../../model/upstream-preview.ts';
 import { neverApplies } from '../../plan/approval.ts';
+import { isNew } from '../../plan/hold.ts';
 import { samePlan } from '../../plan/plan-id.ts';
 import type { Pod } from '../pod-health.ts';
 import { type TerraformResource, toTerraform } from '../terraform-resource.ts';
 import { problemIn } from '../terraforms.ts';
+import { type EngineFacts, engineSummary, engineWarnings } from './engine-forecast.ts';
 import { hasEnded, waitForPod, wasAtWork } from './runner-pods.ts';
 import { hasApplied, hasPlanned } from './seed.ts';
 
@@ -15,6 +18,8 @@ export interface Forecast {
   name: string;
   action: string;
   summary: string;
+  /** What was found out about its engine. */
+  engine?: string;
   blockers: string[];
   warnings: string[];
 }
@@ -22,6 +27,7 @@ export interface Forecast {
 export interface Surroundings {
   ledger: Ledger;
   pod?: Pod;
+  engine?: EngineFacts;
   hasSecret(name: string): boolean;
 }
 
@@ -29,13 +35,26 @@ const said = (...lines: (string | false | undefined)[]) => lines.flatMap((line) 
 
 const summaries = {
   preview: 'A Branch Planner preview. It is only planned, and deleting it destroys nothing.',
-  destroy: 'It is being deleted. A destroy is planned, and needs approval like any other plan.',
+  destroy: 'It is being deleted. A destroy is planned, and waits for approval.',
   release: 'It is being deleted. It is let go, and its resources and state stay.',
   suspended: 'It stays suspended, and is planned when it is resumed.',
   'plan-only': 'It is planned, and never applied.',
   'auto-apply': 'It is planned, and any changes are applied at once.',
   plan: 'It is planned, and any changes wait for approval.',
 };
+
+const firstPlanHold =
+  'But if its first plan destroys or replaces what state holds, that plan waits for approval by ID.';
+
+const isAutomatic = (spec: TerraformSpec) =>
+  !neverApplies(spec) && (spec.approvePlan === 'auto' || Boolean(spec.force));
+
+function summaryFor(action: keyof typeof summaries, spec: TerraformSpec, ledger: Ledger): string {
+  if (!isAutomatic(spec)) return summaries[action];
+  if (action === 'destroy') return 'It is being deleted. Its resources are destroyed at once, without approval.';
+  const mayBeHeld = (action === 'auto-apply' || action === 'suspended') && isNew(ledger) && !spec.destroy;
+  return mayBeHeld ? `${summaries[action]} ${firstPlanHold}` : summaries[action];
+}
 
 function actionFor(resource: TerraformResource): keyof typeof summaries {
   const { spec } = toTerraform(resource);
@@ -44,17 +63,17 @@ function actionFor(resource: TerraformResource): keyof typeof summaries {
   if (isUpstreamPreview(resource.metadata)) return 'preview';
   if (spec.suspend) return 'suspended';
   if (neverApplies(spec)) return 'plan-only';
-  return spec.approvePlan === 'auto' || spec.force ? 'auto-apply' : 'plan';
+  return isAutomatic(spec) ? 'auto-apply' : 'plan';
 }
 
 /** The Secret that holds the state, where the spec says that it is one. */
-function stateSecret({ metadata, spec }: TerraformResource): string | undefined {
+export function stateSecret({ metadata, spec }: TerraformResource): string | undefined {
   const { disable, customConfiguration, secretSuffix, configPath } = spec.backendConfig ?? {};
   if (disable || customConfiguration || configPath || spec.cloud) return undefined;
   return `tfstate-${workspaceOf(spec)}-${secretSuffix || metadata.name}`;
 }
 
-export function forecast(resource: TerraformResource, { ledger, pod, hasSecret }: Surroundings): Forecast {
+export function forecast(resource: TerraformResource, { ledger, pod, hasSecret, engine = {} }: Surroundings): Forecast {
   const { metadata, status } = resource;
   const object = toTerraform(resource);
   const { namespace, name, spec } = object;
@@ -85,13 +104,27 @@ export function forecast(resource: TerraformResource, { ledger, pod, hasSecret }
     image && `The runner image ${image} must be rebuilt with nigari as its entry point.`,
     outputs &&
       `The Secret ${outputs} is kept equal to the outputs: other keys are removed, and its labels and annotations follow the spec.`,
-    spec.destroyResourcesOnDeletion && action !== 'destroy' && 'The destroy on deletion will need approval.',
+    spec.destroyResourcesOnDeletion &&
+      !metadata.deletionTimestamp &&
+      action !== 'preview' &&
+      (isAutomatic(spec)
+        ? 'Deleting it destroys its resources at once, without approval.'
+        : 'The destroy on deletion will need approval.'),
+    ...(action === 'release' ? [] : engineWarnings(spec, engine, !state && hasApplied(status))),
     spec.force && neverApplies(spec) && 'force no longer overrides planOnly or approvePlan: disable.',
     spec.vars?.some(({ valueFrom }) => valueFrom) && 'vars[].valueFrom was ignored, and now sets its variable.',
     Boolean(spec.healthChecks?.length) && 'A failing health check now makes Ready False.',
     foreign && `${foreign.kind} ${foreign.namespace}/${foreign.name} needs --allow-cross-namespace-refs.`,
   );
-  return { namespace, name, action, summary: summaries[action], blockers, warnings };
+  return {
+    namespace,
+    name,
+    action,
+    summary: summaryFor(action, spec, ledger),
+    engine: engineSummary(engine),
+    blockers,
+    warnings,
+  };
 }
 
 /** The cases in which tofu-controller would apply what nigari holds back. */

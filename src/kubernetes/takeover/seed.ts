@@ -2,6 +2,7 @@
 import type { Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records.ts';
 import type { Status } from '../../model/status.ts';
+import { isOwnPlanId, upstreamPlanId } from '../../plan/plan-id.ts';
 
 const applyOf = (status: Status) => status.conditions?.find(({ type }) => type === 'Apply');
 
@@ -11,10 +12,31 @@ export const hasApplied = (status: Status | undefined): boolean =>
 export const hasPlanned = (status: Status | undefined): boolean =>
   hasApplied(status) || Boolean(status?.lastPlanAt || status?.lastPlannedRevision || status?.plan?.pending);
 
-/** Whether status tells of plans that the ledger does not: there is no ledger yet, or tofu-controller has been back. */
-export function isAhead(status: Status | undefined, ledger: Ledger, stored: boolean): status is Status {
+/**
+ * Whether status tells of plans that the ledger does not: there is no ledger yet, or tofu-controller has been back.
+ * Its node's clock may be ahead of ours or behind it, so the plans and revisions that status names count before its time.
+ */
+export function isAhead(status: Status | undefined, ledger: Ledger, stored: boolean, now: number): status is Status {
   if (!stored) return hasPlanned(status);
-  return !ledger.claim && Date.parse(status?.lastPlanAt ?? '') > (ledger.lastPlan?.at ?? 0);
+  if (!status || ledger.claim) return false;
+  if (namesUnknownUpstreamPlan(status, ledger)) return true;
+  const plannedAt = Date.parse(status.lastPlanAt ?? '');
+  if (!(plannedAt > (ledger.lastPlan?.at ?? 0))) return false;
+  // A time in the future with a known revision is nigari's own status, written before the clock was put back.
+  return plannedAt <= now || ledger.jobs === 0 || namesUnknownRevision(status, ledger);
+}
+
+/** tofu-controller makes a plan's ID from the revision, so an ID that fits neither revision is not its work. */
+function namesUnknownUpstreamPlan(status: Status, { spentApprovals, lastApply }: Ledger): boolean {
+  const { plan, lastPlannedRevision, lastAppliedRevision } = status;
+  return union([], [lastPlannedRevision, lastAppliedRevision])
+    .map(upstreamPlanId)
+    .filter((id) => id === plan?.pending || id === plan?.lastApplied)
+    .some((id) => id !== lastApply?.planId && !spentApprovals.includes(id));
+}
+
+function namesUnknownRevision({ lastPlannedRevision: revision }: Status, ledger: Ledger): boolean {
+  return Boolean(revision && revision !== ledger.lastPlan?.revision && !ledger.plannedRevisions.includes(revision));
 }
 
 /** An old status holds `main/<hex>` for what a source now calls `main@sha1:<hex>`. */
@@ -42,6 +64,10 @@ export function seeded(ledger: Ledger, { spec, generation }: Terraform, status: 
   return {
     ...ledger,
     checked: undefined,
+    // nigari's own IDs show a status that has outlived its ledger.
+    engine: [plan.lastApplied, plan.pending].some((id) => id && isOwnPlanId(id))
+      ? (ledger.engine ?? {})
+      : { migrated: true },
     run: ledger.run?.result === 'pending' ? { ...ledger.run, result: 'superseded', finishedAt: now } : ledger.run,
     plannedRevisions: union(ledger.plannedRevisions, revisions.flatMap(spellings)),
     spentApprovals: union(ledger.spentApprovals, [spec.approvePlan, plan.lastApplied, plan.pending]),

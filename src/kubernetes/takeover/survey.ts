@@ -1,11 +1,13 @@
 // Reads a cluster for `nigari migrate --check`. It makes no call but GET.
+import pLimit from 'p-limit';
 import { keyOf } from '../../model/objects.ts';
 import { type Api, isStatus, metadataOnly, unless } from '../api.ts';
 import { type KubeObject, kinds } from '../kinds.ts';
 import type { Pod } from '../pod-health.ts';
 import { latestRunOf, ledgerIn, type RunResource } from '../run-resource.ts';
-import type { TerraformResource } from '../terraform-resource.ts';
-import { type Forecast, forecast, forecastBack } from './forecast.ts';
+import { type TerraformResource, toTerraform } from '../terraform-resource.ts';
+import { engineFactsReader } from './engine-facts.ts';
+import { type Forecast, forecast, forecastBack, stateSecret } from './forecast.ts';
 import { claimedLeases, describeLease, isFresh } from './lease.ts';
 import { runnerPodOf, upstreamRunners } from './runner-pods.ts';
 
@@ -17,6 +19,12 @@ export interface Survey {
 }
 
 const byKey = <T extends KubeObject>(items: T[] = []) => new Map(items.map((item) => [keyOf(item.metadata), item]));
+
+function engineFacts(api: Api, resources: TerraformResource[]) {
+  const [reader, limit] = [engineFactsReader(api), pLimit(8)];
+  const read = (resource: TerraformResource) => limit(() => reader.read(toTerraform(resource), stateSecret(resource)));
+  return Promise.all(resources.map(read)).finally(reader.close);
+}
 
 export async function survey(api: Api, namespace: string | undefined, back: boolean): Promise<Survey> {
   const [resources, runs, pods, secrets, leases] = await Promise.all([
@@ -30,11 +38,13 @@ export async function survey(api: Api, namespace: string | undefined, back: bool
     claimedLeases(api, [namespace, api.connection.namespace]),
   ]);
   const latest = byKey(runs);
-  const objects = (resources ?? []).map((resource) => {
+  const engines = back ? [] : await engineFacts(api, resources ?? []);
+  const objects = (resources ?? []).map((resource, index) => {
     const { metadata } = resource;
     return (back ? forecastBack : forecast)(resource, {
       ledger: ledgerIn(latest.get(keyOf(latestRunOf(metadata))), metadata),
       pod: pods.get(keyOf(runnerPodOf(metadata))),
+      engine: engines[index],
       hasSecret: (name) => secrets.has(keyOf({ namespace: metadata.namespace, name })),
     });
   });

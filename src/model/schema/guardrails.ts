@@ -15,9 +15,11 @@ const window = z.strictObject({
 });
 
 export const guardrails = z.strictObject({
-  holdDestructive: flag('A plan that destroys or replaces anything waits for approval of its ID, even under `auto`.'),
+  holdDestructive: flag(
+    'A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.',
+  ),
   protect: patterns
-    .describe('Address patterns. A plan that destroys or replaces a match cannot be applied.')
+    .describe('Address patterns. A plan that destroys, replaces or forgets a match cannot be applied.')
     .optional(),
   rules: z
     .array(

@@ -1,7 +1,9 @@
 // What a command asks the controller to do with an object's state. It travels as JSON.
+
 import * as z from 'zod';
 import { isResourceAddress } from '../address.ts';
 import { structureIn } from '../json.ts';
+import { namespaceName, objectName } from './common.ts';
 
 const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('import'), to: z.string().refine(isResourceAddress), id: z.string().min(1).max(4000) }),
@@ -9,12 +11,13 @@ const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('accept') }),
   z.object({ type: z.literal('list') }),
   z.object({ type: z.literal('migrate') }),
+  z.object({ type: z.literal('rename'), from: z.object({ namespace: namespaceName, name: objectName }) }),
   z.object({ type: z.literal('restore'), snapshot: z.number().optional(), force: z.boolean().optional() }),
 ]);
 
 export type Order = z.infer<typeof order>;
 
 /** An order that takes a runner. The others only change the ledger. */
-export type StateOrder = Extract<Order, { type: 'list' | 'migrate' | 'restore' }>;
+export type StateOrder = Extract<Order, { type: 'list' | 'migrate' | 'rename' | 'restore' }>;
 
 export const parseOrder = (text: string): Order | undefined => order.safeParse(structureIn(text)).data;

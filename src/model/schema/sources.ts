@@ -4,7 +4,7 @@ import { duration, flag, localRef, manifestFields, passedOn, text } from './comm
 const sourceFields = {
   interval: duration('Time between fetches. Default: 1m.'),
   timeout: duration('How long one fetch may take. Default: 60s.'),
-  ignore: text('Files to leave out, in .gitignore form. Replaces the default exclusions.'),
+  ignore: text('Files to leave out, in .gitignore form. Where Flux fetches, it replaces the default exclusions.'),
   suspend: flag('Fetch no more, and keep the last revision.'),
   secretRef: localRef.describe('A Secret with the credentials.').optional(),
   provider: text('How to sign in. Only `generic` is supported.'),

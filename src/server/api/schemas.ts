@@ -56,6 +56,8 @@ export const explanation = z.object({
   changes: z.string().optional(),
   revision: z.string().optional(),
   why: z.string(),
+  holds: strings.describe('Why the waiting plan needs approval by ID even under `auto`.'),
+  warnings: strings.describe('Those of the last plan.'),
   guardrails: verdicts,
   approvals: approvals.optional(),
   next: strings.describe('Commands to run.'),
@@ -90,6 +92,8 @@ export const run = z.object({
   finishedAt: time.optional(),
   timingsMs: z.record(z.string(), z.number()).describe('By phase.'),
   guardrails: verdicts,
+  hold: z.string().optional().describe('Why its plan needed approval by ID even under `auto`.'),
+  warnings: strings,
 });
 export const runList = listOf(run);
 

@@ -27,7 +27,10 @@ export async function fetchBucket(spec: BucketSpec, options: FetchOptions): Prom
     const listed = await listWanted(client, spec);
     const objects = await storeObjects(client, listed, `${endpoint.href}${spec.bucketName}`, options);
     const tree = new Map<string, Entry>(objects.map(({ key, hash }) => [key, { kind: 'file', hash }]));
-    return { revision: revisionOf(objects), tree };
+    // Flux leaves this one out of the artifact and of the revision.
+    const rules = tree.get(ignoreFile);
+    if (rules) tree.set(ignoreFile, { ...rules, incidental: true });
+    return { revision: revisionOf(objects.filter(({ key }) => key !== ignoreFile)), tree };
   } catch (error) {
     throw bucketFailure(error, spec, endpoint, Boolean(options.secret));
   }
@@ -47,7 +50,7 @@ async function listWanted(client: BucketClient, spec: BucketSpec): Promise<Liste
   const wanted = new Map<string, Listed>();
   for await (const object of client.list(spec.prefix ?? '')) {
     const { key } = object;
-    if (key.endsWith('/') || key === ignoreFile || ignored(key)) continue;
+    if (key.endsWith('/') || ignored(key)) continue;
     const fault = pathFault(key);
     if (fault) throw new UserError(`The key ${quoted(key)} ${fault}. ${fix}`);
     guard(key, object.bytes);

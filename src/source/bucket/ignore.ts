@@ -4,7 +4,7 @@ import type { BucketClient } from './client.ts';
 
 export const ignoreFile = '.sourceignore';
 
-/** Flux gives a bucket no default exclusions. This pattern cancels them. */
+/** As in Flux, a bucket keeps even a `.git` folder. */
 const keepAll = '!*';
 
 /** Whether a key is left out. As in Flux, only the `.sourceignore` at the root counts, whatever the prefix. */

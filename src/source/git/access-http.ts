@@ -34,8 +34,12 @@ export function httpAccess(remote: Remote, secret: Secret, file: PrivateFile): A
   if (ca) env.GIT_SSL_CAINFO = file([ca, ...rootCertificates].join('\n'));
 
   const { 'tls.crt': certificate, 'tls.key': key } = secret;
-  if (certificate && key) Object.assign(env, { GIT_SSL_CERT: file(certificate), GIT_SSL_KEY: file(key) });
-  else if (certificate || key) throw new UserError('The Git Secret has only one of tls.crt and tls.key. Give both.');
+  if (certificate && key) {
+    const [certFile, keyFile] = [file(certificate), file(key)];
+    Object.assign(env, { GIT_SSL_CERT: certFile, GIT_SSL_KEY: keyFile });
+    // git-lfs reads these only from the configuration.
+    config.push([`http.${remote.origin}/.sslCert`, certFile], [`http.${remote.origin}/.sslKey`, keyFile]);
+  } else if (certificate || key) throw new UserError('The Git Secret has only one of tls.crt and tls.key. Give both.');
 
   // Git would present these to whichever host a redirect names.
   if (token || certificate) config.push([`http.${remote.url}.followRedirects`, 'false']);

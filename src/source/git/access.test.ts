@@ -92,7 +92,7 @@ describe('http', () => {
     const elsewhere = await gitHttpServer(root, { authorization: basic });
     const fields = { secret: login, recurseSubmodules: true };
     addSubmodule(repo, 'lib', '../lib', commit);
-    expect((await fetch(fields)).files).toEqual({ ...files, 'lib/b': '2' });
+    expect((await fetch(fields)).files).toMatchObject({ ...files, 'lib/b': '2' });
     addSubmodule(repo, 'lib', `${elsewhere.url}/lib`, commit);
     await expect(fetch(fields)).rejects.toThrow(/^Submodule lib: Cannot fetch/);
     expect(new Set(elsewhere.requests.map((request) => request.authorization))).toEqual(new Set([undefined]));

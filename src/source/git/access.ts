@@ -39,6 +39,7 @@ export function accessTo(remote: Remote, home: Remote, source: GitSource, file: 
       ...hostEnv(source.trustHost),
       LC_ALL: 'C',
       GIT_ALLOW_PROTOCOL: source.trustHost ? 'http:https:ssh:file' : 'http:https:ssh',
+      GIT_ATTR_NOSYSTEM: '1',
       GIT_NO_REPLACE_OBJECTS: '1',
       GIT_TERMINAL_PROMPT: '0',
       GIT_ASKPASS: '',

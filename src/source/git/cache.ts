@@ -12,6 +12,8 @@ export interface LastFetch {
   treeDigest: string;
   /** Content store hashes by Git object name. */
   blobs: Record<string, string>;
+  /** Some downloads failed, and are to be tried again. */
+  incomplete?: boolean;
 }
 
 /**

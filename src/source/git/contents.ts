@@ -1,89 +1,155 @@
+// Gives each file of a commit the content that it has in a checkout.
+import { posix } from 'node:path';
 import { UserError } from '../../model/errors.ts';
 import type { ContentStore } from '../content-store.ts';
+import { fluxIgnore } from '../flux-exclusions.ts';
 import { ignoreTexts, isIgnoreFile, sourceIgnore } from '../ignore.ts';
-import { type Entry, sizeGuard, type Tree } from '../tree.ts';
-import type { Repo } from './download.ts';
-import type { GitFile } from './walk.ts';
+import { storedPointer } from '../lfs-pointer.ts';
+import { type Entry, emptyFolder, sizeGuard, type Tree } from '../tree.ts';
+import { convert, readAttributes } from './attributes.ts';
+import { type Blobs, loadBlobs, openBlobs } from './blobs.ts';
+import { downloadLfs, type Wanted, type WithLfsAccess } from './lfs.ts';
+import type { Checkout, Files, GitFile } from './walk.ts';
 
-/** How much content is held in memory at once, unless one file is larger. */
-const batchBytes = 32 * 2 ** 20;
+export interface Contents {
+  tree: Tree;
+  /** The next call's `known`. */
+  blobs: Record<string, string>;
+  /** Whether another try may bring more files. */
+  incomplete: boolean;
+}
 
-/**
- * Puts the files that are not ignored into the store. `known` gives store hashes by Git object name, which spares
- * reading what the store has; the `blobs` returned are the next call's `known`.
- */
+interface Filling {
+  tree: Map<string, Entry>;
+  store: ContentStore;
+  blobs: Blobs;
+  guard: ReturnType<typeof sizeGuard>;
+}
+
+const unfetchedSubmodule = 'is a submodule that was not fetched, so it is empty. Set recurseSubmodules on the source.';
+
+/** Puts the files that are not ignored into the store. `known` spares reading what an earlier call has stored. */
 export async function storeFiles(
-  files: GitFile[],
+  { files, submodules }: Files,
   ignore: string | undefined,
   store: ContentStore,
   known: Record<string, string>,
-): Promise<{ tree: Tree; blobs: Record<string, string> }> {
-  const blobs: Record<string, string> = {};
+  withLfsAccess: WithLfsAccess,
+): Promise<Contents> {
+  const blobs = openBlobs(store, known);
+  const ignoreFiles = admitted(
+    files.filter((file) => isIgnoreFile(file.path, file)),
+    sizeGuard(),
+  );
+  const texts = ignoreTexts(await loadBlobs(ignoreFiles, blobs), store.read);
+  const [ignored, isIncidental] = [sourceIgnore(texts, ignore), fluxIgnore(texts, ignore)];
+  const kept = files.filter(({ path }) => !ignored(path));
 
-  async function load(wanted: GitFile[]): Promise<Map<string, Entry>> {
-    const guard = sizeGuard();
-    const missing = new Map<string, GitFile>();
-    for (const file of wanted) {
-      guard(file.path, file.bytes);
-      if (!file.exactName) {
-        throw new UserError(`The name of ${file.path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
-      }
-      const hash = blobs[file.object] ?? known[file.object];
-      if (hash && store.has(hash)) blobs[file.object] = hash;
-      else missing.set(file.object, file);
-    }
-    for (const batch of batches(missing.values())) {
-      for (const [object, content] of await readBlobs(batch)) blobs[object] = store.put(content);
-    }
-    return new Map(
-      wanted.map(({ path, kind, object }) => {
-        const hash = blobs[object];
-        if (!hash) throw new UserError(`The repository lacks the content of ${path}. Check it with git fsck.`);
-        return [path, { kind, hash }];
-      }),
+  const guard = sizeGuard();
+  const incidental = new Set(kept.filter(({ path }) => isIncidental(path)).sort((a, b) => a.bytes - b.bytes));
+  const essential = kept.filter((file) => !incidental.has(file));
+  const tree = await loadBlobs(admitted(essential, guard), blobs);
+  const filling = { tree, store, blobs, guard };
+  await addIncidental(filling, [...incidental]);
+  for (const path of submodules.filter((path) => !ignored(`${path}/`))) {
+    tree.set(path, { ...emptyFolder(store), withheld: unfetchedSubmodule });
+  }
+
+  let incomplete = false;
+  const attributed = files.filter(({ path }) => posix.basename(path) === '.gitattributes');
+  for (const checkout of new Set(attributed.map((file) => file.checkout))) {
+    const own = kept.filter(
+      (file) => file.checkout === checkout && file.kind !== 'symlink' && !tree.get(file.path)?.withheld,
     );
+    const attributes = await readAttributes(checkout, own);
+    const conversions = own.flatMap((file, index): [GitFile, string][] => {
+      const conversion = attributes[index]?.conversion;
+      return conversion ? [[file, `${file.object} ${conversion}`]] : [];
+    });
+    await addConverted(filling, checkout, new Map(conversions));
+    const inLfs = own.filter((_, index) => attributes[index]?.lfs);
+    if (!(await addLfs(filling, checkout, inLfs, withLfsAccess))) incomplete = true;
   }
-
-  const ignoreFiles = await load(files.filter((file) => isIgnoreFile(file.path, file)));
-  const ignored = sourceIgnore(ignoreTexts(ignoreFiles, store.read), ignore);
-  return { tree: await load(files.filter((file) => !ignored(file.path))), blobs };
+  return { tree, blobs: blobs.used, incomplete };
 }
 
-interface Batch {
-  repo: Repo;
-  objects: string[];
-  bytes: number;
-}
-
-function batches(files: Iterable<GitFile>): Batch[] {
-  const all: Batch[] = [];
-  for (const { repo, object, bytes } of files) {
-    const last = all.at(-1);
-    if (last?.repo === repo && last.bytes + bytes <= batchBytes) {
-      last.objects.push(object);
-      last.bytes += bytes;
-    } else {
-      all.push({ repo, objects: [object], bytes });
+function admitted(files: GitFile[], guard: Filling['guard']): GitFile[] {
+  for (const { path, bytes, exactName } of files) {
+    guard(path, bytes);
+    if (!exactName) {
+      throw new UserError(`The name of ${path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
     }
   }
-  return all;
+  return files;
 }
 
-async function readBlobs({ repo, objects, bytes }: Batch): Promise<Map<string, Buffer>> {
-  const options = { repo: repo.dir, input: `${objects.join('\n')}\n`, maxBytes: bytes + 80 * objects.length };
-  return parseBlobs(await repo.git(['cat-file', '--batch', '--buffer'], options));
-}
+const amend = ({ tree }: Filling, path: string, fields: Partial<Entry>) => {
+  const entry = tree.get(path);
+  if (entry) tree.set(path, { ...entry, ...fields });
+};
 
-/** Reads the output of `cat-file --batch`. Objects that are missing or are not blobs are left out. */
-export function parseBlobs(output: Buffer): Map<string, Buffer> {
-  const blobs = new Map<string, Buffer>();
-  let start = 0;
-  for (let end = output.indexOf('\n'); end !== -1; end = output.indexOf('\n', start)) {
-    const [, object = '', type, size] = /^(\w+) (\w+) (\d+)$/.exec(output.toString('latin1', start, end)) ?? [];
-    start = end + 1;
-    if (size === undefined) continue;
-    if (type === 'blob') blobs.set(object, output.subarray(start, start + Number(size)));
-    start += Number(size) + 1;
+/** Why a file cannot be fetched, if `check` refuses it. */
+function refusalOf(check: () => void): string | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return `was not fetched. ${error.message}`;
+    throw error;
   }
-  return blobs;
+}
+
+/** Few modules read these, so one that is past a limit stops only those that may. */
+async function addIncidental({ tree, store, blobs, guard }: Filling, files: GitFile[]): Promise<void> {
+  const fitting = files.filter((file) => {
+    const withheld = refusalOf(() => admitted([file], guard));
+    if (withheld) tree.set(file.path, { kind: 'file', hash: store.put(Buffer.alloc(0)), withheld });
+    return !withheld;
+  });
+  const entries = await loadBlobs(fitting, blobs);
+  for (const { path, bytes } of fitting) {
+    const entry = entries.get(path);
+    if (entry) tree.set(path, { ...entry, incidental: true, bulk: bytes });
+  }
+}
+
+/** `keys` holds the name under which each file's result is remembered. */
+async function addConverted(filling: Filling, checkout: Checkout, keys: Map<GitFile, string>): Promise<void> {
+  const { blobs } = filling;
+  const guard = sizeGuard();
+  const missing = [...keys].flatMap(([file, key]) => (blobs.find(key) ? [] : [file]));
+  if (missing.length) {
+    await convert(checkout, missing, (file, bytes, read) => {
+      guard(file.path, bytes);
+      blobs.put(keys.get(file) ?? '', read());
+    });
+  }
+  for (const [{ path }, key] of keys) amend(filling, path, { hash: blobs.find(key) });
+}
+
+/** Replaces pointers with their files, and returns whether every download succeeded. */
+async function addLfs(filling: Filling, checkout: Checkout, files: GitFile[], withAccess: WithLfsAccess) {
+  const { store, blobs, guard } = filling;
+  const pointers = files.flatMap(({ path, object }): (Wanted & { path: string })[] => {
+    const pointer = storedPointer(store, blobs.find(object) ?? '');
+    return pointer ? [{ ...pointer, path, object }] : [];
+  });
+  const fitting = pointers
+    .sort((a, b) => a.bytes - b.bytes)
+    .filter(({ path, bytes }) => {
+      const withheld = refusalOf(() => guard(path, bytes));
+      amend(filling, path, { withheld });
+      return !withheld;
+    });
+  // The store is not asked by hash: it also holds the files of other sources, which this one may not read.
+  const keyOf = (oid: string) => `lfs ${oid}`;
+  const missing = fitting.filter(({ oid }) => !blobs.find(keyOf(oid)));
+  const fault =
+    missing.length && (await downloadLfs(checkout, missing, withAccess, (oid, file) => blobs.put(keyOf(oid), file)));
+  for (const { path, oid, bytes } of fitting) {
+    const hash = blobs.find(keyOf(oid));
+    const withheld = `is a Git LFS pointer whose file could not be fetched: ${fault}`;
+    amend(filling, path, hash ? { hash, bulk: bytes } : { withheld });
+  }
+  return missing.every(({ oid }) => blobs.find(keyOf(oid)));
 }

@@ -99,13 +99,13 @@ describe('files', () => {
     const { repo, fetch } = gitFetcher();
     repo.commit({ 'a.tf': '', 'logo.png': '', 'docs/x.md': '' });
     const paths = async (ignore) => Object.keys((await fetch({ ignore })).files);
-    expect(await paths()).toEqual(['a.tf', 'docs/x.md']);
+    expect(await paths()).toEqual(['a.tf', 'docs/x.md', 'logo.png']);
     expect(await paths('/docs')).toEqual(['a.tf', 'logo.png']);
     repo.commit({ 'docs/.sourceignore': '*' });
     expect(await paths()).toEqual(['a.tf', 'logo.png']);
   });
 
-  test('size limits count only what is kept', async ({ onTestFinished }) => {
+  test('size limits count only what is kept, and an archive past them is withheld', async ({ onTestFinished }) => {
     const { repo, fetch } = gitFetcher();
     const { fileBytes } = sourceLimits;
     sourceLimits.fileBytes = 10;
@@ -113,6 +113,8 @@ describe('files', () => {
     repo.commit({ big: 'x'.repeat(11), small: 'x' });
     await expect(fetch()).rejects.toThrow(/big is larger than/);
     expect((await fetch({ ignore: 'big' })).files).toEqual({ small: 'x' });
+    repo.commit({ big: null, 'big.zip': 'x'.repeat(11) });
+    expect((await fetch()).tree.get('big.zip').withheld).toMatch(/big.zip is larger than .* \.sourceignore/);
   });
 
   test.each(['..', '.git', '.GIT'])('a folder named %s is refused', async (name) => {
@@ -126,13 +128,15 @@ describe('files', () => {
 
   test("the machine's hooks and filters do not run, and its GIT_DIR is not used", async () => {
     const { repo, home, fetch } = gitFetcher();
-    repo.commit({ a: '1', '.gitattributes': '* filter=mark' });
+    repo.commit({ a: '1\n', b: '2\n', '.gitattributes': '* filter=mark\na eol=crlf\nb text' });
     const mark = join(home, 'mark');
     writeFileSync(join(home, 'reference-transaction'), `#!/bin/sh\ntouch ${mark}\n`, { mode: 0o755 });
-    writeFiles(home, { '.gitconfig': `[core]\nhooksPath = ${home}\n[filter "mark"]\nsmudge = touch ${mark}\n` });
+    writeFiles(home, {
+      '.gitconfig': `[core]\nautocrlf = true\nhooksPath = ${home}\n[filter "mark"]\nsmudge = touch ${mark}\n`,
+    });
     vi.stubEnv('GIT_DIR', home);
     vi.stubEnv('GIT_OBJECT_DIRECTORY', join(home, 'missing'));
-    expect((await fetch()).files).toEqual({ a: '1' });
+    expect((await fetch()).files).toMatchObject({ a: '1\r\n', b: '2\n' });
     expect(existsSync(mark)).toBe(false);
   });
 
@@ -155,13 +159,18 @@ describe('submodules', () => {
     repo.commit({ 'a.tf': 'a' });
     addSubmodule(repo, 'lib/middle', '../middle', middle.git('rev-parse', 'HEAD'));
 
-    expect((await fetch()).files).toEqual({ 'a.tf': 'a' });
+    const without = await fetch({ ignore: '.gitmodules' });
+    expect([...without.tree.keys()]).toEqual(['a.tf', 'lib/middle']);
+    expect(without.tree.get('lib/middle')).toMatchObject({
+      kind: 'folder',
+      withheld: expect.stringMatching(/recurse/),
+    });
     const all = { 'a.tf': 'a', 'lib/middle/m.tf': 'm', 'lib/middle/inner/i.tf': 'old' };
-    expect((await fetch({ recurseSubmodules: true })).files).toEqual(all);
+    expect((await fetch({ recurseSubmodules: true, ignore: '.gitmodules' })).files).toEqual(all);
 
     addSubmodule(middle, 'inner', inner.dir, newer);
     addSubmodule(repo, 'lib/middle', '../middle', middle.git('rev-parse', 'HEAD'));
-    expect((await fetch({ recurseSubmodules: true })).files).toEqual({ ...all, 'lib/middle/inner/i.tf': 'new' });
+    expect((await fetch({ recurseSubmodules: true })).files).toMatchObject({ ...all, 'lib/middle/inner/i.tf': 'new' });
   });
 
   test('a fault names the submodule', async () => {

@@ -6,11 +6,12 @@ import { sha256 } from '../../model/hash.ts';
 import type { ContentStore } from '../content-store.ts';
 import { withDeadline } from '../deadline.ts';
 import { wholeTree } from '../fetch-memory.ts';
-import type { Fetched } from '../tree.ts';
+import { type Fetched, treeFormat } from '../tree.ts';
 import { accessTo } from './access.ts';
 import { type GitCache, openGitCache } from './cache.ts';
 import { storeFiles } from './contents.ts';
 import { downloadNewest } from './download.ts';
+import type { WithLfsAccess } from './lfs.ts';
 import { resolveRef, revisionOf } from './refs.ts';
 import { type Git, gitWith } from './run.ts';
 import { scratchIn } from './scratch.ts';
@@ -19,6 +20,9 @@ import { parseRemote, type Remote } from './url.ts';
 import { listFiles, type OpenRepo } from './walk.ts';
 
 export type { GitSource } from './source.ts';
+
+/** The share of the time left that Git LFS may take. Past it, modules that read none of its files still get theirs. */
+const lfsShare = 0.75;
 
 /**
  * Fetches a Git source into the store. `cacheDir` belongs to this one source; processes may share it and be killed at
@@ -36,14 +40,25 @@ export async function fetchGit(
   }
 
   const timeoutMs = timerDelay(source.timeoutMs);
+  const endsAt = performance.now() + timeoutMs;
   const work = scratchIn(resolve(cacheDir), timeoutMs);
   // Keys stay out of the cache, which may be backed up or saved between CI jobs.
   const keys = scratchIn(tmpdir(), timeoutMs);
   const fix = 'Check that this machine can reach the server, or raise timeout.';
   try {
     return await withDeadline({ signal, timeoutMs, what: `Fetching ${home.url}`, fix }, (stopping) => {
-      const connect = (remote: Remote) => gitWith(accessTo(remote, home, source, keys.write), stopping);
-      return fetchFrom(home, source, connect, openGitCache(resolve(cacheDir), work), store);
+      const connect = (remote: Remote, until = stopping) => gitWith(accessTo(remote, home, source, keys.write), until);
+      const withLfsAccess: WithLfsAccess = (remote, download) => {
+        const timeoutMs = Math.max(Math.floor(((endsAt - performance.now()) * lfsShare) / 100) * 100, 0);
+        const deadline = {
+          signal: stopping,
+          timeoutMs,
+          what: 'git-lfs',
+          fix: 'The next fetch goes on. Or raise timeout.',
+        };
+        return withDeadline(deadline, (until) => download(connect(remote, until)));
+      };
+      return fetchFrom(home, source, { connect, withLfsAccess }, openGitCache(resolve(cacheDir), work), store);
     });
   } finally {
     keys.remove();
@@ -54,15 +69,16 @@ export async function fetchGit(
 async function fetchFrom(
   home: Remote,
   source: GitSource,
-  connect: (remote: Remote) => Git,
+  { connect, withLfsAccess }: { connect(remote: Remote): Git; withLfsAccess: WithLfsAccess },
   cache: GitCache,
   store: ContentStore,
 ): Promise<Fetched> {
   const git = connect(home);
   const targets = await resolveRef(git, home.url, source.ref);
-  const key = sha256(JSON.stringify([home.url, targets, source.ignore, source.recurseSubmodules, source.trustHost]));
+  const { ignore, recurseSubmodules, trustHost } = source;
+  const key = sha256(JSON.stringify([treeFormat, home.url, targets, ignore, recurseSubmodules, trustHost]));
   const last = cache.last();
-  const unchanged = last?.key === key && wholeTree(store, last.treeDigest);
+  const unchanged = last?.key === key && !last.incomplete && wholeTree(store, last.treeDigest);
   if (unchanged) return { revision: last.revision, tree: unchanged };
 
   const repo = { remote: home, git, dir: cache.takeRepo(home.url, '') };
@@ -72,9 +88,9 @@ async function fetchFrom(
     dir: cache.takeRepo(remote.url, path),
   });
   const target = await downloadNewest(repo, targets);
-  const files = await listFiles(repo, target.commit, source.recurseSubmodules ? openSubmodule : undefined);
-  const { tree, blobs } = await storeFiles(files, source.ignore, store, last?.blobs ?? {});
+  const files = await listFiles(repo, target.commit, recurseSubmodules ? openSubmodule : undefined);
+  const { tree, ...rest } = await storeFiles(files, ignore, store, last?.blobs ?? {}, withLfsAccess);
   const revision = revisionOf(target);
-  cache.save({ key, revision, treeDigest: store.putTree(tree), blobs });
+  cache.save({ key, revision, treeDigest: store.putTree(tree), ...rest });
   return { revision, tree };
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseBlobs } from './contents.ts';
+import { parseBlobs } from './blobs.ts';
 import { parseListing } from './listing.ts';
 import { parseAdvertisement } from './refs.ts';
 import { parseSubmoduleUrls } from './walk.ts';

@@ -4,10 +4,26 @@ import { download, type Repo } from './download.ts';
 import { type Listed, parseListing } from './listing.ts';
 import { type Remote, submoduleRemote } from './url.ts';
 
-/** A file by its path in the whole source, and the repository that has its content. */
+/** A commit of the source's repository or of a submodule. */
+export interface Checkout {
+  repo: Repo;
+  commit: string;
+  /** Where it lies in the source, with a closing slash, or `''`. */
+  prefix: string;
+  /** Git's name for its `.lfsconfig`. */
+  lfsConfig?: string;
+}
+
+/** A file by its path in the whole source. */
 export interface GitFile extends Listed {
   kind: Entry['kind'];
-  repo: Repo;
+  checkout: Checkout;
+}
+
+export interface Files {
+  files: GitFile[];
+  /** The paths of the submodules that were not fetched. */
+  submodules: string[];
 }
 
 export type OpenRepo = (remote: Remote, mountPath: string) => Repo;
@@ -15,16 +31,19 @@ export type OpenRepo = (remote: Remote, mountPath: string) => Repo;
 const limits = { depth: 10, submodules: 500 };
 
 /** Lists the files of a downloaded commit and, given `openSubmodule`, downloads and lists its submodules too. */
-export async function listFiles(root: Repo, rootCommit: string, openSubmodule?: OpenRepo): Promise<GitFile[]> {
+export async function listFiles(root: Repo, rootCommit: string, openSubmodule?: OpenRepo): Promise<Files> {
   const files: GitFile[] = [];
+  const unfetched = new Set<string>();
   let submodules = 0;
 
   async function walk(repo: Repo, commit: string, prefix: string, depth: number): Promise<void> {
     const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', `${commit}^{commit}`];
     const entries = parseListing(await repo.git(args, { repo: repo.dir }));
     const links = entries.filter((entry) => entry.kind === 'submodule');
+    const checkout = { repo, commit, prefix, lfsConfig: entries.find(({ path }) => path === '.lfsconfig')?.object };
     for (const { kind, ...entry } of entries) {
-      if (kind !== 'submodule') files.push({ ...entry, kind, path: prefix + entry.path, repo });
+      if (kind === 'submodule') unfetched.add(prefix + entry.path);
+      else files.push({ ...entry, kind, path: prefix + entry.path, checkout });
     }
     const gitmodules = entries.find((entry) => entry.path === '.gitmodules');
     if (!openSubmodule || !gitmodules || links.length === 0) return;
@@ -51,12 +70,13 @@ export async function listFiles(root: Repo, rootCommit: string, openSubmodule?: 
       } catch (error) {
         throw error instanceof UserError ? new UserError(`Submodule ${path}: ${error.message}`) : error;
       }
+      unfetched.delete(path);
       await walk(submodule, link.object, `${path}/`, depth + 1);
     }
   }
 
   await walk(root, rootCommit, '', 0);
-  return files;
+  return { files, submodules: [...unfetched] };
 }
 
 /** Reads `.gitmodules` as `config --list -z` prints it, into URLs by path. */

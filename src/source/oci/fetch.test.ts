@@ -67,7 +67,7 @@ test('selects a layer, and leaves out ignored files unless it is copied', async 
   const manifest = await registry.pushLayers('team/app', 'latest', layers);
   const { fetch } = fetcherAt(registry);
   const paths = async (spec) => Object.keys((await fetch(spec)).files);
-  expect(await paths({})).toEqual(['main.tf', 'notes.md']);
+  expect(await paths({})).toEqual(['main.tf', 'code.zip', 'notes.md']);
   expect(await paths({ ignore: '*.md' })).toEqual(['main.tf', 'code.zip']);
   expect(await paths({ ignore: '*.md', layerSelector: { operation: 'copy' } })).toEqual(Object.keys(all));
   expect(await paths({ layerSelector: { mediaType: 'x/own' } })).toEqual(['a/.sourceignore', 'notes.md']);

@@ -6,6 +6,7 @@ import type { FetchOptions } from '../fetch.ts';
 import { algorithmOf, verifyDigest } from '../fetch-digest.ts';
 import { rememberedTree } from '../fetch-memory.ts';
 import { quoted } from '../fetch-paths.ts';
+import { fluxIgnore } from '../flux-exclusions.ts';
 import { ignoreTexts, sourceIgnore } from '../ignore.ts';
 import type { Fetched, Tree } from '../tree.ts';
 import { basicCredentials } from './credentials.ts';
@@ -48,6 +49,13 @@ async function resolveRef(registry: Registry, ref: OciRepositorySpec['ref'] = {}
 }
 
 function withoutIgnored(tree: Tree, field: string | undefined, store: ContentStore): Tree {
-  const ignored = sourceIgnore(ignoreTexts(tree, store.read), field);
-  return new Map([...tree].filter(([path]) => !ignored(path)));
+  const texts = ignoreTexts(tree, store.read);
+  const [ignored, isIncidental] = [sourceIgnore(texts, field), fluxIgnore(texts, field)];
+  const kept = [...tree].filter(([path, { kind }]) => !ignored(kind === 'folder' ? `${path}/` : path));
+  return new Map(
+    kept.map(([path, entry]) => [
+      path,
+      isIncidental(path) ? { ...entry, incidental: true, bulk: store.size(entry.hash) } : entry,
+    ]),
+  );
 }

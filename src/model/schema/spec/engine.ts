@@ -4,7 +4,10 @@ import { flag } from '../common.ts';
 import { nameOf, otherNamespace } from './references.ts';
 
 export const engine = {
-  engine: z.enum(['tofu', 'opentofu', 'terraform']).describe('The engine to run. Default: OpenTofu.').optional(),
+  engine: z
+    .enum(['tofu', 'opentofu', 'terraform'])
+    .describe('The engine to run. Default: that of a version file, or else OpenTofu.')
+    .optional(),
   engineVersion: z
     .string()
     .regex(/^v?\d+\.\d+\.\d+(-[0-9A-Za-z.]+)?$/, 'must be a full version such as 1.9.1')
@@ -27,10 +30,12 @@ export const engine = {
     .describe('Settings for plans.')
     .optional(),
   upgradeOnInit: flag(
-    'Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too. Default: true.',
+    'Resolve modules and providers that are not pinned again, at most hourly and on replan, past a committed lock file too, with a warning. Default: true.',
   ),
   cliConfigSecretRef: z
     .strictObject({ name: nameOf('Secret').optional(), namespace: otherNamespace })
-    .describe("A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`.")
+    .describe(
+      "A Secret with the engine's CLI configuration. It has one key, which ends in `.tfrc`. No other Secret can be read from another namespace.",
+    )
     .optional(),
 };

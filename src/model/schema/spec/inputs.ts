@@ -40,7 +40,10 @@ export const inputs = {
     )
     .describe("Secrets, such as other objects' outputs, for the templates in `values`.")
     .optional(),
-  tfVarsFiles: z.array(z.string()).describe("Variable files, relative to the source's root.").optional(),
+  tfVarsFiles: z
+    .array(z.string())
+    .describe("Variable files, relative to the source's root. Without a sourceRef, they are relative to the manifest.")
+    .optional(),
   fileMappings: z
     .array(
       z.strictObject({

@@ -1,0 +1,48 @@
+// What `run` asks of its controller.
+import { keyOf } from '../model/objects.ts';
+import { pendingRun } from '../model/records.ts';
+import { destroys, isNew } from '../plan/hold.ts';
+import type { ControllerEvent, ControllerOptions } from '../reconcile/controller.ts';
+
+/** A command that is meant to end must do so even if planning itself changes the inputs. */
+const plansPerObject = 5;
+
+export function onceEach(checkDrift: boolean, newDataFolder: boolean) {
+  const jobsAtStart = new Map<string, number>();
+  const plans = new Map<string, number>();
+  /**
+   * On a new data folder, a first plan that destroys is not held. It goes last instead: only the plans of the other
+   * objects show whether one of them uses the same state.
+   */
+  const turns = new Map<string, 'deferred' | 'due'>();
+
+  const demandFor: ControllerOptions['demandFor'] = (object, ledger) => {
+    const key = keyOf(object);
+    const after = jobsAtStart.get(key) ?? ledger.jobs;
+    jobsAtStart.set(key, after);
+    const plan = pendingRun(ledger)?.plan;
+    if (newDataFolder && plan && isNew(ledger) && destroys(plan) && !turns.has(key)) turns.set(key, 'deferred');
+    return {
+      timers: false,
+      apply: turns.get(key) !== 'deferred',
+      exhausted: (plans.get(key) ?? 0) >= plansPerObject,
+      newDataFolder: newDataFolder || undefined,
+      retryAfter: after,
+      checkAfter: checkDrift ? after : undefined,
+    };
+  };
+
+  return {
+    demandFor,
+    onEvent(event: ControllerEvent): void {
+      const key = keyOf(event.object);
+      if (event.type === 'job-started' && event.claim.kind === 'plan') plans.set(key, (plans.get(key) ?? 0) + 1);
+    },
+    /** Lets the deferred applies go ahead, and returns their objects. */
+    releaseDeferred(): string[] {
+      const keys = [...turns].flatMap(([key, turn]) => (turn === 'deferred' ? key : []));
+      for (const key of keys) turns.set(key, 'due');
+      return keys;
+    },
+  };
+}

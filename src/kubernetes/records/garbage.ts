@@ -1,0 +1,53 @@
+// What a commit leaves without a use.
+import type { ObjectName, Terraform } from '../../model/objects.ts';
+import { inUse, type Ledger, type Run } from '../../model/records.ts';
+import { resourceKindOf } from '../blobs.ts';
+import type { Cluster } from '../cluster.ts';
+import { type Kind, kinds } from '../kinds.ts';
+import { jobName, labels, storedFor } from '../names.ts';
+import { anyLedgerIn } from '../run-resource.ts';
+import type { Runs } from './runs.ts';
+
+/** Fewer than on a machine of one's own: each run is a few objects in etcd. */
+const clusterHistoryLimit = 10;
+
+/** The Secrets and ConfigMaps that the records name, each as `Kind/name`. */
+export function namedBy(ledger: Ledger, history: Run[]): Set<string> {
+  const { blobs, jobs } = inUse(ledger, history);
+  return new Set([
+    ...blobs.flatMap(({ kind, at = [] }) => at.map((name) => `${resourceKindOf(kind)}/${name}`)),
+    ...jobs.map((id) => `Secret/${jobName(id)}`),
+  ]);
+}
+
+export interface Garbage {
+  kind: Kind;
+  name: ObjectName & { resourceVersion?: string };
+}
+
+/** It is chosen before the commit, and deleted only if unchanged, so that it cannot take what a later job stores. */
+export function garbageOf(cluster: Cluster, runs: Runs, object: Terraform, ledger: Ledger): Garbage[] {
+  const oldest = (ledger.run?.number ?? 0) - clusterHistoryLimit;
+  const history = runs.storedFor(object, 'history');
+  const expired = history.filter(({ status }) => (status?.run?.number ?? Number.POSITIVE_INFINITY) <= oldest);
+  const names = namedBy(
+    ledger,
+    history.flatMap((run) => (expired.includes(run) ? [] : (run.status?.run ?? []))),
+  );
+
+  // What an earlier object of the name stored is the sweep's to collect: its records may yet be restored.
+  const unused = (['Secret', 'ConfigMap'] as const).flatMap((kind) =>
+    cluster.data[kind]
+      .group(storedFor(object))
+      .filter(
+        ({ metadata }) => metadata.labels?.[labels.owner] === object.uid && !names.has(`${kind}/${metadata.name}`),
+      )
+      .map(({ metadata }) => ({ kind: kinds[kind], name: metadata })),
+  );
+  // No sweep takes a snapshot, and rescued state has no label. They go once they have aged out of the ledger.
+  const agedOut = (anyLedgerIn(runs.latestOf(object))?.snapshots ?? [])
+    .flatMap(({ blob }) => blob.at ?? [])
+    .filter((name) => !names.has(`Secret/${name}`) && !unused.some((own) => own.name.name === name))
+    .map((name) => ({ kind: kinds.Secret, name: { namespace: object.namespace, name } }));
+  return [...unused, ...agedOut, ...expired.map(({ metadata }) => ({ kind: kinds.TerraformRun, name: metadata }))];
+}

@@ -1,0 +1,162 @@
+// Ledgers and history as TerraformRuns, and blobs as Secrets.
+import { LRUCache } from 'lru-cache';
+import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { Ledger, Run } from '../../model/records.ts';
+import { type Peer, stateInUse } from '../../plan/conflicts/peers.ts';
+import type { Records } from '../../reconcile/ports.ts';
+import { unless } from '../api.ts';
+import { getBlob, resourceKindOf } from '../blobs.ts';
+import type { Cluster } from '../cluster.ts';
+import { kinds } from '../kinds.ts';
+import { annotations, belongingTo, labels, ownerNameOf, storedFor } from '../names.ts';
+import {
+  anyLedgerIn,
+  approvalIn,
+  blankLatest,
+  historyRun,
+  latestRunOf,
+  ledgerIn,
+  type RunResource,
+} from '../run-resource.ts';
+import type { Terraforms } from '../terraforms.ts';
+import { createBackups } from './backups.ts';
+import { garbageOf } from './garbage.ts';
+import { createInheritance } from './inherit.ts';
+import { watchRuns } from './runs.ts';
+
+export function createRecords(cluster: Cluster, terraforms: Terraforms) {
+  const { api } = cluster;
+  const runs = watchRuns(cluster);
+  const backups = createBackups(api, runs);
+  const inheritance = createInheritance(cluster, backups, terraforms);
+  const blobs = new LRUCache<string, Buffer>({
+    maxSize: 32 * 2 ** 20,
+    sizeCalculation: (content) => content.length + 200,
+  });
+
+  /** By namespace, the names that have records and whose objects are gone or being deleted. */
+  const leaving = new Map<string, Set<string>>();
+  cluster.subscribe((id) => {
+    if (!id.startsWith('Terraform/')) return;
+    const name = nameFromKey(id.slice('Terraform/'.length));
+    const names = leaving.get(name.namespace) ?? new Set<string>();
+    if (terraforms.isLeaving(name) && runs.storedFor(name).length) leaving.set(name.namespace, names.add(name.name));
+    else names.delete(name.name);
+  });
+
+  async function fetchLatest(object: Terraform): Promise<RunResource | undefined> {
+    const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(object));
+    if (latest) runs.put(latest);
+    else runs.forget(latestRunOf(object));
+    return latest;
+  }
+
+  async function archive(object: Terraform, run: Run): Promise<void> {
+    const blank = historyRun(object, run);
+    let resource = await unless(api.create(kinds.TerraformRun, blank), 409);
+    if (!resource) {
+      // Its copy for backups is that of another run, or of an earlier try, and cannot be changed.
+      await api.remove(kinds.TerraformRun, blank.metadata);
+      resource = await api.create(kinds.TerraformRun, blank);
+    }
+    runs.put(await api.replace(kinds.TerraformRun, { ...resource, status: { owner: object.uid, run } }, 'status'));
+  }
+
+  async function commit(object: Terraform, version: string | undefined, next: Ledger, retired?: Run) {
+    let latest = runs.latestOf(object);
+    if (version === undefined) latest = await unless(api.create(kinds.TerraformRun, blankLatest(object)), 409);
+    else if (latest?.metadata.resourceVersion !== version) return false;
+    if (latest && retired) await archive(object, retired);
+    const garbage = next.claim ? [] : garbageOf(cluster, runs, object, next);
+    const { run, ...ledger } = next;
+    const status = { owner: object.uid, run, ledger };
+    const written =
+      latest && (await unless(api.replace(kinds.TerraformRun, { ...latest, status }, 'status'), 404, 409));
+    if (written) runs.put(written);
+    else await fetchLatest(object);
+    // What cannot be deleted now is garbage at the next commit too.
+    if (written) await Promise.allSettled(garbage.map(({ kind, name }) => api.remove(kind, name)));
+    return Boolean(written);
+  }
+
+  const load: Records['load'] = async (object) => {
+    const latest = runs.latestOf(object) ?? (await fetchLatest(object));
+    const stored = { version: latest?.metadata.resourceVersion, approval: approvalIn(latest) };
+    const earlier = await inheritance(object, latest);
+    // The namespace of a deleted object may take no new records. A job's claim commits them.
+    if (!earlier || object.deletion) return { ...stored, ledger: earlier ?? ledgerIn(latest, object) };
+    await commit(object, stored.version, earlier);
+    return load(object);
+  };
+
+  /** Each step can be repeated, and the old records go last. */
+  async function rename(from: Peer, object: Terraform, version: string | undefined, ledger: Ledger): Promise<boolean> {
+    for (const { metadata } of runs.storedFor(object, 'history')) await api.remove(kinds.TerraformRun, metadata);
+    for (const { status } of runs.storedFor(from, 'history')) if (status?.run) await archive(object, status.run);
+    if (!(await commit(object, version, ledger))) return false;
+    await finishRename(from, object);
+    return true;
+  }
+
+  async function finishRename(from: ObjectName, object: Terraform): Promise<void> {
+    // An object that has come back under the old name keeps what is still stored for it.
+    if (!terraforms.isLeaving(from)) return;
+    for (const { metadata } of cluster.data.Secret.group(storedFor(from))) {
+      const record = metadata.labels?.[labels.record] ?? '';
+      await unless(api.patch(kinds.Secret, metadata, { metadata: belongingTo(object, record) }), 404);
+    }
+    for (const { metadata } of runs.storedFor(from)) {
+      await api.remove(kinds.TerraformRun, metadata);
+      runs.forget(metadata);
+    }
+  }
+
+  const records: Records = {
+    load,
+    commit,
+    rename,
+    finishRename,
+
+    async peersOn(object, state) {
+      return runs.onState(state).flatMap((resource) => {
+        const [name, ledger] = [ownerNameOf(resource.metadata), anyLedgerIn(resource)];
+        if (!name || !ledger || keyOf(name) === keyOf(object)) return [];
+        // Another tenant can name any location, but knows a lineage only if it can read the state.
+        const proved =
+          name.namespace === object.namespace || (state.lineage && stateInUse(ledger)?.lineage === state.lineage);
+        return proved ? { ...name, ledger } : [];
+      });
+    },
+
+    async departed(object) {
+      const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
+      const peers: Peer[] = [];
+      for (const name of names.filter((old) => terraforms.isLeaving(old) && terraforms.isYounger(object, old))) {
+        const ledger = anyLedgerIn(runs.latestOf(name)) ?? (await backups.newest(name));
+        if (ledger) peers.push({ ...name, ledger });
+      }
+      return peers;
+    },
+
+    async hasBlob({ namespace }, { kind, hash, at = [] }) {
+      const holds = (part?: { metadata: { annotations?: Record<string, string> } }) =>
+        part?.metadata.annotations?.[annotations.hash] === hash;
+      const resource = resourceKindOf(kind);
+      for (const name of at) {
+        const part = { namespace, name };
+        if (!holds(cluster.data[resource].get(part)) && !holds(await api.get(kinds[resource], part))) return false;
+      }
+      return true;
+    },
+
+    async readBlob(object, ref) {
+      const key = keyOf(object) + ref.hash;
+      const content = blobs.get(key) ?? (await getBlob(api, object.namespace, ref));
+      if (content) blobs.set(key, content);
+      return content;
+    },
+  };
+  return { records, runs, backups };
+}
+
+export type ClusterRecords = ReturnType<typeof createRecords>;

@@ -1,0 +1,77 @@
+// Collects what no commit will: source bundles that no ledger names, and what is of no more use of objects that are gone.
+import { keyOf, type ObjectName } from '../../model/objects.ts';
+import { treesInUse } from '../../model/records.ts';
+import { isWorthKeeping } from '../../plan/inheritance.ts';
+import type { ContentStore } from '../../source/content-store.ts';
+import type { Cluster } from '../cluster.ts';
+import { type Kind, type KubeObject, kinds } from '../kinds.ts';
+import { annotations, labels, ownerNameOf } from '../names.ts';
+import { anyLedgerIn } from '../run-resource.ts';
+import type { Terraforms } from '../terraforms.ts';
+import { namedBy } from './garbage.ts';
+import type { ClusterRecords } from './records.ts';
+
+/** Answers each question about a name once in a sweep. */
+function once<T>(ask: (name: ObjectName) => Promise<T>) {
+  const answers = new Map<string, Promise<T>>();
+  return (name: ObjectName): Promise<T> => {
+    const answer = answers.get(keyOf(name)) ?? ask(name);
+    answers.set(keyOf(name), answer);
+    return answer;
+  };
+}
+
+export function createSweeper(
+  cluster: Cluster,
+  terraforms: Terraforms,
+  { runs, backups }: ClusterRecords,
+  store: ContentStore,
+) {
+  const { api } = cluster;
+  let suspects = new Set<string | undefined>();
+
+  /** Something goes once two sweeps in a row find it unused, so that a job being prepared keeps its files. */
+  return async function sweep(fetched: string[]): Promise<void> {
+    const uidOf = once(terraforms.uidOf);
+    const ledgerOf = once(async (name) => anyLedgerIn(runs.latestOf(name)) ?? backups.newest(name));
+    const isForgotten = async (name: ObjectName) => {
+      const ledger = await ledgerOf(name);
+      return ledger !== undefined && !isWorthKeeping(ledger) && !(await uidOf(name));
+    };
+    const namedFor = once(async (name) => {
+      const ledger = await ledgerOf(name);
+      const history = runs.storedFor(name, 'history').flatMap(({ status }) => status?.run ?? []);
+      return ledger ? namedBy(ledger, history) : new Set<string>();
+    });
+
+    const trees: string[][] = [];
+    const found: { kind: Kind; object: KubeObject }[] = [];
+    for (const run of runs.all()) {
+      const name = ownerNameOf(run.metadata);
+      const ledger = name && (await ledgerOf(name));
+      if (name && (await isForgotten(name))) found.push({ kind: kinds.TerraformRun, object: run });
+      else if (ledger) trees.push(...treesInUse(ledger).map((tree) => [name.namespace, tree]));
+    }
+    const named = new Set(trees.map(String));
+
+    async function isUnused(kind: string, { metadata }: KubeObject): Promise<boolean> {
+      const { [labels.record]: record, [labels.owner]: owner } = metadata.labels ?? {};
+      if (record === 'source')
+        return !named.has(String([metadata.namespace, metadata.annotations?.[annotations.hash]]));
+      const name = ownerNameOf(metadata);
+      // A snapshot may be all that a restore has brought back so far.
+      if (!name || !owner || record === 'snapshot' || (await uidOf(name)) === owner) return false;
+      return !(await namedFor(name)).has(`${kind}/${metadata.name}`);
+    }
+
+    for (const kind of ['Secret', 'ConfigMap'] as const) {
+      for (const object of cluster.data[kind].group('stored'))
+        if (await isUnused(kind, object)) found.push({ kind: kinds[kind], object });
+    }
+
+    const earlier = suspects;
+    suspects = new Set(found.map(({ object }) => object.metadata.uid));
+    for (const { kind, object } of found) if (earlier.has(object.metadata.uid)) await api.remove(kind, object.metadata);
+    store.collect([...fetched, ...trees.flatMap(([, tree]) => tree ?? [])], Date.now() - 3_600_000);
+  };
+}

@@ -1,0 +1,66 @@
+// Reads states and source artifacts for `nigari migrate --check`.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, posix } from 'node:path';
+import { type StateSecret, stateInSecrets } from '../../engine/stored/kubernetes.ts';
+import { writerOf } from '../../engine/stored/writer.ts';
+import { idOf, type Terraform } from '../../model/objects.ts';
+import { sourceOf } from '../../model/spec.ts';
+import { versionFileFor } from '../../reconcile/version-file.ts';
+import { archiveLimits, readArchive } from '../../source/archive.ts';
+import { openContentStore } from '../../source/content-store.ts';
+import { get, readBody } from '../../source/http.ts';
+import { type SourceView, viewOf } from '../../source/tree.ts';
+import type { Api } from '../api.ts';
+import { kinds, sourceKinds } from '../kinds.ts';
+import type { EngineFacts } from './engine-forecast.ts';
+
+/** A Service has no address outside the cluster, but the API server passes a request on to it. */
+async function download(api: Api, url: URL, signal: AbortSignal): Promise<Buffer> {
+  const [, service, namespace] = /^([^.]+)\.([^.]+)\.svc(\.|$)/.exec(url.hostname) ?? [];
+  const proxy = `/api/v1/namespaces/${namespace}/services/${service}:${url.port || 80}/proxy${url.pathname}`;
+  const reply = service
+    ? { url, message: await api.open('GET', proxy, { accept: '*/*', signal }) }
+    : await get(url, { signal });
+  return readBody(reply, archiveLimits.downloadBytes);
+}
+
+/** What cannot be read is left out, and the forecast says so. */
+export function engineFactsReader(api: Api) {
+  const dir = mkdtempSync(join(tmpdir(), 'nigari-migrate-'));
+  const store = openContentStore(dir);
+  const views = new Map<string, Promise<SourceView | undefined>>();
+
+  async function fetchView(object: Terraform): Promise<SourceView | undefined> {
+    const [ref, kind] = [sourceOf(object), object.spec.sourceRef?.kind];
+    const source = ref && kind && (await api.get<{ status?: { artifact?: { url?: string } } }>(sourceKinds[kind], ref));
+    const url = source?.status?.artifact?.url;
+    if (!url) return undefined;
+    const signal = AbortSignal.timeout(30_000);
+    return viewOf(await readArchive(await download(api, new URL(url), signal), store, signal), store.read);
+  }
+
+  function viewFor(object: Terraform): Promise<SourceView | undefined> {
+    const ref = sourceOf(object);
+    const id = ref ? idOf(ref.kind, ref) : '';
+    const view = views.get(id) ?? fetchView(object).catch(() => undefined);
+    views.set(id, view);
+    return view;
+  }
+
+  async function writerIn(namespace: string, secret: string) {
+    return writerOf(await stateInSecrets(secret, (name) => api.get<StateSecret>(kinds.Secret, { namespace, name })));
+  }
+
+  return {
+    async read(object: Terraform, stateSecret: string | undefined): Promise<EngineFacts> {
+      const { spec, namespace } = object;
+      const view = await viewFor(object);
+      return {
+        writer: stateSecret ? await writerIn(namespace, stateSecret).catch(() => undefined) : undefined,
+        source: view && { versionFile: versionFileFor(spec, view, posix.join('/', spec.path ?? '')) },
+      };
+    },
+    close: () => rmSync(dir, { recursive: true, force: true }),
+  };
+}

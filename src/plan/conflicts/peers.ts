@@ -1,0 +1,19 @@
+// What one object may know of another.
+import type { ObjectName, Terraform } from '../../model/objects.ts';
+import type { Ledger } from '../../model/records.ts';
+import type { SeenState } from '../../model/recovery.ts';
+import { neverApplies } from '../approval.ts';
+
+/** Another object's records. The object itself may be gone. */
+export interface Peer extends ObjectName {
+  ledger: Ledger;
+  /** It came through a pipe, and is only known to be missing from a later one. */
+  piped?: boolean;
+}
+
+/** The state that the object's last job found, whether or not it is the one that it should have. */
+export const stateInUse = (ledger: Ledger): SeenState | undefined => ledger.strayed?.seen ?? ledger.state;
+
+/** Whether the object may write state, now or once it is resumed. */
+export const mayApply = (object: Terraform | undefined): boolean =>
+  object !== undefined && object.problem?.reason !== 'ManifestMissing' && !neverApplies(object.spec);

@@ -1,0 +1,21 @@
+// Everything that may warn of a plan, or hold it. It also runs for a plan without changes.
+
+import type { PlanContent } from '../engine/plan-json.ts';
+import type { State } from '../engine/state.ts';
+import { checkEmptyModule } from './accidents.ts';
+import type { Context } from './context.ts';
+import { checkEngine } from './engine-check.ts';
+import { checkOmittedFiles } from './omitted-files.ts';
+import type { Prepared } from './prepare.ts';
+import { checkProtectPatterns } from './protect-patterns.ts';
+import { checkProviderLock } from './provider-lock.ts';
+import { warn } from './warnings.ts';
+
+export async function checkPlan(context: Context, { committedLock }: Prepared, state: State, plan?: PlanContent) {
+  for (const warning of context.job.inputs.warnings ?? []) warn(context, warning);
+  await checkEngine(context, state, Boolean(plan));
+  checkProviderLock(context, committedLock);
+  checkProtectPatterns(context, state, plan);
+  checkOmittedFiles(context, plan);
+  if (plan) checkEmptyModule(context, state, plan);
+}
