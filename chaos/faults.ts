@@ -1,8 +1,10 @@
 // Each kind of fault, and the evidence that it landed.
+
 import { setTimeout } from 'node:timers/promises';
 import { readyOf } from '../src/model/status.ts';
 import { kill } from '../test/support/scratch.ts';
 import type { Outage } from './backend.ts';
+import { mistakes } from './mistakes.ts';
 import { isAlive } from './processes.ts';
 import type { Rig } from './rig.ts';
 import type { Fault, Kind } from './schedule.ts';
@@ -52,6 +54,7 @@ const breakBackend =
   };
 
 export const injections: Record<Kind, Injection> = {
+  ...mistakes,
   async 'kill-controller'({ nigari }, { proceed, lingerMs }) {
     if (!(await nigari.kill())) return false;
     proceed();

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { serveArtifacts } from '../bench/rigs/artifacts.ts';
-import { createApi } from '../src/kubernetes/api.ts';
+import { type Api, createApi } from '../src/kubernetes/api.ts';
+import { clusterClient } from '../src/kubernetes/client.ts';
 import { connectionFor } from '../src/kubernetes/config.ts';
-import { type DataResource, kinds, sourceKinds } from '../src/kubernetes/kinds.ts';
+import { type DataResource, type KubeObject, kinds, sourceKinds } from '../src/kubernetes/kinds.ts';
 import type { TerraformResource } from '../src/kubernetes/terraform-resource.ts';
 import { installNigari, kubeconfigFor, api as request, startCluster } from '../test/support/cluster.ts';
 import { startNode } from '../test/support/node.ts';
@@ -11,6 +12,7 @@ import { toolBin, toolsDir } from '../test/support/tools.ts';
 import { mountDisk } from './disk.ts';
 import { type Home, terraformWith } from './home.ts';
 import type { LaneSpec } from './schedule.ts';
+import { within } from './wait.ts';
 
 /** One control plane for all lanes. */
 export async function startControlPlane() {
@@ -41,6 +43,31 @@ async function createTenant({ cluster }: ControlPlane, namespace: string) {
   });
 }
 
+/** As docs/backup.md has it: without status, uid or owners, and with the Terraform objects last. */
+async function restoreNamespace(api: Api, namespace: string, withoutState: boolean): Promise<void> {
+  const saved = [];
+  for (const kind of [kinds.Secret, kinds.TerraformRun, kinds.Terraform])
+    for (const object of await api.list<KubeObject & { status?: unknown }>(kind, namespace))
+      saved.push({ kind, object });
+  for (const {
+    kind,
+    object: {
+      metadata: { name },
+    },
+  } of saved) {
+    if (kind === kinds.Terraform) await api.patch(kind, { namespace, name }, { metadata: { finalizers: null } });
+    await api.remove(kind, { namespace, name });
+  }
+  for (const {
+    kind,
+    object: { status, metadata, ...rest },
+  } of saved) {
+    const { name, labels, annotations } = metadata;
+    if (!withoutState || !name.startsWith('tfstate-'))
+      await api.create(kind, { ...rest, metadata: { namespace, name, labels, annotations } });
+  }
+}
+
 /** A namespace with a controller of its own. Process runners work on a disk that can be filled. */
 export async function kubernetesHome(
   spec: LaneSpec,
@@ -65,20 +92,33 @@ export async function kubernetesHome(
   }
   busy.delete(spec);
 
-  let generation: number | undefined;
+  const read = (object: string) => api.get<TerraformResource>(kinds.Terraform, { namespace, name: object });
+  /** Waits for a restart of the API server to end, and allows none meanwhile. */
+  async function undisturbed(work: () => Promise<void>): Promise<void> {
+    busy.add(spec);
+    await within(120_000, () => !busy.has(plane.restart));
+    await work().finally(() => busy.delete(spec));
+  }
+
   return {
     controller: ['controller', '--kubeconfig', identity, '-n', namespace, '--runner', home, '--engine', engine],
     flags: ['--kubeconfig', cluster.kubeconfig, '-n', namespace],
     disk: home === 'process' ? mountDisk(join(dir, 'tmp')) : undefined,
-    async declare(declared) {
-      const object = terraformWith({ ...declared, sourceRef: { kind: 'GitRepository', name: 'app' } });
-      await api.apply(kinds.Terraform, name, object);
-      generation = (await api.get<TerraformResource>(kinds.Terraform, name))?.metadata.generation;
+    async declare(declared, name) {
+      const object = terraformWith({ ...declared, sourceRef: { kind: 'GitRepository', name: 'app' } }, name);
+      await api.apply(kinds.Terraform, { namespace, name }, object);
     },
-    async status() {
-      const status = (await api.get<TerraformResource>(kinds.Terraform, name))?.status;
-      return (status?.observedGeneration ?? 0) >= (generation ?? 1) ? status : undefined;
+    remove: (name) =>
+      undisturbed(async () => {
+        await api.remove(kinds.Terraform, { namespace, name });
+        await within(60_000, async () => !(await read(name)));
+      }),
+    restore: (withoutState) => undisturbed(() => restoreNamespace(api, namespace, withoutState)),
+    async status(name) {
+      const resource = await read(name);
+      return resource?.status?.observedGeneration === resource?.metadata.generation ? resource?.status : undefined;
     },
+    hasJob: async () => Boolean((await clusterClient(api).get(name))?.ledger.claim),
     async state() {
       const secret = await api.get<DataResource>(kinds.Secret, { namespace, name: 'tfstate-default-app' });
       const packed = secret?.data?.tfstate;

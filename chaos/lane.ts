@@ -60,6 +60,17 @@ async function converge(rig: Rig, injector: Injector, auto: boolean): Promise<vo
   }
 }
 
+/** Makes the next mistake, if one is due. No write is approved meanwhile, whatever the spec says. */
+async function disturb(rig: Rig, injector: Injector, wanted: Wanted): Promise<void> {
+  const before = rig.journal.landed.length;
+  if (rig.journal.violations.length) return;
+  rig.checker.startRound(wanted, false);
+  injector.allow(1);
+  await injector.at(rig, 'at-rest');
+  injector.allow(0);
+  if (rig.journal.landed.length > before) await converge(rig, injector, true);
+}
+
 export async function runLane(
   spec: LaneSpec,
   faults: Fault[],
@@ -67,7 +78,7 @@ export async function runLane(
 ): Promise<Journal> {
   const injector = createInjector(faults);
   const rig: Rig = await createRig(spec, dir, plane, (phase, call) => injector.at(rig, phase, call));
-  const { journal, home, backend } = rig;
+  const { journal, backend } = rig;
   const backendConfig = backend && { customConfiguration: backend.configuration };
   let wanted: Wanted = {};
   let barren = 0;
@@ -79,14 +90,13 @@ export async function runLane(
     journal.note(`ROUND ${round}, ${auto ? 'auto' : 'manual'}: ${JSON.stringify(wanted)}`);
     rig.checker.startRound(wanted, auto);
     injector.allow(faultsPerRound);
-    const declared = { vars: [{ name: 'things', value: wanted }], approvePlan: auto ? 'auto' : '', backendConfig };
-    // Another lane may be restarting the API server.
-    const declare = () => home.declare(declared).then(() => true);
-    if (!(await within(120_000, () => declare().catch(() => false)))) await declare();
+    rig.declared = { vars: [{ name: 'things', value: wanted }], approvePlan: auto ? 'auto' : '', backendConfig };
+    await rig.declare(rig.declared);
     if (round === 1) rig.nigari.start();
 
     const before = journal.landed.length;
     await converge(rig, injector, auto);
+    await disturb(rig, injector, wanted);
     if (!journal.violations.length) journal.counts.rounds++;
     barren = journal.landed.length > before ? 0 : barren + 1;
     if (barren >= barrenRounds)

@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { builtImage } from '../test/support/image.ts';
 import { installTools, repoRoot } from '../test/support/tools.ts';
 import { readOptions } from './options.ts';
+import { anyStuck } from './stuck.ts';
 
 const { keep } = readOptions();
 installTools();
@@ -27,5 +28,5 @@ const child = spawn('setpriv', ['--pdeathsig=KILL', ...namespaces, ...init, ...r
   stdio: ['ignore', 'inherit', 'inherit'],
 });
 const [code] = await once(child, 'exit');
-if (code === 0 && !keep) rmSync(scratch, { recursive: true, force: true });
+if (code === 0 && !keep && !anyStuck(scratch)) rmSync(scratch, { recursive: true, force: true });
 process.exitCode = code ?? 1;

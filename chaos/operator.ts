@@ -2,6 +2,7 @@
 import { readyOf, type Status } from '../src/model/status.ts';
 import { nameIn } from './module.ts';
 import type { Rig } from './rig.ts';
+import { keepEvidence } from './stuck.ts';
 
 /** How long a trouble that should pass by itself is given, once no fault is in force and no engine runs. */
 const patienceMs = { lock: 4000, other: 20_000 };
@@ -75,6 +76,11 @@ export async function attend(rig: Rig, status: Status, auto: boolean, idleMs: nu
   else if (reason === 'LockHeld' && idleMs > patienceMs.lock) await type('force-unlock');
   else if (!auto && status.plan?.pending && /Planned|DriftDetected/.test(reason ?? '')) await approve(rig);
   else if (idleMs < patienceMs.other || reason === 'Progressing') return false;
-  else await type('reconcile', `reconcile (stuck at ${reason})`);
+  // A retry can wait long for a new pod or for the API server. One that never ends keeps its round from converging.
+  else if (await rig.home.hasJob().catch(() => true)) return false;
+  else {
+    await keepEvidence(rig, status);
+    await type('reconcile', `reconcile (stuck at ${reason})`);
+  }
   return true;
 }

@@ -22,6 +22,9 @@ export function summarize({ seed, faults }: Options, journals: Journal[], second
     approvals: total('approvals'),
     audits: total('audits'),
     interventions,
+    stuck: journals.flatMap(({ lane, file, stuck }) =>
+      stuck.map((each) => ({ lane: lane.name, ...each, journal: file })),
+    ),
     violations: journals.flatMap(({ lane, file, violations }) =>
       violations.map((violation) => ({
         lane: lane.name,
@@ -52,9 +55,13 @@ export function render(summary: Summary): string {
   return [
     `Seed ${seed}: ${landed.length} faults landed in ${seconds}s (${missed} tries missed). ${machine}.`,
     tally(landed, ['embedded', 'process', 'pod', 'tofu', 'terraform']),
-    tally(landed, ['planning', 'approved', 'before-apply', 'create-sent', 'create-done', 'saving']),
+    tally(landed, ['planning', 'approved', 'before-apply', 'create-sent', 'create-done', 'saving', 'at-rest']),
     interventions.length ? table([['INTERVENTION', 'TIMES'], ...interventions]) : 'No interventions.',
     `${rounds} rounds converged, with ${writes} writes at the provider, ${approvals} approvals and ${audits} audits of state.`,
+    ...summary.stuck.map(
+      ({ lane, reason, evidence, journal }) =>
+        `STUCK in ${lane} at ${reason}\nEvidence:      ${evidence}\nWhole journal: ${journal}`,
+    ),
     ...violations.map(({ lane, rule, message, before, journal, again }) =>
       [
         `VIOLATION in ${lane} (${rule}): ${message}`,

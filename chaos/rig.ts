@@ -1,4 +1,5 @@
 // Everything that one lane runs on.
+
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { engineEnv } from '../test/support/tools.ts';
@@ -13,6 +14,7 @@ import { isEngine, processesOf } from './processes.ts';
 import { type Provider, startProvider } from './provider.ts';
 import type { LaneSpec, Phase } from './schedule.ts';
 import type { Call } from './serve.ts';
+import { within } from './wait.ts';
 
 /** Called as each phase comes up. The engine's call is not answered until this resolves. */
 export type AtPhase = (phase: Phase, call?: Call) => Promise<void>;
@@ -51,11 +53,18 @@ export async function createRig(spec: LaneSpec, dir: string, plane: () => Promis
     backend,
     home,
     at,
+    /** The spec of the round. */
+    declared: {} as Record<string, unknown>,
+    async declare(spec: Record<string, unknown>, name = 'app'): Promise<void> {
+      // Another lane may be restarting the API server.
+      const declare = () => home.declare(spec, name).then(() => true);
+      if (!(await within(120_000, () => declare().catch(() => false)))) await declare();
+    },
     nigari: nigariIn(home, dir, cliConfig, journal),
     processes,
     engine: () => processes().find(isEngine),
     /** Nothing while the API server is down or the disk is too full to read. */
-    status: () => home.status().catch(() => undefined),
+    status: (name = 'app') => home.status(name).catch(() => undefined),
     /** Nothing if it cannot be read just now. */
     idsInState: async () => (backend ? idsIn(backend.state) : home.state().then(idsIn, () => undefined)),
   };

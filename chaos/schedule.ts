@@ -27,12 +27,14 @@ export const lanes = [
   lane('pod', 'terraform', 'default'),
 ];
 
-export type Phase = 'planning' | 'approved' | 'before-apply' | 'create-sent' | 'create-done' | 'saving';
+export type Phase = 'planning' | 'approved' | 'before-apply' | 'create-sent' | 'create-done' | 'saving' | 'at-rest';
 
 const anywhere = () => true;
 const overHttp = ({ backend }: LaneSpec) => backend === 'http';
 
-const catalogue = {
+type Catalogue = Record<string, { weight: number; fits(lane: LaneSpec): boolean }>;
+
+const failures = {
   'kill-controller': { weight: 2, fits: anywhere },
   // A pod's runner is its first process, and cannot die alone.
   'kill-runner': { weight: 2, fits: ({ home }) => home !== 'pod' },
@@ -43,9 +45,22 @@ const catalogue = {
   // It hits every lane of the cluster, though it is counted for one.
   'api-server-restart': { weight: 1, fits: ({ home }) => home !== 'embedded' },
   cancel: { weight: 2, fits: anywhere },
-} satisfies Record<string, { weight: number; fits(lane: LaneSpec): boolean }>;
+} satisfies Catalogue;
 
+/** What people do between two rounds. */
+const mistakes = {
+  restore: { weight: 1, fits: anywhere },
+  rename: { weight: 1, fits: anywhere },
+  // A data folder gives each object a state file of its own.
+  'shared-state': { weight: 1, fits: (spec) => overHttp(spec) || spec.home !== 'embedded' },
+  'second-command': { weight: 1, fits: ({ home }) => home === 'embedded' },
+} satisfies Catalogue;
+
+const catalogue = { ...failures, ...mistakes };
+
+export type Mistake = keyof typeof mistakes;
 export type Kind = keyof typeof catalogue;
+export const isMistake = (kind: Kind): kind is Mistake => kind in mistakes;
 export const kinds = Object.keys(catalogue) as Kind[];
 
 export interface Fault {
@@ -58,6 +73,7 @@ export interface Fault {
 }
 
 function phasesFor(kind: Kind, spec: LaneSpec): Phase[] {
+  if (isMistake(kind)) return ['at-rest'];
   const phases: Phase[] = ['planning', 'before-apply', 'create-sent', 'create-done', 'create-done'];
   // Right after an approval there is no engine yet to kill or to interrupt.
   if (!kind.startsWith('kill-runner') && kind !== 'cancel') phases.push('approved');

@@ -1,11 +1,17 @@
 import { execFile } from 'node:child_process';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createChecker } from '../chaos/checker.ts';
-import { kinds } from '../chaos/schedule.ts';
+import { createJournal } from '../chaos/journal.ts';
+import { attend } from '../chaos/operator.ts';
+import { kinds, lanes } from '../chaos/schedule.ts';
+import { anyStuck } from '../chaos/stuck.ts';
+import { tempDir } from './support/folders.ts';
 import { repoRoot } from './support/tools.ts';
 
 test('every kind of fault, in both homes and on both engines, breaks no rule', { timeout: 400_000 }, async () => {
-  const args = ['--import=tsx', 'chaos/main.ts', '--seed=3', '--faults=12', '--json'];
+  const args = ['--import=tsx', 'chaos/main.ts', '--seed=45', '--faults=16', '--json'];
   const { error, stdout, stderr } = await new Promise((resolve) => {
     const child = execFile(process.execPath, args, { cwd: repoRoot }, (error, stdout, stderr) =>
       resolve({ error, stdout, stderr }),
@@ -18,12 +24,28 @@ test('every kind of fault, in both homes and on both engines, breaks no rule', {
 
   expect(violations).toEqual([]);
   expect(error).toBeNull();
-  expect(landed).toHaveLength(12);
+  expect(landed).toHaveLength(16);
   expect(seen('kind')).toEqual(new Set(kinds));
   expect(seen('home')).toEqual(new Set(['embedded', 'process', 'pod']));
   expect(seen('engine')).toEqual(new Set(['tofu', 'terraform']));
   expect(approvals).toBeGreaterThan(0);
   expect(interventions.import).toBeGreaterThan(0);
+});
+
+test('an object is stuck only if no retry is under way, and then its logs are kept', async () => {
+  const scratch = tempDir();
+  const dir = join(scratch, lanes[0].name);
+  mkdirSync(dir);
+  const journal = createJournal(lanes[0], dir);
+  const nigari = { run: async (command) => ({ all: `what ${command} printed` }) };
+  const status = { conditions: [{ type: 'Ready', status: 'False', reason: 'RunnerLost', message: '' }] };
+  const look = (claimed) =>
+    attend({ journal, nigari, processes: () => [], home: { hasJob: async () => claimed } }, status, true, 21_000);
+
+  expect([await look(true), anyStuck(scratch)]).toEqual([false, false]);
+  expect([await look(false), anyStuck(scratch)]).toEqual([true, true]);
+  expect(journal.interventions).toEqual(['reconcile (stuck at RunnerLost)']);
+  expect(readFileSync(journal.stuck[0].evidence, 'utf8')).toContain('what logs printed');
 });
 
 test('the checker notices each broken rule', () => {
