@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { inBothHomes, inBothHomesSwapped } from '../support/homes.ts';
 import { configMap, greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { readyOf, withoutPlanTime } from '../support/world.ts';
 
 const keepers = `
 resource "random_id" "server" {
@@ -56,7 +56,7 @@ const changedVariables = (names) => (newWorld) => {
     expect((await world.json('explain', 'app')).changed).toEqual(['variable subject']);
 
     const checked = await world.reconcile('app');
-    expect({ ...checked.status, lastHandledReconcileAt: undefined }).toEqual(JSON.parse(JSON.stringify(status)));
+    expect(withoutPlanTime({ ...checked.status, lastHandledReconcileAt: undefined })).toEqual(withoutPlanTime(status));
     const refused = await world.cli('approve', 'app', first);
     expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining(second) });
     expect(world.probes.calls('apply')).toBe(1);

@@ -12,6 +12,7 @@ import { roleBinding } from '../support/kubernetes-world.ts';
 import { greeting, terraform, vars } from '../support/manifests.ts';
 import { addressOf } from '../support/review.ts';
 import { repoRoot } from '../support/tools.ts';
+import { withoutPlanTime } from '../support/world.ts';
 
 test('schemas/openapi.json is what the server describes', async () => {
   const biome = join(repoRoot, 'node_modules/.bin/biome');
@@ -65,8 +66,8 @@ inBothHomesSwapped('the API', (newWorld) => {
     const [listed, explained, shown] = await Promise.all(
       [['get'], ['explain', 'app'], ['show', 'plan', 'app']].map((words) => world.json(...words)),
     );
-    expect(await own.call('listTerraforms')).toEqual(listed);
-    expect((await own.call('getTerraform')).status).toEqual(listed.items[0].status);
+    expect(withoutPlanTime(await own.call('listTerraforms'))).toEqual(withoutPlanTime(listed));
+    expect(withoutPlanTime((await own.call('getTerraform')).status)).toEqual(withoutPlanTime(listed.items[0].status));
     const verdicts = { guardrails: [{ name: 'always', action: 'warn' }], approvals: { required: 3, by: [] } };
     expect([explained, shown]).toMatchObject([verdicts, verdicts]);
     expect(await own.call('getOverview')).toMatchObject({

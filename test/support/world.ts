@@ -88,3 +88,7 @@ export function baseWorld(engine, homeArgs) {
   };
   return world;
 }
+
+/** A command can see a new plan before the controller does, and then gives the Plan condition the time of its own reading. */
+export const withoutPlanTime = (value) =>
+  JSON.parse(JSON.stringify(value), (_, item) => (item?.type === 'Plan' ? { ...item, lastTransitionTime: '' } : item));
