@@ -8,9 +8,11 @@ import type { Facts } from './facts.ts';
 import { firstPlanHold } from './hold.ts';
 
 /** Guardrails that change while the inputs do not are changed on purpose, and count from then on. */
-function guardrailsToKeep({ object, ledger, inputs }: Facts): Ledger['guardrails'] {
+function guardrailsToKeep({ object, ledger, inputs, refreshing, dependencies }: Facts): Ledger['guardrails'] {
   const planned = inputs.state === 'ready' && ledger.checked?.fingerprint === inputs.stamp.fingerprint;
-  if (!planned || pendingRun(ledger)?.hold) return ledger.guardrails;
+  // A fetch or a dependency's job may still bring the other half of the edit.
+  const inputsMayChange = refreshing || dependencies.busy;
+  if (!planned || inputsMayChange || pendingRun(ledger)?.hold) return ledger.guardrails;
   return planGuardrailsOf(object) && { own: object.spec.guardrails, imposed: object.imposed };
 }
 
