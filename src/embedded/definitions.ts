@@ -97,8 +97,11 @@ export interface Declared {
   definedTwice?: Terraform['definedTwice'];
 }
 
+/** Whether a file's definition of a name has counted before. */
+type HasCounted = (id: string, file: string) => boolean;
+
 /** The definition that counts for each name. Of the given commands, a later one wins. */
-export function declarations(commands: Command[]): Map<string, Declared> {
+export function declarations(commands: Command[], hasCounted: HasCounted): Map<string, Declared> {
   const declared = new Map<string, Declared>();
   for (const command of commands)
     for (const manifest of command.loaded.manifests.values()) declared.set(manifest.id, { manifest, command });
@@ -113,7 +116,7 @@ export function declarations(commands: Command[]): Map<string, Declared> {
     if (object.manifest.kind !== 'Terraform') continue;
     const found = new Map(
       [object, ...readBy(object.manifest)]
-        .flatMap((winner) => conflictsOver(winner, object, known))
+        .flatMap((winner) => conflictsOver(winner, object, known, hasCounted))
         .map((each) => [each.message, each]),
     );
     if (found.size) object.definedTwice = [...found.values()].slice(0, 5);
@@ -126,6 +129,7 @@ function conflictsOver(
   winner: Declared,
   object: Declared,
   known: { command: Command; definitions: Map<string, Definition> }[],
+  hasCounted: HasCounted,
 ) {
   const { manifest } = winner;
   // The file may be the very one that the pipe is made from, and so cannot be removed.
@@ -137,8 +141,9 @@ function conflictsOver(
     const rival = definitions.get(manifest.id);
     const isOwn = command === object.command;
     // A pipe cannot be corrected, so it speaks only for its own objects.
-    const isEarlierFile =
-      rival?.role === 'manifest' && command.batch < winner.command.batch && !pipeFolderOf(rival.file);
+    const isFile = rival?.role === 'manifest' && !pipeFolderOf(rival.file);
+    // A running `up` wins over later commands too, and an edit of its files can take a name that one of them had first.
+    const isEarlierFile = isFile && (command.batch < winner.command.batch || hasCounted(manifest.id, rival.file));
     const sentence = (isOwn || isEarlierFile) && disagreement(rival, manifest);
     return sentence ? { message: `${sentence} ${cure}`, once: once || undefined } : [];
   });

@@ -23,6 +23,8 @@ export interface ObjectRow {
   content?: Content;
   /** Absent for a Secret of outputs. */
   file?: string;
+  /** The file that defined it before `file` did. */
+  formerFile?: string;
   /** Where its local paths start, if not beside `file`: the folder of the command that was given it through a pipe. */
   baseDir?: string;
   settings?: Settings;

@@ -17,7 +17,6 @@ export function syncManifests(db: Database): void {
   db.transaction(() => {
     followMove(db);
     const commands = rememberedCommands(db);
-    const declared = declarations(commands);
     const brokenFiles = new Map(
       commands.flatMap(({ loaded }) =>
         errorsIn(loaded).flatMap((error) => (error.object ? [] : [[error.file, textOf(error)] as const])),
@@ -25,6 +24,9 @@ export function syncManifests(db: Database): void {
     );
     const stored = db.all<{ id: string; body: string }>('SELECT id, body FROM objects');
     const rows = new Map(stored.map(({ id, body }) => [id, parseBulkJson(body) as ObjectRow]));
+    const declared = declarations(commands, (id, file) =>
+      [rows.get(id)?.file, rows.get(id)?.formerFile].includes(file),
+    );
     for (const id of new Set([...rows.keys(), ...declared.keys()])) {
       const before = rows.get(id);
       const found = declared.get(id);
@@ -49,6 +51,7 @@ function declaredRow(before: ObjectRow | undefined, { manifest, command, defined
     createdAt: Date.now(),
     ...before,
     file,
+    formerFile: before?.file === file ? before.formerFile : before?.file,
     baseDir,
     settings: command.settings,
     definedTwice,

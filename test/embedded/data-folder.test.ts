@@ -102,6 +102,36 @@ test('a name that an earlier file defines differently holds the plan, and a mani
   expect(JSON.parse(readFileSync(snapshot, 'utf8'))).toEqual(state);
 });
 
+test("a running up's file does not take a name that a later command had first, nor is it held by that command's edits", async () => {
+  const subject = (name, value) => local(name, { vars: vars({ subject: value }) });
+  const world = project({ 'prod.yaml': yaml(local('net')), 'staging.yaml': yaml(subject('app', 'staging')) });
+  world.start('up', '-f', 'prod.yaml');
+  await world.applied('net');
+  expect((await world.cli('run', '-f', 'staging.yaml')).code).toBe(0);
+
+  world.write({
+    'staging.yaml': yaml(subject('app', 'staging'), subject('net', 'staging')),
+    'prod.yaml': yaml(subject('net', 'prod'), subject('app', 'prod')),
+  });
+  await world.until('app', 'TerraformPlannedWithChanges', ({ status }) =>
+    /prod.yaml and \S+staging.yaml define Terraform\/default\/app differently/.test(status.holds?.join()),
+  );
+  await expect.poll(() => world.outputs('net')).toEqual({ greeting: 'Hello, prod!' });
+  expect(await world.outputs('app')).toEqual({ greeting: 'Hello, staging!' });
+});
+
+test('a commit that destroys is held if its guardrail was removed while no command ran', async () => {
+  const world = embeddedWorld();
+  const web = 'resource "terraform_data" "web" {}\n';
+  await world.commit({ 'app/main.tf': `${web}resource "terraform_data" "db" {}\n` });
+  await world.declare(terraform('app', { approvePlan: 'auto', guardrails: { protect: ['terraform_data.db'] } }));
+  expect((await world.run()).code).toBe(0);
+
+  await world.commit({ 'app/main.tf': web });
+  await world.declare(terraform('app', { approvePlan: 'auto' }));
+  expect(await world.run()).toMatchObject({ code: 2, stdout: expect.stringContaining('also removed the guardrail') });
+});
+
 test('an approved plan in a copied project writes to the copy, under the same ID', async () => {
   const world = embeddedWorld();
   const cli = (folder, ...args) => startNigari(args, { cwd: join(world.dir, folder), env: world.env }).exited;
