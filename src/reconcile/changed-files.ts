@@ -1,7 +1,9 @@
 // The source files that have changed since the inputs that a new plan is compared with.
+import { basename } from 'node:path/posix';
 import type { Action } from '../plan/decide.ts';
 import { referenceStamp, sourcePart } from '../plan/fingerprint.ts';
 import type { ContentStore } from '../source/content-store.ts';
+import type { Entry, Tree } from '../source/tree.ts';
 import type { Observed, Observer } from './observe.ts';
 
 type PlanAction = Extract<Action, { type: 'plan' }>;
@@ -32,10 +34,25 @@ export async function withChangedFiles(
 
 function emptiedAmong(files: string[], store: ContentStore, before: string, after: string): string[] {
   const [old, fresh] = [store.readTree(before), store.readTree(after)];
+  const gone = goneByName(old, fresh);
   return files.filter((path) => {
     const [was, is] = [old.get(path), fresh.get(path)];
-    return was && is && isBlank(path, store.read(is.hash)) && !isBlank(path, store.read(was.hash));
+    // A new file may have been moved here, along with its module.
+    const earlier = was ? [was] : gone.get(basename(path));
+    const blank = ({ hash }: Entry) => isBlank(path, store.read(hash));
+    return earlier && is && blank(is) && !earlier.some(blank);
   });
+}
+
+function goneByName(old: Tree, fresh: Tree): Map<string, Entry[]> {
+  const gone = new Map<string, Entry[]>();
+  for (const [path, entry] of old) {
+    if (fresh.has(path) || entry.kind === 'folder') continue;
+    const named = gone.get(basename(path)) ?? [];
+    named.push(entry);
+    gone.set(basename(path), named);
+  }
+  return gone;
 }
 
 /** A larger file is not taken for empty, whatever it holds. */
