@@ -128,6 +128,8 @@ export interface Conflict {
   other?: ObjectName;
   /** One approval settles it. */
   once?: boolean;
+  /** The other object has applied a plan of the same ID through `spec.approvePlan`, which therefore cannot approve this one. */
+  approvalUsed?: boolean;
 }
 
 /** One plan with changes and what became of it, or one failure to plan. */

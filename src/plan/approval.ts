@@ -8,7 +8,7 @@ import { samePlan, upstreamPlanId } from './plan-id.ts';
 type PlannedRun = Run & { plan: SavedPlan };
 
 export type Verdict =
-  /** `spends` is an upstream-style value, which has to be remembered once it is used. */
+  /** `spends` is a value that could match another plan, and has to be remembered once it is used. */
   | { type: 'approved'; approval: Approval; spends?: string }
   /** `stale`: approvePlan holds a value that does not approve this plan. */
   | { type: 'waiting'; stale: boolean }
@@ -19,6 +19,9 @@ export function neverApplies(spec: TerraformSpec): 'planOnly' | 'disable' | unde
   if (spec.planOnly) return 'planOnly';
   return spec.approvePlan === 'disable' ? 'disable' : undefined;
 }
+
+/** Whether only `nigari approve` can approve the waiting plan, since another object has used its ID. */
+export const needsCommand = ({ conflicts = [] }: Ledger): boolean => conflicts.some(({ approvalUsed }) => approvalUsed);
 
 /** Whether a pending plan may be applied, and on whose word. */
 export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, given?: GivenApproval): Verdict {
@@ -35,7 +38,10 @@ export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, 
 
   const value = spec.approvePlan ?? '';
   const bySpec: Approval = { by: 'spec.approvePlan', via: 'spec' };
-  if (samePlan(value, run.plan.id)) return { type: 'approved', approval: bySpec };
+  if (samePlan(value, run.plan.id) && !needsCommand(ledger)) {
+    // The ID of a first plan comes back if the object is renamed, so it has to be remembered.
+    return { type: 'approved', approval: bySpec, spends: ledger.lastAttempt ? undefined : value };
+  }
   const held = holdsOn(run, ledger).length || ledger.strayed || verdicts.some(({ action }) => action === 'hold');
   // `force` is how a module that never settles asks to be applied at every interval.
   if (held || (run.recurs && !spec.force)) return { type: 'waiting', stale: value.startsWith('plan-') };

@@ -2,6 +2,7 @@
 
 import type { SavedPlan } from '../model/records.ts';
 import { timestamp } from '../model/timestamp.ts';
+import { needsCommand } from './approval.ts';
 import { approversOf } from './approvers.ts';
 import { describeChanges, describeVerdict, namespaceFlag, partialNote } from './describe.ts';
 import type { Facts } from './facts.ts';
@@ -59,11 +60,16 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
   const wanted = run.plan.guardrails?.approvals;
   const people = approversOf(run, approval);
   const holds = holdsOn(run, ledger);
+  const bySpec = needsCommand(ledger)
+    ? `approvePlan cannot approve it, since another object has used the ID ${run.plan.id}.`
+    : `set approvePlan: "${run.plan.id}" to approve this plan.`;
   const sentences = [
     wanted
       ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}`
-      : `set approvePlan: "${run.plan.id}" to approve this plan.`,
-    verdict.stale && 'The current approvePlan value is stale or unknown, and approves nothing.',
+      : bySpec,
+    verdict.stale &&
+      !needsCommand(ledger) &&
+      'The current approvePlan value is stale or unknown, and approves nothing.',
     ...holds,
     holds.length &&
       !wanted &&

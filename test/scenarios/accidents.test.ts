@@ -94,6 +94,25 @@ inBothHomesSwapped('accidents', (newWorld) => {
     expect(world.probes.effects()).toHaveLength(3);
   });
 
+  test('the ID that approved the first plan under the old name does not approve it under the new one', async () => {
+    const world = await newWorld();
+    await world.commit({ 'app/main.tf': greeting(world.probes.effect('created')) });
+    await world.declare(terraform('app'));
+    await world.up();
+    const id = await world.pending('app');
+    await world.declare(terraform('app', { approvePlan: id }));
+    await world.applied('app', id);
+
+    await world.undeclare('app');
+    await world.declare(terraform('app-prod', { path: 'app', approvePlan: id }));
+    await held(world, 'app-prod', /looks like \S+\/app renamed/);
+    expect(world.probes.effects()).toHaveLength(1);
+
+    await world.approve('app-prod', await world.pending('app-prod'));
+    await world.applied('app-prod');
+    expect(world.probes.effects()).toHaveLength(2);
+  });
+
   test('a rename that could not copy state goes on when it is repeated', async () => {
     const world = await newWorld();
     const [before, after] = await Promise.all([stateServer(), stateServer()]);
@@ -183,6 +202,15 @@ inBothHomesSwapped('accidents', (newWorld) => {
     await push({ 'app/web.tf': '\uFEFF# generated\r\n' });
     await held(world, 'app', /app\/web.tf has become empty/);
     await push(files);
+
+    await world.commit({ 'moved/db.tf': db, 'moved/web.tf': '', app: null });
+    await world.declare(auto('app', { ...whole, path: 'moved' }));
+    await world.reconcile('app');
+    await held(world, 'app', /moved\/web.tf has become empty/);
+    await world.commit({ ...files, moved: null });
+    await world.declare(auto('app', whole));
+    await world.reconcile('app');
+    await world.until('app', 'NoDrift');
 
     await world.declare(auto('app'));
     await held(world, 'app', /also removed the guardrail against it: protect/);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptyLedger } from '../../model/records.ts';
+import { verdictOn } from '../approval.ts';
 import { looksRenamed, renamed } from './renames.ts';
 import { sharedState } from './shared-state.ts';
 
@@ -59,10 +60,27 @@ test.each([
 test('of several old objects, the one with the same variables is named', () => {
   const old = (name) => ({
     ...object(name),
-    ledger: { baseline: { stamp: { parts: { path: 'p', 'variable env': name } } } },
+    ledger: { ...emptyLedger, baseline: { stamp: { parts: { path: 'p', 'variable env': name } } } },
   });
   const fresh = { run: pending({ create: 1 }, [], { path: 'p', 'variable env': 'prod' }) };
   expect(renamed(object('new'), fresh, [old('dev'), old('prod'), old('qa')])).toMatchObject([
     { other: { name: 'prod' } },
   ]);
+});
+
+const id = 'plan-main-0123456789abcdef';
+
+test.each([
+  ['was approved in the spec', { spentApprovals: [id] }, 'waiting'],
+  [
+    'was approved in the spec, under 0.1.0',
+    { run: { stamp: { parts: {} }, plan: { id }, approval: { via: 'spec' } } },
+    'waiting',
+  ],
+  ['was applied under auto', { run: { stamp: { parts: {} }, plan: { id }, approval: { via: 'auto' } } }, 'approved'],
+  ['had another ID', { spentApprovals: ['plan-main-fedcba9876543210'] }, 'approved'],
+])("the ID in a renamed object's spec, where the old object's first plan %s", (_, old, verdict) => {
+  const run = { ...pending({ create: 1 }), firstFor: [], plan: { id } };
+  const conflicts = renamed(object('new'), { run }, [{ ...object('old'), ledger: { ...emptyLedger, ...old } }]);
+  expect(verdictOn(run, { approvePlan: id }, { ...emptyLedger, conflicts }).type).toBe(verdict);
 });

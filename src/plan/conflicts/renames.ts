@@ -4,6 +4,7 @@ import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records.ts';
 import { namespaceFlag } from '../describe.ts';
 import { isNew } from '../hold.ts';
+import { samePlan } from '../plan-id.ts';
 import { knownState } from '../state-check.ts';
 import type { Peer } from './peers.ts';
 
@@ -73,6 +74,12 @@ export function replaced(object: Terraform, [next]: Peer[]): Conflict[] {
 export const oldName = (old: ObjectName, object: ObjectName): string =>
   old.namespace === object.namespace ? old.name : keyOf(old);
 
+/** Whether `spec.approvePlan` has approved a plan of this ID. Release 0.1.0 noted that only in the run. */
+function approvedInSpec({ spentApprovals, run }: Ledger, id: string): boolean {
+  const lastRun = run?.approval?.via === 'spec' && run.plan ? [run.plan.id] : [];
+  return [...spentApprovals, ...lastRun].some((used) => samePlan(used, id));
+}
+
 /** The likeliest old object has the most inputs in common. */
 export function renamed(object: Terraform, ledger: Ledger, candidates: Peer[]): Conflict[] {
   const inCommon = ({ ledger: { baseline, run } }: Peer) =>
@@ -82,5 +89,7 @@ export function renamed(object: Terraform, ledger: Ledger, candidates: Peer[]): 
   const [old] = candidates.toSorted((a, b) => inCommon(b) - inCommon(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
   if (!old) return [];
   const message = `It looks like ${keyOf(old)} renamed, whose resources still exist and may be created twice. If it is, carry that object's state over with "nigari rename ${oldName(old, object)} ${object.name}${namespaceFlag(object)}".`;
-  return [{ kind: 'renamed', message, other: { namespace: old.namespace, name: old.name } }];
+  const id = pendingRun(ledger)?.plan.id;
+  const approvalUsed = (id !== undefined && candidates.some((peer) => approvedInSpec(peer.ledger, id))) || undefined;
+  return [{ kind: 'renamed', message, other: { namespace: old.namespace, name: old.name }, approvalUsed }];
 }
