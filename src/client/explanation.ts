@@ -164,8 +164,11 @@ function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advic
       const steps = [show, ...conflictSteps({ object, ledger }), { verb: 'approve', args: [run.plan.id] }];
       return { why: `${cause} The plan ${waits}.`, steps };
     }
-    case 'denied':
-      return { why: `${cause} A guardrail forbids applying it: change the code, or the guardrail.`, steps: [show] };
+    case 'denied': {
+      const then = object.spec.approvePlan === 'auto' ? ' Once none forbids it, auto may apply it at once.' : '';
+      const why = `${cause} A guardrail forbids applying it: change the code, or the guardrail.${then}`;
+      return { why, steps: [show] };
+    }
     case 'never':
       return { why: `${cause} The spec forbids applying it.`, steps: [show] };
   }

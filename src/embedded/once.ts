@@ -7,7 +7,10 @@ import type { ControllerEvent, ControllerOptions } from '../reconcile/controller
 /** A command that is meant to end must do so even if planning itself changes the inputs. */
 const plansPerObject = 5;
 
-export function onceEach(checkDrift: boolean, newDataFolder: boolean) {
+const exemption =
+  'Its first plan destroys or replaces what existing state holds. That does not hold the plan, because this command has created the data folder. If you meant an existing one, give it with --data.';
+
+export function onceEach(checkDrift: boolean, newDataFolder: boolean, onNote: (line: string) => void) {
   const jobsAtStart = new Map<string, number>();
   const plans = new Map<string, number>();
   /**
@@ -20,8 +23,11 @@ export function onceEach(checkDrift: boolean, newDataFolder: boolean) {
     const key = keyOf(object);
     const after = jobsAtStart.get(key) ?? ledger.jobs;
     jobsAtStart.set(key, after);
-    const plan = pendingRun(ledger)?.plan;
-    if (newDataFolder && plan && isNew(ledger) && destroys(plan) && !turns.has(key)) turns.set(key, 'deferred');
+    const run = pendingRun(ledger);
+    if (newDataFolder && run && isNew(ledger) && destroys(run.plan) && !turns.has(key)) {
+      turns.set(key, 'deferred');
+      if (object.spec.approvePlan === 'auto' && !run.stamp.destroy) onNote(`warning: ${key}: ${exemption}`);
+    }
     return {
       timers: false,
       apply: turns.get(key) !== 'deferred',

@@ -96,7 +96,7 @@ export function startSession(db: Database, options: SessionOptions) {
   const onProblem = (message: string) => reporter.onNote(`error: ${message}`);
   const telling: NotifierOptions = { onProblem };
   const notifier = createNotifier(embedded.home, telling);
-  const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder));
+  const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder), reporter.onNote);
   const controller = startController(embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
     demandFor: once?.demandFor ?? (() => continuous),

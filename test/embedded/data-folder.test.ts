@@ -186,7 +186,8 @@ test('a run on a new data folder applies a first plan that destroys, unless anot
   // The exemption ends with the run that made the folder.
   world.write({ 'infra.yaml': yaml(local('a', { path: 'a' })) });
   expect([(await world.cli('run', '-f', 'infra.yaml')).code, names()]).toEqual([2, ['z']]);
-  expect([(await job('a')).code, names()]).toEqual([0, ['a']]);
+  const warning = /warning: default\/a: Its first plan destroys.*has created the data folder/;
+  expect([await job('a'), names()]).toMatchObject([{ code: 0, stderr: expect.stringMatching(warning) }, ['a']]);
 });
 
 test('pipes are read, local paths in them start at the current folder, and later commands know their objects', async () => {
