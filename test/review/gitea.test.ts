@@ -96,8 +96,9 @@ inBothHomes('pull requests on Gitea', (newWorld) => {
     );
     await forge.merge(late);
     await shows(late, 'Its changes are not those that were shown here');
-    const { status } = await world.until('app', 'TerraformPlannedWithChanges');
-    expect(readyOf({ status }).message).toContain(`not those last shown on pull request ${late}`);
+    const { status } = await world.until('app', 'TerraformPlannedWithChanges', (resource) =>
+      readyOf(resource).message.includes(`not those last shown on pull request ${late}`),
+    );
     await world.approve('app', status.plan.pending);
     await shows(late, `applied \`${status.plan.pending}\``);
   });
