@@ -96,8 +96,9 @@ export function createRecords(db: Database): Records {
     rename: async (from, object, version, ledger) =>
       db.transaction(() => {
         const stillGone = departed(db).some((peer) => keyOf(peer) === keyOf(from));
-        if (!stillGone || readStored(db, object).version !== version) return false;
-        handOver(db, from, object, isOldCopy(stateInUse(readStored(db, object).ledger), from.ledger));
+        const own = readStored(db, object);
+        if (!stillGone || own.version !== version) return false;
+        handOver(db, from, object, isOldCopy(stateInUse(own.ledger), from.ledger));
         return commit(object, version, ledger);
       }),
     hasBlob: async (object, ref) => hasBlob(db, object, ref),

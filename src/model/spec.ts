@@ -17,6 +17,8 @@ export const workspaceOf = (spec: TerraformSpec): string => spec.workspace || 'd
 
 export const engineNameOf = ({ engine }: TerraformSpec) => (engine === 'opentofu' ? 'tofu' : engine);
 
+export const engineVersionOf = ({ engineVersion }: TerraformSpec) => engineVersion?.replace(/^v/, '');
+
 export const readableCopyOf = ({ storeReadablePlan: form }: TerraformSpec) => (form === 'none' ? undefined : form);
 
 export const webhooksOf = ({ webhooks = [] }: TerraformSpec) => webhooks.filter(({ enabled }) => enabled !== false);

@@ -5,7 +5,7 @@ import type { EngineName, WantedEngine } from '../model/engine.ts';
 import { Failure } from '../model/errors.ts';
 import type { Ledger } from '../model/records.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
-import { engineNameOf } from '../model/spec.ts';
+import { engineNameOf, engineVersionOf } from '../model/spec.ts';
 import { configFiles, readFile } from '../module/folder.ts';
 import { parseHcl } from '../module/hcl.ts';
 import { parseJson } from '../module/json.ts';
@@ -53,7 +53,7 @@ export async function wantedEngine(
   dir: string,
   migrated: boolean,
 ): Promise<{ wanted: WantedEngine; warnings: string[] }> {
-  const wanted = { name: engineNameOf(spec), version: spec.engineVersion?.replace(/^v/, '') };
+  const wanted = { name: engineNameOf(spec), version: engineVersionOf(spec) };
   const past = migrated ? { migrated } : {};
   const file = versionFileFor(spec, view, dir);
   if (!file) return { wanted: { ...wanted, ...past }, warnings: [] };

@@ -7,7 +7,7 @@ import type { GuardrailVerdict, Judgement } from '../model/guardrails.ts';
 import { sha256 } from '../model/hash.ts';
 import type { PlanJob } from '../model/job.ts';
 import type { Context } from './context.ts';
-import { judge } from './judge.ts';
+import { endsResource, judge } from './judge.ts';
 import { placedFiles } from './placed-files.ts';
 import { hold } from './warnings.ts';
 import { isCode } from './workdir.ts';
@@ -27,7 +27,7 @@ export async function checkFormerGuardrails(
   plan: Parameters<typeof judge>[1],
   now: Judgement | undefined,
 ): Promise<void> {
-  if (!former || !plan.changes.some(({ action }) => ['delete', 'replace', 'forget'].includes(action))) return;
+  if (!former || !plan.changes.some(endsResource)) return;
   const stopping = (verdicts: GuardrailVerdict[] = []) =>
     verdicts.flatMap(({ name, action }) => (action === 'warn' ? [] : name));
   const before = await judge(former, plan, context.redact);

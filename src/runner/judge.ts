@@ -10,13 +10,16 @@ import { protects } from '../plan/patterns.ts';
 
 const ruleTimeMs = 10_000;
 
+/** Whether state will no longer hold the resource that it has now. */
+export const endsResource = ({ action }: PlannedChange): boolean => ['delete', 'replace', 'forget'].includes(action);
+
 export async function judge(
   { key, holdDestructive, protect = [], rules = [], approvals }: PlanGuardrails,
   plan: { changes: PlannedChange[]; json: string },
   redact: Redact,
 ): Promise<Judgement> {
   const isProtected = (address: string) => protect.some((pattern) => protects(pattern, address));
-  const ended = plan.changes.filter(({ action }) => action === 'delete' || action === 'replace' || action === 'forget');
+  const ended = plan.changes.filter(endsResource);
   // A `moved` block must not carry a resource out of its protection and into its end, in one plan or in two.
   const guarded = ended.filter(({ address, movedFrom = address }) => isProtected(address) || isProtected(movedFrom));
   const exposed = plan.changes.filter(

@@ -37,10 +37,7 @@ export function createBackups(api: Api, runs: Runs) {
       const outdated = runs
         .storedFor(object, 'backup')
         .filter((backup) => backup.metadata.name !== name && (ledger.restored || ownerOf(backup) === object.uid));
-      for (const { metadata } of outdated) {
-        await api.remove(kinds.TerraformRun, metadata);
-        runs.forget(metadata);
-      }
+      for (const backup of outdated) await runs.remove(backup);
     },
 
     /** The newest backup under the name, leaving out those of the given uid. */

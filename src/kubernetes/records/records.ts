@@ -44,6 +44,9 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
     else names.delete(name.name);
   });
 
+  /** The ledger stored under a name, whichever uid it had, or else its newest backup. */
+  const ledgerUnder = async (name: ObjectName) => anyLedgerIn(runs.latestOf(name)) ?? backups.newest(name);
+
   async function fetchLatest(object: Terraform): Promise<RunResource | undefined> {
     const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(object));
     if (latest) runs.put(latest);
@@ -105,10 +108,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
       const record = metadata.labels?.[labels.record] ?? '';
       await unless(api.patch(kinds.Secret, metadata, { metadata: belongingTo(object, record) }), 404);
     }
-    for (const { metadata } of runs.storedFor(from)) {
-      await api.remove(kinds.TerraformRun, metadata);
-      runs.forget(metadata);
-    }
+    for (const run of runs.storedFor(from)) await runs.remove(run);
   }
 
   const records: Records = {
@@ -132,7 +132,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
       const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
       const peers: Peer[] = [];
       for (const name of names.filter((old) => terraforms.isLeaving(old) && terraforms.isYounger(object, old))) {
-        const ledger = anyLedgerIn(runs.latestOf(name)) ?? (await backups.newest(name));
+        const ledger = await ledgerUnder(name);
         if (ledger) peers.push({ ...name, ledger });
       }
       return peers;
@@ -156,7 +156,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
       return content;
     },
   };
-  return { records, runs, backups };
+  return { records, runs, backups, ledgerUnder };
 }
 
 export type ClusterRecords = ReturnType<typeof createRecords>;

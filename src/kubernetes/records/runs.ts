@@ -56,6 +56,11 @@ export function watchRuns(cluster: Cluster) {
   return {
     ...runs,
     latestOf,
+    /** Deletes it on the server and in the cache. */
+    async remove({ metadata }: RunResource): Promise<void> {
+      await cluster.api.remove(kinds.TerraformRun, metadata);
+      runs.forget(metadata);
+    },
     /** Under the object's name, whichever uid it had. */
     storedFor: (name: ObjectName, record?: 'history' | 'backup'): RunResource[] =>
       runs.group(storedFor(name)).filter((run) => !record || recordOf(run) === record),

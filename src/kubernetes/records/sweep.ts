@@ -6,7 +6,6 @@ import type { ContentStore } from '../../source/content-store.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Kind, type KubeObject, kinds } from '../kinds.ts';
 import { annotations, labels, ownerNameOf } from '../names.ts';
-import { anyLedgerIn } from '../run-resource.ts';
 import type { Terraforms } from '../terraforms.ts';
 import { namedBy } from './garbage.ts';
 import type { ClusterRecords } from './records.ts';
@@ -24,7 +23,7 @@ function once<T>(ask: (name: ObjectName) => Promise<T>) {
 export function createSweeper(
   cluster: Cluster,
   terraforms: Terraforms,
-  { runs, backups }: ClusterRecords,
+  { runs, ledgerUnder }: ClusterRecords,
   store: ContentStore,
 ) {
   const { api } = cluster;
@@ -33,7 +32,7 @@ export function createSweeper(
   /** Something goes once two sweeps in a row find it unused, so that a job being prepared keeps its files. */
   return async function sweep(fetched: string[]): Promise<void> {
     const uidOf = once(terraforms.uidOf);
-    const ledgerOf = once(async (name) => anyLedgerIn(runs.latestOf(name)) ?? backups.newest(name));
+    const ledgerOf = once(ledgerUnder);
     const isForgotten = async (name: ObjectName) => {
       const ledger = await ledgerOf(name);
       return ledger !== undefined && !isWorthKeeping(ledger) && !(await uidOf(name));

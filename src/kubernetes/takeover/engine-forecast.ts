@@ -3,7 +3,7 @@ import { fallbackOpenTofu } from '../../engine/install-paths.ts';
 import type { Writer } from '../../engine/stored/writer.ts';
 import { engineTitles, upstreamOpenTofu } from '../../model/engine.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
-import { engineNameOf } from '../../model/spec.ts';
+import { engineNameOf, engineVersionOf } from '../../model/spec.ts';
 import { engineChange } from '../../plan/engine-change.ts';
 import { ignoredVersionFile, type VersionFile } from '../../reconcile/version-file.ts';
 
@@ -28,7 +28,7 @@ export function engineSummary({ writer, source }: EngineFacts): string {
 }
 
 function aboutState(spec: TerraformSpec, writer: Writer | undefined): string | undefined {
-  const [wanted, version] = [engineNameOf(spec), spec.engineVersion?.replace(/^v/, '')];
+  const [wanted, version] = [engineNameOf(spec), engineVersionOf(spec)];
   const owner = { name: writer?.name ?? writer?.likely, version: writer?.version };
   if (owner.name && wanted && owner.name !== wanted)
     return `spec.engine is ${wanted}, but state belongs to ${engineTitles[owner.name]}, so ${held}.`;
