@@ -1,4 +1,4 @@
-import { table } from '../src/cli/output.ts';
+import { table } from '../src/cli/output/print.ts';
 import { type Row, rounded, type Spread } from './measure.ts';
 
 export interface Report {

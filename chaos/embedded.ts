@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { exec } from '../bench/measure.ts';
 import { readDetails } from '../src/embedded/client.ts';
-import { type Database, hasDatabase, openDatabase } from '../src/embedded/database.ts';
+import { type Database, hasDatabase, openDatabase } from '../src/embedded/store/database.ts';
 import { readyOf } from '../src/model/status.ts';
 import { mountDisk } from './disk.ts';
 import { type Home, terraformWith } from './home.ts';

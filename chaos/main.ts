@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { builtImage } from '../test/support/image.ts';
+import { builtImage } from '../test/support/image/image.ts';
 import { installTools, repoRoot } from '../test/support/tools.ts';
 import { readOptions } from './options.ts';
 import { anyStuck } from './stuck.ts';

@@ -1,5 +1,6 @@
 // What people do to an object that is at rest. Nothing may be written at the provider because of it.
-import { type Reason, readyOf, type Status } from '../src/model/status.ts';
+import type { Reason } from '../src/model/problem.ts';
+import { readyOf, type Status } from '../src/model/status.ts';
 import type { Rig } from './rig.ts';
 import type { Fault, Mistake } from './schedule.ts';
 import { within } from './wait.ts';

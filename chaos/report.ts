@@ -1,5 +1,5 @@
 import { cpus } from 'node:os';
-import { table } from '../src/cli/output.ts';
+import { table } from '../src/cli/output/print.ts';
 import type { Journal } from './journal.ts';
 import type { Options } from './options.ts';
 import { kinds } from './schedule.ts';

@@ -9,7 +9,7 @@ import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const require = createRequire(import.meta.url);
-const programs = { nigari: 'src/cli/main.ts', 'process-runner': 'src/embedded/runner-main.ts' };
+const programs = { nigari: 'src/cli/main.ts', 'process-runner': 'src/embedded/runners/main.ts' };
 const assets = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm'];
 
 /** Large libraries that few commands need. Each is a file of its own, read only when it is used. */

@@ -7,7 +7,7 @@ import { createJournal } from '../chaos/journal.ts';
 import { attend } from '../chaos/operator.ts';
 import { kinds, lanes } from '../chaos/schedule.ts';
 import { anyStuck } from '../chaos/stuck.ts';
-import { tempDir } from './support/folders.ts';
+import { tempDir } from './support/files.ts';
 import { repoRoot } from './support/tools.ts';
 
 test('every kind of fault, in both homes and on both engines, breaks no rule', { timeout: 400_000 }, async () => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { create } from 'tar';
-import { sha256 } from '../../src/model/hash.ts';
+import { sha256 } from '../../src/support/hash.ts';
 import { writeFiles } from '../../test/support/files.ts';
 
 /** Packs and serves a folder as Flux's source-controller would. */

@@ -1,6 +1,6 @@
 // One home, as the suites drive it.
 import type { ObjectName, Terraform } from '../../src/model/objects.ts';
-import type { Ledger } from '../../src/model/records.ts';
+import type { Ledger } from '../../src/model/records/ledger.ts';
 import type { Home } from '../../src/reconcile/ports.ts';
 import type { Running } from '../processes.ts';
 

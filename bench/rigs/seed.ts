@@ -1,10 +1,10 @@
 // Settled objects without the engine's time: one object is really applied, and the others get copies of its records.
 import { randomUUID } from 'node:crypto';
 import { nameFromKey } from '../../src/model/objects.ts';
-import type { Ledger } from '../../src/model/records.ts';
-import { resolveInputs } from '../../src/reconcile/inputs.ts';
-import { createModuleFiles } from '../../src/reconcile/module-files.ts';
-import { terraform } from '../../test/support/manifests.ts';
+import type { Ledger } from '../../src/model/records/ledger.ts';
+import { createModuleFiles } from '../../src/reconcile/files/module-files.ts';
+import { resolveInputs } from '../../src/reconcile/inputs/inputs.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { forEach, until } from '../measure.ts';
 import { modulesFor } from '../project.ts';
 import { inDefault, type Rig } from './rig.ts';

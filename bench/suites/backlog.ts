@@ -1,10 +1,10 @@
 // What a person asks for, while more drift checks are due than the slots can ever work off.
 
-import { writeControl } from '../../src/embedded/object-store.ts';
-import { readStored } from '../../src/embedded/records.ts';
+import { writeControl } from '../../src/embedded/store/objects.ts';
+import { readStored } from '../../src/embedded/store/records.ts';
 import { keyOf, type ObjectName } from '../../src/model/objects.ts';
-import { type Ledger, pendingRun } from '../../src/model/records.ts';
-import { terraform } from '../../test/support/manifests.ts';
+import { type Ledger, pendingRun } from '../../src/model/records/ledger.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { against, type Row, type Spread, sample, scaled, spread, time, until } from '../measure.ts';
 import { createProject, module, moduleNames, quiet, smallModule } from '../project.ts';
 import type { embeddedRig } from '../rigs/embedded.ts';

@@ -1,7 +1,7 @@
 // Objects that have never run, in one repository.
 import { rmSync } from 'node:fs';
-import { terraform } from '../../test/support/manifests.ts';
 import { packedMirror } from '../../test/support/packed-mirror.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { against, exec, fewRounds, forEach, medians, type Row, sample, scaled, spread, time } from '../measure.ts';
 import { createProject, module, moduleNames, modulesFor, quiet } from '../project.ts';
 import { embeddedRig } from '../rigs/embedded.ts';

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { secret } from '../../test/support/manifests.ts';
+import { secret } from '../../test/support/worlds/manifests.ts';
 import { counted, fewRounds, type Row, rounded, type Spread, sample, scaled, spread, time, until } from '../measure.ts';
 import { cameToRest, cpuMsOf, memoryOf, type Running } from '../processes.ts';
 import { createProject, moduleNames, quiet, smallModule } from '../project.ts';

@@ -1,5 +1,5 @@
 // A plan with very many changes, one with very large values, and a very talkative apply.
-import { terraform } from '../../test/support/manifests.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { type Row, scaled, spread, time, until } from '../measure.ts';
 import { descendantsOf, isEngine, isNigari, memoryOf } from '../processes.ts';
 import { createProject } from '../project.ts';

@@ -1,7 +1,7 @@
 // Three controllers on one fleet. Halfway through, every object is moved to another shard, whatever it is doing.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { terraform } from '../../test/support/manifests.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { counted, type Row, scaled, spread, until } from '../measure.ts';
 import { moduleNames, modulesFor } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';

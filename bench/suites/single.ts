@@ -1,5 +1,5 @@
 // One small object: start-up and reaction times.
-import { terraform, vars } from '../../test/support/manifests.ts';
+import { terraform, vars } from '../../test/support/worlds/manifests.ts';
 import { against, exec, type Row, sample, time, until } from '../measure.ts';
 import { createProject, module } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';

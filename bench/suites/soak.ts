@@ -1,5 +1,5 @@
 // Thousands of jobs in a row on the real engine: drift checks, with a commit and its apply now and then.
-import { terraform } from '../../test/support/manifests.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { type Row, scaled, spread, until } from '../measure.ts';
 import { descendantsOf, isNigari, memoryOf, openFilesOf } from '../processes.ts';
 import { moduleNames, modulesFor, smallModule } from '../project.ts';

@@ -1,7 +1,7 @@
 // A module of 200 resources on a warm runner.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { terraform } from '../../test/support/manifests.ts';
+import { terraform } from '../../test/support/worlds/manifests.ts';
 import { against, medians, type Row, sample, time, until } from '../measure.ts';
 import { createProject, largeModule, quiet } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
-import { hasCode, messageOf, UserError } from '../model/errors.ts';
-import { note, printJson } from './output.ts';
+import { hasCode, messageOf, UserError } from '../support/errors.ts';
+import { note, printJson } from './output/print.ts';
 import { createProgram } from './program.ts';
 
 // A reader that has seen enough, such as `head`, must not stop the work. Nor must a log on a full disk.

@@ -1,7 +1,7 @@
-import { InvalidArgumentError } from 'commander';
-import { parseDuration } from '../model/duration.ts';
-import { UserError } from '../model/errors.ts';
-import { type KubectlFlags, overridesKubeconfig } from './kubectl-flags.ts';
+import { type Command, InvalidArgumentError } from 'commander';
+import { UserError } from '../support/errors.ts';
+import { parseDuration } from '../support/time.ts';
+import { type KubectlFlags, overridesKubeconfig } from './connection/kubectl-flags.ts';
 
 /** The options that every command takes. */
 export interface GlobalOptions extends KubectlFlags {
@@ -67,3 +67,38 @@ export function webUrl(value: string): string {
     throw new InvalidArgumentError('Give a URL such as https://nigari.example.com.');
   return new URL(value).href.replace(/\/$/, '');
 }
+
+/** Takes the options and the arguments, and may return an exit code. */
+type Handler<Options> = (options: Options, ...args: string[]) => Promise<number | undefined> | Promise<void>;
+
+export function action<Options>(load: () => Promise<Handler<Options>>) {
+  return async function (this: Command) {
+    const handler = await load();
+    process.exitCode = (await handler(this.optsWithGlobals() as Options, ...this.args)) ?? 0;
+  };
+}
+
+/** tofu-controller's flags for what nigari does not have, or does without being asked. */
+export const ignoredFlags = [
+  'ca-cert-validity-duration',
+  'cert-rotation-check-frequency',
+  'cluster-domain',
+  'enable-leader-election',
+  'graceful-shutdown-timeout',
+  'http-retry',
+  'kube-api-burst',
+  'kube-api-qps',
+  'leader-election-release-on-cancel',
+  'leader-election-renew-deadline',
+  'leader-election-retry-period',
+  'log-encoding',
+  'quota-retry-delay',
+  'quota-retry-enabled',
+  'quota-retry-jitter-factor',
+  'requeue-dependency',
+  'runner-grpc-max-message-size',
+  'runner-grpc-port',
+  'runner-rpc-timeout',
+  'use-pod-subdomain-resolution',
+  'use-priority-queue',
+];

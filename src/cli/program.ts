@@ -2,12 +2,11 @@
 
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { action } from './action.ts';
-import { addKubectlFlags } from './kubectl-flags.ts';
-import { collect, count, defaultDataFolder, setting } from './options.ts';
-import { addClusterCommands, serving } from './program-cluster.ts';
-import { addObjectCommands } from './program-objects.ts';
-import { addStateCommands } from './program-state.ts';
+import { addClusterCommands, serving } from './commands/cluster/program.ts';
+import { addObjectCommands } from './commands/objects/program.ts';
+import { addStateCommands } from './commands/state/program.ts';
+import { addKubectlFlags } from './connection/kubectl-flags.ts';
+import { action, collect, count, defaultDataFolder, setting } from './options.ts';
 
 const files = () =>
   new Option('-f, --file <path>', 'a manifest file, a folder of them, or - for standard input; repeatable')
@@ -51,27 +50,29 @@ export function createProgram(): Command {
 
   controlling(command('run', 'check every object once, and exit: 0 ready, 2 approval needed or drift, 1 failed'))
     .option('--changed', 'check only objects whose inputs changed')
-    .action(action(async () => (await import('./commands/run.ts')).run));
+    .action(action(async () => (await import('./commands/run/run.ts')).run));
   serving(controlling(command('up', 'keep reconciling: on edits, commits and intervals'))).action(
-    action(async () => (await import('./commands/up.ts')).up),
+    action(async () => (await import('./commands/run/up.ts')).up),
   );
   addObjectCommands(program);
   addStateCommands(program);
   command('validate', 'check manifests without running anything')
     .addOption(files())
-    .action(action(async () => (await import('./commands/validate.ts')).validate));
+    .action(action(async () => (await import('./commands/run/validate.ts')).validate));
   addClusterCommands(program);
   command('schema', 'print the JSON Schema of a Terraform manifest, for editors').action(
-    action(async () => (await import('./commands/schema.ts')).schema),
+    action(async () => (await import('./commands/tools/schema.ts')).schema),
   );
   command('completion', 'print a script that completes commands, options and object names')
     .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
-    .action(action(async () => (await import('./commands/completion.ts')).completion));
+    .action(action(async () => (await import('./commands/tools/completion.ts')).completion));
   program
     .command('__complete [words...]', { hidden: true })
-    .action(async (words: string[]) => (await import('./commands/completion.ts')).complete(createProgram(), words));
+    .action(async (words: string[]) =>
+      (await import('./commands/tools/completion.ts')).complete(createProgram(), words),
+    );
   command('version', "print the version; on a cluster, the controller's image too")
     .addOption(new Option('--version <version>', 'accepted and unused, as in tfctl').hideHelp())
-    .action(action(async () => (await import('./commands/version.ts')).version));
+    .action(action(async () => (await import('./commands/tools/version.ts')).version));
   return program;
 }

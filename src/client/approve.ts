@@ -1,12 +1,10 @@
-// Approving a plan by its ID, from the command line or the console.
-import { UserError } from '../model/errors.ts';
-import type { Run, SavedPlan } from '../model/records.ts';
+import type { PlannedRun } from '../model/records/run.ts';
 import { readyOf, type Status } from '../model/status.ts';
-import { verdictOn } from '../plan/approval.ts';
-import { approversOf, withApprover } from '../plan/approvers.ts';
+import { approversOf, verdictOn, withApprover } from '../plan/approval/approval.ts';
 import { listSome } from '../plan/describe.ts';
+import { UserError } from '../support/errors.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
-import { waitingRun } from './rest.ts';
+import { waitingRun } from './details.ts';
 
 export type Approvals = NonNullable<Status['approvals']>;
 
@@ -52,7 +50,7 @@ export async function runToApprove(client: Client, details: Details, id: string 
   return run;
 }
 
-export async function approveRun(client: Client, details: Details, { number, plan }: Run & { plan: SavedPlan }) {
+export async function approveRun(client: Client, details: Details, { number, plan }: PlannedRun) {
   const approval = await client.approve(details.object, { run: number, planId: plan.id, planHash: plan.file.hash });
   // Somebody else may have approved meanwhile. If the apply has begun already, nothing waits any more.
   const now = await client.get(details.object);

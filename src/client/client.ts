@@ -1,6 +1,8 @@
 // What the command line and the console need from a home.
 import type { ObjectName, Terraform } from '../model/objects.ts';
-import type { BlobRef, GivenApproval, Ledger, Run } from '../model/records.ts';
+import type { BlobRef } from '../model/records/blobs.ts';
+import type { Ledger } from '../model/records/ledger.ts';
+import type { GivenApproval, Run } from '../model/records/run.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import type { Status } from '../model/status.ts';
 

@@ -1,16 +1,18 @@
 // Why an object is in its state, and what to do next.
 
 import type { ObjectName, Terraform } from '../model/objects.ts';
-import { type Cause, pendingRun } from '../model/records.ts';
+import { pendingRun } from '../model/records/ledger.ts';
+import type { Cause } from '../model/records/plan.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
-import { verdictOn } from '../plan/approval.ts';
+import { verdictOn } from '../plan/approval/approval.ts';
+import { holdsOn } from '../plan/approval/hold.ts';
 import { oldName } from '../plan/conflicts/renames.ts';
 import { describeChanges } from '../plan/describe.ts';
-import { holdsOn } from '../plan/hold.ts';
-import { retryAt } from '../plan/retry.ts';
-import { leftSharedState } from '../plan/state-check.ts';
-import type { Details } from './client.ts';
+import { leftSharedState } from '../plan/state/state-check.ts';
+import { retryAt } from '../plan/timing/retry.ts';
+import { approvalsOf } from './approve.ts';
+import type { Client, CommandWriter, Details } from './client.ts';
 
 interface Step {
   verb: string;
@@ -172,4 +174,18 @@ function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advic
     case 'never':
       return { why: `${cause} The spec forbids applying it.`, steps: [show] };
   }
+}
+
+/** An explanation as JSON output shows it. */
+export async function explanationJson(client: Client, details: Details, command: CommandWriter) {
+  const { object, resource } = details;
+  const { steps, ...explanation } = explanationOf(details, await client.attended(object));
+  return {
+    namespace: object.namespace,
+    name: object.name,
+    ...explanation,
+    guardrails: resource.status?.guardrails ?? [],
+    approvals: approvalsOf(details),
+    next: steps.map(({ verb, target = object, args = [] }) => command(verb, target, ...args)),
+  };
 }

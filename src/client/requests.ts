@@ -1,5 +1,5 @@
-import { UserError } from '../model/errors.ts';
 import { keyOf, type ObjectName } from '../model/objects.ts';
+import { UserError } from '../support/errors.ts';
 import type { Client, Details } from './client.ts';
 
 export async function mustGet(client: Client, name: ObjectName): Promise<Details> {

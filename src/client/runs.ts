@@ -1,5 +1,5 @@
-import type { Run } from '../model/records.ts';
-import { timestamp } from '../model/timestamp.ts';
+import type { Run } from '../model/records/run.ts';
+import { timestamp } from '../support/time.ts';
 import type { Client, Details } from './client.ts';
 
 /** A run as JSON output shows it. */

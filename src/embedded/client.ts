@@ -3,18 +3,18 @@ import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details, RequestKind } from '../client/client.ts';
-import { UserError } from '../model/errors.ts';
 import { keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
-import { ownLedger } from '../model/previews.ts';
-import { timestamp } from '../model/timestamp.ts';
-import { withApprover } from '../plan/approvers.ts';
-import { flatMapInSlices } from '../server/slices.ts';
-import type { Database } from './database.ts';
-import { forget, readTerraform, terraformNames, writeControl, writeSuspend, writeUnlock } from './object-store.ts';
-import { blobsOf, readHistory, readLog, readStored } from './records.ts';
-import type { RunnerPool } from './runner-pool.ts';
-import { isAttended } from './scope.ts';
-import { currentView } from './views.ts';
+import { ownLedger } from '../model/records/ledger.ts';
+import { withApprover } from '../plan/approval/approval.ts';
+import { UserError } from '../support/errors.ts';
+import { flatMapInSlices } from '../support/slices.ts';
+import { timestamp } from '../support/time.ts';
+import { isAttended } from './manifests/scope.ts';
+import type { RunnerPool } from './runners/pool.ts';
+import type { Database } from './store/database.ts';
+import { forget, readTerraform, terraformNames, writeControl, writeSuspend, writeUnlock } from './store/objects.ts';
+import { blobsOf, readHistory, readLog, readStored } from './store/records.ts';
+import { currentView } from './store/views.ts';
 
 export function readDetails(db: Database, name: ObjectName): Details | undefined {
   const found = readTerraform(db, name);
@@ -82,16 +82,16 @@ export interface ClientOptions {
 }
 
 export function embeddedClient(db: Database, options: ClientOptions): Client {
-  const standIns = () => import('./stand-in.ts');
+  const standIns = () => import('./temporary-controller.ts');
   let open: { name: ObjectName; kind: RequestKind } | undefined;
-  let stopStandIn: (() => Promise<void>) | undefined;
+  let stopController: (() => Promise<void>) | undefined;
   let fault: unknown;
 
   /** An `up` that was there when the request was filed may have ended since. */
   async function seeToRequest(): Promise<void> {
     if (fault) throw fault;
-    if (!open || stopStandIn || isAttended(db, open.name)) return;
-    stopStandIn = (await standIns()).standIn(db, open.name, open.kind, {
+    if (!open || stopController || isAttended(db, open.name)) return;
+    stopController = (await standIns()).startTemporaryController(db, open.name, open.kind, {
       ...options,
       onEvent(event) {
         if (event.type === 'error') fault = event.error;
@@ -145,13 +145,13 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
       if (!options.filesOnly) open = { name, kind };
       await seeToRequest();
     },
-    attended: async (name) => Boolean(stopStandIn) || isAttended(db, name),
+    attended: async (name) => Boolean(stopController) || isAttended(db, name),
     async nextChange() {
       await setTimeout(25);
       await seeToRequest();
     },
     async close() {
-      await stopStandIn?.();
+      await stopController?.();
       options.pool.close();
     },
   };

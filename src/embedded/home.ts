@@ -1,14 +1,14 @@
 // Puts the embedded adapters together.
 import type { ObjectName } from '../model/objects.ts';
 import type { Home } from '../reconcile/ports.ts';
-import type { FetcherOptions } from '../source/fetchers.ts';
-import { type Database, readMeta } from './database.ts';
+import type { FetcherOptions } from '../source/fetch/fetchers.ts';
+import type { Watcher } from './manifests/watcher.ts';
 import { createObjects } from './objects.ts';
-import { createRecords } from './records.ts';
-import type { RunnerPool } from './runner-pool.ts';
-import { createRunners } from './runners.ts';
+import type { RunnerPool } from './runners/pool.ts';
+import { createRunners } from './runners/runners.ts';
 import { createSources } from './sources.ts';
-import type { Watcher } from './watcher.ts';
+import { type Database, readMeta } from './store/database.ts';
+import { createRecords } from './store/records.ts';
 
 export interface HomeOptions {
   manages(name: ObjectName): boolean;

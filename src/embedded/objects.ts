@@ -1,11 +1,11 @@
 import { withImposed } from '../manifest/guardrails-file.ts';
-import { Failure } from '../model/errors.ts';
 import { idOf, nameFromKey, type ObjectName } from '../model/objects.ts';
+import { Failure } from '../model/problem.ts';
 import type { Objects } from '../reconcile/ports.ts';
-import type { Database } from './database.ts';
-import { readRow, readTerraform, terraformNames, writeRow } from './object-store.ts';
-import { bindingGuardrails } from './scope.ts';
-import { readView, writeView } from './views.ts';
+import { bindingGuardrails } from './manifests/scope.ts';
+import type { Database } from './store/database.ts';
+import { readRow, readTerraform, terraformNames, writeRow } from './store/objects.ts';
+import { readView, writeView } from './store/views.ts';
 
 export function createObjects(db: Database, manages: (name: ObjectName) => boolean): Objects {
   return {

@@ -1,7 +1,7 @@
 // What `run` asks of its controller.
 import { keyOf } from '../model/objects.ts';
-import { pendingRun } from '../model/records.ts';
-import { destroys, isNew } from '../plan/hold.ts';
+import { pendingRun } from '../model/records/ledger.ts';
+import { destroys, isNew } from '../plan/approval/hold.ts';
 import type { ControllerEvent, ControllerOptions } from '../reconcile/controller.ts';
 
 /** A command that is meant to end must do so even if planning itself changes the inputs. */

@@ -4,21 +4,21 @@ import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
-import { messageOf, namingFolder } from '../model/errors.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import { warmUp } from '../module/inspect.ts';
 import { createNotifier, type NotifierOptions } from '../notify/notifier.ts';
 import { continuous } from '../plan/facts.ts';
+import type { PullPlanner, PullPlannerOptions } from '../pull-requests/planner.ts';
 import { type ControllerEvent, startController } from '../reconcile/controller.ts';
-import type { Reviewer, ReviewOptions } from '../review/reviewer.ts';
-import { followMove, refuseClashes, rememberCommand } from './commands.ts';
-import type { Database } from './database.ts';
+import { messageOf, namingFolder } from '../support/errors.ts';
 import { type HomeOptions, openHome } from './home.ts';
-import { type Settings, terraformNames } from './object-store.ts';
+import { followMove, refuseClashes, rememberCommand } from './manifests/commands.ts';
+import { attend, attendants, inScope, isAttended, type Scope } from './manifests/scope.ts';
+import { syncManifests } from './manifests/sync.ts';
+import { createWatcher } from './manifests/watcher.ts';
 import { onceEach } from './once.ts';
-import { attend, attendants, inScope, isAttended, type Scope } from './scope.ts';
-import { syncManifests } from './sync.ts';
-import { createWatcher } from './watcher.ts';
+import type { Database } from './store/database.ts';
+import { type Settings, terraformNames } from './store/objects.ts';
 
 export interface Reporter extends Required<Pick<HomeOptions, 'onLog' | 'onNote'>> {
   onEvent(event: ControllerEvent): void;
@@ -92,7 +92,7 @@ export function startSession(db: Database, options: SessionOptions) {
   const leftKeys = new Set(leftToUp.map(keyOf));
   const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
-  let reviewer: Reviewer | undefined;
+  let planner: PullPlanner | undefined;
   const onProblem = (message: string) => reporter.onNote(`error: ${message}`);
   const telling: NotifierOptions = { onProblem };
   const notifier = createNotifier(embedded.home, telling);
@@ -100,7 +100,7 @@ export function startSession(db: Database, options: SessionOptions) {
   const controller = startController(embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
     demandFor: once?.demandFor ?? (() => continuous),
-    previewsFor: (object) => reviewer?.wantedBy(object),
+    previewsFor: (object) => planner?.wantedBy(object),
     onEvent(event) {
       once?.onEvent(event);
       reporter.onEvent(event);
@@ -114,7 +114,7 @@ export function startSession(db: Database, options: SessionOptions) {
     if (guardrails === guardrailsNow()) return;
     guardrails = guardrailsNow();
     controller.sweep();
-    reviewer?.sweep();
+    planner?.sweep();
   }
   if (settings.guardrails) watcher?.add(dirname(settings.guardrails), 'guardrails', checkGuardrails);
 
@@ -143,18 +143,18 @@ export function startSession(db: Database, options: SessionOptions) {
       telling.externalUrl = url;
     },
     /** Starts to plan pull requests. */
-    async review(settings: Pick<ReviewOptions, 'configPlaces' | 'linkTo'>) {
+    async review(settings: Pick<PullPlannerOptions, 'configPlaces' | 'linkTo'>) {
       const { home } = embedded;
-      const { startReviewer } = await import('../review/reviewer.ts');
-      reviewer = startReviewer(home, { ...settings, covers: manages, wake: controller.wake, onProblem });
-      return { home, reviewer };
+      const { startPullPlanner } = await import('../pull-requests/planner.ts');
+      planner = startPullPlanner(home, { ...settings, covers: manages, wake: controller.wake, onProblem });
+      return { home, planner };
     },
     /** Interrupts plans and lets applies finish. */
     async stop(): Promise<void> {
       clearInterval(timer);
       watcher?.close();
       if (leave) surviving(leave);
-      reviewer?.stop();
+      planner?.stop();
       const stopped = controller.stop(['apply', 'state']);
       embedded.interruptPlans();
       await stopped;

@@ -1,20 +1,20 @@
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { UserError } from '../model/errors.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
-import { type Ledger, treesInUse } from '../model/records.ts';
+import { type Ledger, treesInUse } from '../model/records/ledger.ts';
 import type { SourceDefinition } from '../model/schema/sources.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
-import { credentialsOf } from '../reconcile/credentials.ts';
+import { credentialsOf } from '../reconcile/inputs/credentials.ts';
 import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
-import { createFetchers, type FetcherOptions, type FetchRecord } from '../source/fetchers.ts';
-import { hasOwnPatterns, omissions } from '../source/flux-exclusions.ts';
-import { folderSnapshot, locateFolder } from '../source/folder.ts';
+import { createFetchers, type FetcherOptions, type FetchRecord } from '../source/fetch/fetchers.ts';
+import { hasOwnPatterns, omissions } from '../source/flux/exclusions.ts';
+import { folderSnapshot, locateFolder } from '../source/folder/folder.ts';
 import { treeFormat } from '../source/tree.ts';
-import { type Database, readMeta } from './database.ts';
-import { namesOf, readRow } from './object-store.ts';
-import type { Watcher } from './watcher.ts';
+import { UserError } from '../support/errors.ts';
+import type { Watcher } from './manifests/watcher.ts';
+import { type Database, readMeta } from './store/database.ts';
+import { namesOf, readRow } from './store/objects.ts';
 
 interface Options {
   objects: Objects;

@@ -2,20 +2,20 @@
 
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details } from '../client/client.ts';
-import { unlocking } from '../client/unlock.ts';
-import { UserError } from '../model/errors.ts';
+import { unlocking } from '../client/state-commands.ts';
 import type { ObjectName, Terraform } from '../model/objects.ts';
-import { ownLedger } from '../model/previews.ts';
-import type { GivenApproval, Ledger } from '../model/records.ts';
-import { withApprover } from '../plan/approvers.ts';
-import { record } from '../plan/record.ts';
-import { type Api, isStatus, persistently, unless } from './api.ts';
-import { getBlob } from './blobs.ts';
-import { decode, logOf } from './job-secret.ts';
-import { type DataResource, kinds } from './kinds.ts';
-import { annotations, jobName, labels, labelValue } from './names.ts';
-import { approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './run-resource.ts';
-import { type TerraformResource, toTerraform } from './terraform-resource.ts';
+import { type Ledger, ownLedger } from '../model/records/ledger.ts';
+import type { GivenApproval } from '../model/records/run.ts';
+import { withApprover } from '../plan/approval/approval.ts';
+import { record } from '../plan/ledger/record.ts';
+import { UserError } from '../support/errors.ts';
+import { type Api, isStatus, persistently, unless } from './api/api.ts';
+import { type DataResource, kinds } from './api/kinds.ts';
+import { annotations, jobName, labels, labelValue } from './api/names.ts';
+import { type TerraformResource, toTerraform } from './objects/resource.ts';
+import { getBlob } from './records/blobs.ts';
+import { approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
+import { decode, logOf } from './runners/job-secret.ts';
 
 const withoutBookkeeping = (resource: TerraformResource) => ({
   ...resource,

@@ -1,11 +1,11 @@
 // The caches that the controller's adapters share.
 import { setMaxListeners } from 'node:events';
 import { idOf, type ObjectName } from '../model/objects.ts';
-import type { Api } from './api.ts';
-import { type InformerOptions, startInformer } from './informer.ts';
-import { phaseOf } from './job-secret.ts';
-import { type KubeObject, kinds } from './kinds.ts';
-import { annotations, labels, ownerNameOf, storedFor } from './names.ts';
+import type { Api } from './api/api.ts';
+import { type InformerOptions, startInformer } from './api/informer.ts';
+import { type KubeObject, kinds } from './api/kinds.ts';
+import { annotations, labels, ownerNameOf, storedFor } from './api/names.ts';
+import { phaseOf } from './runners/job-secret.ts';
 
 export interface ClusterOptions {
   api: Api;

@@ -4,29 +4,29 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { CommandWriter } from '../client/client.ts';
-import { previewLink } from '../client/links.ts';
-import { messageOf, UserError } from '../model/errors.ts';
-import { sha256 } from '../model/hash.ts';
+import { previewLink } from '../model/objects.ts';
 import { readyOf } from '../model/status.ts';
 import { createNotifier } from '../notify/notifier.ts';
 import { describeClaim } from '../plan/describe.ts';
 import { continuous } from '../plan/facts.ts';
+import { receive } from '../pull-requests/deliveries.ts';
+import { type PullPlanner, startPullPlanner } from '../pull-requests/planner.ts';
+import { configPlaces } from '../pull-requests/settings/config.ts';
 import { type Controller, type ControllerEvent, startController } from '../reconcile/controller.ts';
-import { configPlaces } from '../review/config.ts';
-import { receive } from '../review/deliveries.ts';
-import { type Reviewer, startReviewer } from '../review/reviewer.ts';
 import { type AppOptions, createApp } from '../server/app.ts';
 import type { Env } from '../server/http.ts';
 import { type Address, listen } from '../server/listen.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
 import { startTracing } from '../telemetry/tracing.ts';
-import { type Api, isStatus, pathOf, persistently } from './api.ts';
-import { clusterBackend } from './console.ts';
-import { createEvents } from './events.ts';
+import { type Api, isStatus, pathOf, persistently } from './api/api.ts';
+import { kinds } from './api/kinds.ts';
+import { startElection } from './api/leader.ts';
+import { clusterConsole } from './console/console.ts';
 import { type HomeOptions, openHome } from './home.ts';
-import { kinds } from './kinds.ts';
-import { startElection } from './leader.ts';
-import { createMetrics } from './metrics.ts';
-import { loadPlanKey } from './plan-key.ts';
+import { createEvents } from './monitoring/events.ts';
+import { createMetrics } from './monitoring/metrics.ts';
+import { loadPlanKey } from './records/records.ts';
 import { watchUpstreamLease } from './takeover/lease.ts';
 
 export interface ControllerSettings
@@ -60,7 +60,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   const onError = (error: unknown) => log.error(messageOf(error));
   let home: Awaited<ReturnType<typeof openHome>> | undefined;
   let controller: Controller | undefined;
-  let reviewer: Reviewer | undefined;
+  let planner: PullPlanner | undefined;
   let notifier: ReturnType<typeof createNotifier> | undefined;
   let election: ReturnType<typeof startElection> | undefined;
   let obstacle: () => string | undefined = () => undefined;
@@ -77,10 +77,10 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   const stopping = new AbortController();
   const routes = createApp({
     ...settings,
-    backend: clusterBackend({ ...settings, planKey: () => home?.planKey, signal: stopping.signal, onError }),
+    consoleHome: clusterConsole({ ...settings, planKey: () => home?.planKey, signal: stopping.signal, onError }),
     onError,
     obstacle: () => (controller ? obstacle() : 'starting'),
-    receive: (headers, body) => home && reviewer && receive({ home, reviewer, sharedSecret }, headers, body),
+    receive: (headers, body) => home && planner && receive({ home, planner, sharedSecret }, headers, body),
   });
   const metricsRoute = new Hono<Env>().get('/metrics', async (c) =>
     c.body(await metrics.render(), 200, { 'content-type': metrics.contentType }),
@@ -91,7 +91,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   ]);
   function sweep(): void {
     controller?.sweep();
-    reviewer?.sweep();
+    planner?.sweep();
   }
   const announce = createEvents(api, settings.eventsAddress, onError);
 
@@ -137,10 +137,10 @@ export async function runController(settings: ControllerSettings, stop: Promise<
     controller = startController(home, {
       concurrency: settings.concurrency,
       demandFor: () => continuous,
-      previewsFor: (object) => reviewer?.wantedBy(object),
+      previewsFor: (object) => planner?.wantedBy(object),
       onEvent,
     });
-    reviewer = startReviewer(home, {
+    planner = startPullPlanner(home, {
       configPlaces: configPlaces(settings.branchPlannerConfig, [ownNamespace, namespace, 'flux-system']),
       shard: shard === 'all' ? undefined : shard,
       covers: () => true,
@@ -168,7 +168,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   try {
     await Promise.race([start(), stop]);
     log.info('Stopping');
-    reviewer?.stop();
+    planner?.stop();
     await controller?.stop([]);
     await notifier?.flush();
     await election?.stop();

@@ -2,17 +2,17 @@
 import { guardrailsVersion, readGuardrails } from '../manifest/guardrails-file.ts';
 import type { Home } from '../reconcile/ports.ts';
 import { type ClusterOptions, openCluster } from './cluster.ts';
-import { createLifecycle } from './lifecycle.ts';
-import { createObjects } from './objects.ts';
-import { createPodFleet, type PodOptions } from './pod-fleet.ts';
-import { createProcessFleet, type ProcessOptions } from './process-fleet.ts';
+import { createLifecycle } from './objects/lifecycle.ts';
+import { createObjects } from './objects/objects.ts';
+import { watchTerraforms } from './objects/terraforms.ts';
 import { createRecords } from './records/records.ts';
 import { createSweeper } from './records/sweep.ts';
-import { createRunners } from './runners.ts';
+import { createPodLauncher, type PodOptions } from './runners/pod-launcher.ts';
+import { createProcessLauncher, type ProcessOptions } from './runners/process-launcher.ts';
+import { createRunners } from './runners/runners.ts';
 import { createSources } from './sources.ts';
 import { adopting } from './takeover/adopt.ts';
 import { watchUpstreamRunners } from './takeover/runner-pods.ts';
-import { watchTerraforms } from './terraforms.ts';
 
 export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions {
   runner: 'pod' | 'process';
@@ -45,8 +45,8 @@ export async function openHome(options: HomeOptions) {
     trustHost: runner === 'process',
   });
   const { store } = sources.sources;
-  const fleet = runner === 'pod' ? createPodFleet(cluster, options) : createProcessFleet(cluster, options);
-  const { runners, tick } = createRunners(cluster, { fleet, store, startTimeoutMs: options.startTimeoutMs });
+  const launcher = runner === 'pod' ? createPodLauncher(cluster, options) : createProcessLauncher(cluster, options);
+  const { runners, tick } = createRunners(cluster, { launcher, store, startTimeoutMs: options.startTimeoutMs });
   const sweep = createSweeper(cluster, terraforms, stored, store);
   signal.addEventListener('abort', sources.stop);
   await cluster.synced();

@@ -1,8 +1,6 @@
 // Sources in a cluster: the artifacts that Flux has made or, without Flux, what nigari fetches itself.
 
 import { join } from 'node:path';
-import { UserError } from '../model/errors.ts';
-import { canonicalJson } from '../model/json.ts';
 import { idOf } from '../model/objects.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
 import {
@@ -13,18 +11,20 @@ import {
 } from '../model/schema/sources.ts';
 import { sourceIssues } from '../model/schema/support.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
-import { timestamp } from '../model/timestamp.ts';
-import { credentialsOf } from '../reconcile/credentials.ts';
+import { credentialsOf } from '../reconcile/inputs/credentials.ts';
 import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
-import { createFetchers, type FetchRecord } from '../source/fetchers.ts';
-import { hasOwnPatterns, omissions } from '../source/flux-exclusions.ts';
+import { createFetchers, type FetchRecord } from '../source/fetch/fetchers.ts';
+import { hasOwnPatterns, omissions } from '../source/flux/exclusions.ts';
 import type { Snapshot, SourceState } from '../source/snapshot.ts';
-import { type Api, unless } from './api.ts';
-import { getBundle } from './bundles.ts';
+import { UserError } from '../support/errors.ts';
+import { canonicalJson } from '../support/json.ts';
+import { timestamp } from '../support/time.ts';
+import { type Api, unless } from './api/api.ts';
+import { type Kind, type KubeObject, sourceKinds } from './api/kinds.ts';
+import { annotations } from './api/names.ts';
 import type { Cluster } from './cluster.ts';
-import { type Kind, type KubeObject, sourceKinds } from './kinds.ts';
-import { annotations } from './names.ts';
+import { getBundle } from './runners/bundles.ts';
 
 type SourceKind = keyof typeof sourceKinds;
 

@@ -1,5 +1,4 @@
 import { basename, isAbsolute, relative } from 'node:path';
-import type { Finding } from './parse.ts';
 import { pipeFolderOf } from './paths.ts';
 
 /** The file's path, or the name of the pipe that it was saved from. */
@@ -14,3 +13,12 @@ function displayPath(file: string): string {
 
 export const formatFinding = ({ file, line, object, message }: Finding, show = displayPath): string =>
   `${show(file)}:${line}: ${object ? `${object}: ` : ''}${message}`;
+
+export interface Finding {
+  severity: 'error' | 'warning';
+  file: string;
+  line: number;
+  /** `Kind/namespace/name`, where that much could be read. */
+  object?: string;
+  message: string;
+}

@@ -1,9 +1,9 @@
 // The operator's guardrails, in the file that `--guardrails` names.
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf, UserError } from '../model/errors.ts';
 import type { Terraform } from '../model/objects.ts';
 import { guardrailIssues, type OperatorGuardrails, operatorGuardrails } from '../model/schema/guardrails.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 import { readDocuments, yamlLimits } from './yaml.ts';
 
 export function parseGuardrails(file: string, bytes: Uint8Array): OperatorGuardrails[] {

@@ -2,10 +2,11 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { hasCode, messageOf } from '../model/errors.ts';
-import { sha256 } from '../model/hash.ts';
-import { checkKustomizations, isKustomization, type Reading } from './kustomization.ts';
-import { type Finding, type Manifest, type ParsedFile, parseManifests } from './parse.ts';
+import { hasCode, messageOf } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
+import type { Finding } from './findings.ts';
+import { checkKustomizations, isKustomization, type Reading } from './kustomize/kustomization.ts';
+import { type Manifest, type ParsedFile, parseManifests } from './parse.ts';
 import { yamlLimits } from './yaml.ts';
 
 export interface Loaded {

@@ -1,8 +1,8 @@
 // Tells a mistyped kind from a kind that is another program's.
 import { distance } from 'fastest-levenshtein';
-import { isRecord } from '../model/json.ts';
 import { kinds } from '../model/schema/kinds.ts';
-import type { Finding } from './parse.ts';
+import { isRecord } from '../support/json.ts';
+import type { Finding } from './findings.ts';
 
 export const groupOf = (apiVersion: string) => apiVersion.split('/').slice(0, -1).join('/');
 

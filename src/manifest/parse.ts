@@ -1,20 +1,13 @@
 // Turns a file's documents into checked objects.
-import { isRecord } from '../model/json.ts';
+
 import type { ObjectName } from '../model/objects.ts';
 import { namespaceName, objectName } from '../model/schema/common.ts';
 import { type FieldIssue, type FieldPath, formatIssue } from '../model/schema/issues.ts';
 import { type Content, kinds, type Reading } from '../model/schema/kinds.ts';
+import { isRecord } from '../support/json.ts';
+import type { Finding } from './findings.ts';
 import { groupOf, kindFault } from './near-kind.ts';
 import { type AlteredNumber, readDocuments } from './yaml.ts';
-
-export interface Finding {
-  severity: 'error' | 'warning';
-  file: string;
-  line: number;
-  /** `Kind/namespace/name`, where that much could be read. */
-  object?: string;
-  message: string;
-}
 
 export interface Manifest extends ObjectName {
   id: string;

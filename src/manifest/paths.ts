@@ -2,8 +2,8 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { namingFolder, UserError } from '../model/errors.ts';
-import { sha256 } from '../model/hash.ts';
+import { namingFolder, UserError } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
 import { yamlLimits } from './yaml.ts';
 
 const isStandardInput = (path: string) => path === '-' || path === '/dev/stdin';

@@ -1,12 +1,13 @@
 // Checks across the manifests of one load.
 
-import { messageOf } from '../model/errors.ts';
 import { idOf, type Terraform } from '../model/objects.ts';
 import { type Reference, referencesOf, sourceOf } from '../model/spec.ts';
 import { findCycle } from '../reconcile/dependencies.ts';
-import { locateFolder } from '../source/folder.ts';
+import { locateFolder } from '../source/folder/folder.ts';
+import { messageOf } from '../support/errors.ts';
+import type { Finding } from './findings.ts';
 import type { Loaded } from './load.ts';
-import type { Finding, Manifest } from './parse.ts';
+import type { Manifest } from './parse.ts';
 import { baseDirOf } from './paths.ts';
 
 function terraformIn(manifest: Manifest | undefined): Terraform | undefined {

@@ -1,9 +1,10 @@
 // Finds the guardrail rules that would hold every plan, because they do not parse.
-import { messageOf } from '../model/errors.ts';
+
 import { formatIssue } from '../model/schema/issues.ts';
-import { loadCel } from '../plan/cel.ts';
+import { loadCel } from '../plan/guardrails/rules.ts';
+import { messageOf } from '../support/errors.ts';
+import type { Finding } from './findings.ts';
 import type { Loaded } from './load.ts';
-import type { Finding } from './parse.ts';
 
 export async function checkRules({ manifests }: Loaded): Promise<Finding[]> {
   const rules = [...manifests.values()].flatMap(({ file, line, id, content }) => {

@@ -11,8 +11,8 @@ import {
   parseAllDocuments,
   visit,
 } from 'yaml';
-import { parseJson, toJson } from '../model/json.ts';
 import type { FieldPath } from '../model/schema/issues.ts';
+import { parseJson, toJson } from '../support/json.ts';
 import { jsonValuesIn } from './json-stream.ts';
 
 export const yamlLimits = { bytes: 8 * 2 ** 20, depth: 64 };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readState } from '../engine/state.ts';
+import { readState } from '../engine/formats/state.ts';
 import { isResourceAddress } from './address.ts';
 
 test.each([

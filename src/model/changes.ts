@@ -1,5 +1,5 @@
 // A plan for people: what changes in each resource, with nothing secret in it. It is stored as a blob, in JSON.
-import type { ChangeAction } from './records.ts';
+import type { ChangeAction } from './records/plan.ts';
 
 /** `text` is JSON. */
 export type ShownValue = { text: string } | { hidden: 'sensitive' | 'unknown' };

@@ -1,5 +1,5 @@
-import { sha256 } from './hash.ts';
-import { canonicalJson } from './json.ts';
+import { sha256 } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 import type { Terraform } from './objects.ts';
 import type { Guardrails, Window } from './schema/guardrails.ts';
 

@@ -3,11 +3,14 @@
 import type { EngineRef, KnownEngine, WantedEngine } from './engine.ts';
 import type { PlanGuardrails } from './guardrails.ts';
 import type { Footprint } from './module.ts';
-import type { ObjectName, Problem } from './objects.ts';
-import type { PreviewPlan } from './previews.ts';
-import type { BlobKind, BlobRef, SavedPlan, StateVersion, Timings, Versions } from './records.ts';
-import type { DeadRunner, Doubt, Findings, Import, SeenState, StateSnapshot } from './recovery.ts';
-import type { StateOrder } from './schema/order.ts';
+import type { ObjectName } from './objects.ts';
+import type { Problem } from './problem.ts';
+import type { BlobRef } from './records/blobs.ts';
+import type { SavedPlan, StateVersion, Versions } from './records/plan.ts';
+import type { PreviewPlan } from './records/previews.ts';
+import type { DeadRunner, Doubt, Import, SeenState, StateReport, StateSnapshot } from './records/recovery.ts';
+import type { Timings } from './records/run.ts';
+import type { RunnerCommand } from './schema/state-command.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 import type { InventoryEntry } from './status.ts';
 
@@ -80,7 +83,7 @@ export interface JobOptions {
 }
 
 /** Where a runner waits for a person, as it says in a line of its log. */
-export interface GlassSession {
+export interface BreakGlassSession {
   host: string;
   pod: boolean;
   folder: string;
@@ -88,7 +91,7 @@ export interface GlassSession {
   marker: string;
 }
 
-export const glassLine = 'Breaking the glass: ';
+export const breakGlassLine = 'Breaking the glass: ';
 
 /** What a runner has to know of the ledger in order to guard state. */
 export interface JobRecovery {
@@ -151,7 +154,7 @@ export interface ApplyJob extends JobBase {
 
 export interface StateJob extends JobBase {
   kind: 'state';
-  order: StateOrder;
+  order: RunnerCommand;
   /** The inputs that state was last used with. */
   earlierInputs?: BlobRef;
 }
@@ -204,7 +207,7 @@ export interface Timeline {
   phases: PhaseTime[];
 }
 
-export interface JobResult extends Findings {
+export interface JobResult extends StateReport {
   outcome: Outcome;
   /** What is wrong with the state that the job found. */
   strayed?: string;
@@ -238,16 +241,10 @@ export type JobState =
 export const cancelled: Problem = { reason: 'Cancelled', message: 'Cancelled on request.' };
 
 /** The result of a job whose runner is gone without reporting one. */
-export function lostResult(problem: Problem, began: boolean, now: number, findings?: Findings): JobResult {
+export function lostResult(problem: Problem, began: boolean, now: number, findings?: StateReport): JobResult {
   const warning = ' The apply had begun, so some of its changes may have been made.';
   const message = began ? problem.message + warning : problem.message;
   const outcome: Outcome = { type: 'failed', reason: problem.reason, message, began };
   // State that it saw may have been the wrong one, or may have changed since.
   return { ...findings, state: undefined, outcome, timings: {}, finishedAt: now };
-}
-
-/** Where one object's blobs are kept. A read gives nothing if the blob is gone or does not match its hash. */
-export interface Blobs {
-  put(kind: BlobKind, content: Buffer, planId?: string): Promise<BlobRef>;
-  get(ref: BlobRef): Promise<Buffer | undefined>;
 }

@@ -1,6 +1,6 @@
+import type { Problem } from './problem.ts';
 import type { Guardrails } from './schema/guardrails.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
-import type { Reason } from './status.ts';
 
 export const terraformApiVersion = 'infra.contrib.fluxcd.io/v1alpha2';
 
@@ -18,11 +18,6 @@ export const idOf = (kind: string, object: ObjectName): string => `${kind}/${key
 export function nameFromKey(key: string): ObjectName {
   const [namespace = '', name = ''] = key.split('/');
   return { namespace, name };
-}
-
-export interface Problem {
-  reason: Reason;
-  message: string;
 }
 
 /** A Terraform object as its home holds it. */
@@ -70,6 +65,18 @@ export const plainKeysAnnotation = 'nigari.dev/plain-keys';
 export const typeSuffix = '__type';
 
 /** A replan request whose token starts with this asks for a shell in the runner first. */
-export const glassToken = 'break-glass-';
+export const breakGlassToken = 'break-glass-';
 
-export const glassAnnotation = 'break-the-glass.tf-controller/requestedAt';
+export const breakGlassAnnotation = 'break-the-glass.tf-controller/requestedAt';
+
+/** Whether the object is itself a preview, which tofu-controller's Branch Planner has left behind. */
+export const isUpstreamPreview = ({ labels }: { labels?: Record<string, string> }): boolean =>
+  labels?.['infra.weave.works/branch-planner'] !== undefined;
+
+// The console's pages, for links in comments and notifications.
+
+export const objectLink = (base: string | undefined, { namespace, name }: ObjectName): string | undefined =>
+  base && `${base}/terraforms/${namespace}/${name}`;
+
+export const previewLink = (base: string | undefined, object: ObjectName, pull: number): string | undefined =>
+  base && `${objectLink(base, object)}/pulls/${pull}`;

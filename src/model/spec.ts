@@ -1,6 +1,6 @@
 // The meaning of a spec: defaults, and the objects that it refers to.
 
-import { parseDuration } from './duration.ts';
+import { parseDuration } from '../support/time.ts';
 import type { JobOptions } from './job.ts';
 import type { DataKind, ObjectName, Terraform } from './objects.ts';
 import type { TerraformSpec } from './schema/terraform.ts';

@@ -1,50 +1,5 @@
 import type { GuardrailVerdict } from './guardrails.ts';
-export type Reason =
-  | 'AccessDenied'
-  | 'ArtifactFailed'
-  | 'Cancelled'
-  | 'DeletionBlockedByDependantsReason'
-  | 'DependencyNotReady'
-  | 'DriftDetected'
-  | 'DriftDetectionFailed'
-  | 'ForceUnlock'
-  | 'GuardrailDenied'
-  | 'HealthChecksFailed'
-  | 'HealthChecksSucceed'
-  | 'InvalidManifest'
-  | 'LockHeld'
-  | 'ManifestMissing'
-  | 'NoDrift'
-  | 'OutputsWritingFailed'
-  | 'OutsideWindow'
-  | 'PostPlanningWebhookFailed'
-  | 'Progressing'
-  | 'ReconciliationFailed'
-  | 'ResourceLost'
-  | 'RetryLimitReached'
-  | 'RunnerLost'
-  | 'RunnerQuotaExhausted'
-  | 'RunnerUnavailable'
-  | 'SelectWorkspaceFailed'
-  | 'StateChanged'
-  | 'StateNotSaved'
-  | 'StateShared'
-  | 'Suspended'
-  | 'TemplateGenerationFailed'
-  | 'TerraformAppliedFail'
-  | 'TerraformAppliedSucceed'
-  | 'TerraformOutputsAvailable'
-  | 'TerraformOutputsWritten'
-  | 'TerraformPlannedNoChanges'
-  | 'TerraformPlannedWithChanges'
-  | 'TFExecApplyFailed'
-  | 'TFExecInitFailed'
-  | 'TFExecNewFailed'
-  | 'TFExecOutputFailed'
-  | 'TFExecPlanFailed'
-  | 'TimedOut'
-  | 'VarsGenerationFailed';
-
+import type { Reason } from './problem.ts';
 export interface Condition {
   type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled';
   status: 'True' | 'False' | 'Unknown';
@@ -103,3 +58,5 @@ export interface Status {
 
 export const readyOf = (status: Status | undefined): Condition | undefined =>
   status?.conditions?.find((condition) => condition.type === 'Ready');
+
+export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;

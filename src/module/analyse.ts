@@ -1,14 +1,14 @@
 import type { Parser } from 'web-tree-sitter';
-import { sha256 } from '../model/hash.ts';
 import type { VariableType } from '../model/module.ts';
+import { boundedCache } from '../support/cache.ts';
+import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
-import { boundedCache } from './cache.ts';
 import { type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
-import { parseHcl, parseTemplate } from './hcl.ts';
-import { findHints, type Hint } from './hints.ts';
-import { parseJson } from './json.ts';
-import { findProgram } from './programs.ts';
-import { findReads, type Reads } from './reads.ts';
+import { findHints, type Hint } from './paths/hints.ts';
+import { findProgram } from './paths/programs.ts';
+import { findReads, type Reads } from './paths/reads.ts';
+import { parseHcl, parseTemplate } from './syntax/hcl.ts';
+import { parseJson } from './syntax/json.ts';
 import {
   blocksOf,
   type Doubt,
@@ -19,7 +19,7 @@ import {
   type Parsed,
   stringAt,
   valuesOf,
-} from './syntax.ts';
+} from './syntax/syntax.ts';
 
 export type Format = 'config' | 'config-json' | 'values' | 'values-json' | 'template';
 

@@ -1,4 +1,4 @@
-import { blocksOf, type Expr, valuesOf } from './syntax.ts';
+import { blocksOf, type Expr, valuesOf } from './syntax/syntax.ts';
 
 export function backendsOf(root: Expr): { type: string; body: Expr }[] {
   return valuesOf(root, 'terraform').flatMap((terraform) => [

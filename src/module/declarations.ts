@@ -1,8 +1,8 @@
-import { sha256 } from '../model/hash.ts';
 import type { VariableType } from '../model/module.ts';
+import { sha256 } from '../support/hash.ts';
 import { backendsOf } from './backend.ts';
-import { resourcesOf } from './programs.ts';
-import { blocksOf, contains, type Expr, nameOf, valuesOf } from './syntax.ts';
+import { resourcesOf } from './paths/programs.ts';
+import { blocksOf, contains, type Expr, nameOf, valuesOf } from './syntax/syntax.ts';
 
 /** What one file adds to the inputs of `init`. */
 export interface InitInputs {

@@ -1,6 +1,6 @@
 import type { Footprint } from '../model/module.ts';
 import { isWithin, type SourceView } from '../source/tree.ts';
-import type { PlacedHint } from './hinted.ts';
+import type { PlacedHint } from './paths/hinted.ts';
 import { checkSymlinks, childOf, type Resolved, resolve } from './symlinks.ts';
 
 /** A footprint in the making. */

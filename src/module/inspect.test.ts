@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { UserError } from '../model/errors.ts';
+import { link, sourceOf } from '../../test/support/source-view.ts';
+import { UserError } from '../support/errors.ts';
 import { inspectModule } from './inspect.ts';
-import { link, sourceOf } from './test-source.ts';
 
 const inspect = (code, files = {}, values = []) =>
   inspectModule(sourceOf({ 'env/a/main.tf': code, ...files }), 'env/a', values);

@@ -1,17 +1,16 @@
 import { posix } from 'node:path';
-import { UserError } from '../model/errors.ts';
 import type { ModuleFacts, VariableType } from '../model/module.ts';
 import type { SourceView } from '../source/tree.ts';
+import { UserError } from '../support/errors.ts';
 import { analyseValue, type FileFacts } from './analyse.ts';
 import { valueFiles } from './folder.ts';
 import { addMention, follow, footprintOf, newTrail, type Trail } from './footprint.ts';
-import { type PlacedHint, placeHints } from './hinted.ts';
-import { hintsInText } from './hints.ts';
-import { initKeyOf } from './init-key.ts';
-import { loadParser } from './parser.ts';
-import { sourcePath } from './path-text.ts';
-import { limits } from './syntax.ts';
-import { traceFile, walkModules } from './walk.ts';
+import { type PlacedHint, placeHints } from './paths/hinted.ts';
+import { hintsInText } from './paths/hints.ts';
+import { sourcePath } from './paths/path-text.ts';
+import { loadParser } from './syntax/parser.ts';
+import { limits } from './syntax/syntax.ts';
+import { initKeyOf, traceFile, walkModules } from './walk.ts';
 
 export { checkSymlinks, staysInside } from './symlinks.ts';
 

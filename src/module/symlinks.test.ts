@@ -2,9 +2,9 @@ import { mkdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tempDir } from '../../test/support/folders.ts';
+import { tempDir } from '../../test/support/files.ts';
+import { link, sourceOf } from '../../test/support/source-view.ts';
 import { checkSymlinks, resolve, staysInside } from './symlinks.ts';
-import { link, sourceOf } from './test-source.ts';
 
 test.each([
   [{ 'a/l': link('../b'), b: '' }, undefined],

@@ -1,5 +1,5 @@
-import { UserError } from '../model/errors.ts';
 import type { SourceView } from '../source/tree.ts';
+import { UserError } from '../support/errors.ts';
 
 /** `links` are the symlinks passed, in order. A path that ends up `inside` need not exist. */
 export type Resolved = { links: string[] } & (

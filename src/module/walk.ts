@@ -1,12 +1,15 @@
 import { posix } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
-import { UserError } from '../model/errors.ts';
+import type { SourceView } from '../source/tree.ts';
+import { UserError } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
 import { analyseFile, type FileFacts, type Format } from './analyse.ts';
-import { configFiles, type SourceFile } from './folder.ts';
+import { configFiles, readFile, type SourceFile } from './folder.ts';
 import { addFolder, addMention, follow, type Trail } from './footprint.ts';
-import { placeHints } from './hinted.ts';
-import { type Scope, sourcePath } from './path-text.ts';
-import type { Read } from './reads.ts';
+import { placeHints } from './paths/hinted.ts';
+import { type Scope, sourcePath } from './paths/path-text.ts';
+import type { Read } from './paths/reads.ts';
+import { childOf } from './symlinks.ts';
 
 /** The facts of each module's configuration files, by the module's folder. */
 export type Modules = Map<string, FileFacts[]>;
@@ -76,4 +79,18 @@ function addRead(trail: Trail, scope: Scope, file: string, read: Read): string[]
     else for (const paths of [trail.files, trail.named]) paths.add(target.path);
     return read.kind === 'template' && target.kind === 'file' ? [target.path] : [];
   });
+}
+
+/** `values` stands for what the root's variables are set to. It counts only if `init` evaluates any of them. */
+export function initKeyOf(view: SourceView, root: string, modules: Modules, values: string[]): string {
+  const files = [...modules.values()].flat();
+  const declared = [...modules].map(([folder, facts]) => [
+    posix.relative(`/${root}`, `/${folder}`),
+    // Blocks keep their order, which decides between overrides.
+    facts.flatMap(({ init }) => init.blocks),
+    [...new Set(facts.flatMap(({ init }) => init.providers))].sort(),
+  ]);
+  const lock = readFile(view, childOf(root, '.terraform.lock.hcl')).map(({ content }) => sha256(content));
+  const evaluated = files.some(({ init }) => init.usesValues) ? [values, files.map(({ init }) => init.values)] : [];
+  return sha256(JSON.stringify([declared, lock, evaluated]));
 }

@@ -1,12 +1,12 @@
 // What there is to tell about an object. None of this does I/O.
 
-import type { PlanSummary } from '../model/records.ts';
+import type { PlanSummary } from '../model/records/plan.ts';
 import { describeChanges, describeCounts } from '../plan/describe.ts';
 import type { Facts } from '../plan/facts.ts';
 import { withoutPreviews } from '../plan/previews.ts';
-import { readiness, standingOf } from '../plan/readiness.ts';
-import { retriesAtOnce } from '../plan/retry.ts';
 import { situationOf } from '../plan/situation.ts';
+import { readiness, standingOf } from '../plan/status/readiness.ts';
+import { retriesAtOnce } from '../plan/timing/retry.ts';
 
 export type NewsKind = 'waiting' | 'drifted' | 'failed' | 'applied';
 

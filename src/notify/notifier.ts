@@ -1,15 +1,14 @@
 // Tells receivers of each change once. What each has been told is in the object's ledger, so a restart repeats nothing.
 import { setTimeout } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { objectLink } from '../client/links.ts';
-import { messageOf, UserError } from '../model/errors.ts';
-import { sha256 } from '../model/hash.ts';
-import { keyOf, type Terraform } from '../model/objects.ts';
-import { timestamp } from '../model/timestamp.ts';
-import { amend } from '../reconcile/amend.ts';
+import { keyOf, objectLink, type Terraform } from '../model/objects.ts';
+import { amend } from '../reconcile/act.ts';
+import { call, faultOf } from '../reconcile/checks/http.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
-import { call, faultOf } from '../reconcile/http.ts';
 import type { Home } from '../reconcile/ports.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
+import { timestamp } from '../support/time.ts';
 import { hasRecovered, type News, newsOf } from './news.ts';
 import { type Receiver, receiversOf, requestFor } from './receivers.ts';
 

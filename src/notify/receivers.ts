@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { UserError } from '../model/errors.ts';
 import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Objects } from '../reconcile/ports.ts';
+import { UserError } from '../support/errors.ts';
 import type { News, NewsKind } from './news.ts';
 
 export interface Receiver {

@@ -1,18 +1,19 @@
 import type { ObjectName } from '../model/objects.ts';
-import type { Approval, Cause, RecordedFailure, Stamp } from '../model/records.ts';
-import type { StateOrder } from '../model/schema/order.ts';
+import type { RecordedFailure } from '../model/records/ledger.ts';
+import type { Cause, Stamp } from '../model/records/plan.ts';
+import type { Approval } from '../model/records/run.ts';
+import type { RunnerCommand } from '../model/schema/state-command.ts';
 import { retryDelayMs } from '../model/spec.ts';
-import { withApprover } from './approvers.ts';
-import { mayRelease } from './deletion.ts';
+import { withApprover } from './approval/approval.ts';
 import type { Facts, WantedPreview } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
-import { withNotes } from './notes.ts';
-import { type OpenOrder, openOrder, takesRunner } from './orders.ts';
+import { withNotes } from './ledger/notes.ts';
+import { type OpenCommand, openCommand, takesRunner } from './ledger/state-commands.ts';
 import { isOutdated, nextPreview, withoutPreviews } from './previews.ts';
-import { retriesAtOnce, retryAt } from './retry.ts';
-import { isDue, nextCheckAt } from './schedule.ts';
-import { endedJob, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
-import { leftSharedState } from './state-check.ts';
+import { endedJob, mayRelease, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
+import { leftSharedState } from './state/state-check.ts';
+import { retriesAtOnce, retryAt } from './timing/retry.ts';
+import { isDue, nextCheckAt } from './timing/schedule.ts';
 import { outstanding, type Required, type VerificationKind } from './verification.ts';
 
 /** What a person waits for goes first, then changed inputs, then what only a timer asks for. */
@@ -26,9 +27,9 @@ export type Action =
   | ({ type: 'preview' } & WantedPreview)
   | { type: 'apply'; approval: Approval; spends?: string }
   /** Have a runner list, move or restore state. */
-  | { type: 'state'; stamp: Stamp; token: string; order: StateOrder }
+  | { type: 'state'; stamp: Stamp; token: string; order: RunnerCommand }
   /** Answer an order without a job. */
-  | { type: 'obey'; open: OpenOrder }
+  | { type: 'obey'; open: OpenCommand }
   /** Take over the records of an object that this one is the renamed form of. */
   | { type: 'rename'; token: string; from: ObjectName }
   /** Keep what has been observed. */
@@ -75,7 +76,7 @@ function ownWork(facts: Facts, now: number): Action {
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };
   if (withNotes(facts) !== facts.ledger) return { type: 'note' };
   // Before suspension, since state is often repaired while an object is suspended.
-  const open = openOrder(facts);
+  const open = openCommand(facts);
   if (open) return obey(facts, open);
   if (facts.object.spec.suspend) return refuse(facts, `It is suspended. Run: nigari resume ${facts.object.name}`);
 
@@ -94,7 +95,7 @@ function mustCancel(facts: Facts, now: number): boolean {
   return own.type !== 'wait' || isOutdated(facts) || Boolean(object.spec.suspend);
 }
 
-function obey({ inputs, refreshing, ledger }: Facts, open: OpenOrder): Action {
+function obey({ inputs, refreshing, ledger }: Facts, open: OpenCommand): Action {
   const { token, order } = open;
   if (!takesRunner(order) || (order.type === 'migrate' && leftSharedState(ledger))) return { type: 'obey', open };
   if (inputs.state === 'fetching' || refreshing) return busy;
@@ -106,10 +107,10 @@ function obey({ inputs, refreshing, ledger }: Facts, open: OpenOrder): Action {
 function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
   if (facts.outputs.state === 'outdated') return { type: 'publish' };
   const { spec, generation } = facts.object;
-  const glassIsNew =
+  const breakGlassIsNew =
     spec.breakTheGlass && situation.type !== 'failed' && facts.ledger.checked?.generation !== generation;
   if (openRequests(facts).replan) return plan(facts, situation.stamp, 'asked');
-  if (glassIsNew) return plan(facts, situation.stamp);
+  if (breakGlassIsNew) return plan(facts, situation.stamp);
   switch (situation.type) {
     case 'unplanned':
       return facts.demand.exhausted ? idle() : plan(facts, situation.stamp);

@@ -2,7 +2,8 @@
 
 import type { GuardrailVerdict } from '../model/guardrails.ts';
 import type { ObjectName } from '../model/objects.ts';
-import type { Cause, ChangeAction, Claim, Ledger, PlanSummary } from '../model/records.ts';
+import type { Claim, Ledger } from '../model/records/ledger.ts';
+import type { Cause, ChangeAction, PlanSummary } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 
 /** From the most to the least alarming. */

@@ -1,7 +1,10 @@
 import type { JobState } from '../model/job.ts';
-import type { Problem, Terraform } from '../model/objects.ts';
-import type { PreviewRequest } from '../model/previews.ts';
-import type { Conflict, GivenApproval, Ledger, Stamp } from '../model/records.ts';
+import type { Terraform } from '../model/objects.ts';
+import type { Problem } from '../model/problem.ts';
+import type { Conflict, Ledger } from '../model/records/ledger.ts';
+import type { Stamp } from '../model/records/plan.ts';
+import type { PreviewRequest } from '../model/records/previews.ts';
+import type { GivenApproval } from '../model/records/run.ts';
 
 export type InputsFact = { state: 'ready'; stamp: Stamp } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
 

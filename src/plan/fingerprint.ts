@@ -1,7 +1,8 @@
-import { keyedHash } from '../model/hash.ts';
 import type { JobInputs } from '../model/job.ts';
-import { canonicalJson } from '../model/json.ts';
-import type { Cause, Ledger, Stamp, Versions } from '../model/records.ts';
+import type { Ledger } from '../model/records/ledger.ts';
+import type { Cause, Stamp, Versions } from '../model/records/plan.ts';
+import { keyedHash } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 
 export const sourcePart = 'source files';
 

@@ -2,15 +2,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lostResult } from '../model/job.ts';
-import { emptyLedger, pendingRun } from '../model/records.ts';
+import { emptyLedger, pendingRun } from '../model/records/ledger.ts';
 import { readyOf } from '../model/status.ts';
-import { withClaim, withRefusal } from './claim.ts';
 import { decide, openRequests, urgencyOf } from './decide.ts';
 import { continuous } from './facts.ts';
 import { fingerprint } from './fingerprint.ts';
+import { withClaim, withRefusal } from './ledger/claim.ts';
+import { record } from './ledger/record.ts';
 import { idKeyFor, planId, upstreamPlanId } from './plan-id.ts';
-import { record } from './record.ts';
-import { statusOf } from './status.ts';
+import { statusOf } from './status/status.ts';
 
 function simulation() {
   const s = {

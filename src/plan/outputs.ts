@@ -1,8 +1,8 @@
-import { Failure } from '../model/errors.ts';
 import type { Output, Outputs } from '../model/job.ts';
-import { canonicalJson } from '../model/json.ts';
 import { type DataObject, plainKeysAnnotation, type Terraform, typeSuffix } from '../model/objects.ts';
+import { Failure } from '../model/problem.ts';
 import { splitAlias } from '../model/spec.ts';
+import { canonicalJson } from '../support/json.ts';
 
 const stringType = '"string"';
 

@@ -1,5 +1,6 @@
-import { keyedHash } from '../model/hash.ts';
-import type { Ledger, StateVersion } from '../model/records.ts';
+import type { Ledger } from '../model/records/ledger.ts';
+import type { StateVersion } from '../model/records/plan.ts';
+import { keyedHash } from '../support/hash.ts';
 
 /** Longer than upstream's ten digits, so that one form is never taken for the other. */
 const digestLength = 16;

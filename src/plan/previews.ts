@@ -1,7 +1,7 @@
 // A preview runs in its object's working path, so the two take turns. The object's own work always goes first.
 import type { JobResult } from '../model/job.ts';
-import { ownLedger, type Preview, type PreviewRequest, previewOf, withPreview } from '../model/previews.ts';
-import type { Claim, Ledger } from '../model/records.ts';
+import { type Claim, type Ledger, ownLedger, previewOf, withPreview } from '../model/records/ledger.ts';
+import type { Preview, PreviewRequest } from '../model/records/previews.ts';
 import type { Facts, WantedPreview } from './facts.ts';
 
 export function isPreviewed(ledger: Ledger, { pull, key }: PreviewRequest): boolean {

@@ -1,15 +1,9 @@
 import type { JobResult } from '../model/job.ts';
-import type { Problem } from '../model/objects.ts';
-import {
-  type Claim,
-  type Ledger,
-  pendingRun,
-  type RecordedFailure,
-  type Run,
-  type SavedPlan,
-  type Stamp,
-} from '../model/records.ts';
-import { type Verdict, verdictOn } from './approval.ts';
+import type { Problem } from '../model/problem.ts';
+import { type Claim, type Ledger, pendingRun, type RecordedFailure } from '../model/records/ledger.ts';
+import type { Stamp } from '../model/records/plan.ts';
+import type { PlannedRun } from '../model/records/run.ts';
+import { neverApplies, type Verdict, verdictOn } from './approval/approval.ts';
 import type { Facts } from './facts.ts';
 
 /** Where an object stands, leaving aside time, requests, suspension and any running job. */
@@ -25,7 +19,7 @@ export type Situation =
 export interface Pending {
   type: 'pending';
   stamp: Stamp;
-  run: Run & { plan: SavedPlan };
+  run: PlannedRun;
   verdict: Verdict;
 }
 
@@ -75,3 +69,20 @@ export const toPlanAgain = (ledger: Ledger): Ledger => ({
   failures: 0,
   run: ledger.run?.result === 'pending' ? { ...ledger.run, stale: true } : ledger.run,
 });
+
+/** Whether a deleted object has resources of its own that it was asked to take along. */
+export function mustDestroy({ object, ledger }: Facts): boolean {
+  if (!object.spec.destroyResourcesOnDeletion) return false;
+  // An object that only ever watched state which matched its code does not own what is in it.
+  const adopted = ledger.baseline && !neverApplies(object.spec);
+  return Boolean(ledger.lastAttempt || adopted || object.deletion?.hadResources);
+}
+
+export function mayRelease(facts: Facts): boolean {
+  const { object, ledger } = facts;
+  if (!object.deletion || object.deletion.dependants.length || (ledger.claim && ledger.claim.kind !== 'plan'))
+    return false;
+  if (!mustDestroy(facts)) return true;
+  const situation = situationOf(facts);
+  return situation.type === 'settled' && situation.stamp.destroy;
+}

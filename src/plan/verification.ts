@@ -1,8 +1,9 @@
 // Checks that the controller makes over the network: webhooks on a plan, and health checks after an apply.
-import { sha256 } from '../model/hash.ts';
-import { canonicalJson } from '../model/json.ts';
-import type { Verification } from '../model/records.ts';
+
+import type { Verification } from '../model/records/ledger.ts';
 import { webhooksOf } from '../model/spec.ts';
+import { sha256 } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 import type { Facts } from './facts.ts';
 
 export type VerificationKind = 'review' | 'health';

@@ -2,24 +2,26 @@
 
 import { randomUUID } from 'node:crypto';
 import { ignoredDriftOf, planGuardrailsOf } from '../model/guardrails.ts';
-import { keyedHash } from '../model/hash.ts';
 import type { Job, JobResult } from '../model/job.ts';
-import { type Claim, type Ledger, pendingRun } from '../model/records.ts';
+import type { Terraform } from '../model/objects.ts';
+import { type Claim, type Ledger, pendingRun } from '../model/records/ledger.ts';
 import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
-import { withApprover } from '../plan/approvers.ts';
-import { type JobAction, withClaim, withRefusal } from '../plan/claim.ts';
+import { withApprover } from '../plan/approval/approval.ts';
 import type { Action } from '../plan/decide.ts';
-import { formerGuardrails, withNotes } from '../plan/notes.ts';
-import { withOrder } from '../plan/orders.ts';
+import { type JobAction, withClaim, withRefusal } from '../plan/ledger/claim.ts';
+import { formerGuardrails, withNotes } from '../plan/ledger/notes.ts';
+import { record } from '../plan/ledger/record.ts';
+import { withCommand } from '../plan/ledger/state-commands.ts';
+import { deadRunnersOf } from '../plan/ledger/state-report.ts';
 import { idKeyFor, refOf } from '../plan/plan-id.ts';
-import { record } from '../plan/record.ts';
-import { deadRunnersOf } from '../plan/record-findings.ts';
 import { endedJob } from '../plan/situation.ts';
-import { knownState } from '../plan/state-check.ts';
-import { withChangedFiles } from './changed-files.ts';
+import { knownState } from '../plan/state/state-check.ts';
+import { keyedHash } from '../support/hash.ts';
+import { verify } from './checks/verify.ts';
+import { withChangedFiles } from './files/changed-files.ts';
 import type { Observed, Observer } from './observe.ts';
+import type { Home } from './ports.ts';
 import { renameRecords } from './rename.ts';
-import { verify } from './verify.ts';
 
 /** What happened to a job, for logs, events and metrics. */
 export type JobEvent =
@@ -43,7 +45,7 @@ export async function act(
       if (action.order.type === 'rename') await records.finishRename?.(action.order.from, facts.object);
       return startJob(observer, observed, action);
     case 'obey':
-      await records.commit(facts.object, version, withOrder(facts, action.open));
+      await records.commit(facts.object, version, withCommand(facts, action.open));
       return undefined;
     case 'rename':
       await renameRecords(observer.home, observed, action.token, action.from);
@@ -170,4 +172,17 @@ function jobFor(
     payload: webhooksOf(object.spec).length > 0,
     pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
   };
+}
+
+/** Changes a ledger beside the controller, whose own commit fails and is repeated if it comes second. */
+export async function amend(
+  { home }: { home: Home },
+  object: Terraform,
+  change: (ledger: Ledger) => Ledger,
+): Promise<Ledger> {
+  for (;;) {
+    const { ledger, version } = await home.records.load(object);
+    const next = change(ledger);
+    if (next === ledger || (await home.records.commit(object, version, next))) return next;
+  }
 }

@@ -2,11 +2,10 @@
 
 import type { JobInputs } from '../model/job.ts';
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
-import { fromPrivateBlob } from '../model/private-json.ts';
-import { type Conflict, type Ledger, pendingRun } from '../model/records.ts';
-import type { SeenState } from '../model/recovery.ts';
-import { definedTwice } from '../plan/conflicts/defined-twice.ts';
-import { mayApply, type Peer, stateInUse } from '../plan/conflicts/peers.ts';
+import { fromPrivateBlob } from '../model/records/blobs.ts';
+import { type Conflict, type Ledger, pendingRun } from '../model/records/ledger.ts';
+import type { SeenState } from '../model/records/recovery.ts';
+import { definedTwice, mayApply, type Peer, stateInUse } from '../plan/conflicts/peers.ts';
 import {
   createsExactly,
   leftResources,
@@ -18,8 +17,8 @@ import {
   startsFromNothing,
 } from '../plan/conflicts/renames.ts';
 import { leftShared, sharedState } from '../plan/conflicts/shared-state.ts';
-import { isOldCopy, isSamePlace } from '../plan/state-check.ts';
-import type { Reader } from './inputs.ts';
+import { isOldCopy, isSamePlace } from '../plan/state/state-check.ts';
+import type { Reader } from './inputs/inputs.ts';
 
 export async function observeConflicts(reader: Reader, object: Terraform, ledger: Ledger): Promise<Conflict[]> {
   const state = stateInUse(ledger);

@@ -1,15 +1,16 @@
 // The loop: observe, decide, act, until the decision is to wait.
 
-import { Failure, messageOf } from '../model/errors.ts';
 import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
-import type { Claim } from '../model/records.ts';
+import { Failure } from '../model/problem.ts';
+import type { Claim } from '../model/records/ledger.ts';
 import type { Status } from '../model/status.ts';
 import { type Action, decide, openRequests, urgencyOf } from '../plan/decide.ts';
 import type { Demand, Facts } from '../plan/facts.ts';
-import { statusOf } from '../plan/status.ts';
+import { statusOf } from '../plan/status/status.ts';
+import { messageOf } from '../support/errors.ts';
 import { act, type JobEvent } from './act.ts';
+import { createModuleFiles } from './files/module-files.ts';
 import { createInterests } from './interests.ts';
-import { createModuleFiles } from './module-files.ts';
 import { type Observer, observe } from './observe.ts';
 import type { Home } from './ports.ts';
 import { createQueue } from './queue.ts';

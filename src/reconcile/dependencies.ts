@@ -1,8 +1,8 @@
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import type { DependenciesFact } from '../plan/facts.ts';
-import type { Standing } from '../plan/readiness.ts';
-import { accessDenied } from './inputs.ts';
+import type { Standing } from '../plan/status/readiness.ts';
+import { accessDenied } from './inputs/inputs.ts';
 
 export interface DependencyView {
   standing: Standing;

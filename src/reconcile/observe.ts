@@ -3,18 +3,18 @@
 import { planGuardrailsOf, windowsOf } from '../model/guardrails.ts';
 import type { JobInputs, JobState } from '../model/job.ts';
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
-import { type Ledger, pendingRun } from '../model/records.ts';
+import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
-import { wantsGlass } from '../plan/claim.ts';
 import { decide, openRequests } from '../plan/decide.ts';
 import type { Demand, Facts, WantedPreview } from '../plan/facts.ts';
+import { nextOpening } from '../plan/guardrails/windows.ts';
+import { wantsBreakGlass } from '../plan/ledger/claim.ts';
+import { withResult } from '../plan/ledger/record.ts';
 import { withoutPreviews } from '../plan/previews.ts';
-import { standingOf } from '../plan/readiness.ts';
-import { withResult } from '../plan/record.ts';
-import { nextOpening } from '../plan/windows.ts';
+import { standingOf } from '../plan/status/readiness.ts';
 import { observeConflicts } from './conflicts.ts';
 import { type DependencyView, observeDependencies } from './dependencies.ts';
-import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs.ts';
+import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs/inputs.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
 
 export interface PreviewWork extends WantedPreview {
@@ -55,7 +55,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
 
   async function inputsOf(object: Terraform, ledger: Ledger): Promise<Inputs> {
     if (object.problem) return { fact: { state: 'failed', ...object.problem } };
-    if (wantsGlass({ object, ledger }) && !home.objects.mayBreakTheGlass(object)) {
+    if (wantsBreakGlass({ object, ledger }) && !home.objects.mayBreakTheGlass(object)) {
       const message = 'Breaking the glass is not allowed. The operator can allow it with --allow-break-the-glass.';
       return { fact: { state: 'failed', reason: 'AccessDenied', message } };
     }

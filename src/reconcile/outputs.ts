@@ -1,7 +1,7 @@
-import { Failure } from '../model/errors.ts';
 import type { DataObject, Terraform } from '../model/objects.ts';
-import { fromPrivateBlob } from '../model/private-json.ts';
-import type { Ledger } from '../model/records.ts';
+import { Failure } from '../model/problem.ts';
+import { fromPrivateBlob } from '../model/records/blobs.ts';
+import type { Ledger } from '../model/records/ledger.ts';
 import type { OutputsFact } from '../plan/facts.ts';
 import { holdsOutputs, outputsSecret } from '../plan/outputs.ts';
 import type { Home } from './ports.ts';

@@ -1,5 +1,5 @@
-import { timerDelay } from '../model/duration.ts';
 import { nameFromKey } from '../model/objects.ts';
+import { timerDelay } from '../support/time.ts';
 
 /** Runs `work` for each key that is added: never twice at once for a key, and again if it is added meanwhile. */
 export function createQueue(parallel: number, work: (key: string) => Promise<void>, onDrained: () => void) {

@@ -1,6 +1,6 @@
 // The first half of `nigari rename`: the records. A job then sees to state.
 import { keyOf, type ObjectName } from '../model/objects.ts';
-import { inherited, isRenamedFrom, renameObstacle } from '../plan/inheritance.ts';
+import { inherited, isRenamedFrom, renameObstacle } from '../plan/ledger/inheritance.ts';
 import type { Observed } from './observe.ts';
 import type { Home } from './ports.ts';
 

@@ -1,18 +1,19 @@
 import { join } from 'node:path';
-import { keepsStateLocally } from '../engine/backend.ts';
-import { engineEnv } from '../engine/environment.ts';
-import type { EngineSession } from '../engine/process.ts';
-import type { State } from '../engine/state.ts';
+import { keepsStateLocally } from '../engine/cli/backend.ts';
+import { engineEnv } from '../engine/cli/environment.ts';
+import type { EngineSession } from '../engine/cli/process.ts';
+import type { State } from '../engine/formats/state.ts';
+import { type Masks, masksFor, type Redact, redactAddress } from '../masking/masks.ts';
 import { type Job, type JobInputs, type PhaseTime, type Settled, timelineLimit } from '../model/job.ts';
-import { isRecord, leavesOf, parseJson } from '../model/json.ts';
-import { toPrivateBlob } from '../model/private-json.ts';
-import type { Timings, Versions } from '../model/records.ts';
-import type { Findings } from '../model/recovery.ts';
-import { type Masks, masksFor, type Redact, redactAddress } from '../model/redact.ts';
+import { toPrivateBlob } from '../model/records/blobs.ts';
+import type { Versions } from '../model/records/plan.ts';
+import type { StateReport } from '../model/records/recovery.ts';
+import type { Timings } from '../model/records/run.ts';
+import { isRecord, leavesOf, parseJson } from '../support/json.ts';
 import { codeNames } from './code-names.ts';
 import type { RunnerHost } from './host.ts';
-import { watchLocks } from './lock-watch.ts';
-import { type Workdir, workdirOf } from './workdir.ts';
+import { watchLocks } from './recovery/lock-watch.ts';
+import { type Workdir, workdirOf } from './workspace/workdir.ts';
 
 /** One job's working surroundings. */
 export interface Context<J extends Job = Job> {
@@ -33,7 +34,7 @@ export interface Context<J extends Job = Job> {
   began: boolean;
   versions?: Versions;
   unlocked?: string;
-  findings: Findings;
+  findings: StateReport;
   /** What is wrong with the state that the plan found. */
   strayed?: string;
   warnings: Set<string>;
@@ -49,7 +50,7 @@ const placeOf = ({ dir, env }: JobInputs, host: RunnerHost) => ({
 
 export function createContext(job: Job, host: RunnerHost, signal: AbortSignal): Context {
   const { engine, backend } = job.inputs;
-  const findings: Findings = {};
+  const findings: StateReport = {};
   const lockWatch = watchLocks((window) => {
     findings.leftLock = window;
     // A dead pod's lock is known by the pod's name, and a file's lock goes with its process.

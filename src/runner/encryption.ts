@@ -2,14 +2,13 @@
 // keeps pass through a local backend, where the engine encrypts and decrypts them as it does state itself.
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { backendOverride, localStatePath } from '../engine/backend.ts';
-import { init } from '../engine/commands.ts';
-import type { EngineSession } from '../engine/process.ts';
-import { pullState, pushState } from '../engine/state-commands.ts';
+import { backendOverride, localStatePath } from '../engine/cli/backend.ts';
+import { init, pullState, pushState } from '../engine/cli/commands.ts';
+import type { EngineSession } from '../engine/cli/process.ts';
 import type { Context } from './context.ts';
 import { codeMatches } from './module-code.ts';
-import { place } from './placed-files.ts';
-import { type CurrentState, calmly } from './state-access.ts';
+import { type CurrentState, calmly } from './recovery/state-access.ts';
+import { place } from './workspace/placed-files.ts';
 
 export const isEncrypted = (content: Buffer): boolean =>
   content.includes('"encrypted_data"') && !content.includes('"resources"');

@@ -1,11 +1,11 @@
 // Holds the job's engine against the one that the state belongs to.
 
-import type { State } from '../engine/state.ts';
+import type { State } from '../engine/formats/state.ts';
 import type { KnownEngine } from '../model/engine.ts';
-import { UserError } from '../model/errors.ts';
 import type { JobInputs } from '../model/job.ts';
-import { fromPrivateBlob } from '../model/private-json.ts';
-import { engineChange } from '../plan/engine-change.ts';
+import { fromPrivateBlob } from '../model/records/blobs.ts';
+import { engineChange } from '../plan/state/engine-change.ts';
+import { UserError } from '../support/errors.ts';
 import type { Context } from './context.ts';
 import { pulledWriter, storedWriter } from './state-writer.ts';
 import { hold, warn } from './warnings.ts';

@@ -1,8 +1,11 @@
 // Finds the job's engine.
-import { findOnPath } from '../engine/install-paths.ts';
-import { defaultCacheDir, type Engine, type LocateOptions, locateEngine } from '../engine/locate.ts';
+
+import { defaultCacheDir, locateEngine } from '../engine/install/locate.ts';
+import { findOnPath } from '../engine/install/paths.ts';
+import type { Engine, LocateOptions } from '../engine/install/products.ts';
 import type { EngineName } from '../model/engine.ts';
-import { Failure, messageOf } from '../model/errors.ts';
+import { Failure } from '../model/problem.ts';
+import { messageOf } from '../support/errors.ts';
 import type { Context } from './context.ts';
 import { writerBeforeInit } from './state-writer.ts';
 

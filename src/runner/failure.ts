@@ -1,13 +1,11 @@
 // Turns what went wrong in a job into a reason and a message.
-import { EngineError, formatDiagnostics, type Lock } from '../engine/diagnostics.ts';
-import { needEdit } from '../engine/faults.ts';
-import { formatDuration } from '../model/duration.ts';
-import { Failure, messageOf } from '../model/errors.ts';
-import type { Problem } from '../model/objects.ts';
-import type { Reason } from '../model/status.ts';
-import { timestamp } from '../model/timestamp.ts';
+import { EngineError, formatDiagnostics, type Lock } from '../engine/formats/diagnostics.ts';
+import { needEdit } from '../engine/formats/faults.ts';
+import { Failure, type Problem, type Reason } from '../model/problem.ts';
+import { messageOf } from '../support/errors.ts';
+import { formatDuration, timestamp } from '../support/time.ts';
 import type { Context } from './context.ts';
-import { holderOf } from './locks.ts';
+import { holderOf } from './recovery/locks.ts';
 
 const reasons: Record<EngineError['command'], Reason> = {
   init: 'TFExecInitFailed',

@@ -1,5 +1,5 @@
-import type { Blobs } from '../model/job.ts';
-import type { Findings } from '../model/recovery.ts';
+import type { Blobs } from '../model/records/blobs.ts';
+import type { StateReport } from '../model/records/recovery.ts';
 import type { Tree } from '../source/tree.ts';
 
 /** What a home gives a runner for one job. */
@@ -24,7 +24,7 @@ export interface RunnerHost {
   /** Nothing, if the tree is no longer stored. */
   source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer } | undefined>;
   /** Records durably what the job has found so far. */
-  note(findings: Findings): Promise<void>;
+  note(findings: StateReport): Promise<void>;
   /** Takes a line that is already redacted. */
   log(line: string): void;
   /** Records durably that the apply begins. It throws if the job is no longer this runner's. */

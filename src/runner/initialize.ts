@@ -2,17 +2,17 @@
 
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { backendSettings } from '../engine/backend.ts';
-import { init } from '../engine/commands.ts';
-import { EngineError } from '../engine/diagnostics.ts';
-import { keepProviders, lendProviders } from '../engine/provider-cache.ts';
-import { lockedProviders, providersIn, type Resolutions, remoteModulesIn } from '../engine/versions.ts';
-import { sha256 } from '../model/hash.ts';
+import { backendSettings } from '../engine/cli/backend.ts';
+import { init } from '../engine/cli/commands.ts';
+import { keepProviders, lendProviders } from '../engine/cli/provider-cache.ts';
+import { lockedProviders, providersIn, type Resolutions, remoteModulesIn } from '../engine/cli/versions.ts';
+import { EngineError } from '../engine/formats/diagnostics.ts';
 import { backendFile } from '../model/job.ts';
-import { canonicalJson } from '../model/json.ts';
-import type { Versions } from '../model/records.ts';
+import type { Versions } from '../model/records/plan.ts';
+import { sha256 } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 import { type Context, isPreview, timed } from './context.ts';
-import { lockFile } from './prepare.ts';
+import { lockFile } from './workspace/prepare.ts';
 
 /** How long unpinned providers and modules stay as they were resolved. */
 const upgradeIntervalMs = 3_600_000;

@@ -1,6 +1,5 @@
 // A secret that has been replaced is still in state, and so in the next plan.
-import { fromPrivateBlob, toPrivateBlob } from '../model/private-json.ts';
-import type { BlobRef } from '../model/records.ts';
+import { type BlobRef, fromPrivateBlob, toPrivateBlob } from '../model/records/blobs.ts';
 import { addSecrets, type Context } from './context.ts';
 
 /** How many earlier secret values an object goes on masking. */

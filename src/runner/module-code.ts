@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { isCode } from './workdir.ts';
+import { isCode } from './workspace/workdir.ts';
 
 /** Whether any of a module's configuration files has this text, be it in a comment. */
 export function codeMatches(folder: string, pattern: RegExp): boolean {

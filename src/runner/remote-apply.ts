@@ -1,12 +1,12 @@
 // Applies a plan on the service's machines, by confirming a run that is known to hold that very plan.
 import { readFileSync } from 'node:fs';
-import type { ApplyWatch } from '../engine/apply.ts';
-import { type Service, ServiceError } from '../engine/cloud-api.ts';
-import { followLog } from '../engine/cloud-logs.ts';
-import * as runs from '../engine/cloud-runs.ts';
-import { EngineError } from '../engine/diagnostics.ts';
-import { readPlanJson } from '../engine/plan-json.ts';
-import type { SavedPlan } from '../model/records.ts';
+import type { ApplyWatch } from '../engine/cli/apply.ts';
+import { type Service, ServiceError } from '../engine/cloud/api.ts';
+import { followLog } from '../engine/cloud/logs.ts';
+import * as runs from '../engine/cloud/runs.ts';
+import { EngineError } from '../engine/formats/diagnostics.ts';
+import { readPlanJson } from '../engine/formats/plan-json.ts';
+import type { SavedPlan } from '../model/records/plan.ts';
 import type { Context } from './context.ts';
 import { checkingRuns, planned } from './remote-plan.ts';
 import { type Bookmark, markOf, tidily } from './remote-runs.ts';

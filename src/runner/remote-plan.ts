@@ -1,14 +1,14 @@
 // A plan in a workspace whose runs are on the service's machines.
 import { statSync, writeFileSync } from 'node:fs';
-import { type Service, ServiceError } from '../engine/cloud-api.ts';
-import { planRemotely } from '../engine/cloud-plan.ts';
-import { abandon, can, hasEnded, planJson, poll, type Run, readRun, runUrl } from '../engine/cloud-runs.ts';
-import { EngineError } from '../engine/diagnostics.ts';
-import { readPlanJson } from '../engine/plan-json.ts';
-import { readState } from '../engine/state.ts';
-import { pullState } from '../engine/state-commands.ts';
-import { keyedHash } from '../model/hash.ts';
-import { canonicalJson } from '../model/json.ts';
+import { pullState } from '../engine/cli/commands.ts';
+import { type Service, ServiceError } from '../engine/cloud/api.ts';
+import { planRemotely } from '../engine/cloud/plan-command.ts';
+import { abandon, can, hasEnded, planJson, poll, type Run, readRun, runUrl } from '../engine/cloud/runs.ts';
+import { EngineError } from '../engine/formats/diagnostics.ts';
+import { readPlanJson } from '../engine/formats/plan-json.ts';
+import { readState } from '../engine/formats/state.ts';
+import { keyedHash } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 import { type Context, isPreview, timed } from './context.ts';
 import type { MadePlan } from './execution.ts';
 import { currentVersions } from './initialize.ts';

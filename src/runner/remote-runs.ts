@@ -1,5 +1,5 @@
 // An object's own runs in a workspace. They are marked on the service, since any runner may have to find them.
-import { type Resource, type Service, ServiceError } from '../engine/cloud-api.ts';
+import { type Resource, type Service, ServiceError } from '../engine/cloud/api.ts';
 import {
   abandon,
   can,
@@ -10,7 +10,7 @@ import {
   readRun,
   recentRuns,
   runUrl,
-} from '../engine/cloud-runs.ts';
+} from '../engine/cloud/runs.ts';
 import type { Context } from './context.ts';
 
 /** What is stored in place of a plan file. */

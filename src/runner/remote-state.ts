@@ -1,10 +1,11 @@
 // State that Terraform Cloud or Enterprise keeps, in either execution mode.
-import type { Service } from '../engine/cloud-api.ts';
-import type { CloudConfig } from '../engine/cloud-config.ts';
-import { EngineError } from '../engine/diagnostics.ts';
-import { readState } from '../engine/state.ts';
-import { pullState } from '../engine/state-commands.ts';
-import type { SavedPlan } from '../model/records.ts';
+
+import { pullState } from '../engine/cli/commands.ts';
+import type { Service } from '../engine/cloud/api.ts';
+import type { CloudConfig } from '../engine/cloud/config.ts';
+import { EngineError } from '../engine/formats/diagnostics.ts';
+import { readState } from '../engine/formats/state.ts';
+import type { SavedPlan } from '../model/records/plan.ts';
 import type { Context } from './context.ts';
 
 export const stalePlan = (detail: string) => new EngineError('apply', [{ summary: 'Saved plan is stale', detail }]);

@@ -2,10 +2,10 @@
 
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { type Service, ServiceError } from '../engine/cloud-api.ts';
+import { type Service, ServiceError } from '../engine/cloud/api.ts';
 import { backendFile } from '../model/job.ts';
 import type { Context } from './context.ts';
-import { place } from './placed-files.ts';
+import { place } from './workspace/placed-files.ts';
 
 /** The override may hold the token, and the service sets a backend of its own. Variables go whatever is ignored. */
 const ownRules = `\n# Added by nigari\n${backendFile}\n!generated.auto.tfvars.json\n!zzz-nigari-*\n`;

@@ -1,22 +1,22 @@
-import { formatDuration, timerDelay } from '../model/duration.ts';
-import { Failure, messageOf, namingFolder } from '../model/errors.ts';
 import { type Job, type JobResult, lostResult, type Outcome } from '../model/job.ts';
-import { toPrivateBlob } from '../model/private-json.ts';
-import type { BlobRef } from '../model/records.ts';
-import { runApply } from './apply-job.ts';
-import { dropJournals } from './apply-journal.ts';
+import { Failure } from '../model/problem.ts';
+import { type BlobRef, toPrivateBlob } from '../model/records/blobs.ts';
+import { messageOf, namingFolder } from '../support/errors.ts';
+import { formatDuration, timerDelay } from '../support/time.ts';
 import { type Context, createContext, isPreview } from './context.ts';
 import { installEngine } from './engine-setup.ts';
 import { problemOf } from './failure.ts';
 import type { RunnerHost } from './host.ts';
+import { runApply } from './jobs/apply.ts';
+import { runPlan } from './jobs/plan.ts';
+import { runPreview } from './jobs/preview.ts';
+import { runStateJob } from './jobs/state.ts';
 import { recallSecrets } from './masks.ts';
-import { runPlan } from './plan-job.ts';
-import { cleanUp } from './prepare.ts';
-import { dropPreviewFolder, inPreviewFolder, recoverOwnFolder } from './preview-folder.ts';
-import { runPreview } from './preview-job.ts';
-import { unsaved } from './rescue.ts';
-import { runStateJob } from './state-job.ts';
+import { dropJournals } from './recovery/journal.ts';
+import { unsaved } from './recovery/rescue.ts';
 import { warningsOf } from './warnings.ts';
+import { cleanUp } from './workspace/prepare.ts';
+import { dropPreviewFolder, inPreviewFolder, recoverOwnFolder } from './workspace/preview-folder.ts';
 
 /** One job from start to end. Whatever goes wrong becomes its result. */
 export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {

@@ -1,11 +1,12 @@
 // Finds out from an object's state which engine wrote it.
-import type { State } from '../engine/state.ts';
-import { pullState } from '../engine/state-commands.ts';
+
+import { pullState } from '../engine/cli/commands.ts';
+import { lockedProviders } from '../engine/cli/versions.ts';
+import type { State } from '../engine/formats/state.ts';
 import { storedState } from '../engine/stored/read.ts';
 import { type Writer, writerOf } from '../engine/stored/writer.ts';
-import { lockedProviders } from '../engine/versions.ts';
 import { type EngineName, registries } from '../model/engine.ts';
-import { messageOf } from '../model/errors.ts';
+import { messageOf } from '../support/errors.ts';
 import type { Context } from './context.ts';
 import { currentLock, lastBackend } from './initialize.ts';
 

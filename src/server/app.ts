@@ -3,18 +3,18 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod';
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../support/errors.ts';
 import { apiRoutes } from './api/routes.ts';
-import type { Backend } from './backend.ts';
-import { knownHost, requireOwnPage, type Site, safeHeaders } from './guards.ts';
+import { knownHost, requireOwnPage, type Site, safeHeaders } from './auth/guards.ts';
+import { type OidcSettings, oidcRoutes } from './auth/oidc.ts';
+import { createSessions } from './auth/sessions.ts';
+import type { ConsoleHome } from './console-home.ts';
 import { bodyOf, type Env, refusal } from './http.ts';
-import { type OidcSettings, oidcRoutes } from './oidc.ts';
 import { type OpenServices, openRoutes } from './open-routes.ts';
 import { pages, signInPage } from './pages.ts';
-import { createSessions } from './sessions.ts';
 
 export interface AppOptions extends Site, OpenServices {
-  backend: Backend;
+  consoleHome: ConsoleHome;
   oidc?: OidcSettings;
   onError(error: unknown): void;
 }
@@ -23,16 +23,16 @@ const bodyBytes = 32 * 2 ** 10;
 const signInRequest = z.object({ token: z.string() });
 
 export function createApp(options: AppOptions) {
-  const { backend, oidc, onError } = options;
-  const sessions = createSessions(backend, options);
+  const { consoleHome, oidc, onError } = options;
+  const sessions = createSessions(consoleHome, options);
   const app = new Hono<Env>();
   app.use(safeHeaders);
   app.route('/', openRoutes(options));
 
   app.use(knownHost(options));
   app.use(bodyLimit({ maxSize: bodyBytes, onError: (c) => c.json({ error: 'The request is too large.' }, 413) }));
-  app.route('/', signInPage(backend.home === 'embedded' ? 'token' : `kubernetes${oidc ? ' oidc' : ''}`));
-  if (oidc) app.route('/', oidcRoutes(oidc, options, backend, sessions));
+  app.route('/', signInPage(consoleHome.home === 'embedded' ? 'token' : `kubernetes${oidc ? ' oidc' : ''}`));
+  if (oidc) app.route('/', oidcRoutes(oidc, options, consoleHome, sessions));
   app.post('/login', async (c) => {
     requireOwnPage(c, options);
     const { token } = await bodyOf(c, signInRequest, '{"token": "..."}');
@@ -45,7 +45,7 @@ export function createApp(options: AppOptions) {
     sessions.signOut(c);
     return c.body(null, 204);
   });
-  app.route('/api/v1', apiRoutes(backend, onError));
+  app.route('/api/v1', apiRoutes(consoleHome, onError));
   app.route('/', pages());
 
   app.notFound((c) => c.json({ error: 'There is nothing at this path.' }, 404));

@@ -1,12 +1,13 @@
 // A line about every object, worked out once for each change however many people watch.
 import type { Resource } from '../client/client.ts';
-import { sha256 } from '../model/hash.ts';
 import { keyOf, nameFromKey } from '../model/objects.ts';
+import type { Reason } from '../model/problem.ts';
 import { dependenciesOf } from '../model/spec.ts';
-import { type Reason, readyOf } from '../model/status.ts';
+import { readyOf } from '../model/status.ts';
+import { sha256 } from '../support/hash.ts';
+import { flatMapInSlices } from '../support/slices.ts';
 import type { FleetItem, Standing } from './api/schemas.ts';
-import type { Backend, Catalogue } from './backend.ts';
-import { flatMapInSlices } from './slices.ts';
+import type { Catalogue, ConsoleHome } from './console-home.ts';
 
 /** `json` is a FleetItem, or absent for an object that has gone. */
 export interface Entry {
@@ -110,14 +111,17 @@ async function openFleet(catalogue: Catalogue, onError: (error: unknown) => void
 export type Fleet = Awaited<ReturnType<typeof openFleet>>;
 
 /** Lends one fleet to each watcher until its signal is aborted. While nobody watches, there is no fleet. */
-export function shareFleet(backend: Pick<Backend, 'openCatalogue'>, onError: (error: unknown) => void) {
+export function shareFleet(consoleHome: Pick<ConsoleHome, 'openCatalogue'>, onError: (error: unknown) => void) {
   let shared: { fleet: Promise<Fleet>; closing: AbortController } | undefined;
   let watchers = 0;
   let timer: NodeJS.Timeout | undefined;
 
   function openShared() {
     const closing = new AbortController();
-    return { closing, fleet: backend.openCatalogue(closing.signal).then((catalogue) => openFleet(catalogue, onError)) };
+    return {
+      closing,
+      fleet: consoleHome.openCatalogue(closing.signal).then((catalogue) => openFleet(catalogue, onError)),
+    };
   }
 
   function closeShared(): void {

@@ -6,9 +6,9 @@ import type { Context as HonoContext } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type * as z from 'zod';
-import { structureIn, toJson } from '../model/json.ts';
-import type { Visitor } from './backend.ts';
-import { flatMapInSlices } from './slices.ts';
+import { structureIn, toJson } from '../support/json.ts';
+import { flatMapInSlices } from '../support/slices.ts';
+import type { Visitor } from './console-home.ts';
 
 export interface Env {
   Bindings: HttpBindings;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import { createAdaptorServer } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 import type { Env } from './http.ts';
 
 export interface Address {

@@ -1,7 +1,7 @@
 // What answers without a sign-in.
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import type { Receipt } from '../review/deliveries.ts';
+import type { Receipt } from '../pull-requests/deliveries.ts';
 
 export interface OpenServices {
   /** Why the process is not ready, if it is not. */

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { Hono } from 'hono';
-import { hasCode } from '../model/errors.ts';
+import { hasCode } from '../support/errors.ts';
 import { type Context, type Env, refusal, send } from './http.ts';
 
 const types: Record<string, string> = {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode, namingFolder } from '../model/errors.ts';
-import { sha256 } from '../model/hash.ts';
+import { hasCode, namingFolder } from '../support/errors.ts';
+import { sha256 } from '../support/hash.ts';
 import type { Entry, Tree } from './tree.ts';
 
 /** Files and trees by the hash of their content. Safe to share between processes, and to kill at any instant. */

@@ -1,6 +1,6 @@
 import { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders, get as plainGet } from 'node:http';
 import { get as secureGet } from 'node:https';
-import { messageOf, UserError } from '../model/errors.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 
 export interface Reply {
   /** Where the answer came from, after redirects. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fluxIgnore } from './flux-exclusions.ts';
+import { fluxIgnore } from './flux/exclusions.ts';
 import { ignoreTexts, sourceIgnore } from './ignore.ts';
 
 const kept = (paths, field, files = {}, rules = sourceIgnore) => {

@@ -1,5 +1,5 @@
-import { UserError } from '../model/errors.ts';
 import type { Footprint } from '../model/module.ts';
+import { UserError } from '../support/errors.ts';
 
 /** One file of a source. `hash` is the SHA-256 of its content; a symlink's content is its target. */
 export interface Entry {

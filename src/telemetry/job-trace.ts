@@ -1,8 +1,8 @@
 // What a trace says of one ended job. Messages are left out: they quote the engine, and a collector has other readers.
 
-import { sha256 } from '../model/hash.ts';
 import { timelineLimit } from '../model/job.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
+import { sha256 } from '../support/hash.ts';
 
 export type EndedJob = Extract<ControllerEvent, { type: 'job-ended' }>;
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { startCollector } from '../../test/support/collector.ts';
+import { startCollector } from '../../test/support/servers/collector.ts';
 import { jobTrace } from './job-trace.ts';
 import { traceSettings } from './settings.ts';
 import { startTracing } from './tracing.ts';

@@ -1,7 +1,7 @@
 // Traces of jobs, made from the controller's events. Nothing that goes wrong here is more than a warning.
 
-import { messageOf } from '../model/errors.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
+import { messageOf } from '../support/errors.ts';
 import { jobTrace } from './job-trace.ts';
 import { createSender } from './sender.ts';
 import { traceSettings } from './settings.ts';

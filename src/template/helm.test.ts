@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tempDir } from '../../test/support/folders.ts';
+import { tempDir } from '../../test/support/files.ts';
 import { toolBin } from '../../test/support/tools.ts';
 import { renderTemplate } from './render.ts';
 

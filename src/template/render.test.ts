@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UserError } from '../model/errors.ts';
-import { parseJson } from '../model/json.ts';
+import { UserError } from '../support/errors.ts';
+import { parseJson } from '../support/json.ts';
 import { functionNames } from './functions/index.ts';
 import { renderTemplate } from './render.ts';
 

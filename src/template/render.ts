@@ -1,4 +1,4 @@
-import { UserError } from '../model/errors.ts';
+import { UserError } from '../support/errors.ts';
 import { execute } from './execute.ts';
 import { Fault } from './fault.ts';
 import { parse } from './parse.ts';

@@ -1,5 +1,5 @@
 import { LosslessNumber } from 'lossless-json';
-import { isRecord } from '../model/json.ts';
+import { isRecord } from '../support/json.ts';
 import { raise } from './fault.ts';
 import { deeper, limits, spend, spendOnText } from './limits.ts';
 

@@ -4,11 +4,11 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { readDetails } from '../../src/embedded/client.ts';
 import { cloudServer } from '../support/cloud/server.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, managedFile, secret, terraform, vars } from '../support/manifests.ts';
 import { engineEnv } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, managedFile, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 async function serve(world, options?) {
   const cloud = await cloudServer(world, options);

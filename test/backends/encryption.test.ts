@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { startPostgres } from '../support/postgres.ts';
-import { fenced, s3Backend, s3Credentials, startS3 } from '../support/s3.ts';
-import { readyOf } from '../support/world.ts';
+import { startPostgres } from '../support/servers/postgres.ts';
+import { fenced, s3Backend, s3Credentials, startS3 } from '../support/servers/s3.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const passphrase = 'qq-a-passphrase-of-some-length';
 

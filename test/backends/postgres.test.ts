@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { postgresPassword, startPostgres } from '../support/postgres.ts';
-import { readyOf } from '../support/world.ts';
+import { postgresPassword, startPostgres } from '../support/servers/postgres.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inBothHomesSwapped('the pg backend', (newWorld) => {
   test("it keeps a workspace's state, another session's lock is waited out, and a lost row is not made again", async () => {

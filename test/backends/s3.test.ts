@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { inBothHomes, inBothHomesSwapped } from '../support/homes.ts';
-import { configMap, greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { fenced, s3Backend, s3Credentials, s3Keys, s3Settings, startS3 } from '../support/s3.ts';
-import { engines, readyOf } from '../support/world.ts';
+import { fenced, s3Backend, s3Credentials, s3Keys, s3Settings, startS3 } from '../support/servers/s3.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { inBothHomes, inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { configMap, greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { engines, readyOf } from '../support/worlds/world.ts';
 
 const auto = { approvePlan: 'auto' };
 const rotatedKeys = { accesskey: 'next-access-key', secretkey: 'next-secret-key' };

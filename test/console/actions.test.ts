@@ -1,8 +1,8 @@
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { listen } from '../support/git-servers.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
+import { listen } from '../support/git/servers.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { openConsole, textOf } from './console.ts';
 
 const token = 'a-token-for-the-console-test';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { launchBrowser } from '../support/browser.ts';
-import { addressOf } from '../support/review.ts';
+import { addressOf } from '../support/forges/previews.ts';
 
 const desktop = { width: 1200, height: 800 };
 const phone = { width: 360, height: 740 };

@@ -1,8 +1,8 @@
 // A small fleet with an object in each standing.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { configMapApi } from '../support/config-map-api.ts';
-import { greeting, managedFile, secret, terraform, vars } from '../support/manifests.ts';
+import { configMapApi } from '../support/cluster/config-map-api.ts';
+import { greeting, managedFile, secret, terraform, vars } from '../support/worlds/manifests.ts';
 
 export const markup = '<img src=x onerror=alert(1)></code><script>alert(2)</script>';
 export const passwords = ['correct-horse-battery', 'staple-tuning-fork'];

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { blobsOf, readStored } from '../../src/embedded/records.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { terraform } from '../support/manifests.ts';
+import { blobsOf, readStored } from '../../src/embedded/store/records.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { terraform } from '../support/worlds/manifests.ts';
 import { openConsole, textOf } from './console.ts';
 
 const size = 5000;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { startGitHub } from '../support/forges/github.ts';
-import { reviewing } from '../support/review.ts';
+import { reviewing } from '../support/forges/previews.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { openConsole, textOf } from './console.ts';
 import { declareEstate, markup, passwords, tagged } from './estate.ts';
 
@@ -10,7 +10,7 @@ test('every view of a fleet with an object in each standing', async () => {
   const { object } = await reviewing(world, forge, { interval: '1s' });
   const live = await declareEstate(world, forge, object);
   await forge.push('rename', { 'site/main.tf': tagged('Welcome') });
-  world.env.NIGARI_USERS = 'reviewer=a-token-of-their-own';
+  world.env.NIGARI_USERS = 'planner=a-token-of-their-own';
   const { page, main, link, button, inspect, faults } = await openConsole(world);
   await page.goto('/login#token=a-token-of-their-own');
   const planId = await live();
@@ -89,7 +89,7 @@ test('every view of a fleet with an object in each standing', async () => {
   await textOf(page.getByRole('dialog')).toMatch(/replaces 2 resources.*us-east.*random_pet.cluster/s);
   await inspect('approve');
   await button('Approve this plan').click();
-  await textOf(region('Summary')).toContain('1 of 2 approvals: reviewer');
+  await textOf(region('Summary')).toContain('1 of 2 approvals: planner');
   await button('Dismiss').click();
   await inspect('plan');
   await link('Raw text').click();

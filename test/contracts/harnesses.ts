@@ -2,17 +2,17 @@
 
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { rememberCommand } from '../../src/embedded/commands.ts';
 import { openHome as openEmbedded } from '../../src/embedded/home.ts';
-import { createRunnerPool } from '../../src/embedded/runner-pool.ts';
-import { syncManifests } from '../../src/embedded/sync.ts';
-import { createApi } from '../../src/kubernetes/api.ts';
-import { connectionFor } from '../../src/kubernetes/config.ts';
+import { rememberCommand } from '../../src/embedded/manifests/commands.ts';
+import { syncManifests } from '../../src/embedded/manifests/sync.ts';
+import { createRunnerPool } from '../../src/embedded/runners/pool.ts';
+import { createApi } from '../../src/kubernetes/api/api.ts';
+import { connectionFor } from '../../src/kubernetes/api/config.ts';
 import { openHome as openKubernetes } from '../../src/kubernetes/home.ts';
 import { nigariBin } from '../support/cli.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
 import { repoRoot } from '../support/tools.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
 
 async function embedded() {
   const world = embeddedWorld();

@@ -1,13 +1,13 @@
 // What the core may rely on from every home.
 import { describe, expect, test } from 'vitest';
-import { emptyLedger } from '../../src/model/records.ts';
+import { emptyLedger } from '../../src/model/records/ledger.ts';
 import { decide } from '../../src/plan/decide.ts';
 import { continuous } from '../../src/plan/facts.ts';
-import { statusOf } from '../../src/plan/status.ts';
+import { statusOf } from '../../src/plan/status/status.ts';
 import { act } from '../../src/reconcile/act.ts';
-import { createModuleFiles } from '../../src/reconcile/module-files.ts';
+import { createModuleFiles } from '../../src/reconcile/files/module-files.ts';
 import { observe } from '../../src/reconcile/observe.ts';
-import { configMap, greeting, secret, terraform } from '../support/manifests.ts';
+import { configMap, greeting, secret, terraform } from '../support/worlds/manifests.ts';
 import { harnesses } from './harnesses.ts';
 
 describe.each(Object.entries(harnesses))('%s', (_, open) => {

@@ -1,10 +1,10 @@
 // Where Flux's artifact differs from a checkout, nigari says so.
 import { expect, test } from 'vitest';
-import { serveArtifacts } from '../support/artifacts.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { pointerTo } from '../support/lfs.ts';
-import { gitRepository, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { pointerTo } from '../support/git/lfs.ts';
+import { serveArtifacts } from '../support/servers/artifacts.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { gitRepository, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 test('a missing file names the exclusions, a listing warns, and a pointer stops only its own module', async () => {
   const [world, server] = [await kubernetesWorld('tofu', { runner: 'process' }), await serveArtifacts()];

@@ -3,14 +3,13 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf, serveArtifacts } from '../support/artifacts.ts';
-import { writeFiles } from '../support/files.ts';
-import { tempDir } from '../support/folders.ts';
-import { gitRepo } from '../support/git.ts';
-import { addSubmodule } from '../support/git-fetcher.ts';
-import { gitRepository } from '../support/manifests.ts';
-import { startRegistry } from '../support/registry.ts';
-import { s3Keys, startS3 } from '../support/s3.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
+import { addSubmodule } from '../support/git/fetcher.ts';
+import { gitRepo } from '../support/git/git.ts';
+import { digestOf, serveArtifacts } from '../support/servers/artifacts.ts';
+import { startRegistry } from '../support/servers/registry.ts';
+import { s3Keys, startS3 } from '../support/servers/s3.ts';
+import { gitRepository } from '../support/worlds/manifests.ts';
 import { addEmptyFolders, addExecutables, addSymlinks, attributedFiles, plainFiles } from './layouts.ts';
 
 const source = (kind, spec) => ({ ...gitRepository(''), kind, spec: { interval: '1h', ...spec } });

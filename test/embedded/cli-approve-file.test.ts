@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { approveInFile } from '../../src/cli/approve-file.ts';
-import { tempDir } from '../support/folders.ts';
+import { approveInFile } from '../../src/cli/commands/plans/approve-file.ts';
+import { tempDir } from '../support/files.ts';
 
 const head = (metadata = 'name: app') =>
   `apiVersion: infra.contrib.fluxcd.io/v1alpha2\nkind: Terraform\nmetadata: {${metadata}}\n`;

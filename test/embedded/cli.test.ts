@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { nigariBin, start, startNigari } from '../support/cli.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { tempDir } from '../support/folders.ts';
-import { terraform } from '../support/manifests.ts';
+import { tempDir } from '../support/files.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { terraform } from '../support/worlds/manifests.ts';
 
 function plainCli(env = {}) {
   const dir = tempDir();

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { nigariBin, start, startNigari } from '../support/cli.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { writeFiles } from '../support/files.ts';
-import { configMap, greeting, managedFile, terraform, vars } from '../support/manifests.ts';
 import { repoRoot } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { configMap, greeting, managedFile, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const local = (name, spec = {}) => terraform(name, { sourceRef: undefined, path: 'm', approvePlan: 'auto', ...spec });
 const yaml = (...objects) => objects.map((object) => stringify(object)).join('---\n');

@@ -1,12 +1,12 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { fenced, s3Backend, s3Keys, startS3 } from '../support/s3.ts';
-import { stateServer } from '../support/state-server.ts';
+import { fenced, s3Backend, s3Keys, startS3 } from '../support/servers/s3.ts';
+import { stateServer } from '../support/servers/state-server.ts';
 import { toolBin } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const auto = { approvePlan: 'auto' };
 const withProvider = `resource "random_id" "a" {\n  byte_length = 4\n}\n${greeting()}`;

@@ -2,8 +2,8 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { nigariBin, start } from '../support/cli.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { repoRoot } from '../support/tools.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
 
 test('the commands of the how-to page work as they stand', async () => {
   const { dir, env, probes } = embeddedWorld();

@@ -3,9 +3,8 @@ import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
-import { writeFiles } from '../support/files.ts';
-import { tempDir } from '../support/folders.ts';
-import { gitRepo } from '../support/git.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
+import { gitRepo } from '../support/git/git.ts';
 import { engineEnv, repoRoot } from '../support/tools.ts';
 
 const env = {

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { editorSchema } from '../../src/cli/editor-schema.ts';
+import { editorSchema } from '../../src/cli/commands/tools/schema.ts';
 import { startNigari } from '../support/cli.ts';
 import { repoRoot } from '../support/tools.ts';
 

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { writeFiles } from '../support/files.ts';
-import { configMap, greeting, managedFile, terraform, vars } from '../support/manifests.ts';
-import { atLeast, readyOf } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { configMap, greeting, managedFile, terraform, vars } from '../support/worlds/manifests.ts';
+import { atLeast, readyOf } from '../support/worlds/world.ts';
 
 const auto = { approvePlan: 'auto' };
 

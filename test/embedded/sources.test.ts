@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../src/model/hash.ts';
 import { openContentStore } from '../../src/source/content-store.ts';
 import { resolveRef } from '../../src/source/git/refs.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { greeting, secret, terraform } from '../support/manifests.ts';
-import { dockerConfig, login, startRegistry } from '../support/registry.ts';
-import { s3Keys, startS3 } from '../support/s3.ts';
+import { sha256 } from '../../src/support/hash.ts';
+import { dockerConfig, login, startRegistry } from '../support/servers/registry.ts';
+import { s3Keys, startS3 } from '../support/servers/s3.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, secret, terraform } from '../support/worlds/manifests.ts';
 
 const moduleFor = (subject) => ({ 'app/main.tf': greeting().replace('World', subject) });
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { writeFiles } from '../support/files.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { atLeast } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { atLeast } from '../support/worlds/world.ts';
 
 async function midApply(engine) {
   const world = embeddedWorld(engine);

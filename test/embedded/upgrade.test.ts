@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 
 test('a data folder of version 1 opens whole, and its waiting plan is applied', async () => {
   const world = embeddedWorld();

@@ -2,12 +2,12 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { embeddedWorld } from '../support/embedded-world.ts';
 import { writeFiles } from '../support/files.ts';
-import { listen } from '../support/git-servers.ts';
-import { greeting, terraform } from '../support/manifests.ts';
+import { listen } from '../support/git/servers.ts';
 import { providerMirror } from '../support/tools.ts';
-import { atLeast, readyOf } from '../support/world.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { atLeast, readyOf } from '../support/worlds/world.ts';
 
 const emptyServer = async () =>
   `127.0.0.1:${await listen(createServer((_request, response) => response.writeHead(404).end()))}`;

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
-import { installManifests } from '../../src/kubernetes/install.ts';
+import { installManifests } from '../../src/kubernetes/install/manifests.ts';
 import { parseGuardrails } from '../../src/manifest/guardrails-file.ts';
 import { startNigari } from '../support/cli.ts';
-import { api, helm, kubeconfigFor, kubectl, startCluster } from '../support/cluster.ts';
-import { chartDir } from '../support/cluster-clients.ts';
+import { chartDir } from '../support/cluster/clients.ts';
+import { api, helm, kubeconfigFor, kubectl, startCluster } from '../support/cluster/cluster.ts';
 
 const cluster = inject('cluster');
 const controller = 'system:serviceaccount:nigari-system:nigari';

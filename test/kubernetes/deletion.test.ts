@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { configMap, greeting, managedFile, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { configMap, greeting, managedFile, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const destroying = { approvePlan: 'auto', destroyResourcesOnDeletion: true };
 

@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { applyAsUpstream } from '../support/upstream-state.ts';
-import { readyOf } from '../support/world.ts';
+import { applyAsUpstream } from '../support/cluster/upstream-state.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 test('a pod holds its plan when a newer engine has written the state', async () => {
   const world = await kubernetesWorld();

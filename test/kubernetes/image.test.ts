@@ -4,10 +4,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { api } from '../support/cluster.ts';
-import { tempDir } from '../support/folders.ts';
-import { imageName } from '../support/image.ts';
-import { startNode } from '../support/node.ts';
+import { api } from '../support/cluster/cluster.ts';
+import { tempDir } from '../support/files.ts';
+import { imageName } from '../support/image/image.ts';
+import { startNode } from '../support/node/node.ts';
 
 const cluster = inject('cluster');
 const sh = (script) => ({ command: ['sh', '-ec', script] });

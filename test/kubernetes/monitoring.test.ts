@@ -3,10 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { createMetrics } from '../../src/kubernetes/metrics.ts';
-import { chartDir } from '../support/cluster-clients.ts';
-import { runProgram } from '../support/cluster-processes.ts';
-import { tempDir } from '../support/folders.ts';
+import { createMetrics } from '../../src/kubernetes/monitoring/metrics.ts';
+import { chartDir } from '../support/cluster/clients.ts';
+import { tempDir } from '../support/files.ts';
+import { runProgram } from '../support/processes.ts';
 import { debianTool, repoRoot, toolBin } from '../support/tools.ts';
 
 const job = 'nigari-system/nigari';
@@ -78,7 +78,7 @@ describe('metrics', () => {
 
   test('alerts and dashboard name only metrics, labels and reasons that exist', async () => {
     const lines = await exported(estate);
-    const statusSource = readFileSync(join(repoRoot, 'src/model/status.ts'), 'utf8');
+    const statusSource = readFileSync(join(repoRoot, 'src/model/problem.ts'), 'utf8');
     for (const query of [...dashboardQueries(), ...rulesOf(chart).map(({ expr }) => expr)]) {
       const selectors = [...query.matchAll(/\b(\w+(?=\{)|nigari_\w+)(?:\{([^}]*)\})?/g)];
       expect(selectors, query).not.toEqual([]);

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { kubectl, startCluster } from '../support/cluster.ts';
+import { kubectl, startCluster } from '../support/cluster/cluster.ts';
 import { writeFiles } from '../support/files.ts';
-import { listen } from '../support/git-servers.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { baseWorld } from '../support/world.ts';
+import { listen } from '../support/git/servers.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { baseWorld } from '../support/worlds/world.ts';
 
 test('it serves health and metrics, logs JSON, and sends events to the cluster and to Flux', async () => {
   const world = await kubernetesWorld();

@@ -3,13 +3,13 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { releaseAsset } from '../../src/engine/install-release.ts';
-import { sha256 } from '../../src/model/hash.ts';
-import { listen } from '../support/git-servers.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { configMap, greeting, secret, terraform, vars } from '../support/manifests.ts';
+import { releaseAsset } from '../../src/engine/install/release.ts';
+import { sha256 } from '../../src/support/hash.ts';
+import { listen } from '../support/git/servers.ts';
 import { toolBin } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { configMap, greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const auto = { approvePlan: 'auto' };
 

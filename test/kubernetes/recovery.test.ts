@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { installNigari, startCluster, writesSince } from '../support/cluster.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { configMap, greeting, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { installNigari, startCluster, writesSince } from '../support/cluster/cluster.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { configMap, greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const lease = ['--leader-election-lease-duration', '3s'];
 

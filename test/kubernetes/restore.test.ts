@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
 import { repoRoot, toolBin } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const page = readFileSync(join(repoRoot, 'docs/backup.md'), 'utf8');
 const [backUp, restore] = ['Back up', 'Restore'].map(

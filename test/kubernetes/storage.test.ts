@@ -1,12 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { kinds } from '../../src/kubernetes/kinds.ts';
-import { serveArtifacts } from '../support/artifacts.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { startRegistry } from '../support/registry.ts';
-import { readyOf } from '../support/world.ts';
+import { kinds } from '../../src/kubernetes/api/kinds.ts';
+import { serveArtifacts } from '../support/servers/artifacts.ts';
+import { startRegistry } from '../support/servers/registry.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const prefix = 'infra.contrib.fluxcd.io';
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');

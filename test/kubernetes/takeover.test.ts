@@ -1,12 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
-import { crds } from '../../src/kubernetes/crds.ts';
-import { archiveOf, serve } from '../support/artifacts.ts';
+import { crds } from '../../src/kubernetes/install/crds.ts';
 import { startNigari } from '../support/cli.ts';
-import { helm, kubeconfigFor, kubectl, startCluster, writesSince } from '../support/cluster.ts';
-import { chartDir } from '../support/cluster-clients.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
+import { chartDir } from '../support/cluster/clients.ts';
+import { helm, kubeconfigFor, kubectl, startCluster, writesSince } from '../support/cluster/cluster.ts';
 import {
   appliedStatus,
   condition,
@@ -16,9 +13,12 @@ import {
   runnerPod,
   upstreamCrd,
   upstreamId,
-} from '../support/upstream.ts';
-import { applyAsUpstream } from '../support/upstream-state.ts';
-import { readyOf } from '../support/world.ts';
+} from '../support/cluster/upstream.ts';
+import { applyAsUpstream } from '../support/cluster/upstream-state.ts';
+import { archiveOf, serve } from '../support/servers/artifacts.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 // A cluster of its own: the CRD differs, and the lease stops every controller that can see it.
 let cluster;

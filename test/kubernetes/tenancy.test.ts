@@ -1,10 +1,10 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { kubeconfigFor } from '../support/cluster.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { kubernetesWorld, roleBinding } from '../support/kubernetes-world.ts';
-import { gitRepository, greeting, secret, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { kubeconfigFor } from '../support/cluster/cluster.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld, roleBinding } from '../support/worlds/kubernetes.ts';
+import { gitRepository, greeting, secret, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 test('approving takes a permission of its own, is recorded, and cannot be done in another name', async () => {
   const world = await kubernetesWorld();

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { tfctl } from '../support/cluster/upstream.ts';
 import { writeFiles } from '../support/files.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { tfctl } from '../support/upstream.ts';
-import { readyOf } from '../support/world.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 async function running(spec) {
   const world = await kubernetesWorld('tofu', { runner: 'process' });

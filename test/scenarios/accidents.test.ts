@@ -1,9 +1,9 @@
 // Plans that look like an accident wait for approval by ID, even under `auto`.
 import { expect, test } from 'vitest';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { stateServer } from '../support/state-server.ts';
-import { readyOf } from '../support/world.ts';
+import { stateServer } from '../support/servers/state-server.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const auto = (name, spec = {}) => terraform(name, { approvePlan: 'auto', ...spec });
 const resource = (name) => `resource "terraform_data" "${name}" {}\n`;

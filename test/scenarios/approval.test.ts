@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { inBothHomes, inBothHomesSwapped } from '../support/homes.ts';
-import { configMap, greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { readyOf, withoutPlanTime } from '../support/world.ts';
+import { inBothHomes, inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { configMap, greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf, withoutPlanTime } from '../support/worlds/world.ts';
 
 const keepers = `
 resource "random_id" "server" {

@@ -3,13 +3,13 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
-import { freePort } from '../support/cluster-processes.ts';
 import { writeFiles } from '../support/files.ts';
-import { certificate, listen } from '../support/git-servers.ts';
-import { inBothHomes, inHomes } from '../support/homes.ts';
-import { greeting, secret, terraform } from '../support/manifests.ts';
+import { certificate, listen } from '../support/git/servers.ts';
+import { freePort } from '../support/processes.ts';
 import { toolBin } from '../support/tools.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomes, inHomes } from '../support/worlds/homes.ts';
+import { greeting, secret, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const policy = `package terraform
 subject := input.status.tfplan.variables.subject.value

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { inBothHomes } from '../support/homes.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomes } from '../support/worlds/homes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inBothHomes('crashes', (newWorld) => {
   async function pausedAt(step, spec) {

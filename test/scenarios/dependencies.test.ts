@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { inBothHomes } from '../support/homes.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomes } from '../support/worlds/homes.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const producer = `
 variable "zone" { type = string }

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { managedFile, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { managedFile, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inBothHomesSwapped('drift', (newWorld) => {
   async function appliedWorld(spec) {

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { serve } from '../support/artifacts.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { configMap, greeting, managedFile, terraform } from '../support/manifests.ts';
-import { stateServer } from '../support/state-server.ts';
-import { readyOf } from '../support/world.ts';
+import { serve } from '../support/servers/artifacts.ts';
+import { stateServer } from '../support/servers/state-server.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { configMap, greeting, managedFile, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inBothHomesSwapped('engine options', (newWorld) => {
   test('targets, parallelism and enableInventory', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, terraform } from '../support/manifests.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
 
 /** Enough for a runner to leave them out. */
 const others = Object.fromEntries(Array.from({ length: 101 }, (_, index) => [`other${index}/main.tf`, greeting()]));

@@ -4,10 +4,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { listen } from '../support/git-servers.ts';
-import { inBothHomes, inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { listen } from '../support/git/servers.ts';
+import { inBothHomes, inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inBothHomes('guardrails', (newWorld) => {
   test("hold, deny and delay plans, and an object cannot weaken the operator's", async () => {

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gitRepo } from '../support/git.ts';
-import { certificate, gitHttpServer, gitSshServer, sshKey } from '../support/git-servers.ts';
-import { inBothHomes, inBothHomesSwapped } from '../support/homes.ts';
-import { configMap, secret, terraform } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { gitRepo } from '../support/git/git.ts';
+import { certificate, gitHttpServer, gitSshServer, sshKey } from '../support/git/servers.ts';
+import { inBothHomes, inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { configMap, secret, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const auto = { approvePlan: 'auto' };
 

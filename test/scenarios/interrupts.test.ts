@@ -1,9 +1,9 @@
 import { hostname, userInfo } from 'node:os';
 import { expect, test } from 'vitest';
-import { inHomes } from '../support/homes.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { stateServer } from '../support/state-server.ts';
-import { readyOf } from '../support/world.ts';
+import { stateServer } from '../support/servers/state-server.ts';
+import { inHomes } from '../support/worlds/homes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 inHomes(['embedded, tofu', 'kubernetes processes, terraform'], 'interrupts', (newWorld) => {
   test('cancel and a timeout let the engine save state and release its lock', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, terraform } from '../support/manifests.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
 
 inBothHomesSwapped('replan', (newWorld) => {
   test('it answers with the plan, with no changes, and with the error', async () => {

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inBothHomes } from '../support/homes.ts';
-import { greeting, secret, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomes } from '../support/worlds/homes.ts';
+import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const careless = `
 variable "password" { type = string }

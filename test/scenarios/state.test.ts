@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { inHomes } from '../support/homes.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { stateServer } from '../support/state-server.ts';
-import { readyOf } from '../support/world.ts';
+import { stateServer } from '../support/servers/state-server.ts';
+import { inHomes } from '../support/worlds/homes.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const homes = ['embedded, terraform', 'kubernetes pods, tofu'];
 

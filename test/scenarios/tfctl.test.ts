@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { startNigari } from '../support/cli.ts';
-import { kubeconfigFor } from '../support/cluster.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { kubernetesWorld } from '../support/kubernetes-world.ts';
-import { greeting, terraform } from '../support/manifests.ts';
+import { kubeconfigFor } from '../support/cluster/cluster.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
 
 /** Takes `app` from a waiting plan to applied, and returns a function that runs a line which must succeed. */
 async function habits(world) {

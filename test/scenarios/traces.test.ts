@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startCollector } from '../support/collector.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { listen } from '../support/git-servers.ts';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { greeting, secret, terraform } from '../support/manifests.ts';
+import { listen } from '../support/git/servers.ts';
+import { startCollector } from '../support/servers/collector.ts';
 import { repoRoot } from '../support/tools.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { greeting, secret, terraform } from '../support/worlds/manifests.ts';
 
 inBothHomesSwapped('traces', (newWorld) => {
   test('a plan and its apply share a trace across a restart, with their phases and no secret', async () => {

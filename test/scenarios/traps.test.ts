@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inBothHomes, inBothHomesSwapped, inEveryHome } from '../support/homes.ts';
-import { greeting, managedFile, terraform, vars } from '../support/manifests.ts';
-import { readyOf } from '../support/world.ts';
+import { inBothHomes, inBothHomesSwapped, inEveryHome } from '../support/worlds/homes.ts';
+import { greeting, managedFile, terraform, vars } from '../support/worlds/manifests.ts';
+import { readyOf } from '../support/worlds/world.ts';
 
 const archive = (output, copy) => `
 data "archive_file" "code" {

@@ -6,13 +6,13 @@ import { expect, test } from 'vitest';
 import { openApiDocument } from '../../src/server/api/openapi.ts';
 import { operations } from '../../src/server/api/operations.ts';
 import { apiClient, bearer } from '../support/api-client.ts';
-import { serviceAccountToken } from '../support/cluster-api.ts';
-import { inBothHomesSwapped } from '../support/homes.ts';
-import { roleBinding } from '../support/kubernetes-world.ts';
-import { greeting, terraform, vars } from '../support/manifests.ts';
-import { addressOf } from '../support/review.ts';
+import { serviceAccountToken } from '../support/cluster/api.ts';
+import { addressOf } from '../support/forges/previews.ts';
 import { repoRoot } from '../support/tools.ts';
-import { withoutPlanTime } from '../support/world.ts';
+import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { roleBinding } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { withoutPlanTime } from '../support/worlds/world.ts';
 
 test('schemas/openapi.json is what the server describes', async () => {
   const biome = join(repoRoot, 'node_modules/.bin/biome');

@@ -3,24 +3,30 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
-import { clusterBackend } from '../../src/kubernetes/console.ts';
-import { loadPlanKey } from '../../src/kubernetes/plan-key.ts';
+import { clusterConsole } from '../../src/kubernetes/console/console.ts';
+import { loadPlanKey } from '../../src/kubernetes/records/records.ts';
 import { createApp } from '../../src/server/app.ts';
 import { listen } from '../../src/server/listen.ts';
 import { apiClient, bearer, cookieFrom, ownPage } from '../support/api-client.ts';
-import { kubeconfigFor } from '../support/cluster.ts';
-import { serviceAccountToken } from '../support/cluster-api.ts';
-import { oidcClient } from '../support/cluster-issuer.ts';
-import { kubernetesWorld, roleBinding } from '../support/kubernetes-world.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { addressOf } from '../support/review.ts';
+import { serviceAccountToken } from '../support/cluster/api.ts';
+import { kubeconfigFor } from '../support/cluster/cluster.ts';
+import { oidcClient } from '../support/cluster/issuer.ts';
+import { addressOf } from '../support/forges/previews.ts';
+import { kubernetesWorld, roleBinding } from '../support/worlds/kubernetes.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
 
 /** A replica that serves every namespace. A whole controller would take over other tests' objects. */
 async function replicaOf({ api }) {
   const [stopping, planKey] = [new AbortController(), await loadPlanKey(api, 'nigari-system')];
   const onError = console.error;
-  const backend = clusterBackend({ api, planKey: () => planKey, command: String, signal: stopping.signal, onError });
-  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ backend, onError }));
+  const consoleHome = clusterConsole({
+    api,
+    planKey: () => planKey,
+    command: String,
+    signal: stopping.signal,
+    onError,
+  });
+  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ consoleHome, onError }));
   onTestFinished(() => {
     stopping.abort();
     server.close();

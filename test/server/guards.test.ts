@@ -1,14 +1,14 @@
 // Sign-in and the guards around it, on `nigari up`.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readStored } from '../../src/embedded/records.ts';
-import { readTokens } from '../../src/embedded/tokens.ts';
+import { readTokens } from '../../src/embedded/console/tokens.ts';
+import { readStored } from '../../src/embedded/store/records.ts';
 import { operations } from '../../src/server/api/operations.ts';
 import { createApp } from '../../src/server/app.ts';
 import { listen } from '../../src/server/listen.ts';
 import { apiClient, bearer, cookieFrom, ownPage, pathOf } from '../support/api-client.ts';
-import { embeddedWorld } from '../support/embedded-world.ts';
-import { greeting, terraform } from '../support/manifests.ts';
-import { addressOf } from '../support/review.ts';
+import { addressOf } from '../support/forges/previews.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, terraform } from '../support/worlds/manifests.ts';
 
 const object = { namespace: 'default', name: 'app', number: 1 };
 const statusOf = async (reply) => (await reply).status;
@@ -98,8 +98,8 @@ test('only somebody who has signed in, on our own page, gets anything', async ()
 });
 
 test('a session ends after 12 hours', async () => {
-  const backend = { planKey: () => 'key', authenticate: async () => ({ user: 'ann' }) };
-  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ backend }));
+  const consoleHome = { planKey: () => 'key', authenticate: async () => ({ user: 'ann' }) };
+  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ consoleHome }));
   onTestFinished(server.close);
   const { send } = apiClient(`http://127.0.0.1:${server.port}`);
   const cookie = cookieFrom(await send('POST', '/login', ownPage, { token: 'any' }));

@@ -1,5 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { removeScratch } from './scratch.ts';
 
 /** Writes files by relative path; null removes one. */
 export function writeFiles(dir: string, files: Record<string, string | Uint8Array | null>): void {
@@ -9,4 +12,11 @@ export function writeFiles(dir: string, files: Record<string, string | Uint8Arra
     if (content === null) rmSync(file, { recursive: true });
     else writeFileSync(file, content);
   }
+}
+
+/** A folder that is removed when the current test ends, with all that the test left running in it. */
+export function tempDir() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'nigari-test-')));
+  onTestFinished(() => removeScratch(dir));
+  return dir;
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempDir } from './folders.ts';
+import { tempDir } from './files.ts';
 import { removeScratch, startedFor } from './scratch.ts';
 
 test('a folder goes with the processes that write to it, and no others', async () => {

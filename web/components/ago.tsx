@@ -1,4 +1,4 @@
-import { formatDuration } from '../../src/model/duration.ts';
+import { formatDuration } from '../../src/support/time.ts';
 import { createStore, useStore } from '../lib/store.ts';
 
 const ticks = createStore(0);

@@ -1,8 +1,8 @@
 // Controls that keep their values in the address.
 import type { ComponentChildren } from 'preact';
+import type { FleetItem } from '../../src/server/api/schemas.ts';
 import { number } from '../lib/format.ts';
 import { hereWith, setParams, useParam } from '../lib/router.ts';
-import type { FleetItem } from '../lib/shapes.ts';
 import { NavLink } from './nav-link.tsx';
 
 export const SearchField = ({ label }: { label: string }) => (

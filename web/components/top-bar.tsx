@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
+import type { Session } from '../../src/server/api/schemas.ts';
 import { signOut } from '../lib/api.ts';
 import { connectionStore } from '../lib/fleet.ts';
 import { useAddress } from '../lib/router.ts';
-import type { Session } from '../lib/shapes.ts';
 import { useStore } from '../lib/store.ts';
 import { chooseTheme, savedTheme, type Theme } from '../lib/theme.ts';
 import { useLoaded } from '../lib/use-loaded.ts';

@@ -1,5 +1,5 @@
 import type { GuardrailVerdict } from '../../src/model/guardrails.ts';
-import type { Plan } from '../lib/shapes.ts';
+import type { Plan } from '../../src/server/api/schemas.ts';
 
 const words: Record<GuardrailVerdict['action'], string> = { deny: 'Denied', hold: 'Held', warn: 'Warning' };
 

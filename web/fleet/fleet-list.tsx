@@ -1,9 +1,9 @@
 import { useRef } from 'preact/hooks';
+import type { FleetItem } from '../../src/server/api/schemas.ts';
 import { Ago } from '../components/ago.tsx';
 import { StandingBadge } from '../components/badges.tsx';
 import { shortRevision } from '../lib/format.ts';
 import { keyOf, pathOf } from '../lib/router.ts';
-import type { FleetItem } from '../lib/shapes.ts';
 import { useWindow } from './use-window.ts';
 
 function Row({ item }: { item: FleetItem }) {

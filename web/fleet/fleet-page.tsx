@@ -1,10 +1,10 @@
 import { useMemo } from 'preact/hooks';
+import type { FleetItem } from '../../src/server/api/schemas.ts';
 import { CountFilter, NamespaceSelect, SearchField } from '../components/filters.tsx';
 import { Empty, Loading } from '../components/states.tsx';
 import { fleetStore } from '../lib/fleet.ts';
 import { counted, matcher, number } from '../lib/format.ts';
 import { keyOf, useParam, useTitle } from '../lib/router.ts';
-import type { FleetItem } from '../lib/shapes.ts';
 import { byUrgency, needsPerson, standings, standingWords } from '../lib/standing.ts';
 import { useStore } from '../lib/store.ts';
 import { FleetList } from './fleet-list.tsx';

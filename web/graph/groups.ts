@@ -1,7 +1,8 @@
 // Which objects to draw together. Layout takes more than linear time, and nobody reads a drawing of thousands.
+
+import type { FleetItem } from '../../src/server/api/schemas.ts';
 import type { Fleet } from '../lib/fleet.ts';
 import { keyOf } from '../lib/router.ts';
-import type { FleetItem } from '../lib/shapes.ts';
 import { byUrgency } from '../lib/standing.ts';
 
 const nodeLimit = 60;

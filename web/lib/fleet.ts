@@ -1,8 +1,8 @@
 // Every object that the user may see, kept current by one stream.
 import { useCallback } from 'preact/hooks';
 import type { ObjectName } from '../../src/model/objects.ts';
+import type { ChangeEvent, FleetEvent, FleetItem } from '../../src/server/api/schemas.ts';
 import { keyOf } from './router.ts';
-import type { ChangeEvent, FleetEvent, FleetItem } from './shapes.ts';
 import { createStore, usePart } from './store.ts';
 import { type Connection, follow } from './stream.ts';
 

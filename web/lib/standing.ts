@@ -1,4 +1,4 @@
-import type { FleetItem, Standing } from './shapes.ts';
+import type { FleetItem, Standing } from '../../src/server/api/schemas.ts';
 
 /** From the most to the least urgent. */
 export const standingWords: Record<Standing, string> = {

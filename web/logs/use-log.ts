@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { LinesEvent } from '../lib/shapes.ts';
+import type { LinesEvent } from '../../src/server/api/schemas.ts';
 import { type Connection, follow } from '../lib/stream.ts';
 
 /** More would make the page slow. The end of a log is what matters. */

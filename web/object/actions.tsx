@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
+import type { Overview } from '../../src/server/api/schemas.ts';
 import { Confirm } from '../components/confirm.tsx';
-import type { Overview } from '../lib/shapes.ts';
 import type { Action } from './use-action.tsx';
 
 const jobWords = { plan: 'plan', apply: 'apply', state: 'work on state' };

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
+import type { Resource } from '../../src/server/api/schemas.ts';
 import { Ago } from '../components/ago.tsx';
 import { Card } from '../components/card.tsx';
 import { shortRevision } from '../lib/format.ts';
-import type { Resource } from '../lib/shapes.ts';
 
 const code = (text?: string) => text && <code title={text}>{shortRevision(text)}</code>;
 const ago = (time?: string) => time && <Ago time={time} />;

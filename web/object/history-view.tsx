@@ -1,10 +1,10 @@
 import { describeCause } from '../../src/plan/describe.ts';
+import type { RunItem, RunList } from '../../src/server/api/schemas.ts';
 import { Ago } from '../components/ago.tsx';
 import { Counts, StateBadge } from '../components/badges.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
 import { Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
-import type { RunItem, RunList } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { PhaseBar } from './phase-bar.tsx';
 import type { Subject } from './subject.ts';

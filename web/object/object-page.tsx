@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { ObjectName } from '../../src/model/objects.ts';
+import type { Overview } from '../../src/server/api/schemas.ts';
 import { StandingBadge } from '../components/badges.tsx';
 import { NavLink } from '../components/nav-link.tsx';
 import { Empty, NotFound, WhenLoaded } from '../components/states.tsx';
@@ -7,7 +8,6 @@ import { Neighbourhood } from '../graph/graph-page.tsx';
 import { useFleetItem } from '../lib/fleet.ts';
 import { HttpError } from '../lib/http.ts';
 import { keyOf, pathOf, useTitle } from '../lib/router.ts';
-import type { Overview } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { LogsView } from '../logs/logs-view.tsx';
 import { PlanView } from '../plan/plan-view.tsx';

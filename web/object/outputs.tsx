@@ -1,5 +1,5 @@
+import type { OutputList } from '../../src/server/api/schemas.ts';
 import { WhenLoaded } from '../components/states.tsx';
-import type { OutputList } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Value } from '../plan/value.tsx';
 import type { Subject } from './subject.ts';

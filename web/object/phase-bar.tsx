@@ -1,4 +1,4 @@
-import { formatDuration } from '../../src/model/duration.ts';
+import { formatDuration } from '../../src/support/time.ts';
 
 /** In the order in which they happen. Others follow. */
 const known = ['init', 'plan', 'show', 'snapshot', 'apply', 'outputs'];

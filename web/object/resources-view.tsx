@@ -1,10 +1,10 @@
+import type { AddressList } from '../../src/server/api/schemas.ts';
 import { Ago } from '../components/ago.tsx';
 import { SearchField } from '../components/filters.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
 import { counted, matcher } from '../lib/format.ts';
 import { useParam } from '../lib/router.ts';
-import type { AddressList } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import type { Subject } from './subject.ts';
 

@@ -1,5 +1,5 @@
 import type { ObjectName } from '../../src/model/objects.ts';
-import type { Overview } from '../lib/shapes.ts';
+import type { Overview } from '../../src/server/api/schemas.ts';
 
 /** The object that a page is about. */
 export interface Subject {

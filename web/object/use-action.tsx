@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
+import type { ApproveReply, MessageReply } from '../../src/server/api/schemas.ts';
 import { Notice } from '../components/states.tsx';
 import { postJson } from '../lib/api.ts';
-import type { ApproveReply, MessageReply } from '../lib/shapes.ts';
 
 export type Action = ReturnType<typeof useAction>;
 

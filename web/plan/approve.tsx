@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
+import type { Plan } from '../../src/server/api/schemas.ts';
 import { ActionBadge, Counts } from '../components/badges.tsx';
 import { Confirm } from '../components/confirm.tsx';
 import { counted, number } from '../lib/format.ts';
-import type { Plan } from '../lib/shapes.ts';
 
 const listed = 10;
 

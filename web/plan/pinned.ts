@@ -1,6 +1,6 @@
 // A reader approves what they have read, so the plan on screen is replaced only when they ask for that.
 import { useState } from 'preact/hooks';
-import type { Plan } from '../lib/shapes.ts';
+import type { Plan } from '../../src/server/api/schemas.ts';
 
 /** A preview has no ID, and cannot be approved. Its commit says what it is a plan of. */
 export const identityOf = ({ id, state, revision }: Plan): string | undefined =>

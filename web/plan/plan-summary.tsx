@@ -1,9 +1,9 @@
 import type { ComponentChildren, Ref } from 'preact';
+import type { Plan, RunItem } from '../../src/server/api/schemas.ts';
 import { Ago } from '../components/ago.tsx';
 import { Counts, StateBadge } from '../components/badges.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
-import type { Plan, RunItem } from '../lib/shapes.ts';
 import { Approver } from '../object/history-view.tsx';
 import type { Subject } from '../object/subject.ts';
 

@@ -1,8 +1,8 @@
 import { useRef } from 'preact/hooks';
+import type { Plan, RunList } from '../../src/server/api/schemas.ts';
 import { NavLink } from '../components/nav-link.tsx';
 import { Empty, Notice, WhenLoaded } from '../components/states.tsx';
 import { hereWith, keyOf, useParam } from '../lib/router.ts';
-import type { Plan, RunList } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import type { Subject } from '../object/subject.ts';
 import { Outcome, useAction } from '../object/use-action.tsx';

@@ -1,8 +1,8 @@
 import { useCallback, useMemo } from 'preact/hooks';
+import type { Plan } from '../../src/server/api/schemas.ts';
 import { Paged } from '../components/paged.tsx';
 import { WhenLoaded } from '../components/states.tsx';
 import { getJson, getText } from '../lib/api.ts';
-import type { Plan } from '../lib/shapes.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { identityOf } from './pinned.ts';
 

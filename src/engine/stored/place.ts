@@ -1,4 +1,4 @@
-import type { EngineSession } from '../process.ts';
+import type { EngineSession } from '../cli/process.ts';
 
 /** A backend's settings as `init` recorded them, and what the engine completes them from. */
 export interface BackendPlace extends Pick<EngineSession, 'cwd' | 'env' | 'signal'> {

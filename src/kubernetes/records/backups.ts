@@ -1,15 +1,16 @@
 // A ledger is kept in status, which backups leave out and restores ignore. So what it knows of state and of applies
 // is also kept in the metadata of a TerraformRun `<name>.latest-copy-<digest>`, which no runner can write either.
-import { sha256 } from '../../model/hash.ts';
-import { canonicalJson } from '../../model/json.ts';
+
 import type { ObjectName, Terraform } from '../../model/objects.ts';
-import type { Ledger } from '../../model/records.ts';
-import { remembering } from '../../model/remembering.ts';
-import { isWorthKeeping, lasting } from '../../plan/inheritance.ts';
-import { type Api, unless } from '../api.ts';
-import { kinds } from '../kinds.ts';
-import { annotations, labels } from '../names.ts';
-import { backupName, backupRun, copyIn, type RunResource } from '../run-resource.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
+import { isWorthKeeping, lasting } from '../../plan/ledger/inheritance.ts';
+import { remembering } from '../../support/cache.ts';
+import { sha256 } from '../../support/hash.ts';
+import { canonicalJson } from '../../support/json.ts';
+import { type Api, unless } from '../api/api.ts';
+import { kinds } from '../api/kinds.ts';
+import { annotations, labels } from '../api/names.ts';
+import { backupName, backupRun, copyIn, type RunResource } from './run-resource.ts';
 import type { Runs } from './runs.ts';
 
 /** A check that finds nothing moves only counters, times and revisions, and must not cost a write. */

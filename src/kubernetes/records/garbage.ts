@@ -1,11 +1,12 @@
 // What a commit leaves without a use.
 import type { ObjectName, Terraform } from '../../model/objects.ts';
-import { inUse, type Ledger, type Run } from '../../model/records.ts';
-import { resourceKindOf } from '../blobs.ts';
+import { inUse, type Ledger } from '../../model/records/ledger.ts';
+import type { Run } from '../../model/records/run.ts';
+import { type Kind, kinds } from '../api/kinds.ts';
+import { jobName, labels, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { type Kind, kinds } from '../kinds.ts';
-import { jobName, labels, storedFor } from '../names.ts';
-import { anyLedgerIn } from '../run-resource.ts';
+import { resourceKindOf } from './blobs.ts';
+import { anyLedgerIn } from './run-resource.ts';
 import type { Runs } from './runs.ts';
 
 /** Fewer than on a machine of one's own: each run is a few objects in etcd. */

@@ -1,16 +1,16 @@
 // Gives an object what is known from an earlier one of its name: one that was deleted, or that a backup was taken of.
-import { readState } from '../../engine/state.ts';
+import { readState } from '../../engine/formats/state.ts';
 import type { Terraform } from '../../model/objects.ts';
-import { emptyLedger, type Ledger } from '../../model/records.ts';
-import { type StateSnapshot, snapshotLimit } from '../../model/recovery.ts';
-import { inherited, isWorthKeeping, withApprovalSpent, withoutOldOrder } from '../../plan/inheritance.ts';
-import { getBlob } from '../blobs.ts';
+import { emptyLedger, type Ledger } from '../../model/records/ledger.ts';
+import { type StateSnapshot, snapshotLimit } from '../../model/records/recovery.ts';
+import { inherited, isWorthKeeping, withApprovalSpent, withoutOldCommand } from '../../plan/ledger/inheritance.ts';
+import { annotations, labels, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { annotations, labels, storedFor } from '../names.ts';
-import { anyLedgerIn, ledgerIn, type RunResource } from '../run-resource.ts';
+import type { Terraforms } from '../objects/terraforms.ts';
 import { hasPlanned } from '../takeover/seed.ts';
-import type { Terraforms } from '../terraforms.ts';
 import type { Backups } from './backups.ts';
+import { getBlob } from './blobs.ts';
+import { anyLedgerIn, ledgerIn, type RunResource } from './run-resource.ts';
 
 export function createInheritance(cluster: Cluster, backups: Backups, { own }: Terraforms) {
   /** Snapshots whose ledger is gone, as in a backup of an earlier release. Each says itself what it holds. */
@@ -70,6 +70,6 @@ export function createInheritance(cluster: Cluster, backups: Backups, { own }: T
     let next: Ledger | undefined;
     if (earlier && isWorthKeeping(earlier)) next = { ...inherited(earlier, ledger, Date.now()), restored: true };
     else if (!stored && !object.deletion) next = await fromTraces(object);
-    return next && withoutOldOrder(left ? next : withApprovalSpent(next, object), object);
+    return next && withoutOldCommand(left ? next : withApprovalSpent(next, object), object);
   };
 }

@@ -1,14 +1,22 @@
 // Ledgers and history as TerraformRuns, and blobs as Secrets.
+
+import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
-import type { Ledger, Run } from '../../model/records.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
+import type { Run } from '../../model/records/run.ts';
 import { type Peer, stateInUse } from '../../plan/conflicts/peers.ts';
 import type { Records } from '../../reconcile/ports.ts';
-import { unless } from '../api.ts';
-import { getBlob, resourceKindOf } from '../blobs.ts';
+import { UserError } from '../../support/errors.ts';
+import { type Api, unless } from '../api/api.ts';
+import { type DataResource, kinds } from '../api/kinds.ts';
+import { annotations, belongingTo, labels, ownerNameOf, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { kinds } from '../kinds.ts';
-import { annotations, belongingTo, labels, ownerNameOf, storedFor } from '../names.ts';
+import type { Terraforms } from '../objects/terraforms.ts';
+import { createBackups } from './backups.ts';
+import { getBlob, resourceKindOf } from './blobs.ts';
+import { garbageOf } from './garbage.ts';
+import { createInheritance } from './inherit.ts';
 import {
   anyLedgerIn,
   approvalIn,
@@ -17,11 +25,7 @@ import {
   latestRunOf,
   ledgerIn,
   type RunResource,
-} from '../run-resource.ts';
-import type { Terraforms } from '../terraforms.ts';
-import { createBackups } from './backups.ts';
-import { garbageOf } from './garbage.ts';
-import { createInheritance } from './inherit.ts';
+} from './run-resource.ts';
 import { watchRuns } from './runs.ts';
 
 export function createRecords(cluster: Cluster, terraforms: Terraforms) {
@@ -160,3 +164,15 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
 }
 
 export type ClusterRecords = ReturnType<typeof createRecords>;
+
+/** The installation's key, made by whichever controller starts first. */
+export async function loadPlanKey(api: Api, namespace: string): Promise<string> {
+  if (process.env.NIGARI_PLAN_KEY) return process.env.NIGARI_PLAN_KEY;
+  const metadata = { namespace, name: 'nigari-plan-key' };
+  const fresh = { metadata, data: { key: Buffer.from(randomBytes(32).toString('hex')).toString('base64') } };
+  const read = () => api.get<DataResource>(kinds.Secret, metadata);
+  const secret = (await read()) ?? (await unless(api.create(kinds.Secret, fresh), 409)) ?? (await read());
+  if (!secret?.data?.key)
+    throw new UserError(`Secret ${namespace}/${metadata.name} has no "key". Delete it to have a new one made.`);
+  return Buffer.from(secret.data.key, 'base64').toString();
+}

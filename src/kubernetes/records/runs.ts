@@ -1,11 +1,11 @@
 // The cache of TerraformRuns, by the object that they were stored for and by the state that it uses.
 import type { ObjectName } from '../../model/objects.ts';
-import type { SeenState } from '../../model/recovery.ts';
+import type { SeenState } from '../../model/records/recovery.ts';
 import { stateInUse } from '../../plan/conflicts/peers.ts';
+import { kinds } from '../api/kinds.ts';
+import { annotations, labels, ownerNameOf, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { kinds } from '../kinds.ts';
-import { annotations, labels, ownerNameOf, storedFor } from '../names.ts';
-import { anyLedgerIn, latestRunOf, pastRunIn, type RunResource, recordOf } from '../run-resource.ts';
+import { anyLedgerIn, latestRunOf, pastRunIn, type RunResource, recordOf } from './run-resource.ts';
 
 const groupsOfState = ({ location, lineage }: Partial<SeenState> = {}): string[] => [
   ...(location ? [`location ${location}`] : []),

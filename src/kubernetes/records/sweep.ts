@@ -1,12 +1,12 @@
 // Collects what no commit will: source bundles that no ledger names, and what is of no more use of objects that are gone.
 import { keyOf, type ObjectName } from '../../model/objects.ts';
-import { treesInUse } from '../../model/records.ts';
-import { isWorthKeeping } from '../../plan/inheritance.ts';
+import { treesInUse } from '../../model/records/ledger.ts';
+import { isWorthKeeping } from '../../plan/ledger/inheritance.ts';
 import type { ContentStore } from '../../source/content-store.ts';
+import { type Kind, type KubeObject, kinds } from '../api/kinds.ts';
+import { annotations, labels, ownerNameOf } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { type Kind, type KubeObject, kinds } from '../kinds.ts';
-import { annotations, labels, ownerNameOf } from '../names.ts';
-import type { Terraforms } from '../terraforms.ts';
+import type { Terraforms } from '../objects/terraforms.ts';
 import { namedBy } from './garbage.ts';
 import type { ClusterRecords } from './records.ts';
 

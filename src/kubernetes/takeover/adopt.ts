@@ -1,8 +1,8 @@
-import { emptyLedger } from '../../model/records.ts';
+import { emptyLedger } from '../../model/records/ledger.ts';
 import type { Records } from '../../reconcile/ports.ts';
-import { type Api, unless } from '../api.ts';
-import { kinds } from '../kinds.ts';
-import type { Terraforms } from '../terraforms.ts';
+import { type Api, unless } from '../api/api.ts';
+import { kinds } from '../api/kinds.ts';
+import type { Terraforms } from '../objects/terraforms.ts';
 import { dropOldPlans } from './old-plans.ts';
 import { hasEnded, type UpstreamRunners, wasAtWork } from './runner-pods.ts';
 import { isAhead, seeded } from './seed.ts';

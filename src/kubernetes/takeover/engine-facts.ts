@@ -6,13 +6,13 @@ import { type StateSecret, stateInSecrets } from '../../engine/stored/kubernetes
 import { writerOf } from '../../engine/stored/writer.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
 import { sourceOf } from '../../model/spec.ts';
-import { versionFileFor } from '../../reconcile/version-file.ts';
-import { archiveLimits, readArchive } from '../../source/archive.ts';
+import { versionFileFor } from '../../reconcile/inputs/version-file.ts';
+import { archiveLimits, readArchive } from '../../source/archive/archive.ts';
 import { openContentStore } from '../../source/content-store.ts';
 import { get, readBody } from '../../source/http.ts';
 import { type SourceView, viewOf } from '../../source/tree.ts';
-import type { Api } from '../api.ts';
-import { kinds, sourceKinds } from '../kinds.ts';
+import type { Api } from '../api/api.ts';
+import { kinds, sourceKinds } from '../api/kinds.ts';
 import type { EngineFacts } from './engine-forecast.ts';
 
 /** A Service has no address outside the cluster, but the API server passes a request on to it. */

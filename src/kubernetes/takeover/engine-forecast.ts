@@ -1,11 +1,11 @@
 // Which engine will run an object that tofu-controller has run.
-import { fallbackOpenTofu } from '../../engine/install-paths.ts';
+import { fallbackOpenTofu } from '../../engine/install/paths.ts';
 import type { Writer } from '../../engine/stored/writer.ts';
 import { engineTitles, upstreamOpenTofu } from '../../model/engine.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { engineNameOf, engineVersionOf } from '../../model/spec.ts';
-import { engineChange } from '../../plan/engine-change.ts';
-import { ignoredVersionFile, type VersionFile } from '../../reconcile/version-file.ts';
+import { engineChange } from '../../plan/state/engine-change.ts';
+import { ignoredVersionFile, type VersionFile } from '../../reconcile/inputs/version-file.ts';
 
 export interface EngineFacts {
   /** Absent if its state is not in a Secret that could be read. */

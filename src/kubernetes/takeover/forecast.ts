@@ -1,14 +1,15 @@
 // What a change of controller will do to one object.
-import type { Ledger } from '../../model/records.ts';
+
+import { isUpstreamPreview } from '../../model/objects.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { referencesOf, workspaceOf } from '../../model/spec.ts';
-import { isUpstreamPreview } from '../../model/upstream-preview.ts';
-import { neverApplies } from '../../plan/approval.ts';
-import { isNew } from '../../plan/hold.ts';
+import { neverApplies } from '../../plan/approval/approval.ts';
+import { isNew } from '../../plan/approval/hold.ts';
 import { samePlan } from '../../plan/plan-id.ts';
-import type { Pod } from '../pod-health.ts';
-import { type TerraformResource, toTerraform } from '../terraform-resource.ts';
-import { problemIn } from '../terraforms.ts';
+import { type TerraformResource, toTerraform } from '../objects/resource.ts';
+import { problemIn } from '../objects/terraforms.ts';
+import type { Pod } from '../runners/pod-health.ts';
 import { type EngineFacts, engineSummary, engineWarnings } from './engine-forecast.ts';
 import { hasEnded, waitForPod, wasAtWork } from './runner-pods.ts';
 import { hasApplied, hasPlanned } from './seed.ts';

@@ -1,9 +1,9 @@
 // Whether tofu-controller is still at work, going by its leader lease.
 import { setTimeout } from 'node:timers/promises';
 import { keyOf } from '../../model/objects.ts';
-import { type Api, type Page, pathOf, unless } from '../api.ts';
-import { kinds } from '../kinds.ts';
-import type { Lease } from '../leader.ts';
+import { type Api, type Page, pathOf, unless } from '../api/api.ts';
+import { kinds } from '../api/kinds.ts';
+import type { Lease } from '../api/leader.ts';
 
 /** tofu-controller has no shards: every installation uses this name, in its own namespace. */
 const upstreamLease = '1953de50.contrib.fluxcd.io';

@@ -1,8 +1,9 @@
 import type { Terraform } from '../../model/objects.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { workspaceOf } from '../../model/spec.ts';
-import { type Api, metadataOnly } from '../api.ts';
-import { type KubeObject, kinds } from '../kinds.ts';
-import { labels, labelValue } from '../names.ts';
+import { type Api, metadataOnly } from '../api/api.ts';
+import { type KubeObject, kinds } from '../api/kinds.ts';
+import { labels, labelValue } from '../api/names.ts';
 
 /** Deletes the plans that tofu-controller stored. tfctl would join their chunks with those of nigari's plans. */
 export async function dropOldPlans(api: Api, { namespace, name, spec }: Terraform): Promise<void> {
@@ -21,3 +22,11 @@ export async function dropOldPlans(api: Api, { namespace, name, spec }: Terrafor
     }
   }
 }
+
+/** A Branch Planner object runs a pull request's code on the real object's state, so it may only ever plan. */
+export const previewSpec = ({ writeOutputsToSecret, tfstate, ...spec }: TerraformSpec): TerraformSpec => ({
+  ...spec,
+  planOnly: true,
+  force: false,
+  destroyResourcesOnDeletion: false,
+});

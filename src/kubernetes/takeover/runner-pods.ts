@@ -1,10 +1,11 @@
 // The runner pods that tofu-controller left behind.
-import type { ObjectName, Problem } from '../../model/objects.ts';
+import type { ObjectName } from '../../model/objects.ts';
+import type { Problem } from '../../model/problem.ts';
 import { readyOf, type Status } from '../../model/status.ts';
+import { kinds } from '../api/kinds.ts';
+import { labels } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
-import { kinds } from '../kinds.ts';
-import { labels } from '../names.ts';
-import type { Pod } from '../pod-health.ts';
+import type { Pod } from '../runners/pod-health.ts';
 
 const suffix = '-tf-runner';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emptyLedger } from '../../model/records.ts';
-import { timestamp } from '../../model/timestamp.ts';
+import { emptyLedger } from '../../model/records/ledger.ts';
+import { timestamp } from '../../support/time.ts';
 import { isAhead, seeded } from './seed.ts';
 
 const now = Date.parse('2026-06-01T12:00:00Z');

@@ -1,6 +1,6 @@
 // What a ledger must know of an object's past under tofu-controller. Status is the only record of that.
 import type { Terraform } from '../../model/objects.ts';
-import type { Ledger } from '../../model/records.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
 import type { Status } from '../../model/status.ts';
 import { isOwnPlanId, upstreamPlanId } from '../../plan/plan-id.ts';
 

@@ -1,11 +1,11 @@
 // Reads a cluster for `nigari migrate --check`. It makes no call but GET.
 import pLimit from 'p-limit';
 import { keyOf } from '../../model/objects.ts';
-import { type Api, isStatus, metadataOnly, unless } from '../api.ts';
-import { type KubeObject, kinds } from '../kinds.ts';
-import type { Pod } from '../pod-health.ts';
-import { latestRunOf, ledgerIn, type RunResource } from '../run-resource.ts';
-import { type TerraformResource, toTerraform } from '../terraform-resource.ts';
+import { type Api, isStatus, metadataOnly, unless } from '../api/api.ts';
+import { type KubeObject, kinds } from '../api/kinds.ts';
+import { type TerraformResource, toTerraform } from '../objects/resource.ts';
+import { latestRunOf, ledgerIn, type RunResource } from '../records/run-resource.ts';
+import type { Pod } from '../runners/pod-health.ts';
 import { engineFactsReader } from './engine-facts.ts';
 import { type Forecast, forecast, forecastBack, stateSecret } from './forecast.ts';
 import { claimedLeases, describeLease, isFresh } from './lease.ts';

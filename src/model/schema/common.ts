@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { durationPattern } from '../duration.ts';
+import { durationPattern } from '../../support/time.ts';
 
 export const text = (description: string) => z.string().describe(description).optional();
 export const flag = (description: string) => z.boolean().describe(description).optional();

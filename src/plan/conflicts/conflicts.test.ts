@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emptyLedger } from '../../model/records.ts';
-import { verdictOn } from '../approval.ts';
+import { emptyLedger } from '../../model/records/ledger.ts';
+import { verdictOn } from '../approval/approval.ts';
 import { looksRenamed, renamed } from './renames.ts';
 import { sharedState } from './shared-state.ts';
 

@@ -1,8 +1,8 @@
 // What one object may know of another.
 import type { ObjectName, Terraform } from '../../model/objects.ts';
-import type { Ledger } from '../../model/records.ts';
-import type { SeenState } from '../../model/recovery.ts';
-import { neverApplies } from '../approval.ts';
+import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
+import type { SeenState } from '../../model/records/recovery.ts';
+import { neverApplies } from '../approval/approval.ts';
 
 /** Another object's records. The object itself may be gone. */
 export interface Peer extends ObjectName {
@@ -17,3 +17,8 @@ export const stateInUse = (ledger: Ledger): SeenState | undefined => ledger.stra
 /** Whether the object may write state, now or once it is resumed. */
 export const mayApply = (object: Terraform | undefined): boolean =>
   object !== undefined && object.problem?.reason !== 'ManifestMissing' && !neverApplies(object.spec);
+
+export function definedTwice({ definedTwice: found = [] }: Terraform, ledger: Ledger): Conflict[] {
+  const open = pendingRun(ledger) ? found.filter(({ message }) => !ledger.accepted?.includes(message)) : [];
+  return open.map((conflict) => ({ kind: 'defined-twice', ...conflict }));
+}

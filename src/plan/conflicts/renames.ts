@@ -1,11 +1,12 @@
 // Tells whether a new object is an old one under another name.
-import { canonicalJson } from '../../model/json.ts';
+
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
-import { type Conflict, type Ledger, pendingRun } from '../../model/records.ts';
+import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
+import { canonicalJson } from '../../support/json.ts';
+import { isNew } from '../approval/hold.ts';
 import { namespaceFlag } from '../describe.ts';
-import { isNew } from '../hold.ts';
 import { samePlan } from '../plan-id.ts';
-import { knownState } from '../state-check.ts';
+import { knownState } from '../state/state-check.ts';
 import type { Peer } from './peers.ts';
 
 /** Whether the waiting plan creates a new object's resources from nothing. */

@@ -1,8 +1,8 @@
 // Tells whether two objects use one state.
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import { type Conflict, type Ledger, pendingRun } from '../../model/records.ts';
+import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
+import { destroys } from '../approval/hold.ts';
 import { listSome, namespaceFlag } from '../describe.ts';
-import { destroys } from '../hold.ts';
 import { mayApply, type Peer, stateInUse } from './peers.ts';
 
 /**

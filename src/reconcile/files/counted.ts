@@ -1,12 +1,12 @@
 // Which files of a source are inputs of a module, and what stands for each in the fingerprint.
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../../model/hash.ts';
 import type { Footprint } from '../../model/module.ts';
-import { hintedBy, type PlacedHint, placeHints } from '../../module/hinted.ts';
-import { hintsInText } from '../../module/hints.ts';
+import { hintedBy, type PlacedHint, placeHints } from '../../module/paths/hinted.ts';
+import { hintsInText } from '../../module/paths/hints.ts';
 import type { ContentStore } from '../../source/content-store.ts';
-import { isMedia } from '../../source/flux-exclusions.ts';
+import { isMedia } from '../../source/flux/exclusions.ts';
 import { type Entry, isInFootprint, type SourceView } from '../../source/tree.ts';
+import { sha256 } from '../../support/hash.ts';
 
 const ownManifest = /\bapiVersion["']?\s*:\s*["']?(infra\.contrib\.fluxcd\.io|source\.toolkit\.fluxcd\.io)\//;
 

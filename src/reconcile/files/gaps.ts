@@ -1,9 +1,9 @@
 // Where a module would get other files than it has in a checkout: each such place is refused or warned of.
 import { backendFile, variablesFile } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
-import type { PlacedHint } from '../../module/hinted.ts';
+import type { PlacedHint } from '../../module/paths/hinted.ts';
 import type { ContentStore } from '../../source/content-store.ts';
-import { isExcludedByDefault, lacksDefaults, mayBeExcluded } from '../../source/flux-exclusions.ts';
+import { isExcludedByDefault, lacksDefaults, mayBeExcluded } from '../../source/flux/exclusions.ts';
 import { storedPointer } from '../../source/lfs-pointer.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { isInFootprint, isWithin, type Tree } from '../../source/tree.ts';

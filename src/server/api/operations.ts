@@ -1,6 +1,6 @@
 // Every operation of the API. The router and the OpenAPI file are both made from this table.
 import type * as z from 'zod';
-import type { Right } from '../backend.ts';
+import type { Right } from '../console-home.ts';
 import * as shapes from './schemas.ts';
 
 export interface Operation {

@@ -1,8 +1,8 @@
 import type { CommandWriter, Details } from '../../client/client.ts';
-import { explanationJson } from '../../client/explanation-json.ts';
-import { waitingRun } from '../../client/rest.ts';
-import { timestamp } from '../../model/timestamp.ts';
-import type { Visitor } from '../backend.ts';
+import { waitingRun } from '../../client/details.ts';
+import { explanationJson } from '../../client/explanation.ts';
+import { timestamp } from '../../support/time.ts';
+import type { Visitor } from '../console-home.ts';
 import type { Overview } from './schemas.ts';
 
 export async function overviewOf(

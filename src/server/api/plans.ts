@@ -1,11 +1,13 @@
 // The plans that the API can show: the latest, a run's and a pull request's.
 import { approvalsOf, isApprovable } from '../../client/approve.ts';
 import type { Client, Details } from '../../client/client.ts';
-import { foundNothingSince } from '../../client/plans.ts';
+import { foundNothingSince } from '../../client/details.ts';
 import { runsOf } from '../../client/runs.ts';
 import type { ShownChange } from '../../model/changes.ts';
-import { type PreviewPlan, previewOf } from '../../model/previews.ts';
-import type { BlobRef, Run } from '../../model/records.ts';
+import type { BlobRef } from '../../model/records/blobs.ts';
+import { previewOf } from '../../model/records/ledger.ts';
+import type { PreviewPlan } from '../../model/records/previews.ts';
+import type { Run } from '../../model/records/run.ts';
 import { refusal } from '../http.ts';
 import type { Plan } from './schemas.ts';
 

@@ -1,11 +1,11 @@
 // Joins each operation to its handler, behind the rights that it needs.
 import { Hono } from 'hono';
 import type { Client, Details } from '../../client/client.ts';
-import { readOutputs } from '../../client/outputs.ts';
+import { readOutputs } from '../../client/details.ts';
 import { runJson, runsOf } from '../../client/runs.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
-import { timestamp } from '../../model/timestamp.ts';
-import type { Backend, Right } from '../backend.ts';
+import { timestamp } from '../../support/time.ts';
+import type { ConsoleHome, Right } from '../console-home.ts';
 import { shareFleet } from '../fleet.ts';
 import { bodyOf, type Context, type Env, refusal, sendItems, sendJson, sendText } from '../http.ts';
 import { createStreams } from '../streams.ts';
@@ -60,16 +60,16 @@ const onObject =
     return work(client, details, c);
   };
 
-function handlersFor(backend: Backend, onError: (error: unknown) => void): Record<OperationId, Handler> {
+function handlersFor(consoleHome: ConsoleHome, onError: (error: unknown) => void): Record<OperationId, Handler> {
   const stream = createStreams(onError);
-  const fleet = shareFleet(backend, onError);
+  const fleet = shareFleet(consoleHome, onError);
   const ofRun = (show: typeof planJson | typeof planText) =>
     onObject(async (client, details, c) => show(client, details, await numberedPlan(client, details, numberIn(c))));
   const ofPull = (show: typeof planJson | typeof planText) =>
     onObject((client, details, c) => show(client, details, previewPlan(details, numberIn(c))));
 
   return {
-    getSession: (c) => ({ user: c.var.visitor.user, home: backend.home }),
+    getSession: (c) => ({ user: c.var.visitor.user, home: consoleHome.home }),
     getOpenApi: openApiDocument,
     async watchFleet(c) {
       const visibility = await visibilityFor(c.var.visitor);
@@ -83,7 +83,7 @@ function handlersFor(backend: Backend, onError: (error: unknown) => void): Recor
       return sendItems(c, await visibility.filter(all, ({ metadata }) => metadata.namespace));
     },
     getTerraform: onObject((_, { resource }) => resource),
-    getOverview: onObject((_, details, c) => overviewOf(c.var.visitor, details, backend.command)),
+    getOverview: onObject((_, details, c) => overviewOf(c.var.visitor, details, consoleHome.command)),
     listRuns: onObject(async (client, details) => ({ items: (await runsOf(client, details)).map(runJson) })),
     getPlan: onObject((client, details) => planJson(client, details, latestPlan(details))),
     getPlanText: onObject((client, details) => planText(client, details, latestPlan(details))),
@@ -118,8 +118,8 @@ function handlersFor(backend: Backend, onError: (error: unknown) => void): Recor
   };
 }
 
-export function apiRoutes(backend: Backend, onError: (error: unknown) => void) {
-  const handlers = handlersFor(backend, onError);
+export function apiRoutes(consoleHome: ConsoleHome, onError: (error: unknown) => void) {
+  const handlers = handlersFor(consoleHome, onError);
   const app = new Hono<Env>();
   for (const [id, { method, path, needs, status }] of Object.entries<Operation>(operations)) {
     app[method](path.replace(/\{(\w+)\}/g, ':$1'), async (c) => {

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Visitor } from '../backend.ts';
+import type { Visitor } from '../console-home.ts';
 
 /** Which namespaces a visitor may list. Each is asked about once. */
 export async function visibilityFor(visitor: Visitor) {

@@ -1,8 +1,8 @@
 // The S3 calls that a fetch needs. The client gets a fixed endpoint and static keys, so it looks nowhere else.
 import http, { type IncomingMessage, type RequestOptions } from 'node:http';
 import https from 'node:https';
-import { UserError } from '../../model/errors.ts';
 import type { BucketSpec } from '../../model/schema/sources.ts';
+import { UserError } from '../../support/errors.ts';
 import { endOnAbort, httpUrl, readBody } from '../http.ts';
 import { sourceLimits } from '../tree.ts';
 

@@ -1,6 +1,6 @@
-import { hasCode, UserError } from '../../model/errors.ts';
 import type { BucketSpec } from '../../model/schema/sources.ts';
-import { quoted } from '../fetch-paths.ts';
+import { hasCode, UserError } from '../../support/errors.ts';
+import { quoted } from '../fetch/paths.ts';
 import { connectionFailure } from '../http.ts';
 
 /** Puts an error of the S3 client into words. The server's own message is left out: it may quote the access key. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { serve, sourceFetcher } from '../../../test/support/artifacts.ts';
-import { inFrontOf } from '../../../test/support/registry.ts';
-import { s3Keys, startS3 } from '../../../test/support/s3.ts';
+import { serve, sourceFetcher } from '../../../test/support/servers/artifacts.ts';
+import { inFrontOf } from '../../../test/support/servers/registry.ts';
+import { s3Keys, startS3 } from '../../../test/support/servers/s3.ts';
 import { parseEndpoint } from './client.ts';
 import { revisionOf } from './fetch.ts';
 

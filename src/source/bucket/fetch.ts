@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { hasCode, UserError } from '../../model/errors.ts';
 import type { BucketSpec } from '../../model/schema/sources.ts';
-import type { FetchOptions } from '../fetch.ts';
-import { digestOf } from '../fetch-digest.ts';
-import { recall, remember } from '../fetch-memory.ts';
-import { pathFault, quoted, refuseClashes } from '../fetch-paths.ts';
+import { hasCode, UserError } from '../../support/errors.ts';
+import { digestOf } from '../fetch/digest.ts';
+import { recall, remember } from '../fetch/memory.ts';
+import type { FetchOptions } from '../fetch/options.ts';
+import { pathFault, quoted, refuseClashes } from '../fetch/paths.ts';
+import { sourceIgnore } from '../ignore.ts';
 import { type Entry, type Fetched, sizeGuard } from '../tree.ts';
 import { type BucketClient, type Listed, openBucket, parseEndpoint } from './client.ts';
 import { bucketFailure } from './failure.ts';
-import { bucketIgnore, ignoreFile } from './ignore.ts';
 
 const parallelDownloads = 16;
 const memoryFile = 'objects.json';
@@ -98,4 +98,21 @@ async function storeObjects(
     if (downloaded)
       remember(cacheDir, memoryFile, { bucket, objects: listed.flatMap(({ key }) => known.get(key) ?? []) });
   }
+}
+
+export const ignoreFile = '.sourceignore';
+
+/** As in Flux, a bucket keeps even a `.git` folder. */
+const keepAll = '!*';
+
+/** Whether a key is left out. As in Flux, only the `.sourceignore` at the root counts, whatever the prefix. */
+export async function bucketIgnore(client: BucketClient, field?: string): Promise<(key: string) => boolean> {
+  const text = await client.read(ignoreFile).then(
+    ({ content }) => new TextDecoder().decode(content),
+    (error: unknown) => {
+      if (hasCode(error, 'NoSuchKey')) return '';
+      throw error;
+    },
+  );
+  return sourceIgnore(new Map([[ignoreFile, `${keepAll}\n${text}`]]), field);
 }

@@ -1,5 +1,5 @@
 // Copies Git's blobs into the content store.
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import type { ContentStore } from '../content-store.ts';
 import type { Entry } from '../tree.ts';
 import type { Repo } from './download.ts';

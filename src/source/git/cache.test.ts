@@ -4,9 +4,9 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { writeFiles } from '../../../test/support/files.ts';
-import { gitRepo } from '../../../test/support/git.ts';
-import { gitFetcher, recordGit } from '../../../test/support/git-fetcher.ts';
-import { gitHttpServer } from '../../../test/support/git-servers.ts';
+import { gitFetcher, recordGit } from '../../../test/support/git/fetcher.ts';
+import { gitRepo } from '../../../test/support/git/git.ts';
+import { gitHttpServer } from '../../../test/support/git/servers.ts';
 import { maxPacks } from './cache.ts';
 
 function fetchInChild(url, cacheDir, storeDir) {

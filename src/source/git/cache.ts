@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasCode } from '../../model/errors.ts';
-import { sha256 } from '../../model/hash.ts';
+import { hasCode } from '../../support/errors.ts';
+import { sha256 } from '../../support/hash.ts';
 import type { Scratch } from './scratch.ts';
 
 /** The result of the last fetch. */

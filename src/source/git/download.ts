@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { GitFailure } from './failure.ts';
 import type { Target } from './refs.ts';
 import type { Git } from './run.ts';

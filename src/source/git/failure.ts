@@ -1,5 +1,5 @@
-import { UserError } from '../../model/errors.ts';
-import type { Access } from './access.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Access } from './access/types.ts';
 
 /** Git ran and failed. `detail` is what it said, without credentials. */
 export class GitFailure extends UserError {

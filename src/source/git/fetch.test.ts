@@ -3,9 +3,9 @@ import { chmodSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { writeFiles } from '../../../test/support/files.ts';
-import { gitRepo, isolatedGitEnv } from '../../../test/support/git.ts';
-import { addSubmodule, gitFetcher } from '../../../test/support/git-fetcher.ts';
-import { UserError } from '../../model/errors.ts';
+import { addSubmodule, gitFetcher } from '../../../test/support/git/fetcher.ts';
+import { gitRepo, isolatedGitEnv } from '../../../test/support/git/git.ts';
+import { UserError } from '../../support/errors.ts';
 import { sourceLimits } from '../tree.ts';
 
 describe('refs', () => {

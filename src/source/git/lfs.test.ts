@@ -4,12 +4,11 @@ import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import which from 'which';
-import { writeFiles } from '../../../test/support/files.ts';
-import { tempDir } from '../../../test/support/folders.ts';
-import { gitRepo } from '../../../test/support/git.ts';
-import { addSubmodule, gitFetcher, recordGit } from '../../../test/support/git-fetcher.ts';
-import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../../test/support/git-servers.ts';
-import { lfsAttributes, oidOf, pointerTo, startLfsGitea } from '../../../test/support/lfs.ts';
+import { tempDir, writeFiles } from '../../../test/support/files.ts';
+import { addSubmodule, gitFetcher, recordGit } from '../../../test/support/git/fetcher.ts';
+import { gitRepo } from '../../../test/support/git/git.ts';
+import { lfsAttributes, oidOf, pointerTo, startLfsGitea } from '../../../test/support/git/lfs.ts';
+import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../../test/support/git/servers.ts';
 import { parsePointer } from '../lfs-pointer.ts';
 
 function withLfs(repo) {

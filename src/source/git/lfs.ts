@@ -1,8 +1,8 @@
 // Downloads the files of Git LFS pointers with git-lfs.
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../model/errors.ts';
-import { sha256 } from '../../model/hash.ts';
+import { UserError } from '../../support/errors.ts';
+import { sha256 } from '../../support/hash.ts';
 import type { Pointer } from '../lfs-pointer.ts';
 import { GitFailure } from './failure.ts';
 import type { Git } from './run.ts';

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import type { Entry } from '../tree.ts';
 
 export interface Listed {

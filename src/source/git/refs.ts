@@ -1,4 +1,4 @@
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import type { Git } from './run.ts';
 import type { GitRef } from './source.ts';
 

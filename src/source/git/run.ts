@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { hasCode, UserError } from '../../model/errors.ts';
-import type { Access } from './access.ts';
+import { hasCode, UserError } from '../../support/errors.ts';
+import type { Access } from './access/types.ts';
 import { gitFailure } from './failure.ts';
 
 export interface GitOptions {

@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 
 const operatorAliases: Record<string, string> = { '=>': '>=', '=<': '<=', '~>': '~', '!=': '=' };
 const termPattern = /^(!=|[<>]=?|=[<>]?|~>?|\^)?v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*])){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?$/;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { parseRemote, submoduleRemote } from './url.ts';
 
 test.each([

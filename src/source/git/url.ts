@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 
 /** A checked repository address. */
 export interface Remote {

@@ -1,4 +1,4 @@
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import type { Entry } from '../tree.ts';
 import { download, type Repo } from './download.ts';
 import { type Listed, parseListing } from './listing.ts';

@@ -1,8 +1,7 @@
 // Answers a registry's 401: with the password itself, or with a token from the service that the registry names.
 import * as z from 'zod';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { get, httpUrl, readBody, shownUrl } from '../http.ts';
-import { readJson } from './json.ts';
 import type { Repository } from './url.ts';
 
 const headerValue = z.string().regex(/^[\x21-\x7e]*$/);
@@ -52,4 +51,13 @@ export async function answerChallenge(
   const token = answer?.token || answer?.access_token;
   if (token) return `Bearer ${token}`;
   throw new UserError(`${shownUrl(realm)} gave no token (HTTP ${reply.status}). Check the registry's health.`);
+}
+
+/** A registry's answer, or undefined if it is not JSON of the given shape. */
+export function readJson<T>(body: Buffer, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(body.toString()));
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { canonicalHost, type Repository } from './url.ts';
 
 const login = z.object({ username: z.string(), password: z.string(), auth: z.string() }).partial();

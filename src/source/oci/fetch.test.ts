@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { archiveOf, digestOf, serve, sourceFetcher } from '../../../test/support/artifacts.ts';
-import { writeFiles } from '../../../test/support/files.ts';
-import { tempDir } from '../../../test/support/folders.ts';
-import { basicLogin, dockerConfig, inFrontOf, login, startRegistry } from '../../../test/support/registry.ts';
+import { tempDir, writeFiles } from '../../../test/support/files.ts';
+import { archiveOf, digestOf, serve, sourceFetcher } from '../../../test/support/servers/artifacts.ts';
+import { basicLogin, dockerConfig, inFrontOf, login, startRegistry } from '../../../test/support/servers/registry.ts';
 import { toolBin } from '../../../test/support/tools.ts';
 
 const files = { 'main.tf': 'main' };

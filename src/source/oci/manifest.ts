@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { UserError } from '../../model/errors.ts';
-import { algorithmOf, digestOf, verifyDigest } from '../fetch-digest.ts';
-import { quoted } from '../fetch-paths.ts';
-import { readJson } from './json.ts';
+import { UserError } from '../../support/errors.ts';
+import { algorithmOf, digestOf, verifyDigest } from '../fetch/digest.ts';
+import { quoted } from '../fetch/paths.ts';
+import { readJson } from './auth.ts';
 import type { Registry } from './registry.ts';
 
 const accept = [

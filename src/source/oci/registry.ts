@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { get, readBody, shownUrl } from '../http.ts';
 import { answerChallenge, denied } from './auth.ts';
 import type { Repository } from './url.ts';

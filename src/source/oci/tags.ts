@@ -1,9 +1,9 @@
 import { runInNewContext } from 'node:vm';
 import * as z from 'zod';
-import { UserError } from '../../model/errors.ts';
-import { quoted } from '../fetch-paths.ts';
+import { UserError } from '../../support/errors.ts';
+import { quoted } from '../fetch/paths.ts';
 import { highestTags, parseRange } from '../git/semver.ts';
-import { readJson } from './json.ts';
+import { readJson } from './auth.ts';
 import type { Registry } from './registry.ts';
 
 export const isTag = (text: string): boolean => /^\w[\w.-]{0,127}$/.test(text);

@@ -1,4 +1,4 @@
-import { UserError } from '../../model/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { httpUrl } from '../http.ts';
 
 export interface Repository {

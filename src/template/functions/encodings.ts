@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { parseJson } from '../../model/json.ts';
+import { parseJson } from '../../support/json.ts';
 import { raise } from '../fault.ts';
 import { deeper, joinTexts, spend, spendOnText } from '../limits.ts';
 import { hex } from '../print.ts';

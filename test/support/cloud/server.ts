@@ -4,7 +4,7 @@ import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { certificate, listen } from '../git-servers.ts';
+import { certificate, listen } from '../git/servers.ts';
 import { newId, refusal, route } from './api.ts';
 import { runRoutes } from './runs.ts';
 import { addWorkspace, workspaceRoutes } from './workspaces.ts';

@@ -1,8 +1,8 @@
 // What a test can do to a repository on any of the forges.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { CommitStatus, Provider, User } from '../../../src/review/forge.ts';
-import { runProgram } from '../cluster-processes.ts';
+import type { CommitStatus, Provider, User } from '../../../src/pull-requests/forges/forge.ts';
+import { runProgram } from '../processes.ts';
 
 export type Files = Record<string, string | null>;
 export type MergeStyle = 'merge' | 'squash' | 'rebase' | 'fast-forward';

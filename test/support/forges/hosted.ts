@@ -1,8 +1,8 @@
 // What the stand-ins for GitHub and GitLab share: a real Git repository, pull requests, tokens and webhooks.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { tempDir } from '../folders.ts';
-import { gitHttpServer } from '../git-servers.ts';
+import { tempDir } from '../files.ts';
+import { gitHttpServer } from '../git/servers.ts';
 import { gitIn, workingCopy } from './driver.ts';
 import { restServer } from './rest.ts';
 

@@ -1,0 +1,57 @@
+import { approvalsOf, isApprovable } from '../../../client/approve.ts';
+import type { Client, Details } from '../../../client/client.ts';
+import { foundNothingSince, waitingRun } from '../../../client/details.ts';
+import { runJson } from '../../../client/runs.ts';
+import { previewOf } from '../../../model/records/ledger.ts';
+import { UserError } from '../../../support/errors.ts';
+import { withObject } from '../../connection/connect.ts';
+import type { GlobalOptions } from '../../options.ts';
+import { commandFor } from '../../output/hints.ts';
+import { note, printResult } from '../../output/print.ts';
+import { guardrailLines } from '../../output/resources.ts';
+
+async function showPreview(options: GlobalOptions, { object, ledger }: Details, client: Client, pull: number) {
+  const preview = previewOf(ledger, pull);
+  if (!preview) throw new UserError(`${object.name} has no plan of pull request ${pull}.`);
+  const { commit, plan, error } = preview;
+  if (error) throw new UserError(error);
+  const text = plan ? (await client.readBlob(object, plan.text))?.toString() : 'No changes.';
+  if (text === undefined) throw new UserError('The text of that plan is gone. Comment "!replan" on the pull request.');
+  const guardrails = plan?.guardrails?.verdicts ?? [];
+  printResult(
+    options,
+    { pull, commit, counts: plan?.summary.counts, guardrails, text },
+    () => `Pull request ${pull} at ${commit}:\n\n${text}${guardrailLines(guardrails)}`,
+  );
+}
+
+export const showPlan = (options: GlobalOptions & { pull?: number }, name: string) =>
+  withObject(options, name, async (details, client) => {
+    if (options.pull) return showPreview(options, details, client, options.pull);
+    const { object, ledger } = details;
+    const replan = commandFor(options, 'replan', object);
+    const { run } = ledger;
+    const pending = Boolean(waitingRun(details));
+    if (foundNothingSince(details)) {
+      const text = 'No changes. The last plan found nothing to do.';
+      return printResult(options, { pending, text }, () => text);
+    }
+    if (!run?.plan)
+      throw new UserError(`${name} has no plan${run?.error ? ': planning failed' : ' yet'}. Make one with: ${replan}`);
+    const text = (await client.readBlob(object, run.plan.text))?.toString();
+    if (text === undefined)
+      throw new UserError(`The text of plan ${run.plan.id} is gone. Make it again with: ${replan}`);
+
+    const { id, summary } = run.plan;
+    const state = run.result === 'pending' ? 'outdated, or not passed by its webhooks' : run.result;
+    const heading = pending ? `Plan ${id}` : `No plan is waiting. The last one, ${id}, is ${state}`;
+    const json = { id, pending, ...runJson(run), approvals: approvalsOf(details), changes: summary.changes, text };
+    printResult(
+      options,
+      json,
+      () => `${heading} (${run.stamp.revision}):\n\n${text}${guardrailLines(json.guardrails, json.approvals)}`,
+    );
+    if (isApprovable(details)) {
+      note(`\nTo approve: ${commandFor(options, 'approve', object, id)}`);
+    }
+  });

@@ -1,0 +1,136 @@
+// `run`, `up` and `validate` with a cluster as the home: the files are applied to it, and its controller does the work.
+import { setTimeout } from 'node:timers/promises';
+import type { Resource } from '../../../client/client.ts';
+import { hasFailed, isIdle } from '../../../client/details.ts';
+import { ask, mustGet } from '../../../client/requests.ts';
+import { createWatcher } from '../../../embedded/manifests/watcher.ts';
+import type { Api } from '../../../kubernetes/api/api.ts';
+import { kinds, sourceKinds } from '../../../kubernetes/api/kinds.ts';
+import { clusterClient } from '../../../kubernetes/client.ts';
+import { type Finding, formatFinding } from '../../../manifest/findings.ts';
+import { type Loaded, loadManifests } from '../../../manifest/load.ts';
+import { manifestPaths } from '../../../manifest/paths.ts';
+import { keyOf, type ObjectName } from '../../../model/objects.ts';
+import { onlyOnCluster } from '../../../model/schema/kinds.ts';
+import { readyOf } from '../../../model/status.ts';
+import { messageOf, UserError } from '../../../support/errors.ts';
+import { clusterApi } from '../../connection/connect.ts';
+import type { GlobalOptions } from '../../options.ts';
+import { note, printJsonLine } from '../../output/print.ts';
+import { printSummary } from '../../output/resources.ts';
+import { stopRequested } from '../../signals.ts';
+import type { ControlOptions } from './session.ts';
+
+const relevant = (findings: Finding[]) => findings.filter(({ message }) => !message.endsWith(onlyOnCluster));
+
+/** Terraform objects go last, so that what they read is there before they are planned. */
+async function applyAll(api: Api, loaded: Loaded, { namespace }: GlobalOptions, dryRun = false) {
+  const chosen = [...loaded.manifests.values()].filter(
+    (manifest) => manifest.content && manifest.namespace === (namespace ?? manifest.namespace),
+  );
+  const findings: Finding[] = [];
+  const objects: ObjectName[] = [];
+  for (const manifest of chosen.sort((a, b) => Number(a.kind === 'Terraform') - Number(b.kind === 'Terraform'))) {
+    const { kind, name, file, line, id, document } = manifest;
+    const { status, metadata, ...rest } = document;
+    const { labels, annotations } = metadata as Record<string, unknown>;
+    const target = { namespace: manifest.namespace, name };
+    try {
+      const served = { ...{ ...kinds, ...sourceKinds }[kind], apiVersion: String(document.apiVersion) };
+      await api.apply(served, target, { ...rest, metadata: { ...target, labels, annotations } }, dryRun);
+      if (kind === 'Terraform') objects.push(target);
+    } catch (error) {
+      findings.push({ severity: 'error', file, line, object: id, message: messageOf(error) });
+    }
+  }
+  return { findings, objects };
+}
+
+export async function validateOnCluster(
+  options: GlobalOptions,
+  loaded: Loaded,
+  findings: Finding[],
+): Promise<Finding[]> {
+  return [...relevant(findings), ...(await applyAll(await clusterApi(options), loaded, options, true)).findings];
+}
+
+async function load(api: Api, loaded: Loaded, options: ControlOptions) {
+  if (options.guardrails) throw new UserError('On a cluster, --guardrails is an option of the controller.');
+  if (options.backendConfig) throw new UserError('On a cluster, use spec.backendConfigsFrom, not --backend-config.');
+  const { findings, objects } = await applyAll(api, loaded, options);
+  const all = [...relevant(loaded.findings), ...findings];
+  for (const finding of all) note(`${finding.severity}: ${formatFinding(finding)}`);
+  return { objects, invalid: all.some(({ severity }) => severity === 'error') };
+}
+
+export async function runOnCluster(options: ControlOptions & { changed?: boolean }): Promise<number> {
+  const api = await clusterApi(options);
+  const client = clusterClient(api);
+  const { objects, invalid } = await load(api, loadManifests(await manifestPaths(options.file)), options);
+  if (!objects.length && !invalid) throw new UserError(`There is no Terraform object in ${options.file.join(', ')}.`);
+  if (objects.length) note('Waiting for the controller.');
+
+  const check = (name: ObjectName) =>
+    ask(client, name, 'reconcile', { onLog: (line) => note(`${keyOf(name)} | ${line}`) }, isIdle);
+  if (!options.changed) await Promise.all(objects.map(check));
+  // One object coming to rest can set its dependants going.
+  const blocked = ({ status }: Resource) => readyOf(status)?.reason === 'DependencyNotReady';
+  for (let last = ''; ; await setTimeout(500)) {
+    const all = await Promise.all(objects.map((name) => mustGet(client, name)));
+    const items = all.map(({ resource }) => resource);
+    const now = all.every(isIdle) ? JSON.stringify(items.map(({ status }) => readyOf(status))) : '';
+    if (now && now === last) {
+      printSummary(options, items);
+      const open = items.filter(({ spec, status }) => !spec.suspend && readyOf(status)?.status !== 'True');
+      const failed = (item: Resource) => hasFailed(item) && readyOf(item.status)?.reason !== 'StateChanged';
+      const waitsForPerson = open.some((item) => !failed(item));
+      if (invalid || open.some((item) => failed(item) && !(blocked(item) && waitsForPerson))) return 1;
+      return open.length ? 2 : 0;
+    }
+    last = now;
+  }
+}
+
+export async function upOnCluster(options: ControlOptions): Promise<void> {
+  const paths = await manifestPaths(options.file);
+  const api = await clusterApi(options);
+  const client = clusterClient(api);
+  const watcher = createWatcher();
+  const said = new Map<string, string>();
+  const stop = stopRequested().then(() => true);
+  let applied = { digest: '', objects: [] as ObjectName[] };
+  let wake = () => {};
+
+  async function round(): Promise<void> {
+    const loaded = loadManifests(paths);
+    for (const folder of loaded.folders) watcher.add(folder, 'manifests', () => wake());
+    if (loaded.digest !== applied.digest) applied = { digest: loaded.digest, ...(await load(api, loaded, options)) };
+    const ours = new Set(applied.objects.map(keyOf));
+    for (const { metadata, status } of await client.list(options.namespace)) {
+      const [key, ready] = [keyOf(metadata), readyOf(status)];
+      if (!ours.has(key) || !ready || said.get(key) === ready.message) continue;
+      said.set(key, ready.message);
+      const { namespace, name } = metadata;
+      const event = {
+        time: new Date().toISOString(),
+        namespace,
+        name,
+        event: 'status',
+        ready: ready.status,
+        reason: ready.reason,
+        message: ready.message,
+      };
+      if (options.output === 'json') printJsonLine(event);
+      else note(`${key}: ${ready.message}`);
+    }
+  }
+
+  for (let stopped = false; !stopped; ) {
+    const edited = new Promise<boolean>((resolve) => {
+      wake = () => resolve(false);
+    });
+    await round().catch((error: unknown) => note(`error: ${messageOf(error)}`));
+    stopped = await Promise.race([stop, edited, setTimeout(1000, false)]);
+  }
+  watcher.close();
+}

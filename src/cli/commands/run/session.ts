@@ -1,0 +1,82 @@
+// What `run` and `up` share.
+import { join, resolve } from 'node:path';
+import type { Reporter, SessionOptions } from '../../../embedded/session.ts';
+import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
+import { manifestPaths, requirePaths } from '../../../manifest/paths.ts';
+import type { Address } from '../../../server/listen.ts';
+import { engineChoice, runnerPool } from '../../connection/embedded.ts';
+import type { GlobalOptions } from '../../options.ts';
+
+export interface ControlOptions extends GlobalOptions {
+  file: string[];
+  concurrency?: number;
+  passEnv?: string[];
+  backendConfig?: Record<string, string>;
+  guardrails?: string;
+  allowCrossNamespaceRefs?: boolean;
+  allowBreakTheGlass?: boolean;
+}
+
+export async function openSession(options: ControlOptions, mode: SessionOptions['mode']) {
+  requirePaths(options.file);
+  const pool = runnerPool();
+  // The runner starts while this process loads the rest of its code.
+  pool.warm();
+  try {
+    const guardrails = options.guardrails && resolve(options.guardrails);
+    if (guardrails) (await import('../../../manifest/guardrails-file.ts')).readGuardrails(guardrails);
+    const newDataFolder = !hasDatabase(options.data);
+    const db = openDatabase(options.data);
+    const paths = await manifestPaths(options.file, join(db.dir, 'pipes'));
+    const [{ startSession }, { createReporter }, { startTracing }] = await Promise.all([
+      import('../../../embedded/session.ts'),
+      import('../../output/reporter.ts'),
+      import('../../../telemetry/tracing.ts'),
+    ]);
+    const reporter = await createReporter(db, options, mode === 'forever');
+    const passEnv = [...(options.passEnv ?? []), process.env.NIGARI_PASS_ENV ?? ''].flatMap((list) =>
+      list.split(/[,\s]+/),
+    );
+    const settings = {
+      engine: engineChoice(options),
+      passEnv: passEnv.filter(Boolean),
+      backendConfig: options.backendConfig,
+      guardrails,
+      breakTheGlass: options.allowBreakTheGlass,
+      crossNamespace: Boolean(options.allowCrossNamespaceRefs),
+    };
+    const { namespace, concurrency } = options;
+    const tracing = await startTracing((message) => reporter.onNote(`warning: ${message}`));
+    const traced: Reporter = {
+      ...reporter,
+      onEvent(event) {
+        reporter.onEvent(event);
+        tracing?.onEvent(event);
+      },
+    };
+    const session = startSession(db, {
+      mode,
+      newDataFolder,
+      paths,
+      namespace,
+      concurrency,
+      settings,
+      pool,
+      reporter: traced,
+    });
+    const stop = () => session.stop().finally(tracing?.stop);
+    return { db, session: { ...session, stop }, reporter };
+  } catch (error) {
+    pool.close();
+    throw error;
+  }
+}
+
+export interface ServeOptions extends GlobalOptions {
+  listen?: Address;
+  externalUrl?: string;
+  allowedHost?: string[];
+  branchPlannerConfig?: string;
+}
+
+export type Opened = Awaited<ReturnType<typeof openSession>>;

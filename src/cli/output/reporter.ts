@@ -1,0 +1,106 @@
+// Tells what `run` and `up` are doing.
+
+import type { Reporter } from '../../embedded/session.ts';
+import type { Database } from '../../embedded/store/database.ts';
+import { blobsOf } from '../../embedded/store/records.ts';
+import { keepsStateLocally } from '../../engine/cli/backend.ts';
+import { type Finding, formatFinding } from '../../manifest/findings.ts';
+import { keyOf, type ObjectName } from '../../model/objects.ts';
+import { readyOf } from '../../model/status.ts';
+import { describeCause, describeClaim } from '../../plan/describe.ts';
+import { type Standing, standingOf } from '../../plan/status/readiness.ts';
+import type { ControllerEvent } from '../../reconcile/controller.ts';
+import { messageOf } from '../../support/errors.ts';
+import type { GlobalOptions } from '../options.ts';
+import { note, print, printJsonLine } from './print.ts';
+import { createProgress } from './progress.ts';
+
+/** `forever` is for `up`: its lines carry the time, and plans are left to `show plan`. */
+export async function createReporter(db: Database, { output }: GlobalOptions, forever: boolean) {
+  const clock = () => (forever ? `${new Date().toLocaleTimeString('en-GB')} ` : '');
+  const progress = await createProgress((key, line) => `${clock()}${key} | ${line}`);
+  const say = (line: string) => progress.above(() => note(clock() + line));
+  const lastSaid = new Map<string, string>();
+  /** Routine checks under `up` are reported only if they find something. */
+  const quiet = new Set<string>();
+  const standings = new Map<string, Standing>();
+  let findings: Finding[] = [];
+  let warnedOfState = false;
+
+  function tell(object: ObjectName, message: string, fields: Record<string, unknown>): void {
+    const { namespace, name } = object;
+    if (forever && output === 'json')
+      printJsonLine({ time: new Date().toISOString(), namespace, name, ...fields, message });
+    else say(`${keyOf(object)}: ${message}`);
+  }
+
+  function onEvent(event: ControllerEvent): void {
+    const key = keyOf(event.object);
+    switch (event.type) {
+      case 'job-started': {
+        const { claim, ledger, job } = event;
+        if (forever && claim.kind === 'plan' && claim.cause.kind === 'drift') quiet.add(key);
+        else tell(event.object, describeClaim(claim, ledger), { event: claim.kind });
+        progress.start(key);
+        if (keepsStateLocally(job.inputs.backend)) warnOfLocalState();
+        return;
+      }
+      case 'job-ended': {
+        const { outcome } = event.result;
+        quiet.delete(key);
+        progress.end(key);
+        if (outcome.type !== 'changes' || forever || output === 'json') return;
+        void blobsOf(db, event.object)
+          .get(outcome.plan.text)
+          .then((text) => progress.above(() => print(`\nPlan ${outcome.plan.id} for ${key}:\n\n${text}`)));
+        return;
+      }
+      case 'status': {
+        const ready = readyOf(event.status);
+        const skipped = event.object.spec.suspend || ready?.reason === 'ManifestMissing';
+        standings.set(key, skipped && ready?.reason !== 'InvalidManifest' ? 'ready' : standingOf(event.facts));
+        if (event.facts.demand.exhausted && !event.busy && ready?.reason === 'Progressing') {
+          standings.set(key, 'failing');
+          const cause = event.facts.ledger.run?.cause;
+          say(
+            `error: ${key}: its inputs keep changing${cause ? ` (${describeCause(cause)})` : ''}. List files that are not inputs in .sourceignore.`,
+          );
+        }
+        if (!ready || event.busy || ready.reason === 'Progressing' || lastSaid.get(key) === ready.message) return;
+        lastSaid.set(key, ready.message);
+        if (forever) tell(event.object, ready.message, { event: 'status', ready: ready.status, reason: ready.reason });
+        return;
+      }
+      case 'error':
+        standings.set(key, 'failing');
+        tell(event.object, `error: ${messageOf(event.error)}`, { event: 'error' });
+    }
+  }
+
+  function warnOfLocalState(): void {
+    const onCi = ['CI', 'JENKINS_URL', 'TF_BUILD', 'TEAMCITY_VERSION'].some(
+      (name) => !['', 'false', '0'].includes(process.env[name] ?? ''),
+    );
+    if (!onCi || warnedOfState) return;
+    warnedOfState = true;
+    say(
+      `warning: local state is kept in ${db.dir} on this CI machine. If that folder is lost, the next run creates everything again. Keep it between jobs, or give the module a backend.`,
+    );
+  }
+
+  const reporter: Reporter = {
+    onEvent,
+    onNote: say,
+    onLog(object, line) {
+      if (!quiet.has(keyOf(object))) progress.step(keyOf(object), line);
+    },
+    onLoaded(loaded) {
+      const known = new Set(findings.map((finding) => formatFinding(finding)));
+      findings = loaded.findings;
+      for (const finding of findings) {
+        if (!known.has(formatFinding(finding))) say(`${finding.severity}: ${formatFinding(finding)}`);
+      }
+    },
+  };
+  return { ...reporter, standings, findings: () => findings };
+}

@@ -1,0 +1,46 @@
+import type { Approvals } from '../../client/approve.ts';
+import type { Resource } from '../../client/client.ts';
+import type { GuardrailVerdict } from '../../model/guardrails.ts';
+import { readyOf } from '../../model/status.ts';
+import { neverApplies } from '../../plan/approval/approval.ts';
+import { describeVerdict } from '../../plan/describe.ts';
+import type { GlobalOptions } from '../options.ts';
+import { commandFor } from './hints.ts';
+import { note, printResult, table } from './print.ts';
+
+export function resourceTable(resources: Resource[]): string {
+  const rows = resources.map(({ metadata, spec, status }) => {
+    const ready = readyOf(status);
+    const state = `${ready?.status ?? 'Unknown'}${spec.suspend ? ' (suspended)' : ''}`;
+    return [
+      metadata.namespace,
+      metadata.name,
+      state,
+      ready?.reason ?? '',
+      ready?.message ?? 'Not seen by a controller yet',
+    ];
+  });
+  return table([['NAMESPACE', 'NAME', 'READY', 'REASON', 'MESSAGE'], ...rows]);
+}
+
+/** How `run` ends: every object, and the command for each plan that waits. */
+export function printSummary(options: GlobalOptions, items: Resource[]): void {
+  printResult(options, { items }, () => `\n${resourceTable(items)}`);
+  for (const { metadata, spec, status } of items) {
+    const pending = status?.plan?.pending;
+    // Approving is the last thing to try when state has changed, and does nothing for the other two.
+    const futile = ['StateChanged', 'GuardrailDenied', 'OutsideWindow'].includes(readyOf(status)?.reason ?? '');
+    if (pending && !futile && !neverApplies(spec))
+      note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
+  }
+}
+
+export const describeApprovals = ({ required, by }: Approvals): string =>
+  `${by.length} of ${required}${by.length ? ` (${by.join(', ')})` : ''}`;
+
+/** What follows a plan's text. */
+export function guardrailLines(verdicts: GuardrailVerdict[], approvals?: Approvals): string {
+  const lines = verdicts.map(describeVerdict);
+  if (approvals) lines.push(`Approvals: ${describeApprovals(approvals)}`);
+  return lines.length ? `\n${lines.join('\n')}` : '';
+}

@@ -1,0 +1,57 @@
+// Readings of an object that several commands share.
+
+import type { Outputs } from '../model/job.ts';
+import { fromPrivateBlob } from '../model/records/blobs.ts';
+import { pendingRun } from '../model/records/ledger.ts';
+import { readyOf } from '../model/status.ts';
+import { verdictOn } from '../plan/approval/approval.ts';
+import { outsideWindow } from '../plan/status/pending-plan.ts';
+import type { Client, Details, Resource } from './client.ts';
+
+/** The run whose plan can be approved or applied now. */
+export function waitingRun({ ledger, resource: { status } }: Details) {
+  const run = pendingRun(ledger);
+  const planned = status?.conditions?.some(({ type, status }) => type === 'Plan' && status === 'True');
+  // Under `approvePlan: disable` status names no plan.
+  return planned && (status?.plan?.pending ?? run?.plan.id) === run?.plan.id ? run : undefined;
+}
+
+export function hasFailed({ status }: Resource): boolean {
+  const ready = readyOf(status);
+  return ready?.status === 'False' && ready.reason !== 'DriftDetected';
+}
+
+/** Whether nothing more happens to the object until a person or a timer acts. */
+export function isIdle(details: Details): boolean {
+  const { object, ledger, resource, approval } = details;
+  const { status } = resource;
+  if (object.spec.suspend) return true;
+  const caughtUp =
+    status?.observedGeneration === object.generation && status.lastHandledReconcileAt === ledger.handledReconcile;
+  if (!caughtUp || readyOf(status)?.reason === 'Progressing') return false;
+  if (ledger.claim) return readyOf(status)?.reason === 'RunnerUnavailable';
+  if (hasFailed(resource) && !(ledger.strayed && pendingRun(ledger) && !ledger.failure)) return true;
+  if (!pendingRun(ledger)) return !status.plan?.pending;
+  const run = waitingRun(details);
+  if (run && readyOf(status)?.message.includes(outsideWindow)) return true;
+  return run !== undefined && verdictOn(run, object.spec, ledger, approval).type !== 'approved';
+}
+
+/** Whether a later plan found nothing to do, which leaves the last run's plan with nothing to say. */
+export function foundNothingSince(details: Details): boolean {
+  const { run, baseline } = details.ledger;
+  if (!baseline || waitingRun(details)) return false;
+  return baseline.how !== 'applied' && baseline.at >= (run?.startedAt ?? 0) && run?.result !== 'applied';
+}
+
+/** Each value is JSON text. There is no result if the stored outputs are gone. */
+export async function readOutputs(client: Client, { object, ledger }: Details, showSensitive = false) {
+  if (!ledger.outputs) return [];
+  const stored = await client.readBlob(object, ledger.outputs.blob);
+  if (!stored) return undefined;
+  return Object.entries(fromPrivateBlob<Outputs>(stored)).map(([name, { value, sensitive }]) => ({
+    name,
+    sensitive,
+    value: sensitive && !showSensitive ? undefined : value,
+  }));
+}

@@ -1,0 +1,75 @@
+// What a controller last saw around an object. With it, any process can work out the object's status from the records,
+// which a runner may have added to since.
+
+import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
+import { pendingRun } from '../../model/records/ledger.ts';
+import type { Status } from '../../model/status.ts';
+import { mayApply, stateInUse } from '../../plan/conflicts/peers.ts';
+import { sharedState } from '../../plan/conflicts/shared-state.ts';
+import { continuous, type Facts, type Observation } from '../../plan/facts.ts';
+import { withResult } from '../../plan/ledger/record.ts';
+import { statusOf } from '../../plan/status/status.ts';
+import type { Database } from './database.ts';
+import { inspectJob } from './jobs.ts';
+import { readTerraform } from './objects.ts';
+import { peersOn } from './peers.ts';
+import { hasBlob, readStored } from './records.ts';
+
+interface View extends Observation {
+  status: Status;
+  /** The outputs that the observation is about. */
+  outputsHash?: string;
+}
+
+const readBody = (db: Database, name: ObjectName) =>
+  db.get<{ body: string }>('SELECT body FROM views WHERE key = ?', keyOf(name))?.body;
+
+export const readView = (db: Database, name: ObjectName): View | undefined =>
+  JSON.parse(readBody(db, name) ?? 'null') ?? undefined;
+
+export function writeView(
+  db: Database,
+  { object, ledger, inputs, dependencies, outputs, closed }: Facts,
+  status: Status,
+): boolean {
+  const view: View = { inputs, dependencies, outputs, closed, status, outputsHash: ledger.outputs?.blob.hash };
+  const body = JSON.stringify(view);
+  return body !== readBody(db, object) && db.run('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body) > 0;
+}
+
+const unobserved: Observation = {
+  inputs: { state: 'fetching' },
+  dependencies: { busy: false },
+  outputs: { state: 'unwanted' },
+};
+
+/** Another command's object may have come to use this one's state, or ceased to, since a controller last looked. */
+function withSharing(db: Database, object: Terraform, ledger: Ledger): Ledger {
+  const state = stateInUse(ledger);
+  const peers = state ? peersOn(db, object, state).filter((peer) => mayApply(readTerraform(db, peer)?.object)) : [];
+  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state');
+  const conflicts = [...sharedState(object, ledger, peers), ...others];
+  return { ...ledger, conflicts: conflicts.length ? conflicts : undefined };
+}
+
+export function currentView(db: Database, object: Terraform): { facts: Facts; status: Status } {
+  const view = readView(db, object);
+  const { ledger, approval, version } = readStored(db, object);
+  const plan = pendingRun(ledger)?.plan;
+  const facts = withResult({
+    ...(view ?? unobserved),
+    object: { ...object, generation: view?.status.observedGeneration ?? object.generation },
+    ledger: withSharing(db, object, ledger),
+    approval,
+    job: ledger.claim && inspectJob(db, ledger.claim.id),
+    planStored: plan ? hasBlob(db, object, plan.file) : ledger.run?.result === 'applying',
+    demand: continuous,
+  });
+  // A commit between these reads takes the job's row away, which would look like a lost runner.
+  if (readStored(db, object).version !== version) return currentView(db, object);
+
+  const unpublished = object.spec.writeOutputsToSecret && facts.ledger.outputs?.blob.hash !== view?.outputsHash;
+  if (unpublished) facts.outputs = { state: 'outdated' };
+  return { facts, status: statusOf(facts, Date.now(), view?.status) };
+}

@@ -1,0 +1,78 @@
+// What commands do for themselves while no `nigari up` is running.
+import type { RequestKind } from '../client/client.ts';
+import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
+import type { Run } from '../model/records/run.ts';
+import { changedParts } from '../plan/fingerprint.ts';
+import { type ControllerEvent, startController } from '../reconcile/controller.ts';
+import { createModuleFiles } from '../reconcile/files/module-files.ts';
+import { resolveInputs } from '../reconcile/inputs/inputs.ts';
+import { type HomeOptions, openHome } from './home.ts';
+import { syncManifests } from './manifests/sync.ts';
+import type { Database } from './store/database.ts';
+import { readRow, readTerraform } from './store/objects.ts';
+import { readStored } from './store/records.ts';
+
+export { syncManifests };
+
+type Options = Pick<HomeOptions, 'pool' | 'engine' | 'onNote'>;
+
+/** Runs a controller for one object, which does no more than the request asks. It returns the way to stop it. */
+export function startTemporaryController(
+  db: Database,
+  name: ObjectName,
+  request: RequestKind,
+  options: Options & { onEvent(event: ControllerEvent): void },
+) {
+  const embedded = openHome(db, { ...options, fetch: 'once', manages: (other) => keyOf(other) === keyOf(name) });
+  const controller = startController(embedded.home, {
+    concurrency: 1,
+    demandFor: () => ({
+      timers: false,
+      apply: request === 'reconcile',
+      exhausted: request === 'order' || request === 'cancel',
+    }),
+    onEvent: options.onEvent,
+  });
+  return async () => {
+    await controller.stop([]);
+    embedded.close();
+  };
+}
+
+/** The inputs that have changed on this machine since a run was planned. It fetches nothing. */
+export async function changedSince(
+  db: Database,
+  { namespace, name }: Terraform,
+  run: Run,
+  options: Options,
+): Promise<string[]> {
+  syncManifests(db);
+  const object = readTerraform(db, { namespace, name })?.object;
+  if (!object || object.problem) return [];
+  const { home, close } = openHome(db, { ...options, fetch: 'never', manages: () => false });
+  try {
+    // The approver's shell need not have the planner's engine, variables or key.
+    const runners = {
+      ...home.runners,
+      setting: async () => ({
+        engine: { name: 'tofu' as const, version: '' },
+        env: {},
+        backendSettings: readRow(db, idOf('Terraform', object))?.settings?.backendConfig,
+      }),
+    };
+    const finder = createModuleFiles(home.sources.store);
+    const { fact } = await resolveInputs(
+      { home: { ...home, runners }, finder, onRead: () => {} },
+      object,
+      [],
+      readStored(db, object).ledger,
+    );
+    const changed = fact.state === 'ready' ? changedParts(run.stamp, fact.stamp) : [];
+    const otherKey = changed.includes('path') && changed.includes('workspace');
+    return otherKey
+      ? []
+      : changed.filter((part) => part !== 'engine' && !part.startsWith('environment variable TF_VAR_'));
+  } finally {
+    close();
+  }
+}

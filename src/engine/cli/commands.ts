@@ -1,0 +1,126 @@
+// The engine's commands, the same for OpenTofu and Terraform.
+import type { JobOptions } from '../../model/job.ts';
+import { cloudConfig } from '../cloud/config.ts';
+import { engineError } from '../formats/diagnostics.ts';
+import { createDocument } from './document.ts';
+import { captureEngine, type EngineSession, runEngine } from './process.ts';
+import { initInAnyWorkspace, lacksWorkspace, noDefaultWorkspace, noneMatch, preselect } from './workspaces.ts';
+
+type OnLine = (line: string) => void;
+
+export const quiet = ['-input=false', '-no-color'];
+
+export async function init(session: EngineSession, args: string[], workspace: string, onLine: OnLine): Promise<void> {
+  const run = async () => {
+    const exit = await runEngine(session, ['init', ...quiet, ...args], (line) => {
+      if (/^(- |Initializing |Downloading )/.test(line)) onLine(line);
+    });
+    return exit.code === 0 ? undefined : engineError('init', exit);
+  };
+  let error = await run();
+  if (error && !lacksWorkspace(error)) throw error;
+  // The variable has selected the workspace, and the engine then selects no other.
+  if (!error && session.env.TF_WORKSPACE) return preselect(session, workspace);
+  if (workspace === 'default') {
+    // If just one workspace matches, the engine takes it, whoever's it is.
+    if (error || cloudConfig(session)?.chosen) throw noDefaultWorkspace();
+    return;
+  }
+  if (!error) return useWorkspace(session, workspace);
+
+  preselect(session, workspace);
+  if (!noneMatch(error)) error = await run();
+  if (error && lacksWorkspace(error)) {
+    // `workspace select` does not check a name that is already selected.
+    preselect(session, 'default');
+    if (!cloudConfig(session)) await initInAnyWorkspace(session, args, workspace, error);
+    await useWorkspace(session, workspace);
+    error = await run();
+  }
+  if (error) throw error;
+}
+
+async function useWorkspace(session: EngineSession, workspace: string): Promise<void> {
+  const selected = await captureEngine(session, ['workspace', 'select', '-no-color', workspace]);
+  if (selected.code === 0) return;
+  const made = await captureEngine(session, ['workspace', 'new', '-no-color', workspace]);
+  if (made.code !== 0) throw engineError('workspace', made);
+}
+
+export type Tuning = Pick<JobOptions, 'parallelism' | 'lockTimeout'>;
+
+export const tuningArgs = ({ parallelism, lockTimeout }: Tuning) => [
+  ...(parallelism ? [`-parallelism=${parallelism}`] : []),
+  ...(lockTimeout ? [`-lock-timeout=${lockTimeout}`] : []),
+];
+
+interface PlanOptions extends Tuning, Pick<JobOptions, 'lockPlan'> {
+  file: string;
+  destroy: boolean;
+  targets?: string[];
+  varFiles: string[];
+}
+
+export const scopeArgs = ({ destroy, targets = [] }: Pick<PlanOptions, 'destroy' | 'targets'>) => [
+  ...(destroy ? ['-destroy'] : []),
+  ...targets.map((address) => `-target=${address}`),
+];
+
+export const progressLine =
+  /^((Acquiring|Releasing) state lock|\S.*: (Refreshing|Reading|Read complete|Still |Preparing import|Open(ing)?|Clos(e|ing))).*/;
+
+/**
+ * Saves a plan, and returns its readable form. Taking that from `plan` itself, and not from `plan -json` and then
+ * `show`, saves a run of the engine with all its providers.
+ */
+export async function plan(
+  session: EngineSession,
+  { file, destroy, targets, varFiles, lockPlan, ...tuning }: PlanOptions,
+  onProgress: OnLine,
+): Promise<{ changes: boolean; text: string }> {
+  const body = createDocument('plan');
+  const args = [
+    'plan',
+    ...quiet,
+    '-detailed-exitcode',
+    `-out=${file}`,
+    ...scopeArgs({ destroy, targets }),
+    ...varFiles.map((path) => `-var-file=${path}`),
+    ...(lockPlan ? [] : ['-lock=false']),
+    ...tuningArgs(tuning),
+  ];
+  const exit = await runEngine(session, args, (line) => {
+    if (body.isEmpty() && progressLine.test(line)) onProgress(line);
+    else if (!body.isEmpty() || line) body.add(line);
+  });
+  // A crash of a Go program also exits with 2.
+  const planned = exit.code === 0 || (exit.code === 2 && !body.isEmpty());
+  if (!planned) throw engineError('plan', exit);
+  return { changes: exit.code === 2, text: `${body.text().trimEnd()}\n` };
+}
+
+export async function output(session: EngineSession, command: 'show' | 'state', args: string[]): Promise<string> {
+  const exit = await captureEngine(session, [command, ...args]);
+  if (exit.code !== 0) throw engineError(command, exit);
+  // A warning about the CLI's configuration may come before the document.
+  return exit.stdout.slice(Math.max(exit.stdout.search(/^\{/m), 0));
+}
+
+export const showPlan = (session: EngineSession, file: string) => output(session, 'show', ['-json', '-no-color', file]);
+
+export const pullState = (session: EngineSession) => output(session, 'state', ['pull', '-no-color']);
+
+async function change(session: EngineSession, args: string[]): Promise<void> {
+  const exit = await captureEngine(session, args);
+  if (exit.code !== 0) throw engineError('state', exit);
+}
+
+export const forceUnlock = (session: EngineSession, id: string) =>
+  change(session, ['force-unlock', '-no-color', '-force', '--', id]);
+
+/** Without `force`, the engine refuses to replace state of another lineage or with a higher serial. */
+export const pushState = (session: EngineSession, file: string, force = false) =>
+  change(session, ['state', 'push', '-no-color', ...(force ? ['-force'] : []), file]);
+
+export const removeFromState = (session: EngineSession, addresses: string[]) =>
+  change(session, ['state', 'rm', '-no-color', '-backup=-', ...addresses]);

@@ -1,0 +1,78 @@
+// The attributes that differ in one change of a plan's JSON.
+import { canonicalJson, isRecord } from '../../support/json.ts';
+
+export interface Change {
+  actions: string[];
+  before?: unknown;
+  after?: unknown;
+  after_unknown?: unknown;
+  before_sensitive?: unknown;
+  after_sensitive?: unknown;
+  replace_paths?: unknown[][];
+  importing?: unknown;
+}
+
+export interface Difference {
+  path: (string | number)[];
+  before?: unknown;
+  after?: unknown;
+  unknown: boolean;
+  sensitive: boolean;
+  forces: boolean;
+}
+
+/** Below this depth a value is compared whole. */
+const deepest = 20;
+
+const at = (value: unknown, key: string | number): unknown =>
+  (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+
+const keysOf = (value: unknown): (string | number)[] =>
+  Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
+
+/** The masks have the value's shape, with `true` where they apply. */
+const marked = (mask: unknown): boolean => mask === true || keysOf(mask).some((key) => marked(at(mask, key)));
+
+const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
+
+export function differencesIn(change: Change): Difference[] {
+  const found: Difference[] = [];
+  const overlaps = (path: Difference['path']) =>
+    (change.replace_paths ?? []).some((forcing) =>
+      forcing.every((key, index) => index >= path.length || key === path[index]),
+    );
+
+  function compare(path: Difference['path'], ...values: unknown[]): void {
+    const [before, after, unknown, wasSensitive, isSensitive] = values;
+    if (!marked(unknown) && canonicalJson(before ?? null) === canonicalJson(after ?? null)) return;
+    const keys = [...new Set([before, after, unknown].flatMap(keysOf))];
+    const scalar = [before, after].some((value) => value !== undefined && value !== null && !isStructure(value));
+    const whole =
+      [unknown, wasSensitive, isSensitive].includes(true) || scalar || !keys.length || path.length >= deepest;
+    if (!whole) {
+      for (const key of keys) compare([...path, key], ...values.map((value) => at(value, key)));
+      return;
+    }
+    // One side's mark hides both: the other is most likely the same kind of secret.
+    const sensitive = marked(wasSensitive) || marked(isSensitive);
+    found.push({
+      path,
+      before: before ?? undefined,
+      after: after ?? undefined,
+      unknown: marked(unknown),
+      sensitive,
+      forces: overlaps(path),
+    });
+  }
+  compare([], change.before, change.after, change.after_unknown, change.before_sensitive, change.after_sensitive);
+  return found;
+}
+
+export const formatAttribute = (path: Difference['path']): string =>
+  path
+    .map((key, index) =>
+      typeof key === 'string' && /^[A-Za-z_][\w-]*$/.test(key)
+        ? `${index ? '.' : ''}${key}`
+        : `[${JSON.stringify(key)}]`,
+    )
+    .join('');

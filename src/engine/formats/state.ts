@@ -1,0 +1,98 @@
+import { unzipSync } from 'fflate';
+import type { Outputs } from '../../model/job.ts';
+import type { StateVersion } from '../../model/records/plan.ts';
+import type { InventoryEntry } from '../../model/status.ts';
+import { canonicalJson, parseBulkJson, toJson } from '../../support/json.ts';
+
+interface StateFile {
+  lineage?: string;
+  serial?: number;
+  outputs?: Record<string, { value: unknown; type: unknown; sensitive?: boolean }>;
+  resources?: {
+    module?: string;
+    mode: string;
+    type: string;
+    name: string;
+    instances?: { index_key?: unknown; deposed?: string; attributes?: { id?: unknown; arn?: unknown } }[];
+  }[];
+}
+
+export interface State extends StateVersion {
+  outputs: Outputs;
+  /** It holds no managed resources and no outputs. */
+  empty: boolean;
+  /** The managed resources' IDs, by address. */
+  ids: Map<string, string>;
+  inventory(): InventoryEntry[];
+  idOf(address: string): string | undefined;
+  /** Equal for two states that differ only in lineage, serial and layout. */
+  content(): string;
+  /** Whether state holds the managed resource at this address. */
+  holds(address: string): boolean;
+}
+
+/** Reads a state file. An empty text is what the engine gives when there is no state. */
+export function readState(text: string): State {
+  const state = (text.trim() ? parseBulkJson(text) : {}) as StateFile;
+  const outputs = Object.entries(state.outputs ?? {}).map(([name, { value, type, sensitive }]) => [
+    name,
+    { value: toJson(value), type: toJson(type), sensitive: Boolean(sensitive) },
+  ]);
+  const managed = (state.resources ?? []).filter(({ mode }) => mode === 'managed');
+  const ids = new Map(
+    managed.flatMap(({ module, type, name, instances = [] }) =>
+      instances
+        .filter(({ deposed }) => !deposed)
+        .map(({ index_key: key, attributes }): [string, string] => [
+          addressOf(`${module ? `${module}.` : ''}${type}.${name}`, key),
+          String(attributes?.id || ''),
+        ]),
+    ),
+  );
+  function idOf(address: string): string | undefined {
+    const [, resource = address, key] = /^(.*?\.[^.[\]"]+)\[(\d+|"(?:[^"\\]|\\.)*")\]$/s.exec(address) ?? [];
+    return ids.get(addressOf(resource, key === undefined ? undefined : parseKey(key)));
+  }
+  return {
+    lineage: state.lineage ?? '',
+    serial: state.serial ?? 0,
+    outputs: Object.fromEntries(outputs),
+    empty: !outputs.length && !managed.some(({ instances }) => instances?.length),
+    ids,
+    inventory: () =>
+      managed.flatMap(({ name, type, instances = [] }) =>
+        instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),
+      ),
+    idOf,
+    holds: (address) => idOf(address) !== undefined,
+    content: () => canonicalJson([state.outputs ?? {}, state.resources ?? []]),
+  };
+}
+
+export const withVersion = (text: string, { lineage, serial }: StateVersion): string =>
+  toJson({ ...(parseBulkJson(text) as StateFile), lineage, serial }, 2);
+
+const addressOf = (resource: string, key: unknown) =>
+  key === undefined ? resource : `${resource}[${JSON.stringify(key).replace(/([$%])\{/g, '$1$1{')}]`;
+
+/** Addresses quote keys as HCL does, which is JSON but for template escapes and `\U`. */
+function parseKey(key: string): unknown {
+  const json = key.replace(/\\U([0-9a-fA-F]{8})|\\./g, (sequence, code?: string) =>
+    code ? String.fromCodePoint(Number.parseInt(code, 16)) : sequence,
+  );
+  const value: unknown = JSON.parse(json);
+  return typeof value === 'string' ? value.replace(/([$%])\1\{/g, '$1{') : value;
+}
+
+/** The state that a plan was made against, unless the plan file is encrypted. It saves asking the backend again. */
+export function stateInPlan(planFile: Buffer): State | undefined {
+  if (planFile.toString('latin1', 0, 2) !== 'PK') return undefined;
+  const read = (entry: string) => {
+    const content = unzipSync(planFile, { filter: ({ name }) => name === entry })[entry];
+    return content && readState(Buffer.from(content).toString());
+  };
+  const state = read('tfstate');
+  if (!state || state.empty || state.ids.size) return state;
+  // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
+  return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };
+}

@@ -1,0 +1,71 @@
+import { writeFile } from 'node:fs/promises';
+import { unzipSync } from 'fflate';
+import { messageOf } from '../../support/errors.ts';
+import { sha256 } from '../../support/hash.ts';
+import { products, type Wanted } from './products.ts';
+
+const architectures: Record<string, string> = { x64: 'amd64', arm64: 'arm64' };
+
+export function releaseAsset(
+  name: Wanted['name'],
+  version: string,
+  platform: string = process.platform,
+  arch: string = process.arch,
+): string {
+  const architecture = architectures[arch];
+  if (architecture && ['linux', 'darwin'].includes(platform))
+    return `${name}_${version}_${platform}_${architecture}.zip`;
+  throw new Error(`Only Linux and macOS on amd64 and arm64 are supported, not ${platform} on ${arch}.`);
+}
+
+/** Finds a file's hash in the output of `sha256sum`. */
+export function checksumOf(sums: string, name: string): string | undefined {
+  const lines = [...sums.matchAll(/^([\da-f]{64}) [ *](.+)$/gim)];
+  return lines.find((line) => line[2] === name)?.[1]?.toLowerCase();
+}
+
+/** Writes the binary of an official release to `file`, once its archive matches the release's checksum. */
+export async function installFromRelease(
+  { name, version }: Wanted,
+  file: string,
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const { releases, folder } = products[name];
+  const base = `${mirrorOf(name, env) ?? releases}/${folder(version)}`;
+  const asset = releaseAsset(name, version);
+  const sums = `${name}_${version}_SHA256SUMS`;
+  const expected = checksumOf((await download(`${base}/${sums}`)).toString(), asset);
+  if (!expected) throw new Error(`${sums} has no checksum for ${asset}.`);
+  const archive = await download(`${base}/${asset}`);
+  const actual = sha256(archive);
+  if (actual !== expected) throw new Error(`The checksum of ${asset} is ${actual}, but ${sums} says ${expected}.`);
+  const binary = unzipSync(archive, { filter: (entry) => entry.name === name })[name];
+  if (!binary) throw new Error(`${asset} holds no ${name} binary.`);
+  await writeFile(file, binary, { mode: 0o755 });
+}
+
+/** The versions that the release index, or a mirror's listing of its folders, names. */
+export async function releasedVersions(name: Wanted['name'], env: NodeJS.ProcessEnv): Promise<string[]> {
+  const mirror = mirrorOf(name, env);
+  const index = (await download(mirror ? `${mirror}/` : products[name].index)).toString();
+  return [...new Set(index.match(/(?<=["/]v?)\d+\.\d+\.\d+(-[a-z]+\d*)?(?=["/])/g))];
+}
+
+function mirrorOf(name: Wanted['name'], env: NodeJS.ProcessEnv): string | undefined {
+  const { mirrorVariable } = products[name];
+  const mirror = env[mirrorVariable]?.replace(/\/+$/, '');
+  if (!mirror || (URL.canParse(mirror) && /^https?:\/\/[^@]*$/i.test(mirror))) return mirror || undefined;
+  throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);
+}
+
+async function download(url: string): Promise<Buffer> {
+  try {
+    const response = await fetch(url, { signal: AbortSignal.timeout(15 * 60_000) });
+    if (response.ok) return Buffer.from(await response.arrayBuffer());
+    await response.body?.cancel();
+    throw new Error(`HTTP ${response.status}`);
+  } catch (error) {
+    // For a network fault, fetch says only "fetch failed" and gives the reason as the cause.
+    throw new Error(`Cannot download ${url}: ${messageOf((error instanceof Error && error.cause) || error)}.`);
+  }
+}

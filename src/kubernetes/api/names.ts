@@ -1,0 +1,72 @@
+// Labels, annotations and names. They are stored, so they do not change between releases.
+import { sha256 } from '../../support/hash.ts';
+
+export const finalizer = 'finalizers.tf.contrib.fluxcd.io';
+export const dependantFinalizer = 'tf.dependency.of.';
+
+export const labels = {
+  /** The uid of the Terraform object that something was stored for. */
+  owner: 'nigari.dev/owner',
+  terraform: 'nigari.dev/terraform',
+  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source` or a kind of blob on a Secret. */
+  record: 'nigari.dev/record',
+  runner: 'nigari.dev/runner',
+  /** Equal on runner pods that can take each other's jobs. */
+  pool: 'nigari.dev/pool',
+  shard: 'nigari.dev/shard',
+} as const;
+
+export const annotations = {
+  reconcile: 'reconcile.fluxcd.io/requestedAt',
+  replan: 'nigari.dev/replan',
+  order: 'nigari.dev/order',
+  /** On a Terraform object: the job to stop. On that job's Secret: that it has been told to. */
+  cancel: 'nigari.dev/cancel',
+  findings: 'nigari.dev/findings',
+  /** On a Terraform object that has had resources. It outlasts the records when a namespace is emptied. */
+  applied: 'nigari.dev/applied',
+  /** On a Terraform object: the lineage of its state, for a restore that brings the object before its records. */
+  lineage: 'nigari.dev/state-lineage',
+  /** On a TerraformRun: a copy of what belongs in its status, which backups leave out. */
+  backup: 'nigari.dev/backup',
+  savedAt: 'nigari.dev/saved-at',
+  ownerName: 'nigari.dev/owner-name',
+  hash: 'nigari.dev/hash',
+  chunks: 'nigari.dev/chunks',
+  phase: 'nigari.dev/phase',
+  heartbeat: 'nigari.dev/heartbeat',
+  process: 'nigari.dev/process',
+  engine: 'nigari.dev/engine',
+} as const;
+
+/** Cuts a name as tofu-controller does, and keeps it distinct with a hash. */
+export const shorten = (name: string, limit: number): string =>
+  name.length <= limit ? name : `${name.slice(0, limit - 17).replace(/\.$/, '-')}-${sha256(name).slice(0, 16)}`;
+
+export const labelValue = (value: string): string => shorten(value, 63);
+
+/** The run that holds the ledger is `latest`; earlier ones have their number. */
+export const runName = (name: string, run: number | string): string => `${shorten(name, 230)}.${run}`;
+
+export const jobName = (id: string): string => `nigari-job-${id}`;
+
+/** The labels and annotations that tie something to its Terraform object. */
+export const belongingTo = (object: { name: string; uid: string }, record: string) => ({
+  labels: { [labels.owner]: object.uid, [labels.terraform]: labelValue(object.name), [labels.record]: record },
+  annotations: { [annotations.ownerName]: object.name },
+});
+
+/** The group, in a cache, of all that is stored under an object's name, whichever uid it had. */
+export const storedFor = ({ namespace, name }: { namespace: string; name: string }): string =>
+  `for ${namespace}/${name}`;
+
+export function ownerNameOf({
+  namespace,
+  annotations: noted,
+}: {
+  namespace: string;
+  annotations?: Record<string, string>;
+}) {
+  const name = noted?.[annotations.ownerName];
+  return name === undefined ? undefined : { namespace, name };
+}

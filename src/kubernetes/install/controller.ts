@@ -1,0 +1,104 @@
+import { chartFile, type Manifest, metadata, releaseLabels } from './chart.ts';
+
+/** The chart's defaults, as far as they are used here. */
+interface Values {
+  image: { pullPolicy: string };
+  replicas: number;
+  logLevel: string;
+  runner: { idle: string; creationTimeout: string };
+  resources: object;
+  terminationGracePeriodSeconds: number;
+}
+
+const selector = { ...releaseLabels, 'app.kubernetes.io/component': 'controller' };
+const user = 65532;
+const scratch = { tmp: '/tmp', home: '/home/runner' };
+
+export function controllerWorkload(namespace: string, image: string, sources: string): Manifest[] {
+  const values = chartFile<Values>('values.yaml');
+  const pod = {
+    serviceAccountName: 'nigari',
+    terminationGracePeriodSeconds: values.terminationGracePeriodSeconds,
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: user,
+      runAsGroup: user,
+      fsGroup: user,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    containers: [container(values, image, sources)],
+    volumes: Object.keys(scratch).map((name) => ({ name, emptyDir: {} })),
+  };
+  return [
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: metadata('nigari-metrics', namespace),
+      spec: { selector: { ...selector }, ports: [{ name: 'metrics', port: 8080, targetPort: 'metrics' }] },
+    },
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: metadata('nigari', namespace),
+      spec: { selector: { ...selector }, ports: [{ name: 'http', port: 9440, targetPort: 'health' }] },
+    },
+    {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: metadata('nigari', namespace),
+      spec: {
+        replicas: values.replicas,
+        selector: { matchLabels: { ...selector } },
+        template: { metadata: { labels: { ...selector } }, spec: pod },
+      },
+    },
+  ];
+}
+
+function container(values: Values, image: string, sources: string) {
+  const probe = (path: string) => ({ httpGet: { path, port: 'health' }, timeoutSeconds: 5 });
+  return {
+    name: 'controller',
+    image,
+    imagePullPolicy: values.image.pullPolicy,
+    args: [
+      'controller',
+      '--listen=0.0.0.0:9440',
+      '--metrics-addr=0.0.0.0:8080',
+      `--sources=${sources}`,
+      `--log-level=${values.logLevel}`,
+      '--runner=pod',
+      `--runner-image=${image}`,
+      `--runner-idle=${values.runner.idle}`,
+      `--runner-creation-timeout=${values.runner.creationTimeout}`,
+    ],
+    env: [{ name: 'RUNTIME_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
+    ports: [
+      { name: 'health', containerPort: 9440 },
+      { name: 'metrics', containerPort: 8080 },
+    ],
+    livenessProbe: probe('/healthz'),
+    readinessProbe: probe('/readyz'),
+    resources: values.resources,
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    volumeMounts: Object.entries(scratch).map(([name, mountPath]) => ({ name, mountPath })),
+  };
+}
+
+/** Lets the controller fetch artifacts from source-controller. */
+export function artifactAccess(namespace: string, fluxNamespace: string): Manifest {
+  const controller = {
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+    podSelector: { matchLabels: { ...selector } },
+  };
+  return {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: metadata('nigari-artifacts', fluxNamespace),
+    spec: {
+      podSelector: { matchLabels: { app: 'source-controller' } },
+      policyTypes: ['Ingress'],
+      ingress: [{ from: [controller], ports: [{ port: 9090 }] }],
+    },
+  };
+}

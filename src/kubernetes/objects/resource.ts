@@ -1,0 +1,22 @@
+import type { Resource } from '../../client/client.ts';
+import type { Terraform } from '../../model/objects.ts';
+import { isUpstreamPreview } from '../../model/objects.ts';
+import type { Metadata } from '../api/kinds.ts';
+import { annotations } from '../api/names.ts';
+import { previewSpec } from '../takeover/old-plans.ts';
+
+export interface TerraformResource extends Omit<Resource, 'metadata'> {
+  metadata: Metadata & { uid: string; generation: number };
+}
+
+export function toTerraform({ metadata, spec: written = {} }: TerraformResource): Terraform {
+  const spec = isUpstreamPreview(metadata) ? previewSpec(written) : written;
+  const { namespace, name, uid, generation, annotations: given = {} } = metadata;
+  const requests = {
+    replan: given[annotations.replan],
+    reconcile: given[annotations.reconcile],
+    order: given[annotations.order],
+    cancel: given[annotations.cancel],
+  };
+  return { namespace, name, uid, generation, spec, labels: metadata.labels, annotations: given, requests };
+}

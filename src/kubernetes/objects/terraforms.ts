@@ -1,0 +1,141 @@
+// The Terraform objects in the cluster, as the core sees them.
+
+import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { Problem } from '../../model/problem.ts';
+import { check, formatIssue } from '../../model/schema/issues.ts';
+import { terraformIssues } from '../../model/schema/support.ts';
+import { terraformSpec } from '../../model/schema/terraform.ts';
+import { dependenciesOf } from '../../model/spec.ts';
+import { readyOf, type Status } from '../../model/status.ts';
+import { canonicalJson } from '../../support/json.ts';
+import { unless } from '../api/api.ts';
+import { type KubeObject, kinds } from '../api/kinds.ts';
+import { annotations, dependantFinalizer } from '../api/names.ts';
+import type { Cluster } from '../cluster.ts';
+import { runnerPodOf } from '../takeover/runner-pods.ts';
+import { type TerraformResource, toTerraform } from './resource.ts';
+
+const clusterSpec = terraformSpec.required({ sourceRef: true });
+
+export function watchTerraforms(
+  cluster: Cluster,
+  labelSelector: string | undefined,
+  crossNamespace: boolean,
+  obstacle: (name: ObjectName) => Problem | undefined,
+) {
+  const { api } = cluster;
+  const reachable = (from: ObjectName, to: ObjectName) => crossNamespace || from.namespace === to.namespace;
+  const dependenciesIn = (resource: TerraformResource) =>
+    dependenciesOf(toTerraform(resource)).filter((to) => reachable(resource.metadata, to));
+
+  /** Objects whose status is being written. */
+  const writing = new Set<string>();
+  const own = cluster.watch<TerraformResource>({
+    kind: kinds.Terraform,
+    labelSelector,
+    groupsOf: (resource) => dependenciesIn(resource).map(keyOf),
+    onChange(now, before) {
+      const resource = now ?? before;
+      if (resource && !writing.has(keyOf(resource.metadata))) cluster.notify('Terraform', resource.metadata);
+      // A dependency's deletion may be waiting for this dependant.
+      const released = before && (!now || canonicalJson(now.spec?.dependsOn) !== canonicalJson(before.spec?.dependsOn));
+      if (released) for (const name of dependenciesIn(before)) cluster.notify('Terraform', name);
+    },
+  });
+  const everyShard = !labelSelector
+    ? own
+    : cluster.watch<KubeObject>({
+        kind: kinds.Terraform,
+        metadataOnly: true,
+        trim: ({ metadata: { namespace, name, uid, resourceVersion } }) => ({
+          metadata: { namespace, name, uid, resourceVersion },
+        }),
+        onChange(now, before) {
+          const other = now ?? before;
+          if (other && !own.get(other.metadata)) cluster.notify('Terraform', other.metadata);
+        },
+      });
+
+  const resourceOf = async (name: ObjectName) =>
+    own.get(name) ?? (await api.get<TerraformResource>(kinds.Terraform, name));
+
+  /** Dependants in other shards are known by the finalizers that they have left. One that is outdated does not count. */
+  async function dependantsOf({ metadata }: TerraformResource): Promise<string[]> {
+    const marked = (metadata.finalizers ?? []).filter((name) => name.startsWith(dependantFinalizer));
+    const claimed = await Promise.all(
+      marked.map((name) => resourceOf({ namespace: metadata.namespace, name: name.slice(dependantFinalizer.length) })),
+    );
+    const depending = [...own.group(keyOf(metadata)), ...claimed].flatMap((other) =>
+      other && dependenciesIn(other).some((name) => keyOf(name) === keyOf(metadata)) ? [other] : [],
+    );
+    // Objects in a cycle would wait for each other for ever.
+    const waitsForUs = (name: ObjectName, seen = new Set<string>()): boolean =>
+      own
+        .group(keyOf(name))
+        .some(
+          ({ metadata: next }) =>
+            keyOf(next) === keyOf(metadata) || (!seen.has(keyOf(next)) && waitsForUs(next, seen.add(keyOf(next)))),
+        );
+    return [
+      ...new Set(depending.filter((other) => !waitsForUs(other.metadata)).map((other) => keyOf(other.metadata))),
+    ].sort();
+  }
+
+  async function get(name: ObjectName): Promise<Terraform | undefined> {
+    const resource = await resourceOf(name);
+    if (!resource) return undefined;
+    const { metadata, status } = resource;
+    const object = { ...toTerraform(resource), problem: problemIn(resource) ?? obstacle(name) };
+    if (!own.get(name)) {
+      const ready = readyOf(status)?.status === 'True' && status?.observedGeneration === metadata.generation;
+      return { ...object, elsewhere: { ready } };
+    }
+    if (!metadata.deletionTimestamp) return object;
+    const hadResources = Boolean(metadata.annotations?.[annotations.applied]);
+    // The object owns that pod, so letting it go would kill an apply.
+    const runner = obstacle(name) ? [`the pod ${runnerPodOf(name).name}, which may still be applying`] : [];
+    return { ...object, deletion: { dependants: [...(await dependantsOf(resource)), ...runner], hadResources } };
+  }
+
+  /** Our own status is no news, and looking at each object again for it would double the work after a commit. */
+  async function writeStatus(resource: TerraformResource, status: Status): Promise<boolean> {
+    const { metadata } = resource;
+    // A version that is ahead of the cache has not been announced yet.
+    const announced = own.get(metadata) === resource;
+    let written: TerraformResource | undefined;
+    writing.add(keyOf(metadata));
+    try {
+      written = await unless(api.replaceStatus<TerraformResource>(kinds.Terraform, resource, status), 404, 409);
+      if (written) own.put(written);
+      return Boolean(written);
+    } finally {
+      writing.delete(keyOf(metadata));
+      const expected = (written ?? resource).metadata.resourceVersion;
+      if (!announced || own.get(metadata)?.metadata.resourceVersion !== expected) cluster.notify('Terraform', metadata);
+    }
+  }
+
+  const uidOf = async (name: ObjectName) => (everyShard.get(name) ?? (await resourceOf(name)))?.metadata.uid;
+
+  /** From the cache alone. */
+  const isLeaving = (name: ObjectName) => !everyShard.get(name) || Boolean(own.get(name)?.metadata.deletionTimestamp);
+
+  /** It is younger than any object that is gone, too. */
+  function isYounger(name: ObjectName, than: ObjectName): boolean {
+    const [a = '', b = ''] = [name, than].map((each) => own.get(each)?.metadata.creationTimestamp);
+    return a > b;
+  }
+
+  return { own, isLeaving, isYounger, get, writeStatus, uidOf, resourceOf, dependenciesIn };
+}
+
+export function problemIn({ spec }: TerraformResource): Problem | undefined {
+  const checked = check(clusterSpec, spec ?? {});
+  const issues =
+    'issues' in checked
+      ? checked.issues.map((issue) => ({ ...issue, path: ['spec', ...issue.path] }))
+      : terraformIssues(checked.value);
+  return issues.length ? { reason: 'InvalidManifest', message: issues.map(formatIssue).join('\n') } : undefined;
+}
+
+export type Terraforms = ReturnType<typeof watchTerraforms>;

@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { labelValue, runName } from '../api/names.ts';
+import { encode, isSealed, runnerKey, sealFor } from '../runners/job-secret.ts';
+import { split } from './chunks.ts';
+
+test('parts fit in a Secret, join to the whole, and as text never cut a character', () => {
+  fc.assert(
+    fc.property(
+      fc.nat(3),
+      fc.constantFrom('a', 'é', '€', '😀'),
+      fc.constantFrom(0, 1, 2 ** 19, 2 ** 20),
+      (offset, char, count) => {
+        const text = 'x'.repeat(offset) + char.repeat(count);
+        const parts = split(Buffer.from(text), 'It', true);
+        expect(parts.every(({ length }) => length <= 2 ** 20)).toBe(true);
+        expect(parts.map(String).join('') === text).toBe(true);
+      },
+    ),
+    { numRuns: 30 },
+  );
+  expect(() => split(Buffer.alloc(65 * 2 ** 20), 'The plan')).toThrow('The plan takes more than 64 MiB');
+});
+
+test('long names stay valid and distinct', () => {
+  fc.assert(
+    fc.property(fc.array(fc.stringMatching(/^[a-z]{1,9}$/), { minLength: 1, maxLength: 25, size: 'max' }), (words) => {
+      const name = words.join('.');
+      expect(labelValue(name)).toMatch(/^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/);
+      expect(runName(name, 'latest')).toMatch(/^(?!.*\.[-.])[a-z0-9.-]{1,253}$/);
+      expect(labelValue(`${name}x`)).not.toBe(labelValue(name));
+    }),
+  );
+});
+
+test('a seal holds for one runner, one job and one direction', () => {
+  const key = runnerKey('installation', 'team', 'pod-a');
+  const job = encode({ id: '1' });
+  const seal = sealFor(key, 'job', 'job-1', job);
+  const secret = (name, data) => ({ metadata: { name }, data });
+  expect([
+    isSealed(key, 'job', secret('job-1', { job, 'job.seal': seal })),
+    isSealed(runnerKey('installation', 'team', 'pod-b'), 'job', secret('job-1', { job, 'job.seal': seal })),
+    isSealed(key, 'job', secret('job-2', { job, 'job.seal': seal })),
+    isSealed(key, 'job', secret('job-1', { job: encode({ id: '2' }), 'job.seal': seal })),
+    isSealed(key, 'result', secret('job-1', { result: job, 'result.seal': seal })),
+    isSealed(key, 'job', secret('job-1', { job })),
+  ]).toEqual([true, false, false, false, false, false]);
+});

@@ -1,0 +1,66 @@
+// A job travels in a Secret, the one thing that both the controller and a runner's role can write.
+//
+// So can every other runner in the namespace. Job and result are therefore sealed with a key that only the controller
+// and the one runner have.
+
+import { timingSafeEqual } from 'node:crypto';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Job, JobResult } from '../../model/job.ts';
+import type { StateReport } from '../../model/records/recovery.ts';
+import { keyedHash, sha256 } from '../../support/hash.ts';
+import { structureIn } from '../../support/json.ts';
+import type { DataResource, KubeObject } from '../api/kinds.ts';
+import { annotations } from '../api/names.ts';
+
+/** A job only moves forward, and each move is a compare-and-swap. */
+export type Phase = 'queued' | 'running' | 'applying' | 'done';
+
+export const phaseOf = ({ metadata }: KubeObject) => metadata.annotations?.[annotations.phase] as Phase | undefined;
+
+export const runnerKey = (planKey: string, namespace: string, runner: string): string =>
+  keyedHash(planKey, 'runner', namespace, runner);
+
+type Part = 'job' | 'result';
+
+export const encode = (value: Job | JobResult): string => gzipSync(JSON.stringify(value)).toString('base64');
+
+export const sealFor = (key: string, part: Part, jobName: string, encoded: string): string =>
+  Buffer.from(keyedHash(key, part, jobName, sha256(encoded)), 'hex').toString('base64');
+
+export function isSealed(key: string, part: Part, { metadata, data = {} }: DataResource): boolean {
+  const [found, wanted] = [data[`${part}.seal`] ?? '', sealFor(key, part, metadata.name, data[part] ?? '')].map(
+    (seal) => Buffer.from(seal),
+  );
+  return (
+    found !== undefined && wanted !== undefined && found.length === wanted.length && timingSafeEqual(found, wanted)
+  );
+}
+
+export function decode<P extends Part>(
+  { data }: DataResource,
+  part: P,
+): (P extends 'job' ? Job : JobResult) | undefined {
+  try {
+    return JSON.parse(gunzipSync(Buffer.from(data?.[part] ?? '', 'base64'), { maxOutputLength: 2 ** 27 }).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+export const logOf = (secret: DataResource | undefined): string =>
+  Buffer.from(secret?.data?.log ?? '', 'base64').toString();
+
+/** The merge patch that ends a job. It drops the job's inputs, and keeps its log. */
+export function ending(key: string, name: string, result: JobResult) {
+  const encoded = encode(result);
+  return {
+    metadata: { annotations: { [annotations.phase]: 'done' } },
+    data: { job: null, 'job.seal': null, result: encoded, 'result.seal': sealFor(key, 'result', name, encoded) },
+  };
+}
+
+export const isCancelled = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[annotations.cancel]);
+
+/** What the job's runner had found when it last said. */
+export const findingsIn = ({ metadata }: KubeObject): StateReport =>
+  (structureIn(metadata.annotations?.[annotations.findings] ?? '') as StateReport | undefined) ?? {};

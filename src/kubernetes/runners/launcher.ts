@@ -1,0 +1,30 @@
+// Where runners live: in pods, or beside the controller.
+import type { EngineRef, WantedEngine } from '../../model/engine.ts';
+import type { Job } from '../../model/job.ts';
+import type { Terraform } from '../../model/objects.ts';
+import type { Problem } from '../../model/problem.ts';
+import type { KubeObject } from '../api/kinds.ts';
+
+export type Health =
+  | { state: 'alive' }
+  /** It has not started, and may never. */
+  | { state: 'stuck'; problem: Problem }
+  /** It has been told to stop, but nothing proves that it has. */
+  | { state: 'leaving'; problem: Problem; host: string }
+  /** `host` is a pod's name. Without it or `proved`, the runner has only fallen silent. */
+  | { state: 'gone'; problem: Problem; host?: string; proved?: boolean };
+
+export interface Launcher {
+  engineFor(object: Terraform, wanted: WantedEngine): Promise<EngineRef>;
+  /** An idle runner of the object's tenant, or a new one. It throws a Failure if none can be had. */
+  acquire(
+    object: Terraform,
+    job: Job,
+    isFree: (runner: string) => boolean,
+  ): Promise<{ name: string; annotations?: Record<string, string> }>;
+  health(runner: string, job: KubeObject, kind: Job['kind']): Promise<Health>;
+  /** Ends a runner that is of no more use. */
+  dismiss(object: Terraform, runner: string): Promise<void>;
+  /** Ends the runners that have been idle for too long, or have stopped. */
+  tidy(isFree: (namespace: string, runner: string) => boolean): Promise<void>;
+}

@@ -1,0 +1,95 @@
+import type { Terraform } from '../../model/objects.ts';
+import type { ValueFrom } from '../../model/schema/spec/references.ts';
+
+const restricted = {
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  readOnlyRootFilesystem: true,
+  runAsNonRoot: true,
+  runAsUser: 65532,
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
+const proxyVariables = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'];
+
+/** The controller has checked that these exist. A destroy must be able to start after they are gone. */
+const forgiving = <Ref extends object>(ref: Ref | undefined) => ref && { ...ref, optional: true };
+const forgivingFrom = (from: ValueFrom | undefined) =>
+  from && { ...from, secretKeyRef: forgiving(from.secretKeyRef), configMapKeyRef: forgiving(from.configMapKeyRef) };
+
+export const imageOf = ({ spec }: Terraform, defaultImage: string): string =>
+  spec.runnerPodTemplate?.spec?.image || defaultImage;
+
+/** A runner pod, but for its name and identity. Objects with equal templates in one namespace can share a runner. */
+export function podTemplate(object: Terraform, defaultImage: string, controllerEnv: NodeJS.ProcessEnv) {
+  const { spec, namespace } = object;
+  const { metadata, spec: given = {} } = spec.runnerPodTemplate ?? {};
+  const {
+    image,
+    env = [],
+    envFrom,
+    volumes = [],
+    volumeMounts = [],
+    securityContext,
+    resources,
+    initContainers,
+    ...placement
+  } = given;
+  const field = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+  const builtIn = [
+    field('POD_NAME', 'metadata.name'),
+    field('POD_NAMESPACE', 'metadata.namespace'),
+    ...proxyVariables.flatMap((name) => (controllerEnv[name] ? [{ name, value: controllerEnv[name] }] : [])),
+  ];
+  const scratch = [
+    { name: 'temp', mountPath: '/tmp' },
+    { name: 'home', mountPath: '/home/runner' },
+  ].filter(({ mountPath }) => !volumeMounts.some((mount) => mount.mountPath === mountPath));
+
+  return {
+    metadata: {
+      labels: {
+        'app.kubernetes.io/name': 'tf-runner',
+        'app.kubernetes.io/created-by': 'nigari',
+        ...metadata?.labels,
+        'infra.contrib.fluxcd.io/terraform': namespace,
+      },
+      annotations: metadata?.annotations,
+    },
+    spec: {
+      ...placement,
+      serviceAccountName: spec.serviceAccountName || 'tf-runner',
+      restartPolicy: 'Never',
+      enableServiceLinks: false,
+      terminationGracePeriodSeconds: spec.runnerTerminationGracePeriodSeconds ?? 30,
+      initContainers: initContainers?.map((container) => ({ securityContext: restricted, ...container })),
+      containers: [
+        {
+          name: 'tf-runner',
+          image: imageOf(object, defaultImage),
+          imagePullPolicy: 'IfNotPresent',
+          args: ['runner'],
+          env: [
+            ...builtIn.filter(({ name }) => !env.some((entry) => entry.name === name)),
+            ...env.map((entry) => ({ ...entry, valueFrom: forgivingFrom(entry.valueFrom) })),
+          ] as object[],
+          envFrom: envFrom?.map((from) => ({
+            ...from,
+            secretRef: forgiving(from.secretRef),
+            configMapRef: forgiving(from.configMapRef),
+          })),
+          securityContext: securityContext ?? restricted,
+          resources,
+          volumeMounts: [...scratch, ...volumeMounts],
+          terminationMessagePolicy: 'FallbackToLogsOnError',
+        },
+      ],
+      volumes: [
+        ...scratch
+          .filter(({ name }) => !volumes.some((volume) => volume.name === name))
+          .map(({ name }) => ({ name, emptyDir: {} })),
+        ...volumes,
+      ],
+    },
+  };
+}

@@ -1,0 +1,200 @@
+// Hands jobs to runners, and follows them.
+import pLimit from 'p-limit';
+import { cancelled, type Job, type JobResult, type JobState, lostResult } from '../../model/job.ts';
+import type { Terraform } from '../../model/objects.ts';
+import { Failure, type Problem } from '../../model/problem.ts';
+import type { Claim } from '../../model/records/ledger.ts';
+import type { Runners } from '../../reconcile/ports.ts';
+import type { ContentStore } from '../../source/content-store.ts';
+import { formatDuration } from '../../support/time.ts';
+import { unless } from '../api/api.ts';
+import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
+import { annotations, belongingTo, jobName, labels } from '../api/names.ts';
+import { type Cluster, runnerGroup } from '../cluster.ts';
+import { bundleName, putBundle } from './bundles.ts';
+import {
+  decode,
+  encode,
+  ending,
+  findingsIn,
+  isCancelled,
+  isSealed,
+  phaseOf,
+  runnerKey,
+  sealFor,
+} from './job-secret.ts';
+import type { Launcher } from './launcher.ts';
+
+export interface RunnersOptions {
+  launcher: Launcher;
+  store: ContentStore;
+  /** How long a job waits for its runner to start. */
+  startTimeoutMs: number;
+}
+
+/** With the log, a job has to fit in one Secret. */
+const jobLimit = 700 * 1024;
+const running: JobState = { state: 'running' };
+const altered: Problem = { reason: 'RunnerLost', message: "The job's Secret was deleted or altered." };
+
+export function createRunners(cluster: Cluster, { launcher, store, startTimeoutMs }: RunnersOptions) {
+  const { api, planKey } = cluster;
+  const secrets = cluster.data.Secret;
+  const isFree = (namespace: string, runner: string) => !secrets.group(runnerGroup(namespace, runner)).length;
+  const runnerOf = ({ metadata }: KubeObject) => metadata.labels?.[labels.runner] ?? '';
+  const keyFor = (secret: KubeObject) => runnerKey(planKey, secret.metadata.namespace, runnerOf(secret));
+  /** One at a time, so that two jobs do not pick the same idle runner, and a tree is stored once. */
+  const [assigning, uploading] = [pLimit(1), pLimit(1)];
+
+  /** Changes the job only if it is still as it was seen. */
+  async function swap(
+    { metadata: { namespace, name, resourceVersion } }: KubeObject,
+    patch: { metadata: object; data: object },
+  ) {
+    const body = { ...patch, metadata: { ...patch.metadata, resourceVersion } };
+    const changed = await unless(api.patch<DataResource>(kinds.Secret, { namespace, name }, body), 404, 409);
+    if (changed) secrets.put(changed);
+    return Boolean(changed);
+  }
+
+  /** Takes a job away from its runner, which from then on cannot begin its apply. */
+  async function abandon(
+    object: Terraform,
+    secret: KubeObject,
+    problem: Problem,
+    { host, proved }: { host?: string; proved?: boolean } = {},
+  ): Promise<JobState> {
+    const phase = phaseOf(secret);
+    const findings = findingsIn(secret);
+    const result: JobResult = {
+      ...lostResult(isCancelled(secret) ? cancelled : problem, phase === 'applying', Date.now(), findings),
+      leftLock: proved ? findings.leftLock : undefined,
+      diedOn: phase === 'queued' ? undefined : host,
+    };
+    if (!(await swap(secret, ending(keyFor(secret), secret.metadata.name, result)))) return running;
+    if (runnerOf(secret)) await launcher.dismiss(object, runnerOf(secret));
+    return { state: 'ended', result };
+  }
+
+  const assign = (object: Terraform, secret: DataResource, job: Job) =>
+    assigning(async () => {
+      try {
+        const runner = await launcher.acquire(object, job, (name) => isFree(object.namespace, name));
+        const seal = sealFor(
+          runnerKey(planKey, object.namespace, runner.name),
+          'job',
+          secret.metadata.name,
+          secret.data?.job ?? '',
+        );
+        await swap(secret, {
+          metadata: { labels: { [labels.runner]: runner.name }, annotations: runner.annotations ?? {} },
+          data: { 'job.seal': seal },
+        });
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        await abandon(object, secret, error);
+      }
+    });
+
+  /** A job that was claimed by a controller that stopped before it found a runner. */
+  async function resume(object: Terraform, cached: KubeObject): Promise<JobState> {
+    const secret = await api.get<DataResource>(kinds.Secret, cached.metadata);
+    if (!secret || runnerOf(secret) || phaseOf(secret) !== 'queued') return running;
+    const job = isSealed(keyFor(secret), 'job', secret) ? decode(secret, 'job') : undefined;
+    if (!job) return abandon(object, secret, altered);
+    await assign(object, secret, job);
+    return running;
+  }
+
+  async function follow(object: Terraform, claim: Claim, secret: KubeObject): Promise<JobState> {
+    const phase = phaseOf(secret);
+    const health = await launcher.health(runnerOf(secret), secret, claim.kind);
+    if (health.state === 'gone') return abandon(object, secret, health.problem, health);
+    if (health.state === 'leaving') {
+      // A plan writes no state, so its lock may be broken. An apply that has begun may still be at work.
+      if (phase !== 'applying') return abandon(object, secret, health.problem, health);
+      const message = `${health.problem.message} Its apply may still be running. If its node is gone for good, delete the pod with --force.`;
+      return { state: 'running', obstacle: { reason: 'RunnerLost', message } };
+    }
+    if (phase !== 'queued') return running;
+
+    const obstacle = health.state === 'stuck' ? health.problem : undefined;
+    // An edit may be the cure, and a deletion should not wait.
+    if (obstacle && object.generation !== claim.generation) return abandon(object, secret, obstacle);
+    if (Date.now() - claim.startedAt < startTimeoutMs) return { state: 'running', obstacle };
+    const message = `The runner ${runnerOf(secret)} did not take its job within ${formatDuration(startTimeoutMs)}. Check its events, and that its service account may watch Secrets.`;
+    return abandon(object, secret, obstacle ?? { reason: 'RunnerUnavailable', message });
+  }
+
+  const runners: Runners = {
+    setting: async (object, wanted) => ({ engine: await launcher.engineFor(object, wanted), env: {} }),
+
+    defaultBackend({ name, spec }, module) {
+      if (spec.backendConfig?.disable) return { kind: 'module', type: module.backend };
+      if (process.env.DISABLE_TF_K8S_BACKEND === '1') return { kind: 'local' };
+      return { kind: 'kubernetes', secretSuffix: name, inCluster: true, labels: {} };
+    },
+
+    async prepare(object, job) {
+      const { namespace } = object;
+      const { tree } = job.inputs;
+      await uploading(async () => {
+        if (secrets.get({ namespace, name: bundleName(tree) }) || !store.has(tree)) return;
+        for (const part of await putBundle(api, namespace, store, tree)) secrets.put(part);
+      });
+      const encoded = encode(job);
+      if (encoded.length * 0.75 > jobLimit) {
+        throw new Failure(
+          'VarsGenerationFailed',
+          `The variables take more than ${jobLimit / 1024} KiB compressed, too much for one job.`,
+        );
+      }
+      const name = jobName(job.id);
+      const own = belongingTo(object, 'job');
+      const secret = await api.create<DataResource>(kinds.Secret, {
+        metadata: {
+          namespace,
+          name,
+          labels: own.labels,
+          annotations: { ...own.annotations, [annotations.phase]: 'queued' },
+        },
+        data: { job: encoded, 'job.seal': sealFor(runnerKey(planKey, namespace, ''), 'job', name, encoded) },
+      });
+      secrets.put(secret);
+      return { start: () => assign(object, secret, job), discard: () => api.remove(kinds.Secret, { namespace, name }) };
+    },
+
+    async inspect(object, claim) {
+      const name = { namespace: object.namespace, name: jobName(claim.id) };
+      const secret = await cluster.find('Secret', name);
+      if (secret && phaseOf(secret) !== 'done') {
+        const state = await (runnerOf(secret) ? follow(object, claim, secret) : resume(object, secret));
+        return state.state === 'running' ? { ...state, cancelled: isCancelled(secret) } : state;
+      }
+      const full = secret && (await api.get<DataResource>(kinds.Secret, name));
+      const result = full && isSealed(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
+      // Without a trustworthy word on how far an apply got, its approval counts as used.
+      return { state: 'ended', result: result ?? lostResult(altered, claim.kind === 'apply', Date.now()) };
+    },
+
+    async cancel(object, claim) {
+      const secret = await api.get<DataResource>(kinds.Secret, {
+        namespace: object.namespace,
+        name: jobName(claim.id),
+      });
+      if (!secret) return cluster.data.Secret.forget({ namespace: object.namespace, name: jobName(claim.id) });
+      secrets.put(secret);
+      if (phaseOf(secret) === 'queued') await abandon(object, secret, cancelled);
+      else await swap(secret, { metadata: { annotations: { [annotations.cancel]: 'true' } }, data: {} });
+    },
+  };
+
+  return {
+    runners,
+    /** Covers what sends no event: timeouts, and processes that are not this one's children. */
+    async tick(): Promise<void> {
+      for (const secret of secrets.group('unfinished')) cluster.notifyOwner(secret);
+      await assigning(() => launcher.tidy(isFree));
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { UserError } from '../support/errors.ts';
+
+export type Reason =
+  | 'AccessDenied'
+  | 'ArtifactFailed'
+  | 'Cancelled'
+  | 'DeletionBlockedByDependantsReason'
+  | 'DependencyNotReady'
+  | 'DriftDetected'
+  | 'DriftDetectionFailed'
+  | 'ForceUnlock'
+  | 'GuardrailDenied'
+  | 'HealthChecksFailed'
+  | 'HealthChecksSucceed'
+  | 'InvalidManifest'
+  | 'LockHeld'
+  | 'ManifestMissing'
+  | 'NoDrift'
+  | 'OutputsWritingFailed'
+  | 'OutsideWindow'
+  | 'PostPlanningWebhookFailed'
+  | 'Progressing'
+  | 'ReconciliationFailed'
+  | 'ResourceLost'
+  | 'RetryLimitReached'
+  | 'RunnerLost'
+  | 'RunnerQuotaExhausted'
+  | 'RunnerUnavailable'
+  | 'SelectWorkspaceFailed'
+  | 'StateChanged'
+  | 'StateNotSaved'
+  | 'StateShared'
+  | 'Suspended'
+  | 'TemplateGenerationFailed'
+  | 'TerraformAppliedFail'
+  | 'TerraformAppliedSucceed'
+  | 'TerraformOutputsAvailable'
+  | 'TerraformOutputsWritten'
+  | 'TerraformPlannedNoChanges'
+  | 'TerraformPlannedWithChanges'
+  | 'TFExecApplyFailed'
+  | 'TFExecInitFailed'
+  | 'TFExecNewFailed'
+  | 'TFExecOutputFailed'
+  | 'TFExecPlanFailed'
+  | 'TimedOut'
+  | 'VarsGenerationFailed';
+
+export interface Problem {
+  reason: Reason;
+  message: string;
+}
+
+/** A fault that ends up in an object's status under the given reason. */
+export class Failure extends UserError {
+  constructor(
+    readonly reason: Reason,
+    message: string,
+  ) {
+    super(message);
+  }
+}

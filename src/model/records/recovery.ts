@@ -1,0 +1,94 @@
+// What nigari remembers in order not to lose state or a resource. These are stored formats, like the ledger's.
+import type { KnownEngine } from '../engine.ts';
+import type { BlobRef } from './blobs.ts';
+import type { StateVersion } from './plan.ts';
+
+/** State as a job found it. */
+export interface SeenState extends StateVersion {
+  /** It holds no resources and no outputs. */
+  empty: boolean;
+  /** A keyed hash of the backend's settings and the workspace. */
+  place?: string;
+  /** A hash of the settings that name the state in its backend. Unlike `place`, it is equal for all objects that use it. */
+  location?: string;
+  /** A hash of the backend's address, as far as its settings give it. */
+  server?: string;
+}
+
+export interface NewSnapshot extends StateVersion {
+  blob: BlobRef;
+  takenAt: number;
+  /** Unknown if only the engine can read it. */
+  resources?: number;
+  note: string;
+}
+
+export type StateSnapshot = NewSnapshot & { number: number };
+
+export const snapshotLimit = 5;
+
+/** Resources that may exist although state does not hold them. Nothing is applied until each is accounted for. */
+export interface Doubt {
+  /** Their addresses may hold secrets. After a runner's death this is the plan's attachments, which list its creates. */
+  suspects: BlobRef;
+  /** The apply that raised it. */
+  job: string;
+  forgotten: string[];
+  /** The first of those that state was found to lack, redacted. Empty until state has been read. */
+  lost: string[];
+  count: number;
+}
+
+/** When and where an engine of ours, now ended, may have taken the state's lock. */
+export interface DeadRunner {
+  host: string;
+  from: number;
+  to: number;
+}
+
+export interface Import {
+  to: string;
+  id: string;
+}
+
+/** The part of the ledger that guards state. */
+export interface StateRecords {
+  /** The newest state that the object is known to have had. */
+  state?: SeenState;
+  /** The last plan found other state than that. */
+  strayed?: { message: string; seen: SeenState };
+  engine?: KnownEngine;
+  doubt?: Doubt;
+  /** Given with `nigari import`, and not applied yet. */
+  imports?: Import[];
+  /** Newest first. */
+  snapshots?: StateSnapshot[];
+  /** State that an apply could not save, and that the backend does not have yet. */
+  rescued?: BlobRef;
+  /** The hashes of such states that have been dealt with. A runner may still have their files. */
+  settledRescues?: string[];
+  /** The copies that moves to another backend have left behind. Some backends give the moved state a new lineage. */
+  leftCopies?: StateVersion[];
+  /** State was restored from a snapshot, and a later version of it, which nobody has any more, was known. */
+  restoredBehind?: boolean;
+  deadRunners?: DeadRunner[];
+  /** Read, and no longer written: see `deadRunners`. */
+  deadRunner?: DeadRunner;
+}
+
+/** What a job has learnt about state. A runner records it as it goes, so that it outlasts the runner. */
+export interface StateReport {
+  state?: SeenState;
+  /** The engine that the state belongs to from now on. */
+  engine?: KnownEngine;
+  /** A hash of the root module's code. */
+  code?: string;
+  /** `null`: none is left. */
+  doubt?: Doubt | null;
+  snapshots?: NewSnapshot[];
+  rescued?: BlobRef;
+  settledRescue?: string;
+  leftCopy?: StateVersion;
+  restoredBehind?: boolean;
+  leftLock?: DeadRunner;
+}

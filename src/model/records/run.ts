@@ -1,0 +1,54 @@
+import type { Problem } from '../problem.ts';
+import type { Cause, SavedPlan, Stamp } from './plan.ts';
+import type { MergeVerdict } from './previews.ts';
+
+export interface Approval {
+  by: string;
+  via: 'auto' | 'spec' | 'command' | 'merge';
+}
+
+/** An approval given with `nigari approve`. It holds for one run's stored plan only. */
+export interface GivenApproval {
+  run: number;
+  planId: string;
+  planHash: string;
+  by: string;
+}
+
+/** Milliseconds by phase. */
+export type Timings = Record<string, number>;
+
+/** One plan with changes and what became of it, or one failure to plan. */
+export interface Run {
+  number: number;
+  result: 'pending' | 'applying' | 'applied' | 'failed' | 'superseded';
+  cause: Cause;
+  stamp: Stamp;
+  plan?: SavedPlan;
+  /** The revisions for which this was the first plan: an upstream-style ID that names one of them approves it. */
+  firstFor: string[];
+  /** Plan files with the same ID that this run held before. Their approval carries over. */
+  earlierHashes: string[];
+  /** The saved plan can no longer be applied, and has to be made again. */
+  stale?: boolean;
+  /** Why this plan needs a person's approval even under `auto`. */
+  hold?: string;
+  warnings?: string[];
+  /** It is drift that has come back after each repair. */
+  recurs?: boolean;
+  merge?: MergeVerdict;
+  /** Those who have approved it so far, where the guardrails want more than one. */
+  approvers?: string[];
+  approval?: Approval;
+  error?: Problem;
+  /** The jobs whose logs belong to this run. */
+  jobs: string[];
+  startedAt: number;
+  finishedAt?: number;
+  timings: Timings;
+}
+
+/** How many runs are kept for each object. */
+export const historyLimit = 20;
+
+export type PlannedRun = Run & { plan: SavedPlan };

@@ -1,0 +1,23 @@
+// What a command asks the controller to do with an object's state. It travels as JSON.
+
+import * as z from 'zod';
+import { structureIn } from '../../support/json.ts';
+import { isResourceAddress } from '../address.ts';
+import { namespaceName, objectName } from './common.ts';
+
+const order = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('import'), to: z.string().refine(isResourceAddress), id: z.string().min(1).max(4000) }),
+  z.object({ type: z.literal('forget'), addresses: z.union([z.array(z.string()), z.literal('all')]) }),
+  z.object({ type: z.literal('accept') }),
+  z.object({ type: z.literal('list') }),
+  z.object({ type: z.literal('migrate') }),
+  z.object({ type: z.literal('rename'), from: z.object({ namespace: namespaceName, name: objectName }) }),
+  z.object({ type: z.literal('restore'), snapshot: z.number().optional(), force: z.boolean().optional() }),
+]);
+
+export type StateCommand = z.infer<typeof order>;
+
+/** An order that takes a runner. The others only change the ledger. */
+export type RunnerCommand = Extract<StateCommand, { type: 'list' | 'migrate' | 'rename' | 'restore' }>;
+
+export const parseStateCommand = (text: string): StateCommand | undefined => order.safeParse(structureIn(text)).data;

@@ -1,2 +1,0 @@
-/** Kubernetes keeps times to the second. */
-export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');

@@ -1,0 +1,93 @@
+// The Ready condition of an object whose plan waits.
+
+import type { SavedPlan } from '../../model/records/plan.ts';
+import type { ConditionState } from '../../model/status.ts';
+import { timestamp } from '../../support/time.ts';
+import { approversOf, needsCommand } from '../approval/approval.ts';
+import { holdsOn, repairLimit } from '../approval/hold.ts';
+import { describeChanges, describeVerdict, namespaceFlag, partialNote } from '../describe.ts';
+import type { Facts } from '../facts.ts';
+import type { Pending } from '../situation.ts';
+import { leftSharedState } from '../state/state-check.ts';
+
+export const outsideWindow = 'It is approved, and waits for a window';
+
+export function pendingReading(pending: Pending, facts: Facts): ConditionState {
+  const { run, verdict } = pending;
+  if (verdict.type === 'denied')
+    return {
+      status: 'False',
+      reason: 'GuardrailDenied',
+      message: `${run.plan.id} cannot be applied.\n${verdict.message}`,
+    };
+
+  const next = nextStep(pending, facts);
+  const generated = [
+    next ? `Plan generated: ${next}` : 'Plan generated',
+    ...partialNote(facts.object.spec),
+    ...notesOn(run.plan),
+  ].join('\n');
+  const { strayed } = facts.ledger;
+  if (strayed) {
+    // The usual advice is to move the state, and the hold says why not to.
+    const advice = leftSharedState(facts.ledger) ? [] : [strayed.message];
+    return { status: 'False', reason: 'StateChanged', message: [...advice, generated].join('\n') };
+  }
+  if (run.cause.kind !== 'drift') {
+    const reason = verdict.type === 'approved' && facts.closed ? 'OutsideWindow' : 'TerraformPlannedWithChanges';
+    return { status: 'Unknown', reason, message: generated };
+  }
+  const recurring = run.recurs
+    ? ` Recurring drift: it comes back after each repair, ${repairLimit} times or more in a row. Find what undoes it, or list it in spec.guardrails.ignoreDrift.`
+    : '';
+  const message = `Drift detected: ${describeChanges(run.plan.summary)}.${recurring} ${generated}`;
+  return { status: 'False', reason: 'DriftDetected', message };
+}
+
+function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed }: Facts): string {
+  if (verdict.type === 'never') {
+    return verdict.because === 'planOnly'
+      ? 'This object is in the plan only mode.'
+      : 'approvePlan is "disable", so nothing is applied.';
+  }
+  if (verdict.type !== 'waiting') {
+    if (!closed) return '';
+    const when = closed.until ? `at ${timestamp(closed.until)}` : "never: its own and the operator's do not meet";
+    return `${outsideWindow}. The next one opens ${when}.`;
+  }
+
+  const wanted = run.plan.guardrails?.approvals;
+  const people = approversOf(run, approval);
+  const holds = holdsOn(run, ledger);
+  const bySpec = needsCommand(ledger)
+    ? `approvePlan cannot approve it, since another object has used the ID ${run.plan.id}.`
+    : `set approvePlan: "${run.plan.id}" to approve this plan.`;
+  const sentences = [
+    wanted
+      ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}`
+      : bySpec,
+    verdict.stale &&
+      !needsCommand(ledger) &&
+      'The current approvePlan value is stale or unknown, and approves nothing.',
+    ...holds,
+    holds.length &&
+      !wanted &&
+      `To apply the plan all the same, run "nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}".`,
+  ];
+  if (object.spec.approvePlan === 'merged' && !run.merge?.by) {
+    sentences.push(
+      run.merge
+        ? `Its changes are not those last shown on pull request ${run.merge.pull}.`
+        : 'No merged pull request has shown these changes.',
+    );
+  }
+  return sentences.filter(Boolean).join(' ');
+}
+
+const notesOn = ({ guardrails, remote }: SavedPlan): string[] => [
+  ...(guardrails?.verdicts ?? []).map(describeVerdict),
+  ...(remote?.url ? [`Remote run: ${remote.url}`] : []),
+  ...(remote?.saved === false
+    ? ['The service cannot save this plan: it is made again before the apply, and must have the same ID.']
+    : []),
+];

@@ -1,0 +1,111 @@
+import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
+import type { Stamp } from '../../model/records/plan.ts';
+import type { ConditionState } from '../../model/status.ts';
+import { partialNote } from '../describe.ts';
+import type { Facts } from '../facts.ts';
+import { withoutPreviews } from '../previews.ts';
+import { mustDestroy, situationOf } from '../situation.ts';
+import { gaveUp, retryNote } from '../timing/retry.ts';
+import { outstanding, type VerificationKind } from '../verification.ts';
+import { pendingReading } from './pending-plan.ts';
+
+const progressing = (message: string): ConditionState => ({ status: 'Unknown', reason: 'Progressing', message });
+
+/** The Ready condition. A check under unchanged inputs leaves it as it is until the check finds something. */
+export function readiness(facts: Facts): ConditionState {
+  const reading = progressOf(facts);
+  if (!facts.object.deletion || !mustDestroy(facts) || reading.reason === 'DeletionBlockedByDependantsReason')
+    return reading;
+  const note =
+    'Deletion waits for the destroy. To delete it and leave its resources, set spec.destroyResourcesOnDeletion to false.';
+  return { ...reading, message: `${reading.message}\n${note}` };
+}
+
+function progressOf(facts: Facts): ConditionState {
+  const { ledger, job, object } = facts;
+  if (job?.state === 'running' && job.obstacle) return { status: 'False', ...job.obstacle };
+  if (ledger.claim?.glass) return progressing('Breaking the glass ...');
+  if (ledger.claim?.kind === 'apply') return progressing(`Applying ${ledger.run?.plan?.id}`);
+
+  const situation = situationOf(facts);
+  const waiting = (message: string): ConditionState =>
+    object.spec.suspend && !ledger.claim
+      ? { status: 'Unknown', reason: 'Suspended', message: 'Suspended: the current inputs have not been planned.' }
+      : progressing(message);
+  switch (situation.type) {
+    case 'blocked':
+      return { status: 'False', reason: situation.problem.reason, message: situation.problem.message };
+    case 'fetching':
+      return waiting('Fetching the source');
+    case 'unplanned':
+      return waiting(`Planning: ${situation.stamp.revision}`);
+    case 'failed':
+      return failed(facts, situation.failure);
+    case 'pending':
+      return unverified('review', facts) ?? pendingReading(situation, facts);
+    case 'settled':
+      return settled(facts, situation.stamp);
+  }
+}
+
+function failed({ object, ledger }: Facts, { reason, message: cause }: RecordedFailure): ConditionState {
+  const message = [cause, ...(ledger.conflicts ?? []).map((conflict) => conflict.message), ...retryNote(ledger)].join(
+    '\n',
+  );
+  if (!gaveUp(object.spec, ledger)) return { status: 'False', reason, message };
+  return {
+    status: 'False',
+    reason: 'RetryLimitReached',
+    message: `Gave up after ${ledger.failures} failures: ${message}`,
+  };
+}
+
+export function unverified(kind: VerificationKind, facts: Facts): ConditionState | undefined {
+  const check = outstanding(kind, facts);
+  if (!check?.result)
+    return check && progressing(kind === 'review' ? 'Asking webhooks about the plan' : 'Running health checks');
+  return {
+    status: 'False',
+    reason: kind === 'review' ? 'PostPlanningWebhookFailed' : 'HealthChecksFailed',
+    message: check.result.message ?? '',
+  };
+}
+
+function settled(facts: Facts, { revision }: Stamp): ConditionState {
+  const { ledger, outputs } = facts;
+  if (outputs.state === 'failed') return { status: 'False', reason: 'OutputsWritingFailed', message: outputs.message };
+  if (outputs.state === 'outdated') return progressing('Writing outputs');
+  const unhealthy = unverified('health', facts);
+  if (unhealthy) return unhealthy;
+  const shared = ledger.conflicts?.find(({ kind }) => kind === 'shared-state');
+  if (shared) return { status: 'Unknown', reason: 'StateShared', message: shared.message };
+  const outdated = ledger.conflicts?.find(({ kind }) => kind === 'renamed');
+  if (outdated) return { status: 'False', reason: 'StateChanged', message: outdated.message };
+  const partial = facts.object.deletion ? [] : partialNote(facts.object.spec);
+  const ready = (reason: ConditionState['reason'], ...lines: string[]): ConditionState => ({
+    status: 'True',
+    reason,
+    message: lines.join('\n'),
+  });
+  if (ledger.baseline?.how === 'no-drift') return ready('NoDrift', `No drift: ${revision}`, ...partial);
+  if (ledger.baseline?.how === 'no-changes')
+    return ready('TerraformPlannedNoChanges', `Plan no changes: ${revision}`, ...partial);
+  // Scripts expect these two to end with the revision.
+  const applied = ledger.lastApply?.revision;
+  if (outputs.state === 'published') return ready('TerraformOutputsWritten', ...partial, `Outputs written: ${applied}`);
+  return ready('TerraformAppliedSucceed', ...partial, `${appliedMessage(ledger)}: ${applied}`);
+}
+
+export const appliedMessage = ({ lastApply }: Ledger): string =>
+  lastApply?.destroy ? 'Destroy applied successfully' : 'Applied successfully';
+
+export type Standing = 'ready' | 'waiting' | 'failing';
+
+/** Whether an object is fine, waits for a person or its turn, or has failed. */
+export function standingOf(facts: Facts): Standing {
+  const { status, reason } = readiness(withoutPreviews(facts));
+  if (status === 'True') return 'ready';
+  if (status === 'Unknown' || reason === 'DriftDetected' || reason === 'StateChanged') return 'waiting';
+  const { dependencies, object } = facts;
+  return !object.problem && dependencies.blocked?.failing === false ? 'waiting' : 'failing';
+}

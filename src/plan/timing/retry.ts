@@ -1,0 +1,35 @@
+// When a failure is tried again without anybody asking.
+
+import type { Reason } from '../../model/problem.ts';
+import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import { intervalMs, retriesExhausted, retryDelayMs } from '../../model/spec.ts';
+
+/** These say what a person has to do. A retry limit must not hide them, nor end the look-out for their cure. */
+const holds: Reason[] = ['ResourceLost', 'StateChanged', 'StateNotSaved', 'Cancelled'];
+
+export const gaveUp = (spec: TerraformSpec, { failure, failures }: Ledger): boolean =>
+  !(failure && holds.includes(failure.reason)) && retriesExhausted(spec, failures);
+
+/** A spec that sets a retry limit gets its retries, since alerts wait for that limit. */
+export const awaitsEdit = (spec: TerraformSpec, { lasting }: RecordedFailure): boolean =>
+  Boolean(lasting) && !retriesExhausted(spec, Number.POSITIVE_INFINITY);
+
+/** The time of the next try, if there is to be one. */
+export function retryAt(spec: TerraformSpec, ledger: Ledger, failure: RecordedFailure): number | undefined {
+  const { reason, kind, at } = failure;
+  if (gaveUp(spec, ledger) || awaitsEdit(spec, failure)) return undefined;
+  if (reason === 'Cancelled' && kind === 'apply') return undefined;
+  const patient = holds.includes(reason) && reason !== 'StateNotSaved';
+  return at + (patient ? intervalMs(spec) : retryDelayMs(spec, ledger.failures));
+}
+
+/** One lost runner says nothing about the module, and what a lost apply left behind has to be looked at. */
+export const retriesAtOnce = ({ failures, doubt, lastJob }: Ledger, { reason, kind }: RecordedFailure): boolean =>
+  reason === 'RunnerLost' && (failures === 1 || (kind === 'apply' && doubt?.job === lastJob));
+
+/** Ready keeps a failure until its retry has ended, and a runner in place of a lost one can take long to start. */
+export const retryNote = ({ claim, failure }: Ledger): string[] =>
+  failure?.reason === 'RunnerLost' && claim?.kind === 'plan' && !claim.preview
+    ? ['Another runner is planning it again.']
+    : [];

@@ -1,0 +1,173 @@
+// The one comment on a pull request.
+import type { Judgement } from '../../model/guardrails.ts';
+import { keyOf, type ObjectName } from '../../model/objects.ts';
+import type { PlanSummary } from '../../model/records/plan.ts';
+import { describeCounts } from '../../plan/describe.ts';
+import { keyedHash } from '../../support/hash.ts';
+import type { Permissions } from '../commands.ts';
+import type { Comment } from '../forges/forge.ts';
+import { bytes, code, cutBlock, markerStart } from './markdown.ts';
+
+export interface Row {
+  object: ObjectName;
+  state: 'planning' | 'suspended' | 'changes' | 'no-changes' | 'error';
+  summary?: PlanSummary;
+  guardrails?: Judgement;
+  /** The plan, or the error. */
+  text?: string;
+  /** Fields of its manifest whose change is not part of the preview. */
+  ignored: string[];
+  /** Stands for its plan in the marker. */
+  mark?: string;
+  url?: string;
+}
+
+export interface PullSummary extends Permissions {
+  id: string;
+  pull: number;
+  head: string;
+  rows: Row[];
+}
+
+/** Kept free for the results after a merge. */
+const resultRoom = 6000;
+const resultsStart = '\n\n<!-- results -->\n';
+const smallestPlan = 600;
+
+const destructive = ({ summary }: Row) => (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
+const order = ['error', 'changes', 'planning', 'suspended', 'no-changes'];
+
+export const isDenied = ({ guardrails }: Row): boolean =>
+  guardrails?.verdicts.some(({ action }) => action === 'deny') ?? false;
+
+export function describeRow(row: Row): string {
+  const { state, summary } = row;
+  if (summary) return (isDenied(row) ? 'Denied by a guardrail: ' : '') + describeCounts(summary);
+  return (
+    { error: 'Failed', planning: 'Planning', suspended: 'Suspended, and not planned' }[state as string] ?? 'No changes'
+  );
+}
+
+export function renderComment({ id, pull, head, rows, untrusted, replan }: PullSummary, limit: number): string {
+  const sorted = rows.toSorted(
+    (a, b) =>
+      destructive(b) - destructive(a) ||
+      order.indexOf(a.state) - order.indexOf(b.state) ||
+      keyOf(a.object).localeCompare(keyOf(b.object)),
+  );
+  const room = limit - resultRoom;
+  const listed = within(sorted, room / 3, (row) => `${tableLine(row)} ${row.mark}`);
+  const parts = [
+    `${markerLine(
+      id,
+      listed.flatMap(({ mark }) => mark ?? []),
+    )}\n### Plan for ${code(head.slice(0, 10))}`,
+  ];
+
+  if (untrusted) {
+    const why = untrusted === 'fork' ? 'comes from a fork' : 'is by somebody without write access';
+    parts.push(
+      `Not planned: this pull request ${why}, and a plan runs its code with real credentials. Somebody with write access who has read it can allow this very commit with a comment:`,
+      `\`\`\`text\n!allow ${head}\n\`\`\``,
+    );
+  } else if (!rows.length) parts.push('No changes: this pull request affects no object.');
+  else {
+    const more =
+      rows.length > listed.length ? [`| ${rows.length - listed.length} more | See the commit's statuses |`] : [];
+    parts.push(['| Object | Plan |', '|---|---|', ...listed.map(tableLine), ...more].join('\n'));
+    const lines = within(listed.flatMap(warnings), room / 6, String);
+    if (lines.length) parts.push(lines.join('\n'));
+  }
+  const asked = replan ? `Checked again for ${code(replan.by)} (comment ${replan.id}). ` : '';
+  const footer = `<sub>${asked}Comment \`!replan\` to plan again.</sub>`;
+  const left = room - bytes(parts.join('\n\n') + footer) - 400;
+  return [...parts, ...folds(listed, pull, left), footer].join('\n\n');
+}
+
+/** The first items that fit. */
+function within<T>(items: T[], room: number, textOf: (item: T) => string): T[] {
+  let used = 0;
+  return items.filter((item) => {
+    used += bytes(textOf(item)) + 1;
+    return used <= room;
+  });
+}
+
+function tableLine(row: Row): string {
+  const name = code(keyOf(row.object));
+  const alarming = destructive(row) > 0 || row.state === 'error';
+  return `| ${row.url ? `[${name}](${row.url})` : name} | ${alarming ? `**${describeRow(row)}**` : describeRow(row)} |`;
+}
+
+function warnings(row: Row): string[] {
+  const name = code(keyOf(row.object));
+  const changes = row.summary?.changes ?? [];
+  const unnamed = destructive(row) - changes.length;
+  const { verdicts = [], approvals } = row.guardrails ?? {};
+  const words = { deny: 'Cannot be applied', hold: 'Will wait for approval', warn: 'Warning' };
+  return [
+    ...verdicts.map(
+      (verdict) =>
+        `- **${words[verdict.action]}** (guardrail ${code(verdict.name)} of ${name}): ${code(verdict.message)}`,
+    ),
+    ...(approvals ? [`- ${name} needs the approval of ${approvals} ${approvals > 1 ? 'people' : 'person'}.`] : []),
+    ...changes.map(
+      ({ action, address }) => `- **${action === 'delete' ? 'Destroys' : 'Replaces'}** ${code(address)} in ${name}`,
+    ),
+    ...(unnamed > 0 ? [`- **Destroys or replaces** ${unnamed} more in ${name}`] : []),
+    ...(row.ignored.length
+      ? [`- A preview cannot change ${row.ignored.map(code).join(', ')}: ${name} was planned without that.`]
+      : []),
+  ];
+}
+
+/** Short plans are shown whole, and the long ones share what is left. */
+function folds(rows: Row[], pull: number, room: number): string[] {
+  const withText = rows.filter(({ text }) => text);
+  const shown = within(withText, room, (row) => fold(row, pull, ' '.repeat(smallestPlan), true));
+  const texts = new Map<Row, string>();
+  let left = room - bytes(shown.map((row) => fold(row, pull, '', true)).join('\n\n'));
+  for (const row of shown.toSorted((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))) {
+    const { text, cut } = cutBlock(row.text ?? '', Math.floor(left / (shown.length - texts.size)));
+    texts.set(row, fold(row, pull, text, cut));
+    left -= bytes(text);
+  }
+  const omitted = withText.length - shown.length;
+  const rest = `${omitted} more plans do not fit here. Read one with \`nigari show plan NAME --pull ${pull}\`.`;
+  return [...shown.map((row) => texts.get(row) ?? ''), ...(omitted ? [rest] : [])];
+}
+
+function fold(row: Row, pull: number, text: string, cut: boolean): string {
+  const { object, url, state } = row;
+  const command = code(`nigari show plan ${object.name} -n ${object.namespace} --pull ${pull}`);
+  const rest = cut
+    ? `Cut to fit. ${url ? `[Read all of it](${url}), or run` : 'For all of it, run'} ${command}.\n\n`
+    : '';
+  const summary = `<summary><code>${keyOf(object)}</code>: ${describeRow(row)}</summary>`;
+  return `<details${state === 'error' ? ' open' : ''}>${summary}\n\n${text}\n\n${rest}</details>`;
+}
+
+/** The comment with what became of its plans. The plans stay as they were when the pull request was merged. */
+export function withResults(body: string, results: { object: ObjectName; result: string }[]): string {
+  const lines = within(
+    results.map(({ object, result }) => `- ${code(keyOf(object))}: ${result}`),
+    resultRoom - 200,
+    String,
+  );
+  const more = results.length > lines.length ? `\n- ${results.length - lines.length} more: see \`nigari get\`.` : '';
+  return `${body.split(resultsStart, 1)[0]}${resultsStart}### After the merge\n\n${lines.join('\n')}${more}`;
+}
+
+// The first line of nigari's comment, which readers do not see. By it the comment is found again after a restart,
+// and it proves which plans the comment shows.
+
+export const markerLine = (id: string, shown: string[]): string => `${markerStart}${[id, ...shown].join(' ')} -->`;
+
+export const ownComment = (comments: Comment[], id: string): Comment | undefined =>
+  comments.find(({ own, body }) => own && body.startsWith(`${markerStart}${id} `));
+
+export const shownIn = (body: string): string[] => (body.split('\n', 1)[0] ?? '').split(' ').slice(3, -1);
+
+/** Keyed, so that it cannot be made up, nor be copied from another pull request. */
+export const shownMark = (planKey: string, uid: string, pull: number, effect: string): string =>
+  keyedHash(planKey, 'shown', uid, pull, effect).slice(0, 20);

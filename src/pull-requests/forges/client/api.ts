@@ -1,0 +1,119 @@
+// JSON calls to a forge's API, with credentials, conditional requests and paging.
+import { LRUCache } from 'lru-cache';
+import * as z from 'zod';
+import { UserError } from '../../../support/errors.ts';
+import type { Credentials } from './credentials.ts';
+import { parseJson, parseReply, Refusal, type Reply, type Send } from './http.ts';
+
+const pageSize = 100;
+const maxPages = 100;
+
+export interface Api {
+  get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
+  /** Every page. A list that is too long is an error, since a part of it would pass for the whole. */
+  list<T>(path: string, item: z.ZodType<T>): Promise<T[]>;
+  write<T>(method: 'POST' | 'PUT' | 'PATCH', path: string, body: object, schema: z.ZodType<T>): Promise<T>;
+}
+
+interface ApiOptions {
+  root: string;
+  send: Send;
+  credentials: Credentials;
+  signal: AbortSignal;
+  pageSizeParameter: string;
+  /** What the credentials must be allowed to do. */
+  needs: string;
+}
+
+export function createApi({ root, send, credentials, signal, pageSizeParameter, needs }: ApiOptions): Api {
+  const cache = new LRUCache<string, Reply>({
+    max: 2000,
+    maxSize: 16 * 2 ** 20,
+    sizeCalculation: (reply) => reply.text.length + 1,
+  });
+
+  async function call(method: string, url: URL, extra: Record<string, string>, body?: string): Promise<Reply> {
+    const attempt = (token: string) => {
+      const headers = { accept: 'application/json', authorization: `Bearer ${token}`, ...extra };
+      return send({ method, url, headers, body, signal });
+    };
+    signal.throwIfAborted();
+    let token = await credentials.token();
+    let reply = await attempt(token);
+    if (reply.status === 401 && credentials.discard) {
+      credentials.discard(token);
+      token = await credentials.token();
+      reply = await attempt(token);
+    }
+    if (reply.status < 300 || reply.status === 304) return reply;
+    const said = complaintOf(reply.text).replaceAll(token, '***').replace(/\s+/g, ' ').slice(0, 200);
+    const what = `${method} ${url.origin}${url.pathname} answered with HTTP ${reply.status}${said && ` (${said})`}.`;
+    throw new Refusal(reply.status, what + adviceFor(reply.status, needs));
+  }
+
+  async function read(url: URL): Promise<Reply> {
+    const known = cache.get(url.href);
+    const etag = known?.headers.get('etag');
+    const reply = await call('GET', url, etag ? { 'if-none-match': etag } : {});
+    if (reply.status === 304 && known) return known;
+    if (reply.headers.has('etag')) cache.set(url.href, reply);
+    return reply;
+  }
+
+  return {
+    async get(path, schema) {
+      const url = new URL(root + path);
+      return parseReply(schema, (await read(url)).text, url);
+    },
+
+    async list<T>(path: string, item: z.ZodType<T>) {
+      const url = new URL(root + path);
+      url.searchParams.set(pageSizeParameter, String(pageSize));
+      const pages: T[][] = [];
+      while (pages.length < maxPages) {
+        const reply = await read(url);
+        const page = parseReply(z.array(item).nullable(), reply.text, url) ?? [];
+        pages.push(page);
+        const next = nextQuery(reply.headers, url);
+        if (next === undefined) {
+          // A full last page keeps its ETag when another comes to follow it.
+          if (page.length >= pageSize) cache.delete(url.href);
+          return pages.flat();
+        }
+        url.search = next;
+      }
+      throw new UserError(`${url.origin}${url.pathname} has more than ${maxPages} pages, which is too many to read.`);
+    },
+
+    async write(method, path, body, schema) {
+      const url = new URL(root + path);
+      const reply = await call(method, url, { 'content-type': 'application/json' }, JSON.stringify(body));
+      return parseReply(schema, reply.text, url);
+    },
+  };
+}
+
+/** Only a link's query is used: behind a proxy, a forge names its public address, which is not the one we trust. */
+function nextQuery(headers: Headers, url: URL): string | undefined {
+  const link = /<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b/.exec(headers.get('link') ?? '')?.[1];
+  const page = headers.get('x-next-page');
+  if (link || !page) return link;
+  const query = new URLSearchParams(url.search);
+  query.set('page', page);
+  return query.toString();
+}
+
+const complaint = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
+
+function complaintOf(text: string): string {
+  const { message, error } = complaint.safeParse(parseJson(text)).data ?? {};
+  const said = message ?? error ?? '';
+  return typeof said === 'string' ? said : JSON.stringify(said);
+}
+
+function adviceFor(status: number, needs: string): string {
+  if (status === 401) return ' Put valid credentials into the Secret.';
+  if (status === 403) return ` The credentials need ${needs}.`;
+  if (status === 404) return " Check apiUrl, the repository's name, and that the credentials can see it.";
+  return '';
+}

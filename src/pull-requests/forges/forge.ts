@@ -1,0 +1,91 @@
+// What previews need from GitHub, GitLab or Gitea. One value of it speaks for one repository.
+import { UserError } from '../../support/errors.ts';
+
+export type Provider = 'github' | 'gitlab' | 'gitea';
+
+export interface User {
+  login: string;
+  id: number;
+}
+
+export interface Pull {
+  number: number;
+  state: 'open' | 'closed' | 'merged';
+  /** The commit at its tip. */
+  head: string;
+  /** Where the base repository has that commit, such as `refs/pull/7/head`. */
+  headRef: string;
+  baseBranch: string;
+  /** Its branch is in another repository, or in one that is gone. */
+  fork: boolean;
+  author: User;
+  /** Changes when it is pushed to or commented on, as far as a listing shows. */
+  version: string;
+  merge?: { commit: string; by: string; at: number };
+}
+
+export interface Comment {
+  id: number;
+  author: User;
+  body: string;
+  /** Written with these credentials. */
+  own: boolean;
+}
+
+export interface CommitStatus {
+  context: string;
+  state: 'pending' | 'success' | 'failure';
+  /** At most 140 characters. */
+  description: string;
+  url?: string;
+}
+
+export interface Forge {
+  /** The most UTF-8 bytes that a comment may have. */
+  commentLimit: number;
+  openPulls(): Promise<Pull[]>;
+  /** Nothing, if it has been deleted. */
+  pull(number: number): Promise<Pull | undefined>;
+  /** The commit at which the pull request left its base branch. */
+  mergeBase(pull: Pull): Promise<string>;
+  /** Whether `ancestor` is `commit` or in its history. */
+  contains(commit: string, ancestor: string): Promise<boolean>;
+  /** What people and programs have written, oldest first. */
+  comments(pull: number): Promise<Comment[]>;
+  /** Edits the comment with this ID, or adds one if there is none or it has been deleted. Returns its ID. */
+  writeComment(pull: number, body: string, id?: number): Promise<number>;
+  mayWrite(user: User): Promise<boolean>;
+  /** The newest of each context. */
+  statuses(commit: string): Promise<CommitStatus[]>;
+  setStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** For fetching the repository over HTTP. */
+  gitLogin(): Promise<{ username: string; password: string }>;
+}
+
+export interface ForgeSettings {
+  provider: Provider;
+  /** With or without the API's own path, such as `/api/v1`. */
+  apiUrl: string;
+  /** Such as `group/subgroup/infra`, without `.git`. */
+  repository: string;
+  /** The token Secret's keys, as text. */
+  secret: Record<string, string>;
+  /** Keeps an OAuth2 refresh token that the forge has replaced. */
+  onRefreshToken?(key: string, value: string): Promise<void>;
+  signal: AbortSignal;
+}
+
+/** No request is made before `until`. */
+export class RateLimited extends UserError {
+  constructor(readonly until: number) {
+    super(`The rate limit is used up until ${new Date(until).toISOString()}.`);
+  }
+}
+
+/** A webhook's request, before it is known to be genuine. */
+export interface Delivery {
+  /** As in `ForgeSettings`. */
+  repository: string;
+  about: { type: 'push' } | { type: 'pull'; number: number } | { type: 'other' };
+  signedWith(secret: string): boolean;
+}

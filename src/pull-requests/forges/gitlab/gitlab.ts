@@ -1,0 +1,134 @@
+import * as z from 'zod';
+import { createApi } from '../client/api.ts';
+import { remembered } from '../client/credentials.ts';
+import { ignore, path, Refusal, type Send } from '../client/http.ts';
+import { oauthOrToken } from '../client/oauth.ts';
+import type { Forge, ForgeSettings, Pull } from '../forge.ts';
+import { byId, distinct, ghost, newestStatuses, sha, statusFields, time, withId } from '../shapes.ts';
+
+const developer = 30;
+
+const user = z
+  .object({ id: z.number(), username: z.string() })
+  .nullish()
+  .transform((found) => (found ? { login: found.username, id: found.id } : ghost));
+const mergeRequest = z.object({
+  iid: z.number(),
+  state: z.enum(['opened', 'locked', 'closed', 'merged']),
+  author: user,
+  // There is none while its branch does not exist.
+  sha: sha.nullish(),
+  target_branch: z.string(),
+  source_project_id: z.number().nullish(),
+  target_project_id: z.number(),
+  updated_at: time,
+  user_notes_count: z.number().nullish(),
+  merged_at: time.nullish(),
+  merge_user: user,
+  merge_commit_sha: sha.nullish(),
+  squash_commit_sha: sha.nullish(),
+});
+const diffRefs = z.object({ diff_refs: z.object({ base_sha: sha }) });
+const note = z.object({ id: z.number(), author: user, body: z.string(), system: z.boolean() });
+const member = z.object({ access_level: z.number(), state: z.string(), membership_state: z.string().nullish() });
+const status = z.object({ ...statusFields, name: z.string(), status: z.string() });
+
+export function openGitLab(settings: ForgeSettings, base: string, send: Send): Forge {
+  const site = base.replace(/\/api\/v4$/, '');
+  const project = path`/projects/${settings.repository}`;
+  const credentials = oauthOrToken(settings, send, new URL(`${site}/oauth/token`), 'gitlabOAuth');
+  const api = createApi({
+    root: `${site}/api/v4`,
+    send,
+    credentials,
+    signal: settings.signal,
+    pageSizeParameter: 'per_page',
+    needs: 'the api scope and the Developer role',
+  });
+  const self = remembered(() => api.get('/user', withId));
+  const request = (number: number) => project + path`/merge_requests/${number}`;
+  const commonAncestor = async (a: string, b: string) =>
+    (await api.get(project + path`/repository/merge_base?refs[]=${a}&refs[]=${b}`, z.object({ id: sha }))).id;
+  const openPulls = async () =>
+    distinct((await api.list(`${project}/merge_requests?state=opened`, mergeRequest)).flatMap((r) => toPull(r) ?? []));
+
+  return {
+    commentLimit: 1_000_000,
+    openPulls,
+    async pull(number) {
+      const found = await api.get(request(number), mergeRequest).catch(ignore(404));
+      if (found) return toPull(found);
+      // Credentials that have lost sight of the project get a 404 too.
+      await api.get(project, withId);
+    },
+    // diff_refs lags behind a push, but is all there is once the branch has the head itself.
+    mergeBase: async (pull) =>
+      pull.state === 'merged'
+        ? (await api.get(request(pull.number), diffRefs)).diff_refs.base_sha
+        : commonAncestor(pull.baseBranch, pull.head),
+    contains: async (commit, ancestor) => (await commonAncestor(commit, ancestor).catch(ignore(400, 404))) === ancestor,
+    async comments(pull) {
+      const [me, notes] = await Promise.all([self(), api.list(`${request(pull)}/notes?sort=asc`, note)]);
+      return byId(notes)
+        .filter(({ system }) => !system)
+        .map(({ id, author, body }) => ({ id, author, body, own: author.id === me.id }));
+    },
+    async writeComment(pull, body, id) {
+      const notes = `${request(pull)}/notes`;
+      const edited =
+        id === undefined
+          ? undefined
+          : await api.write('PUT', notes + path`/${id}`, { body }, withId).catch(ignore(404));
+      return (edited ?? (await api.write('POST', notes, { body }, withId))).id;
+    },
+    async mayWrite({ id }) {
+      if (id <= 0) return false;
+      const found = await api.get(project + path`/members/all/${id}`, member).catch(ignore(404));
+      return found?.state === 'active' && found.membership_state !== 'awaiting' && found.access_level >= developer;
+    },
+    async statuses(commit) {
+      const listed = await api.list(project + path`/repository/commits/${commit}/statuses`, status);
+      return newestStatuses(listed.map((found) => ({ ...found, context: found.name, state: found.status })));
+    },
+    async setStatus(commit, { context, state, description, url }) {
+      const fields = { name: context, state: state === 'failure' ? 'failed' : state, description, target_url: url };
+      const post = (ref?: string) =>
+        api.write('POST', project + path`/statuses/${commit}`, { ...fields, ref }, withId).catch(ignoreRepeat);
+      try {
+        await post();
+      } catch (error) {
+        ignore(404)(error);
+        // GitLab files a status under a branch, and finds none for a fork's commit.
+        const pull = (await openPulls()).find(({ head }) => head === commit);
+        if (!pull) throw error;
+        await post(pull.headRef);
+      }
+    },
+    gitLogin: async () => ({ username: 'oauth2', password: await credentials.token() }),
+  };
+}
+
+function ignoreRepeat(error: unknown) {
+  const repeated = error instanceof Refusal && error.status === 400 && /Cannot transition status/.test(error.message);
+  if (!repeated) throw error;
+}
+
+function toPull(request: z.infer<typeof mergeRequest>): Pull | undefined {
+  const { iid, state, sha: head } = request;
+  if (!head) return undefined;
+  // A fast-forward makes no merge commit: the branch moves to the squashed commit, or to the head.
+  const commit = request.merge_commit_sha ?? request.squash_commit_sha ?? head;
+  const merge = { commit, by: request.merge_user.login, at: request.merged_at ?? request.updated_at };
+  return {
+    number: iid,
+    // It is locked while it is being merged.
+    state: state === 'opened' || state === 'locked' ? 'open' : state,
+    head,
+    headRef: `refs/merge-requests/${iid}/head`,
+    baseBranch: request.target_branch,
+    fork: request.source_project_id !== request.target_project_id,
+    author: request.author,
+    version: `${head} ${request.updated_at} ${request.user_notes_count ?? 0}`,
+    ...(state === 'merged' ? { merge } : {}),
+  };
+}

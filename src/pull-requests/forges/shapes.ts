@@ -1,0 +1,54 @@
+// What the three APIs have in common.
+import * as z from 'zod';
+import { UserError } from '../../support/errors.ts';
+import type { Api } from './client/api.ts';
+import { ignore, path } from './client/http.ts';
+import type { CommitStatus, Pull, User } from './forge.ts';
+
+export const sha = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
+export const time = z.string().transform(Date.parse).pipe(z.number());
+export const withId = z.object({ id: z.number() });
+
+/** Stands for an account that is gone. It never has write access. */
+export const ghost: User = { login: 'ghost', id: -1 };
+
+export const account = z.object({ login: z.string(), id: z.number() });
+export const accountOrGhost = account.nullish().transform((user) => user ?? ghost);
+
+export function ownerAndName(repository: string): { owner: string; repo: string } {
+  const [owner, name, ...rest] = repository.split('/');
+  if (!owner || !name || rest.length) throw new UserError(`The repository "${repository}" is not owner/name.`);
+  return { owner, repo: path`/repos/${owner}/${name}` };
+}
+
+/** A pull request that moves between pages while they are read is listed twice. */
+export const distinct = (pulls: Pull[]) => [...new Map(pulls.map((pull) => [pull.number, pull])).values()];
+
+export const byId = <T extends { id: number }>(items: T[]) => items.toSorted((a, b) => a.id - b.id);
+
+export const statusFields = {
+  id: z.number(),
+  description: z.string().nullish(),
+  target_url: z.string().nullish(),
+};
+
+type ListedStatus = z.infer<z.ZodObject<typeof statusFields>> & { context: string; state: string };
+
+export function newestStatuses(listed: ListedStatus[]): CommitStatus[] {
+  const newest = new Map(byId(listed).map((status) => [status.context, status]));
+  return [...newest.values()].map(({ context, state, description, target_url }) => ({
+    context,
+    state: state === 'success' ? state : /^(fail|error|cancel|warning)/.test(state) ? 'failure' : 'pending',
+    description: description ?? '',
+    ...(target_url ? { url: target_url } : {}),
+  }));
+}
+
+/** GitHub and Gitea keep a pull request's comments in the same place. */
+export async function writeIssueComment(api: Api, repo: string, pull: number, body: string, id?: number) {
+  const edited =
+    id === undefined
+      ? undefined
+      : await api.write('PATCH', repo + path`/issues/comments/${id}`, { body }, withId).catch(ignore(404));
+  return (edited ?? (await api.write('POST', repo + path`/issues/${pull}/comments`, { body }, withId))).id;
+}

@@ -1,0 +1,127 @@
+// What a pull request changes in an object's own manifest.
+import { posix } from 'node:path';
+import { formatFinding } from '../manifest/findings.ts';
+import { type Manifest, parseManifests } from '../manifest/parse.ts';
+import type { Terraform } from '../model/objects.ts';
+import type { TerraformSpec } from '../model/schema/terraform.ts';
+import type { SourceView } from '../source/tree.ts';
+import { UserError } from '../support/errors.ts';
+import { canonicalJson, isRecord } from '../support/json.ts';
+
+type Field = keyof TerraformSpec;
+type Vars = NonNullable<TerraformSpec['vars']>;
+
+/** They choose values and files, and never whose credentials are used, which Secret is read, or where state is. */
+const previewed: Field[] = ['values', 'path', 'tfVarsFiles', 'watchPaths', 'targets', 'destroy', 'imports'];
+
+/** They would change a plan, or what runs it. Any other field has no bearing on one. */
+const refused: Field[] = [
+  'sourceRef',
+  'varsFrom',
+  'readInputsFromSecrets',
+  'fileMappings',
+  'cliConfigSecretRef',
+  'backendConfig',
+  'backendConfigsFrom',
+  'cloud',
+  'workspace',
+  'serviceAccountName',
+  'runnerPodTemplate',
+  'engine',
+  'engineVersion',
+];
+
+export interface ChangedManifests {
+  base: Manifest[];
+  head: Manifest[];
+  /** What is wrong in the head's files, by object, or by file where that does not parse. */
+  errors: Map<string, string>;
+}
+
+export function changedManifests(paths: string[], base: SourceView, head: SourceView): ChangedManifests {
+  const parse = (view: SourceView) =>
+    paths
+      .filter((path) => /\.(ya?ml|json)$/i.test(path) && view.kind(path) === 'file')
+      .map((path) => parseManifests(path, view.read(path)));
+  const [before, after] = [parse(base), parse(head)];
+  const terraforms = (files: typeof before) =>
+    files.flatMap(({ manifests }) => manifests.filter(({ kind }) => kind === 'Terraform'));
+  const errors = after
+    .flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'error'))
+    .map((finding): [string, string] => [finding.object ?? finding.file, formatFinding(finding, String)]);
+  return { base: terraforms(before), head: terraforms(after), errors: new Map(errors) };
+}
+
+const specOf = (manifest: Manifest | undefined): TerraformSpec =>
+  manifest?.content?.kind === 'Terraform' ? manifest.content.spec : {};
+const same = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
+const folder = (path = '') => posix.join('/', path, '/');
+
+/** The object's spec with the change. Only what differs is taken, since overlays may set the rest. */
+export function changedSpec(object: Terraform, changed: ChangedManifests): { spec: TerraformSpec; ignored: string[] } {
+  const pair = pairFor(object, changed);
+  if (!pair) return { spec: object.spec, ignored: [] };
+  const [before, after] = pair;
+  const differs = (field: Field) => !same(before[field], after[field]);
+  const { vars, ignored } = changedVars(object.spec.vars ?? [], before.vars ?? [], after.vars ?? []);
+  const taken = Object.fromEntries(previewed.filter(differs).map((field) => [field, after[field]]));
+  return {
+    spec: { ...object.spec, ...taken, ...(differs('vars') ? { vars } : {}) },
+    ignored: [...refused.filter(differs).map((field) => `spec.${field}`), ...ignored],
+  };
+}
+
+function changedVars(live: Vars, before: Vars, after: Vars): { vars: Vars; ignored: string[] } {
+  const byName = (list: Vars) => new Map(list.map((entry) => [entry.name, entry]));
+  const [vars, old, fresh] = [byName(live), byName(before), byName(after)];
+  const ignored: string[] = [];
+  for (const name of new Set([...old.keys(), ...fresh.keys()])) {
+    const entry = fresh.get(name);
+    if (same(old.get(name), entry)) continue;
+    if (!entry) vars.delete(name);
+    else if (!entry.valueFrom || same(entry, vars.get(name))) vars.set(name, entry);
+    else ignored.push(`spec.vars[${name.slice(0, 60)}].valueFrom`);
+  }
+  return { vars: [...vars.values()], ignored: ignored.slice(0, 10) };
+}
+
+/** The object's manifest before and after. Files of other clusters may define objects of the same name. */
+function pairFor(
+  object: Terraform,
+  { base, head, errors }: ChangedManifests,
+): [TerraformSpec, TerraformSpec] | undefined {
+  const names = ({ name, document: { metadata } }: Manifest) =>
+    name === object.name && isRecord(metadata) && (metadata.namespace ?? object.namespace) === object.namespace;
+  const fits = (manifest: Manifest) => {
+    const {
+      path = object.spec.path,
+      sourceRef = object.spec.sourceRef,
+      workspace = object.spec.workspace,
+    } = specOf(manifest);
+    const sameModule = folder(path) === folder(object.spec.path) && sourceRef?.name === object.spec.sourceRef?.name;
+    return sameModule && workspace === object.spec.workspace;
+  };
+  const olds = base.filter(names);
+  const news = head.filter(names);
+  const broken = olds.filter(fits).find(({ file }) => errors.has(file));
+  if (broken) throw new UserError(errors.get(broken.file));
+
+  const earlier = ({ file }: Manifest) =>
+    olds.find((old) => old.file === file) ?? (olds.length === 1 ? olds[0] : undefined);
+  let pairs = news
+    .map((after) => ({ after, before: earlier(after) }))
+    .filter(({ before, after }) => fits(before ?? after) && !same(before?.document.spec, after.document.spec));
+  const agrees = (manifest?: Manifest) =>
+    (specOf(manifest).vars ?? []).every((entry) => object.spec.vars?.some((own) => same(own, entry)));
+  if (pairs.length > 1 && pairs.some(({ before }) => agrees(before)))
+    pairs = pairs.filter(({ before }) => agrees(before));
+  const [pair, other] = pairs;
+  if (!pair) return undefined;
+  if (other)
+    throw new UserError(`${pair.after.file} and ${other.after.file} both change an object named ${object.name}.`);
+  if (!pair.after.content) throw new UserError(errors.get(pair.after.id) ?? `${pair.after.file} is not valid.`);
+  // A new file is a patch, or the object's first manifest in this repository: what it leaves out stays.
+  return pair.before
+    ? [specOf(pair.before), specOf(pair.after)]
+    : [object.spec, { ...object.spec, ...specOf(pair.after) }];
+}

@@ -1,0 +1,48 @@
+// Where a Git URL's pull requests are.
+
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import { parseRemote } from '../../source/git/url.ts';
+import { httpUrl } from '../../source/http.ts';
+import { UserError } from '../../support/errors.ts';
+import type { ForgeSettings, Provider } from '../forges/forge.ts';
+
+export type Location = Pick<ForgeSettings, 'provider' | 'apiUrl' | 'repository'>;
+
+const hostWords: [RegExp, Provider][] = [
+  [/github|\.ghe\.com$/, 'github'],
+  [/gitlab/, 'gitlab'],
+  [/gitea|forgejo|^codeberg\.org$/, 'gitea'],
+];
+
+export function partsOf(gitUrl: string): { host: string; web: string; path: string } {
+  const { transport, url, root, origin } = parseRemote(gitUrl);
+  const host = transport === 'file' ? '' : new URL(origin).hostname;
+  const path = url
+    .slice(root.length)
+    .replace(/^\/+|(\.git)?\/*$/g, '')
+    .replace(/\/+$/, '');
+  return { host, web: transport === 'http' ? origin : `https://${host}`, path };
+}
+
+export function locate(gitUrl: string, { provider, apiUrl }: NonNullable<TerraformSpec['branchPlanner']>): Location {
+  const { host, web, path } = partsOf(gitUrl);
+  const api = httpUrl(apiUrl || (/^(ssh\.|www\.)?github\.com$/.test(host) ? 'https://api.github.com' : web));
+  if (!api) throw new UserError('spec.branchPlanner.apiUrl must be given, as an https:// or http:// URL.');
+  const chosen = provider ?? hostWords.find(([word]) => word.test(api.hostname))?.[1];
+  if (!chosen) throw new UserError(`spec.branchPlanner.provider is needed: ${api.hostname} could be any forge.`);
+
+  // A forge may be served below a path, which HTTP URLs of its repositories then start with.
+  const below = api.pathname.replace(/\/api\/v\d\/?$|\/$/, '').slice(1);
+  const own = below && path.startsWith(`${below}/`) ? path.slice(below.length + 1) : path;
+  const repository = chosen === 'gitlab' && host ? own : own.split('/').slice(-2).join('/');
+  return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository };
+}
+
+/** Whether a webhook's repository is the one at this URL. */
+export function isRepository(gitUrl: string, repository: string): boolean {
+  try {
+    return `/${partsOf(gitUrl).path}`.toLowerCase().endsWith(`/${repository.toLowerCase()}`);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,68 @@
+// Whether an object gets previews, and from where.
+
+import { idOf, isUpstreamPreview, keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { GitRepositorySpec } from '../../model/schema/sources.ts';
+import { sourceOf } from '../../model/spec.ts';
+import type { ReadData } from '../../reconcile/inputs/data-reader.ts';
+import { accessDenied } from '../../reconcile/inputs/inputs.ts';
+import type { Home } from '../../reconcile/ports.ts';
+import { UserError } from '../../support/errors.ts';
+import { defaultSecretName, lists, type PlannerConfig, textsIn } from './config.ts';
+import { type Location, locate, partsOf } from './location.ts';
+
+export interface Target extends Location {
+  source: ObjectName;
+  git: GitRepositorySpec;
+  secretName: ObjectName;
+  secret: Record<string, string>;
+}
+
+export const wantsPreviews = (object: Terraform, config: PlannerConfig | undefined): boolean =>
+  (object.spec.branchPlanner?.enabled ?? lists(config, object)) && !object.deletion && !isUpstreamPreview(object);
+
+export async function targetOf(
+  home: Home,
+  object: Terraform,
+  config: PlannerConfig | undefined,
+  read: ReadData,
+): Promise<Target | undefined> {
+  const { namespace, spec } = object;
+  const own = spec.branchPlanner ?? {};
+  const listed = lists(config, object);
+  if (!wantsPreviews(object, config)) return undefined;
+  const source = sourceOf(object);
+  if (source?.kind !== 'GitRepository') {
+    if (own.enabled) throw new UserError('spec.branchPlanner needs a GitRepository in spec.sourceRef.');
+    return undefined;
+  }
+  if (source.namespace !== namespace && !home.objects.mayCrossNamespaces(object))
+    throw accessDenied(idOf(source.kind, source));
+  const git = home.sources.gitSpec(source);
+  if (!git) return undefined;
+
+  const location = locate(git.url, own);
+  const shared = config && (listed || config.secret.namespace === namespace) ? config.secret : undefined;
+  const secretName = own.secretRef
+    ? { namespace, name: own.secretRef.name }
+    : (shared ?? { namespace, name: defaultSecretName });
+  if (secretName.namespace !== namespace) checkReach(git.url, location, config?.hosts);
+  const secret = await read('Secret', secretName);
+  if (!secret) throw new UserError(`The Secret ${keyOf(secretName)}, with the forge's token, does not exist.`);
+  return { ...location, source, git, secretName, secret: textsIn(secret) };
+}
+
+/** A tenant must not be able to have the operator's token sent to a server of its choice. */
+function checkReach(gitUrl: string, { apiUrl }: Location, hosts: string[] | undefined): void {
+  const [{ host }, api] = [partsOf(gitUrl), new URL(apiUrl).hostname];
+  if (hosts ? hosts.includes(api) || hosts.includes(api.replace(/^api\./, '')) : [host, `api.${host}`].includes(api))
+    return;
+  throw new UserError(
+    `The shared token is not sent to ${api}. List that under "hosts" in the ConfigMap, or set spec.branchPlanner.secretRef.`,
+  );
+}
+
+/** The branch that a source follows. One that follows tags or a commit gets previews of every pull request. */
+export function branchOf({ ref = {} }: GitRepositorySpec): string | undefined {
+  if (ref.name) return /^refs\/heads\/(.+)$/.exec(ref.name)?.[1];
+  return ref.semver || ref.tag ? undefined : ref.branch;
+}

@@ -1,0 +1,236 @@
+import { mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { tempDir, writeFiles } from '../../../test/support/files.ts';
+import { pointerTo } from '../../../test/support/git/lfs.ts';
+import { terraform } from '../../../test/support/worlds/manifests.ts';
+import { approveInFile } from '../../cli/commands/plans/approve-file.ts';
+import { hintsInText } from '../../module/paths/hints.ts';
+import { openContentStore } from '../../source/content-store.ts';
+import { hasOwnPatterns, isExcludedByDefault, omissions } from '../../source/flux/exclusions.ts';
+import { folderSnapshot } from '../../source/folder/folder.ts';
+import { storedSnapshot } from '../../source/snapshot.ts';
+import { withoutApprovals } from './counted.ts';
+import { createModuleFiles } from './module-files.ts';
+
+const value = (expr) => `locals {\n  x = ${expr}\n}\n`;
+const archive = (dir) => `data "archive_file" "a" {\n  source_dir = ${dir}\n}\n`;
+const provisioner = 'resource "terraform_data" "a" {\n  provisioner "local-exec" { command = "sh run.sh" }\n}\n';
+const program = 'data "external" "a" {\n  program = ["sh", "run.sh"]\n}\n';
+
+/** Finds the files of the module `m`. A file is its text, or an entry's fields with a `text`. */
+function finder() {
+  const store = openContentStore(tempDir());
+  const { find, changedBetween } = createModuleFiles(store);
+  async function inSnapshot(snapshot, texts = []) {
+    const found = await find(snapshot, 'm', { texts, varFiles: [], watched: [] });
+    const job = { ...found, ...found.widen?.() };
+    return { ...job, paths: [...store.readTree(job.tree).keys()] };
+  }
+  function snapshotOf(files) {
+    const entries = Object.entries(files).map(([path, file]) => {
+      const { text = '', ...fields } = typeof file === 'string' ? { text: file } : file;
+      const incidental = isExcludedByDefault(path) || undefined;
+      return [path, { kind: 'file', hash: store.put(Buffer.from(text)), incidental, ...fields }];
+    });
+    return storedSnapshot(store, 'main', store.putTree(new Map(entries)));
+  }
+  return {
+    changedBetween,
+    snapshotOf,
+    fetched: (code, files = {}, { texts, omissions } = {}) =>
+      inSnapshot({ ...snapshotOf({ 'm/main.tf': code, ...files }), omissions }, texts),
+    local: (root) => inSnapshot(folderSnapshot(root, { store, skip: '', onFolder() {} })),
+  };
+}
+
+describe('a manifest, an image or a CI file is an input where the module points at it', () => {
+  const manifest = 'apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n';
+  const folderLink = { 'm/link': { kind: 'symlink', text: '../far' } };
+  test.each([
+    [true, 'm/repo.yaml', value('file("${path.module}/repo.yaml")')],
+    [true, 'm/repo.yaml', value('templatefile("repo.yaml", {})')],
+    [true, 'm/repo.yaml', value('file("${path.module}/${var.name}.yaml")')],
+    [true, 'm/repo.yaml', value('fileset(path.module, "*.{yml,yaml}")')],
+    [true, 'm/k8s/repo.yaml', value('fileset("${path.module}/k8s", "**")')],
+    [true, 'm/k8s/repo.yaml', archive('"k8s"')],
+    [true, 'm/repo.yaml', 'data "local_file" "a" { filename = "repo.yaml" }'],
+    [true, 'm/repo.yaml', value('file(var.path)'), {}, ['{"path":"./repo.yaml"}']],
+    [true, 'm/repo.yaml', value('file(var.path)'), { 'm/a.auto.tfvars': 'path = "repo.yaml"' }],
+    [true, 'far/repo.yaml', value('file("${local.dir}/repo.yaml")')],
+    [true, 'far/repo.yaml', program, { 'm/run.sh': 'cat ../far/repo.yaml' }],
+    [true, 'far/repo.yaml', value('fileset("link", "*")'), folderLink],
+    [
+      true,
+      'm/lib/repo.yaml',
+      'module "a" { source = "./lib" }',
+      { 'm/lib/a.tf': value('file("${path.module}/repo.yaml")') },
+    ],
+    [true, 'm/lambda.zip', 'resource "aws_lambda_function" "a" { filename = "lambda.zip" }'],
+    [true, 'm/src/.gitignore', archive('"${path.module}/src"')],
+    [true, 'm/src/icon.png', archive('local.settings.folder')],
+    [true, 'far/icon.png', program],
+    [false, 'm/repo.yaml', value('"*"')],
+    [false, 'm/repo.yaml', value('split(".", "app-${var.name}")')],
+    [false, 'm/repo.yaml', value('fileset(path.module, "*.json")')],
+    [false, 'm/repo.yaml', value('file("${path.module}/data/${var.name}")')],
+    [false, 'm/repo.yaml', provisioner.replace('command', 'working_dir = path.module\ncommand')],
+    [false, 'm/lib/repo.yaml', 'module "a" { source = "./lib" }'],
+    [false, 'far/repo.yaml', value('fileset(var.dir, "*.yaml")')],
+    [true, 'far/icon.png', value('filemd5(local.settings.icon)'), { 'm/settings.yaml': 'icon: ../far/icon.png' }],
+    [false, 'far/icon.png', value('filemd5(local.settings.icon)')],
+    [false, 'm/diagram.png', value('1')],
+    [false, 'm/.gitignore', value('file("${path.module}/a.txt")')],
+    [false, '.github/workflows/ci.yml', program],
+  ])('%s: %s with %s', async (counts, path, code, files = {}, texts = []) => {
+    const { fetched, changedBetween } = finder();
+    const [before, after] = await Promise.all(
+      ['# one', '# two'].map((text) => fetched(code, { ...files, [path]: manifest + text }, { texts })),
+    );
+    expect(after.paths).toContain(path);
+    expect(after.files !== before.files).toBe(counts);
+    expect(changedBetween(before.tree, after.tree, after.module.footprint)).toEqual(counts ? [path] : []);
+    if (!counts) expect(after.files).toBe((await fetched(code, files, { texts })).files);
+  });
+
+  test('the hints of any text are parts of it', () => {
+    fc.assert(
+      fc.property(fc.string({ unit: fc.constantFrom(...'a./*{},"[ \0\uE002') }), (text) => {
+        const parts = hintsInText(text).flatMap(({ path = '', ending }) => [path, ending]);
+        expect(parts.filter((part) => !text.includes(part))).toEqual([]);
+      }),
+    );
+  });
+});
+
+describe('an approval', () => {
+  const object = terraform('app');
+  test.each([
+    ['YAML', stringify(object)],
+    ['YAML with CRLF and a comment', stringify(object).replace('spec:', 'spec: # ours').replaceAll('\n', '\r\n')],
+    ['flow YAML', stringify(object, { collectionStyle: 'flow', lineWidth: 0 })],
+    ['JSON', JSON.stringify(object)],
+    ['indented JSON', JSON.stringify(object, null, 2)],
+  ])('in %s changes no input, even of a module that reads it', async (_, text) => {
+    const { fetched } = finder();
+    const file = join(tempDir(), 'app.yaml');
+    writeFileSync(file, text);
+    const digest = async () =>
+      (await fetched(archive('path.module'), { 'm/app.yaml': readFileSync(file, 'utf8') })).files;
+    const before = await digest();
+    for (const id of ['plan-main-1234', 'plan-main-5678']) {
+      approveInFile(file, { namespace: 'default', name: 'app' }, id);
+      expect(await digest()).toBe(before);
+    }
+    writeFileSync(file, text.replace('1h', '2h'));
+    expect(await digest()).not.toBe(before);
+  });
+
+  test('is left out wherever it stands among the fields', () => {
+    const forms = [stringify, JSON.stringify, (it) => JSON.stringify(it, null, 2), (it) => stringify(it).trim()];
+    const fields = Object.entries(object.spec);
+    fc.assert(
+      fc.property(fc.nat(fields.length), fc.stringMatching(/^[\w.-]{0,20}$/), (at, id) => {
+        const spec = Object.fromEntries(fields.toSpliced(at, 0, ['approvePlan', id]));
+        for (const form of forms) expect(withoutApprovals(form({ ...object, spec }))).toBe(form(object));
+      }),
+    );
+  });
+});
+
+describe('a Git LFS pointer', () => {
+  const pointer = pointerTo('content');
+  test.each([
+    ['m/app.bin', value('1')],
+    ['far/app.bin', value('filebase64("../far/app.bin")')],
+    ['far/app.bin', value('file(var.path)')],
+    ['far/app.bin', provisioner],
+  ])('at %s stops %s', async (path, code) => {
+    await expect(finder().fetched(code, { [path]: pointer })).rejects.toThrow(`${path} is a Git LFS pointer`);
+  });
+
+  test('elsewhere stops nothing, and reaches no runner', async () => {
+    const files = { 'far/app.bin': pointer, 'far/big.zip': { withheld: 'was not fetched.' } };
+    expect((await finder().fetched(value('1'), files)).paths).toEqual(['m/main.tf']);
+  });
+
+  test('in a local folder is refused with its cure', async () => {
+    const root = tempDir();
+    writeFiles(root, { 'm/main.tf': '', 'm/app.bin': pointer });
+    await expect(finder().local(root)).rejects.toThrow(/^m\/app.bin is a Git LFS pointer.* git lfs pull/);
+  });
+});
+
+test('much media goes only to the modules that may read it', async () => {
+  const { fetched } = finder();
+  const files = { 'm/own.png': { bulk: 1 }, 'far/film.wmv': { bulk: 2 ** 25 } };
+  expect((await fetched(value('1'), files)).paths).toEqual(['m/main.tf', 'm/own.png']);
+  expect((await fetched(provisioner, files)).paths).toContain('far/film.wmv');
+});
+
+describe('warnings', () => {
+  test.each([
+    [value('fileset("www", "**")'), /^m\/main.tf:2 takes the files of a folder.*default exclusions.*spec.ignore/],
+    [value('fileset(var.dir, "*.{css,png}")'), /takes the files/],
+    [archive('"src"'), /takes the files/],
+    [value('fileexists("logo.png")'), /looks for m\/logo.png/],
+    [value('fileset("policies", "*.json")'), /^$/],
+    ['resource "helm_release" "a" { chart = "nginx" }', /^$/],
+  ])("over Flux's defaults, for %s", async (code, expected) => {
+    const { fetched } = finder();
+    expect((await fetched(code, {}, { omissions: omissions.defaults })).warnings?.join() ?? '').toMatch(expected);
+    expect((await fetched(code, {}, { omissions: omissions.ownPatterns })).warnings).toBeUndefined();
+  });
+
+  test("Flux's defaults are off with any pattern, but not with a comment", () => {
+    const viewWith = (text) => finder().snapshotOf({ 'a/b/.sourceignore': text }).view;
+    expect(hasOwnPatterns(viewWith('# none\r\n'), '\n')).toBe(false);
+    expect(hasOwnPatterns(viewWith('*.md'))).toBe(true);
+    expect(hasOwnPatterns(viewWith(''), '.git/')).toBe(true);
+  });
+
+  test.each([
+    [value('fileset("../../www", "*")'), {}, /main.tf:2 reads a path outside the source/],
+    [archive('path.module'), {}, /own folder, to which nigari adds/],
+    ['', { 'm/theme': { kind: 'folder', withheld: 'is a submodule' } }, /^m\/theme is a submodule/],
+  ])('for %s with %j', async (code, files, expected) => {
+    expect((await finder().fetched(code, files)).warnings).toEqual([expect.stringMatching(expected)]);
+  });
+});
+
+describe('a local folder', () => {
+  test.each([
+    [true, provisioner, ''],
+    [true, 'module "a" { source = "org/name/aws" }', ''],
+    [true, value('1'), 'dependency: file://../lib'],
+    [false, value('1'), ''],
+  ])('gives the files around the module (%s) to %s %s, and they are no inputs', async (gives, code, data) => {
+    const [root, { local }] = [tempDir(), finder()];
+    writeFiles(root, { 'm/main.tf': code, 'm/data.yaml': data, 'lib/a.sh': '1' });
+    const before = await local(root);
+    expect(before.paths.includes('lib/a.sh')).toBe(gives);
+    writeFiles(root, { 'lib/a.sh': '22' });
+    expect((await local(root)).files).toBe(before.files);
+  });
+
+  test('reads ignore files as a fetched source and Git do', async () => {
+    const root = tempDir();
+    const rules = { '.sourceignore': '/*\n!/m\n!/lib/\n*.md', '.gitignore': '*.log', 'lib/.gitignore': '!kept.log' };
+    writeFiles(root, { ...rules, 'm/main.tf': provisioner, 'm/own.log': '', 'm/a.md': '', 'far/a': '' });
+    writeFiles(root, { 'lib/kept.log': '', 'lib/other.log': '' });
+    mkdirSync(join(root, 'lib/empty'));
+    const paths = ['lib/.gitignore', 'lib/empty', 'lib/kept.log', 'm/main.tf', 'm/own.log'];
+    expect((await finder().local(root)).paths).toEqual(paths);
+  });
+
+  test('warns if the files around the module are past a limit', async () => {
+    const root = tempDir();
+    writeFiles(root, { 'm/main.tf': provisioner, 'disk.img': '' });
+    truncateSync(join(root, 'disk.img'), 2 ** 29);
+    expect((await finder().local(root)).warnings).toEqual([
+      expect.stringMatching(/disk.img is larger .* \.sourceignore/),
+    ]);
+  });
+});

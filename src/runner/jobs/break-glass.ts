@@ -1,0 +1,27 @@
+// Holds a job so that a person can work in its folder.
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { type BreakGlassSession, breakGlassLine } from '../../model/job.ts';
+import type { Context } from '../context.ts';
+import { isCode, writtenSince } from '../workspace/workdir.ts';
+
+const longestSessionMs = 3_600_000;
+
+export async function holdForPerson({ host, session, workdir }: Context): Promise<void> {
+  const marker = join(host.privateDir, 'break-glass');
+  writeFileSync(marker, '');
+  const [startedAt, deadline] = [statSync(marker).ctimeMs, Date.now() + longestSessionMs];
+  const place: BreakGlassSession = { host: hostname(), pod: Boolean(host.isPod), folder: session.cwd, marker };
+  host.log(breakGlassLine + JSON.stringify(place));
+  try {
+    while (existsSync(marker) && Date.now() < deadline) await setTimeout(100, undefined, { signal: session.signal });
+  } finally {
+    rmSync(marker, { force: true });
+    // Code that was written by hand is not part of what the plan's ID stands for.
+    for (const path of writtenSince(workdir, startedAt).filter(isCode)) {
+      if (!path.includes('.terraform/')) rmSync(join(workdir.root, path));
+    }
+  }
+}

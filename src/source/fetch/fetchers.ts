@@ -1,0 +1,181 @@
+// Keeps each source fetched once for all the objects that use it.
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { DataObject } from '../../model/objects.ts';
+import type { SourceDefinition } from '../../model/schema/sources.ts';
+import { waitMs } from '../../model/spec.ts';
+import { messageOf } from '../../support/errors.ts';
+import { sha256 } from '../../support/hash.ts';
+import { canonicalJson } from '../../support/json.ts';
+import { timerDelay } from '../../support/time.ts';
+import type { ContentStore } from '../content-store.ts';
+import { type Snapshot, type SourceState, storedSnapshot } from '../snapshot.ts';
+import { fetchSource } from './fetch.ts';
+import type { ArtifactDefinition } from './options.ts';
+
+type Definition = SourceDefinition | (ArtifactDefinition & { spec: Schedule });
+
+type Schedule = Pick<SourceDefinition['spec'], 'interval' | 'timeout' | 'suspend' | 'secretRef'>;
+
+/** The outcome of a source's last fetch. */
+export interface FetchRecord {
+  /** A hash of the fields that choose what is fetched. */
+  target: string;
+  startedAt: number;
+  artifact?: { revision: string; digest: string };
+  error?: string;
+}
+
+export interface FetcherOptions {
+  store: ContentStore;
+  cacheDir: string;
+  /** Whether sources may use this machine's files and credentials. */
+  trustHost: boolean;
+  /** `poll` fetches again at each source's interval; `never` makes do with what was fetched before. */
+  fetch: 'poll' | 'once' | 'never';
+  records: { get(id: string): FetchRecord | undefined; set(id: string, record: FetchRecord): void };
+  onChange(id: string): void;
+}
+
+interface Tracked {
+  definition: Definition;
+  secret?: DataObject;
+  settings: string;
+  /** The requests that have already caused a fetch. */
+  tokens: Set<string>;
+  /** Objects wait for the first fetch and for one that was asked for, but not for a routine one. */
+  awaited: boolean;
+  fetching: boolean;
+  again: boolean;
+  /** Whether any object has looked at it since the last change. A source that nobody uses is dropped. */
+  used: boolean;
+  timer?: NodeJS.Timeout;
+  snapshot?: Snapshot;
+}
+
+interface Asking {
+  secret?: DataObject;
+  tokens?: string[];
+  onRead(id: string): void;
+}
+
+/** A fetch that finds nothing new concerns only the objects that have waited for it. */
+const endOfFetch = (id: string) => `fetch of ${id}`;
+
+const retryMs = 15_000;
+const parallelFetches = 4;
+
+function targetOf({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: Definition): string {
+  return sha256(canonicalJson([kind, chosen]));
+}
+
+export function createFetchers(options: FetcherOptions) {
+  const { store, records } = options;
+  const tracked = new Map<string, Tracked>();
+  const stopping = new AbortController();
+  const limit = pLimit(parallelFetches);
+
+  /** A source's current state. A token that is new causes a fetch, which the caller is told to wait for. */
+  function resolve(id: string, definition: Definition, { secret, tokens = [], onRead }: Asking): SourceState {
+    const settings = sha256(canonicalJson([definition, secret?.data]));
+    const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, again: false };
+    const source = tracked.get(id) ?? { ...blank, definition, used: true };
+    tracked.set(id, source);
+
+    const saved = records.get(id);
+    const record = saved?.target === targetOf(definition) ? saved : undefined;
+    const snapshot = record?.artifact && snapshotOf(source, record.artifact);
+    const lost = !record?.error && !snapshot && !source.fetching;
+    const wanted = source.settings !== settings || tokens.some((token) => !source.tokens.has(token));
+    Object.assign(source, { definition, secret, settings, used: true });
+    source.tokens = new Set([...source.tokens, ...tokens].slice(-10_000));
+    if (options.fetch !== 'never' && (lost || (wanted && !(definition.spec.suspend && snapshot)))) {
+      source.awaited = true;
+      refresh(id);
+    }
+
+    const refreshing = source.awaited;
+    if (refreshing) onRead(endOfFetch(id));
+    if (record?.error) return { state: 'failed', message: `${id}: ${record.error}`, refreshing };
+    return snapshot ? { state: 'ready', snapshot, refreshing } : { state: 'fetching' };
+  }
+
+  function snapshotOf(source: Tracked, { revision, digest }: NonNullable<FetchRecord['artifact']>) {
+    const pinned = source.snapshot?.pinned;
+    if (pinned?.digest !== digest || pinned.revision !== revision) {
+      source.snapshot = store.has(digest) ? storedSnapshot(store, revision, digest) : undefined;
+    }
+    return source.snapshot;
+  }
+
+  function refresh(id: string): void {
+    const source = tracked.get(id);
+    if (!source || stopping.signal.aborted) return;
+    clearTimeout(source.timer);
+    // A fetch that is under way may have read the remote before the reason for this one arose.
+    if (source.fetching) source.again = true;
+    else void fetchUntilCurrent(id, source);
+  }
+
+  async function fetchUntilCurrent(id: string, source: Tracked): Promise<void> {
+    source.fetching = true;
+    const before = records.get(id);
+    let record: FetchRecord;
+    do {
+      source.again = false;
+      record = await limit(() => fetchOnce(id, source));
+      if (stopping.signal.aborted) return;
+    } while (source.again);
+
+    const changed = canonicalJson({ ...before, startedAt: 0 }) !== canonicalJson({ ...record, startedAt: 0 });
+    // Another process may have fetched meanwhile. The one that began last has the newer revision.
+    const latest = records.get(id);
+    const overtaken = latest && latest.startedAt !== before?.startedAt && latest.startedAt > record.startedAt;
+    if (changed && !overtaken) records.set(id, record);
+    const awaited = source.awaited;
+    Object.assign(source, { fetching: false, awaited: false, used: source.used && !changed });
+    if (changed) options.onChange(id);
+    if (awaited) options.onChange(endOfFetch(id));
+    if (options.fetch === 'poll' && !source.definition.spec.suspend) schedule(id, source, Boolean(record.error));
+  }
+
+  function schedule(id: string, source: Tracked, failed: boolean): void {
+    const interval = waitMs(source.definition.spec.interval, 60_000);
+    const poll = () => {
+      if (source.definition.spec.suspend) return;
+      if (source.used) return refresh(id);
+      tracked.delete(id);
+      options.onChange(id);
+    };
+    source.timer = setTimeout(poll, timerDelay(failed ? Math.min(interval, retryMs) : interval));
+  }
+
+  async function fetchOnce(id: string, { definition, secret }: Tracked): Promise<FetchRecord> {
+    const base = { target: targetOf(definition), startedAt: Date.now() };
+    try {
+      const entries = Object.entries(secret?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
+      const { revision, tree } = await fetchSource(definition, {
+        secret: secret && Object.fromEntries(entries),
+        trustHost: options.trustHost,
+        cacheDir: join(options.cacheDir, sha256(id).slice(0, 32)),
+        store,
+        signal: stopping.signal,
+      });
+      return { ...base, artifact: { revision, digest: store.putTree(tree) } };
+    } catch (error) {
+      return { ...base, error: messageOf(error) };
+    }
+  }
+
+  function stop(): void {
+    stopping.abort();
+    for (const { timer } of tracked.values()) clearTimeout(timer);
+  }
+
+  /** For a source that is known to have changed. */
+  function poke(id: string): void {
+    if (!tracked.get(id)?.definition.spec.suspend) refresh(id);
+  }
+
+  return { resolve, poke, stop };
+}

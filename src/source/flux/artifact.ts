@@ -1,0 +1,29 @@
+import { UserError } from '../../support/errors.ts';
+import { archiveLimits, readArchive } from '../archive/archive.ts';
+import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
+import { rememberedTree } from '../fetch/memory.ts';
+import type { ArtifactDefinition, FetchOptions } from '../fetch/options.ts';
+import { get, httpUrl, readBody, shownUrl } from '../http.ts';
+import type { Fetched } from '../tree.ts';
+
+/** Fetches what source-controller has made of a source. It has already left out the ignored files. */
+export async function fetchArtifact(spec: ArtifactDefinition['spec'], options: FetchOptions): Promise<Fetched> {
+  const { digest, revision } = spec;
+  const { store, signal } = options;
+  algorithmOf(digest, "The artifact's digest", 'Run source-controller with --artifact-digest-algo=sha256.');
+  const url = httpUrl(spec.url);
+  if (!url) throw new UserError("The artifact's URL is not an HTTP URL. Check status.artifact of the source.");
+
+  const tree = await rememberedTree(options, ['Artifact', url.href, digest], async () => {
+    const reply = await get(url, { signal });
+    if (reply.status !== 200) {
+      reply.message.destroy();
+      const fix = 'source-controller makes its artifacts again after a restart. If this persists, read its log.';
+      throw new UserError(`${shownUrl(url)} answered with HTTP ${reply.status}. ${fix}`);
+    }
+    const archive = await readBody(reply, archiveLimits.downloadBytes);
+    verifyDigest(archive, digest, shownUrl(url));
+    return readArchive(archive, store, signal);
+  });
+  return { revision, tree };
+}

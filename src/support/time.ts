@@ -1,0 +1,26 @@
+const unitMs: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+export const durationPattern = new RegExp(`^(0|([0-9]+(\\.[0-9]+)?(${Object.keys(unitMs).join('|')}))+)$`);
+
+/** Milliseconds in a Go duration such as `1h30m`, or undefined if the text is not one. */
+export function parseDuration(text: string | undefined): number | undefined {
+  if (text === undefined || !durationPattern.test(text)) return undefined;
+  const terms = [...text.matchAll(/([0-9.]+)([^0-9]+)/g)];
+  return terms.reduce((sum, [, amount, unit]) => sum + Number(amount) * (unitMs[unit ?? ''] ?? 0), 0);
+}
+
+/** A short form for people: `350ms`, `4.2s`, `12m`, `3h`, `9d`. */
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  if (ms < 120_000) return `${Math.round(ms / 1000)}s`;
+  if (ms < 7_200_000) return `${Math.round(ms / 60_000)}m`;
+  if (ms < 172_800_000) return `${Math.round(ms / 3_600_000)}h`;
+  return `${Math.round(ms / 86_400_000)}d`;
+}
+
+/** The longest delay that a timer takes; a longer one would fire at once. */
+export const timerDelay = (ms: number): number => Math.min(Math.max(ms, 0), 2 ** 31 - 1);
+
+/** Kubernetes keeps times to the second. */
+export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');

@@ -1,0 +1,28 @@
+// What the tests of the forges' adapters share.
+import { createServer } from 'node:http';
+import { expect } from 'vitest';
+import { openForge } from '../../src/pull-requests/forges/index.ts';
+import { tempDir } from '../support/files.ts';
+import { gitIn } from '../support/forges/driver.ts';
+import { startGitHub } from '../support/forges/github.ts';
+import { startGitLab } from '../support/forges/gitlab.ts';
+import { listen } from '../support/git/servers.ts';
+
+export const pageSize = 2;
+export const standIns = { github: () => startGitHub({ pageSize }), gitlab: () => startGitLab({ pageSize }) };
+export const minute = 60_000;
+
+export const connect = (driver, settings = {}) =>
+  openForge({ ...driver, secret: { token: `${driver.token}\n` }, signal: new AbortController().signal, ...settings });
+export const serve = async (handler) => `http://127.0.0.1:${await listen(createServer(handler))}`;
+export const failureOf = (promise) =>
+  promise.then(
+    () => expect.unreachable(),
+    (error) => error,
+  );
+
+export async function remoteTip(driver, forge, ref) {
+  const { username, password } = await forge.gitLogin();
+  const header = `http.extraHeader=Authorization: Basic ${btoa(`${username}:${password}`)}`;
+  return (await gitIn(tempDir())('-c', header, 'ls-remote', driver.cloneUrl, ref)).slice(0, 40);
+}

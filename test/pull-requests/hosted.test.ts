@@ -1,0 +1,36 @@
+// The flow on the stand-ins for GitHub and GitLab.
+import { expect, test } from 'vitest';
+import { startGitHub } from '../support/forges/github.ts';
+import { startGitLab } from '../support/forges/gitlab.ts';
+import { addressOf, reviewing } from '../support/forges/previews.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { greeting, secret } from '../support/worlds/manifests.ts';
+
+test.each([
+  ['GitHub, as an App', startGitHub, (forge) => forge.appSecret()],
+  ['GitLab', startGitLab, (forge) => ({ token: forge.token })],
+])('%s: a preview, a rate limit, and approval by merging', async (_name, start, keysOf) => {
+  const [world, forge] = [embeddedWorld(), await start()];
+  const { object, shows, states } = await reviewing(world, forge);
+  await forge.push('main', {
+    'app/main.tf': '# Nothing yet\n',
+    'scoped/main.tf': 'module "app" {\n  source = "../app"\n}\n',
+  });
+  const scoped = object('scoped');
+  scoped.spec.branchPlanner = { ...scoped.spec.branchPlanner, enablePathScope: true };
+  await world.declare(secret('forge', await keysOf(forge)), object('app', { approvePlan: 'merged' }), scoped);
+  world.env.NIGARI_WEBHOOK_SECRET = 'shared';
+  await forge.addWebhook(`${await addressOf(await world.up('--listen', '127.0.0.1:0'))}/webhooks`, 'shared');
+  await world.until('app', 'TerraformPlannedNoChanges');
+
+  const head = await forge.push('change', { 'app/main.tf': greeting() });
+  forge.rateLimit(1);
+  const pull = await forge.open('change');
+  await shows(pull, '1 to add');
+  await states(head, { app: 'success', all: 'success' });
+  expect(world.printed()).toContain('rate limit');
+
+  await forge.merge(pull, 'squash');
+  await shows(pull, 'applied `plan-main-');
+  expect(await world.outputs('app')).toEqual({ greeting: 'Hello, World!' });
+});

@@ -1,1 +1,0 @@
-export type * from '../../src/server/api/schemas.ts';
