@@ -16,7 +16,7 @@ import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetchRecord } from '../source/fetch/fetchers.ts';
 import { hasOwnPatterns, omissions } from '../source/flux/exclusions.ts';
-import type { Snapshot, SourceState } from '../source/snapshot.ts';
+import type { Omissions, Snapshot, SourceState } from '../source/snapshot.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson } from '../support/json.ts';
 import { timestamp } from '../support/time.ts';
@@ -52,7 +52,7 @@ async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
 }
 
 /** Flux has no exclusions of its own for a bucket, and hands a copied layer on untouched. */
-function omissionsOf(kind: SourceKind, spec: unknown, { view }: Snapshot): string | undefined {
+function omissionsOf(kind: SourceKind, spec: unknown, { view }: Snapshot): Omissions | undefined {
   const { ignore, layerSelector } = (spec ?? {}) as Partial<OciRepositorySpec>;
   if (kind === 'Bucket' || layerSelector?.operation === 'copy') return undefined;
   return hasOwnPatterns(view, ignore) ? omissions.ownPatterns : omissions.defaults;

@@ -32,6 +32,7 @@ export type Backend =
 // Upstream's names: they set the order in which the engine reads these files among the module's own.
 export const variablesFile = 'generated.auto.tfvars.json';
 export const backendFile = 'backend_override.tf';
+export const lockFile = '.terraform.lock.hcl';
 
 /** Everything that the engine is given. It holds secrets. */
 export interface JobInputs {
@@ -66,9 +67,16 @@ export interface JobInputs {
   refusal?: string;
   /** Which files the source leaves out, and how to get them back. It is added to an error about a missing file. */
   omissions?: string;
+  /** The source lacks what Flux excludes by default, such as images and archives. */
+  defaultExclusions?: boolean;
   /** Values to keep out of all that people read. */
   secrets: string[];
 }
+
+export const mappedFiles = ({ files = [] }: JobInputs, location: 'home' | 'workspace') =>
+  files
+    .filter((file) => file.location === location)
+    .map(({ path, content }) => ({ path, content: Buffer.from(content, 'base64') }));
 
 /** How the engine is run. None of this changes what a plan does. */
 export interface JobOptions {
@@ -160,6 +168,8 @@ export interface StateJob extends JobBase {
 }
 
 export type Job = PlanJob | ApplyJob | StateJob;
+
+export const isPreview = (job: Job): boolean => job.kind === 'plan' && Boolean(job.preview);
 
 /** One output. Value and type are JSON text. */
 export interface Output {

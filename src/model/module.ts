@@ -24,3 +24,7 @@ export interface ModuleFacts {
   /** A hash that changes whenever `init` has to run again. */
   initKey: string;
 }
+
+export const isCode = (path: string) => /\.(tf|tofu|tfvars)(\.json)?$/.test(path);
+
+export const isState = (path: string) => /\.tfstate(\.|$)/.test(path);

@@ -45,7 +45,7 @@ export async function inspectModule(
   const modules = walkModules(parser, trail, dir);
   const files = modules.get(dir) ?? [];
   if (files.length === 0) {
-    throw new UserError(`The path "${path}" holds no .tf, .tofu, .tf.json or .tofu.json files. ${pathAdvice}`);
+    throw new ModuleNotFound(`The path "${path}" holds no .tf, .tofu, .tf.json or .tofu.json files. ${pathAdvice}`);
   }
   const valueFileHashes = valueFiles(view, dir).map((file) => {
     const format = file.path.endsWith('.json') ? 'values-json' : 'values';
@@ -71,13 +71,17 @@ export async function inspectModule(
   };
 }
 
+/** The source has no code at the module's path. */
+export class ModuleNotFound extends UserError {}
+
 const pathAdvice = "Set spec.path to the root module's folder inside the source.";
 
 function rootFolder(trail: Trail, path: string): string {
   const refuse = (fault: string) => new UserError(`The path "${path}" ${fault}. ${pathAdvice}`);
   const target = follow(trail, posix.join('.', path));
   if (target.ends !== 'inside') throw refuse('leaves the source');
-  if (target.kind === undefined) throw refuse('does not exist in the source');
+  if (target.kind === undefined)
+    throw new ModuleNotFound(`The path "${path}" does not exist in the source. ${pathAdvice}`);
   if (target.kind === 'file') throw refuse('is a file, not a folder');
   return target.path;
 }

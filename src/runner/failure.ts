@@ -1,11 +1,14 @@
 // Turns what went wrong in a job into a reason and a message.
 import { EngineError, formatDiagnostics, type Lock } from '../engine/formats/diagnostics.ts';
-import { needEdit } from '../engine/formats/faults.ts';
+import { hasUnreadableState, lacksFile, needEdit, wantsMigration } from '../engine/formats/faults.ts';
+import { isPreview, type Outcome } from '../model/job.ts';
 import { Failure, type Problem, type Reason } from '../model/problem.ts';
-import { messageOf } from '../support/errors.ts';
+import type { BlobRef } from '../model/records/blobs.ts';
+import { messageOf, namingFolder } from '../support/errors.ts';
 import { formatDuration, timestamp } from '../support/time.ts';
-import type { Context } from './context.ts';
 import { holderOf } from './recovery/locks.ts';
+import { unsavedState } from './recovery/unsaved-state.ts';
+import type { Services } from './services.ts';
 
 const reasons: Record<EngineError['command'], Reason> = {
   init: 'TFExecInitFailed',
@@ -16,37 +19,60 @@ const reasons: Record<EngineError['command'], Reason> = {
   state: 'TFExecOutputFailed',
 };
 
-/** How the engines, their providers and a shell say that a file is not there. */
-const missingFile =
-  /no such file|no file exists|could not archive missing|Unreadable module directory|cannot open|can't open|\bsh: .*not found|(file|directory|path)\b.{0,200}\b(does not exist|not found)/i;
+/** An error after which infrastructure may have changed. */
+export class FailedPartway extends Error {
+  constructor(cause: unknown) {
+    super('The apply failed after it had begun.', { cause });
+  }
+}
 
-export function problemOf(error: unknown, context: Context): Problem & { lockId?: string; lasting?: boolean } {
-  const { job, session, redact } = context;
+export function failedOutcome(services: Services, thrown: unknown): Outcome {
+  const { job, host, output } = services;
+  const began = thrown instanceof FailedPartway;
+  let problem = problemOf(services, namingFolder(began ? thrown.cause : thrown, host.workDir));
+  const unsaved = job.kind !== 'state' && !isPreview(job) && unsavedState(services);
+  if (unsaved && problem.reason !== 'LockHeld') problem = stateNotSaved(unsaved, problem);
+  const message = output.redact(problem.message);
+  host.log(`Error: ${message}`);
+  // What a failed apply left undone has to be planned again, even if the error is in the code.
+  return { type: 'failed', ...problem, message, began, lasting: began ? undefined : problem.lasting };
+}
+
+function stateNotSaved({ at }: BlobRef, cause: Problem): Problem {
+  const kept = `nigari keeps that state${at ? ` in the Secret ${at.join(', ')}` : ''}`;
+  const next = cause.reason === 'StateNotSaved' ? '' : ', and pushes it once the backend is back';
+  return { reason: 'StateNotSaved', message: `An apply could not save state. ${kept}${next}.\n${cause.message}` };
+}
+
+export function problemOf(services: Services, error: unknown): Problem & { lockId?: string; lasting?: boolean } {
+  const { job, signal, locks } = services;
   if (error instanceof Failure) return { reason: error.reason, message: error.message };
-  if (session.signal.aborted) {
-    const { reason: why } = session.signal;
+  if (signal.aborted) {
+    const { reason: why } = signal;
     if (why instanceof Failure) return { reason: why.reason, message: why.message };
     return { reason: 'RunnerLost', message: `The ${job.kind} was interrupted.` };
   }
   if (!(error instanceof EngineError)) return { reason: 'ReconciliationFailed', message: messageOf(error) };
-  if (error.lock) return lockProblem(holderOf(context, error.lock), job.object.name);
+  return error.lock ? lockProblem(holderOf(locks, error.lock), job.object.name) : engineProblem(services, error);
+}
 
-  // Redacted before it is shortened, so that the cut leaves no part of a secret.
-  const diagnostics = error.diagnostics.map((entry) => ({ ...entry, detail: redact(entry.detail) }));
-  const message = formatDiagnostics(diagnostics, job.inputs.dir);
-  if (error.command === 'init' && error.says(/approval for state migration/)) {
+function engineProblem({ job, output }: Services, error: EngineError): Problem & { lasting?: boolean } {
+  if (wantsMigration(error)) {
     const advice = `Change it back, or move the state with: nigari state migrate ${job.object.name}`;
     return { reason: 'StateChanged', message: `The backend has changed, and state is in the old one. ${advice}` };
   }
-  if (error.says(/Unsupported state file format/)) {
-    const advice = `To put a snapshot in its place: nigari state restore ${job.object.name}`;
-    return { reason: reasons[error.command], message: `${message}\n${advice}` };
+  const reason = reasons[error.command];
+  // Redacted before it is shortened, so that the cut leaves no part of a secret.
+  const diagnostics = error.diagnostics.map((entry) => ({ ...entry, detail: output.redact(entry.detail) }));
+  const message = formatDiagnostics(diagnostics, job.inputs.dir);
+  if (hasUnreadableState(error)) {
+    return { reason, message: `${message}\nTo put a snapshot in its place: nigari state restore ${job.object.name}` };
   }
   const { omissions } = job.inputs;
   return {
-    reason: reasons[error.command],
-    message: omissions && error.says(missingFile) ? `${message}\n${omissions}` : message,
-    lasting: (!context.began && needEdit(diagnostics)) || undefined,
+    reason,
+    message: omissions && lacksFile(error) ? `${message}\n${omissions}` : message,
+    lasting: needEdit(diagnostics) || undefined,
   };
 }
 

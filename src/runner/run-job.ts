@@ -1,82 +1,81 @@
-import { type Job, type JobResult, lostResult, type Outcome } from '../model/job.ts';
+// One job from start to end. Whatever goes wrong becomes its result.
+import { isPreview, type Job, type JobInputs, type JobResult, lostResult, type Outcome } from '../model/job.ts';
 import { Failure } from '../model/problem.ts';
 import { type BlobRef, toPrivateBlob } from '../model/records/blobs.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { formatDuration, timerDelay } from '../support/time.ts';
-import { type Context, createContext, isPreview } from './context.ts';
-import { installEngine } from './engine-setup.ts';
-import { problemOf } from './failure.ts';
+import { findEngine } from './engine/setup.ts';
+import { failedOutcome } from './failure.ts';
 import type { RunnerHost } from './host.ts';
 import { runApply } from './jobs/apply.ts';
 import { runPlan } from './jobs/plan.ts';
 import { runPreview } from './jobs/preview.ts';
-import { runStateJob } from './jobs/state.ts';
-import { recallSecrets } from './masks.ts';
-import { dropJournals } from './recovery/journal.ts';
-import { unsaved } from './recovery/rescue.ts';
-import { warningsOf } from './warnings.ts';
-import { cleanUp } from './workspace/prepare.ts';
+import { runStateJob } from './jobs/state/state.ts';
+import { dropJournals } from './recovery/lost/journal.ts';
+import type { Reported } from './recovery/report.ts';
+import { createServices, type Services, withDriver } from './services.ts';
+import { type JobValue, recallSecrets } from './steps.ts';
+import { removePlaced } from './workspace/placed-files.ts';
 import { dropPreviewFolder, inPreviewFolder, recoverOwnFolder } from './workspace/preview-folder.ts';
 
-/** One job from start to end. Whatever goes wrong becomes its result. */
 export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
   const startedAt = Date.now();
   try {
     recoverOwnFolder(host);
-    if (job.kind === 'plan' && job.preview) return await inPreviewFolder(host, (inner) => runIn(job, inner, startedAt));
+    if (isPreview(job)) return await inPreviewFolder(host, (inner) => runIn(job, inner, startedAt));
     if (job.kind === 'plan' && !job.previewed) dropPreviewFolder(host);
   } catch (error) {
-    return lostResult(
-      { reason: 'ReconciliationFailed', message: messageOf(namingFolder(error, host.workDir)) },
-      false,
-      Date.now(),
-    );
+    const message = messageOf(namingFolder(error, host.workDir));
+    return lostResult({ reason: 'ReconciliationFailed', message }, false, Date.now());
   }
   return runIn(job, host, startedAt);
 }
 
 async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<JobResult> {
   const limit = timeLimit(job);
-  const context = createContext(job, host, AbortSignal.any([host.signal, limit.signal]));
-  let masks: BlobRef | undefined;
-  let outcome: Outcome;
-  try {
-    masks = await recallSecrets(context);
-    if (!job.recovery.doubt) dropJournals(context);
-    await installEngine(context);
-    outcome = await work(context, job);
-  } catch (error) {
-    outcome = failure(context, error);
-  }
+  const services = createServices(job, host, AbortSignal.any([host.signal, limit.signal]));
+  const { inputs, ...value } = await runSteps(services);
   limit.clear();
-  cleanUp(context);
-  // An apply's result must be recorded even if this cannot be.
-  const inputs = comeIntoForce(context, outcome)
-    ? await host.blobs.put('inputs', toPrivateBlob(job.salt, job.inputs)).catch(() => undefined)
-    : undefined;
-  const locks = job.kind === 'apply' || (job.kind === 'plan' && job.options.lockPlan);
+
+  const { outcome } = value;
+  const reported = services.report.current();
+  cleanUp(host, reported);
+  const takesLock = job.kind === 'apply' || (job.kind === 'plan' && job.options.lockPlan);
   return {
-    ...context.findings,
-    leftLock: context.lockWatch.left(),
-    hadLock: locks && outcome.type !== 'failed' && outcome.type !== 'stale',
-    strayed: context.strayed,
-    warnings: warningsOf(context),
-    holds: context.holds.size ? [...context.holds] : undefined,
-    outcome,
-    masks,
-    inputs,
-    versions: context.versions,
-    unlocked: context.unlocked,
-    timings: context.timings,
-    timeline: { startedAt, phases: context.phases },
+    ...reported,
+    ...value,
+    // An apply's result must be recorded even if its inputs cannot be stored.
+    inputs: comeIntoForce(job, reported, outcome)
+      ? await host.blobs.put('inputs', toPrivateBlob(job.salt, inputs)).catch(() => undefined)
+      : undefined,
+    leftLock: services.locks.left(),
+    hadLock: takesLock && outcome.type !== 'failed' && outcome.type !== 'stale',
+    timings: services.timer.timings(),
+    timeline: { startedAt, phases: services.timer.phases() },
     finishedAt: Date.now(),
   };
 }
 
-function work(context: Context, job: Job): Promise<Outcome> {
-  if (job.kind === 'state') return runStateJob(context, job);
-  if (job.kind === 'apply') return runApply(context, job);
-  return job.preview ? runPreview(context) : runPlan(context, job);
+/** The `inputs` that it returns name the engine that really ran. */
+async function runSteps(services: Services): Promise<JobValue & { masks?: BlobRef; inputs: JobInputs }> {
+  const { job, host } = services;
+  let { inputs } = job;
+  let masks: BlobRef | undefined;
+  try {
+    masks = await recallSecrets(services);
+    if (!job.recovery.doubt) dropJournals(host);
+    inputs = { ...inputs, engine: await findEngine(services) };
+    return { ...(await runKind(services, inputs)), masks, inputs };
+  } catch (error) {
+    return { outcome: failedOutcome(services, error), masks, inputs };
+  }
+}
+
+function runKind(services: Services, inputs: JobInputs): Promise<JobValue> {
+  const { job } = services;
+  if (job.kind === 'state') return runStateJob(withDriver({ ...services, job }, inputs));
+  if (job.kind === 'apply') return runApply(withDriver({ ...services, job }, inputs));
+  return (job.preview ? runPreview : runPlan)(withDriver({ ...services, job }, inputs));
 }
 
 function timeLimit(job: Job) {
@@ -91,25 +90,20 @@ function timeLimit(job: Job) {
   return { signal: controller.signal, clear: () => clearTimeout(timer) };
 }
 
-function failure(context: Context, error: unknown): Outcome {
-  let problem = problemOf(namingFolder(error, context.host.workDir), context);
-  const blob = context.job.kind !== 'state' && !isPreview(context) && unsaved(context);
-  if (blob && problem.reason !== 'LockHeld') {
-    const kept = `nigari keeps that state${blob.at ? ` in the Secret ${blob.at.join(', ')}` : ''}`;
-    const next = problem.reason === 'StateNotSaved' ? '' : ', and pushes it once the backend is back';
-    problem = {
-      reason: 'StateNotSaved',
-      message: `An apply could not save state. ${kept}${next}.\n${problem.message}`,
-    };
+/** Removes the files that hold secrets. */
+function cleanUp(host: RunnerHost, { doubt }: Reported): void {
+  try {
+    removePlaced(host);
+    // The report now has all that the journal could tell about lost resources.
+    if (doubt !== undefined) dropJournals(host);
+  } catch {
+    // The job's result matters more, and the next job removes them.
   }
-  const message = context.redact(problem.message);
-  context.host.log(`Error: ${message}`);
-  return { type: 'failed', ...problem, message, began: context.began };
 }
 
 /** Whether infrastructure and state now go with this job's inputs. */
-function comeIntoForce({ job, findings, strayed }: Context, outcome: Outcome): boolean {
+function comeIntoForce(job: Job, { state, strayed }: Reported, outcome: Outcome): boolean {
   if (outcome.type === 'failed') return outcome.began;
-  if (job.kind === 'state') return findings.state !== undefined;
+  if (job.kind === 'state') return state !== undefined;
   return outcome.type === 'applied' || (outcome.type === 'no-changes' && !strayed);
 }

@@ -2,13 +2,20 @@ import type { Footprint } from '../model/module.ts';
 import type { ContentStore } from './content-store.ts';
 import { type SourceView, type Tree, viewOf } from './tree.ts';
 
+/** The files that a source leaves out. */
+export interface Omissions {
+  /** They are those of Flux's default exclusions. */
+  byDefault: boolean;
+  /** Which they are, and how to get them back. */
+  message: string;
+}
+
 /** A source at one moment. */
 export interface Snapshot {
   /** Absent for a folder, which has no revisions and can change at any time. */
   pinned?: { revision: string; digest: string };
   view: SourceView;
-  /** Which files the source leaves out, and how to get them back. */
-  omissions?: string;
+  omissions?: Omissions;
   /** The files for a runner, kept in the content store. They include at least the footprint. */
   capture(footprint: Footprint): Tree;
   /** For a source of which `capture` gives only a part: all of it. Changes outside the footprint are not watched. */

@@ -6,7 +6,7 @@ import { basicEnv } from '../../engine/cli/environment.ts';
 import { cancelled } from '../../model/job.ts';
 import { idOf, keyOf } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
-import { createLog } from '../../runner/log.ts';
+import { createLog } from '../../runner/output/log.ts';
 import { runJob } from '../../runner/run-job.ts';
 import { openContentStore } from '../../source/content-store.ts';
 import { messageOf } from '../../support/errors.ts';

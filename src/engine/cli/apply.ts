@@ -1,15 +1,8 @@
+import type { ApplyWatch } from '../driver.ts';
 import { type Diagnostic, engineError } from '../formats/diagnostics.ts';
 import { errorIn, parseEvent } from '../formats/journal.ts';
 import { quiet, type Tuning, tuningArgs } from './commands.ts';
 import { type EngineSession, runEngine } from './process.ts';
-
-export interface ApplyWatch {
-  onLine(line: string): void;
-  /** Called when the engine turns to a resource. */
-  onChange(): void;
-  /** A file that keeps the engine's output past the runner's death. */
-  journal?: string;
-}
 
 /** Applies a saved plan. */
 export async function apply(

@@ -3,8 +3,8 @@ import type { JobOptions } from '../../model/job.ts';
 import { cloudConfig } from '../cloud/config.ts';
 import { engineError } from '../formats/diagnostics.ts';
 import { createDocument } from './document.ts';
+import { initInAnyWorkspace, lacksWorkspace, noDefaultWorkspace, noneMatch, preselect } from './init/workspaces.ts';
 import { captureEngine, type EngineSession, runEngine } from './process.ts';
-import { initInAnyWorkspace, lacksWorkspace, noDefaultWorkspace, noneMatch, preselect } from './workspaces.ts';
 
 type OnLine = (line: string) => void;
 

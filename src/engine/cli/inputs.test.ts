@@ -2,10 +2,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shellWord } from '../../support/process.ts';
+import { lockedProviders } from '../formats/lock-file.ts';
 import { backendSettings } from './backend.ts';
 import { passEnv } from './environment.ts';
 import { argumentsIn, variableArgsIn } from './variable-args.ts';
-import { lockedProviders } from './versions.ts';
 
 test('a matched variable is passed, or named in a message', () => {
   const special =

@@ -1,6 +1,7 @@
 // Which workspace of Terraform Cloud or Enterprise an initialised folder uses, and with which token.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { dataFile, recordedBackend } from '../cli/init/data-folder.ts';
 import type { EngineSession } from '../cli/process.ts';
 
 export interface CloudConfig {
@@ -17,10 +18,15 @@ export interface CloudConfig {
 type Folder = Pick<EngineSession, 'cwd' | 'env'>;
 type Workspaces = { name?: string | null; prefix?: string | null };
 
-interface BackendNote {
-  type?: string;
-  config?: { hostname?: string; organization?: string; token?: string; workspaces?: Workspaces | Workspaces[] };
+interface CloudSettings {
+  hostname?: string;
+  organization?: string;
+  token?: string;
+  workspaces?: Workspaces | Workspaces[];
 }
+
+export const isCloudBackend = (type: string | undefined): type is CloudConfig['type'] =>
+  type === 'cloud' || type === 'remote';
 
 function readText(file: string | undefined): string {
   try {
@@ -32,13 +38,13 @@ function readText(file: string | undefined): string {
 
 /** Nothing, if the folder has another backend. */
 export function cloudConfig({ cwd, env }: Folder): CloudConfig | undefined {
-  const note = readText(join(cwd, '.terraform', 'terraform.tfstate'));
-  const { type, config = {} }: BackendNote = (note && JSON.parse(note).backend) || {};
-  if (type !== 'cloud' && type !== 'remote') return undefined;
+  const { type, config: recorded } = recordedBackend(cwd);
+  if (!isCloudBackend(type)) return undefined;
+  const config: CloudSettings = recorded ?? {};
   const fromEnv = (name: string) => (type === 'cloud' ? env[name] : undefined);
   const hostname = (config.hostname || fromEnv('TF_CLOUD_HOSTNAME') || 'app.terraform.io').toLowerCase();
   const [workspaces] = [config.workspaces].flat();
-  const selected = readText(join(cwd, '.terraform', 'environment')).trim();
+  const selected = readText(dataFile(cwd, 'environment')).trim();
   return {
     type,
     hostname,

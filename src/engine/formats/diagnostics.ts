@@ -51,6 +51,8 @@ export class EngineError extends Error {
     readonly diagnostics: Diagnostic[],
     /** It ended by itself, and said why. */
     readonly explained = true,
+    /** Set if it ended without reporting an error. */
+    readonly silentExitCode?: number | null,
   ) {
     super(`${command} failed`);
   }
@@ -80,6 +82,13 @@ export class EngineError extends Error {
   }
 }
 
+/** A driver has found that the plan must not be applied, and has changed nothing. */
+export class StalePlan extends EngineError {
+  constructor(detail: string) {
+    super('apply', [{ summary: 'Saved plan is stale', detail }]);
+  }
+}
+
 export interface Lock {
   id?: string;
   /** `user@host`. */
@@ -97,6 +106,6 @@ export function engineError(
 ): EngineError {
   const diagnostics = [...reported, ...parseDiagnostics(stderr)];
   const summary = code === null ? `The engine was killed during ${command}` : `${command} ended with exit code ${code}`;
-  const explained = code === 1 && diagnostics.length > 0;
-  return new EngineError(command, diagnostics.length ? diagnostics : [{ summary, detail: stderr }], explained);
+  if (diagnostics.length) return new EngineError(command, diagnostics, code === 1);
+  return new EngineError(command, [{ summary, detail: stderr }], false, code);
 }

@@ -1,7 +1,7 @@
 // Tells an engine's errors apart.
-import type { Diagnostic } from './diagnostics.ts';
+import { type Diagnostic, EngineError, StalePlan } from './diagnostics.ts';
 
-/** What the engine says of code or variables alone, before any provider or backend has a word in it. */
+/** What the engine says of code or variables alone, before any provider or backend is involved. */
 const inCode = new RegExp(
   `^(${[
     'Argument or block definition required',
@@ -46,3 +46,30 @@ export const providerBrokeOff = (diagnostics: Diagnostic[]): boolean =>
 
 export const stateUnsaved = (diagnostics: Diagnostic[]): boolean =>
   diagnostics.some(({ summary }) => /Failed to (save|persist|serialize|write|create local) state/i.test(summary));
+
+// The engines give no error codes, so these read their text.
+
+export const isStalePlan = (error: EngineError): boolean =>
+  error instanceof StalePlan ||
+  error.says(
+    /Saved plan is stale|Saved plan does not match|Inconsistent dependency lock file|plan file was created by/i,
+  );
+
+/** Whether the engine finds its folder incomplete. */
+export const needsInit = (error: unknown): boolean =>
+  error instanceof EngineError &&
+  error.says(/\b(tofu|terraform) init\b|plugins are not installed|Failed to load plugin schemas/);
+
+/** Whether the lock could not be taken, because somebody holds it or because the backend is down. */
+export const couldNotLock = (error: EngineError): boolean => error.says(/Error acquiring the state lock/);
+
+export const wantsMigration = (error: EngineError): boolean =>
+  error.command === 'init' && error.says(/approval for state migration/);
+
+export const hasUnreadableState = (error: EngineError): boolean => error.says(/Unsupported state file format/);
+
+/** How the engines, their providers and a shell say that a file is not there. */
+export const lacksFile = (error: EngineError): boolean =>
+  error.says(
+    /no such file|no file exists|could not archive missing|Unreadable module directory|cannot open|can't open|\bsh: .*not found|(file|directory|path)\b.{0,200}\b(does not exist|not found)/i,
+  );

@@ -88,3 +88,6 @@ function writtenBy(module: StateModule | undefined): string[] {
   );
   return [...own, ...(module?.child_modules ?? []).flatMap(writtenBy)];
 }
+
+/** With the JSON that it was read from. */
+export type ShownPlan = PlanContent & { json: string };

@@ -96,3 +96,6 @@ export function stateInPlan(planFile: Buffer): State | undefined {
   // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
   return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };
 }
+
+export const isEncrypted = (content: Buffer): boolean =>
+  content.includes('"encrypted_data"') && !content.includes('"resources"');

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Job, JobResult } from '../../model/job.ts';
-import { createLog } from '../../runner/log.ts';
+import { createLog } from '../../runner/output/log.ts';
 import { runJob } from '../../runner/run-job.ts';
 import { type ContentStore, openContentStore } from '../../source/content-store.ts';
 import { messageOf, UserError } from '../../support/errors.ts';

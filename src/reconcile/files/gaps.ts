@@ -3,7 +3,7 @@ import { backendFile, variablesFile } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
 import type { PlacedHint } from '../../module/paths/hinted.ts';
 import type { ContentStore } from '../../source/content-store.ts';
-import { isExcludedByDefault, lacksDefaults, mayBeExcluded } from '../../source/flux/exclusions.ts';
+import { isExcludedByDefault, mayBeExcluded } from '../../source/flux/exclusions.ts';
 import { storedPointer } from '../../source/lfs-pointer.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { isInFootprint, isWithin, type Tree } from '../../source/tree.ts';
@@ -49,14 +49,15 @@ export function submoduleWarnings(gaps: Gap[], { footprint }: ModuleFacts): stri
 
 /** A listing over files that Flux has left out gives no error, and neither does `fileexists`. */
 export function omissionWarnings({ view, omissions }: Snapshot, hints: PlacedHint[], named: string[]): string[] {
-  if (!lacksDefaults(omissions)) return [];
+  if (!omissions?.byDefault) return [];
   const listing = hints.find(({ listedIn, ending, path = '' }) => {
     if (!listedIn || view.kind(path) === 'file') return false;
     return mayBeExcluded(ending) || isExcludedByDefault(`${path}/${ending}`.replace(/^\/+/, ''));
   });
-  if (listing) return [`${listing.listedIn} takes the files of a folder, and some may be missing. ${omissions}`];
+  if (listing)
+    return [`${listing.listedIn} takes the files of a folder, and some may be missing. ${omissions.message}`];
   const absent = named.find((path) => path && isExcludedByDefault(path) && !view.kind(path));
-  return absent ? [`The module looks for ${absent}, which is not in the source. ${omissions}`] : [];
+  return absent ? [`The module looks for ${absent}, which is not in the source. ${omissions.message}`] : [];
 }
 
 /** While the engine runs, the module's folder also holds files that a runner writes. */

@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
-import { checkSymlinks, inspectModule, staysInside } from '../../module/inspect.ts';
+import { checkSymlinks, inspectModule, ModuleNotFound, staysInside } from '../../module/inspect.ts';
 import { childOf } from '../../module/symlinks.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
@@ -65,7 +65,9 @@ async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFil
     mainTf === undefined ? snapshot.view : withFile(snapshot.view, sourcePath('path', path, 'main.tf'), mainTf);
   const missing = varFiles.find((file) => view.kind(file) !== 'file');
   if (missing !== undefined) {
-    throw new UserError(`spec.tfVarsFiles: ${missing} is not a file in the source. ${snapshot.omissions ?? ''}`.trim());
+    throw new UserError(
+      `spec.tfVarsFiles: ${missing} is not a file in the source. ${snapshot.omissions?.message ?? ''}`.trim(),
+    );
   }
   // A variable file's quoted values may be paths, like any variable's.
   const quoted = varFiles.flatMap((file) =>
@@ -77,8 +79,8 @@ async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFil
     ].map(([, text = '']) => text),
   );
   const { clues, ...found } = await inspectModule(view, path, [...texts, ...quoted]).catch((error: unknown) => {
-    const isAbsent = error instanceof UserError && /does not exist|holds no/.test(error.message);
-    throw isAbsent && snapshot.omissions ? new UserError(`${error.message} ${snapshot.omissions}`) : error;
+    const isAbsent = error instanceof ModuleNotFound;
+    throw isAbsent && snapshot.omissions ? new UserError(`${error.message} ${snapshot.omissions.message}`) : error;
   });
   const { folders, files, unproved } = found.footprint;
   const footprint = { folders: [...folders, ...watched], files: [...files, ...varFiles], unproved };

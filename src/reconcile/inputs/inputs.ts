@@ -146,7 +146,8 @@ async function gather(
     initKey: module.initKey,
     wanted,
     warnings: noticed.length ? noticed : undefined,
-    omissions: snapshot.omissions,
+    omissions: snapshot.omissions?.message,
+    defaultExclusions: snapshot.omissions?.byDefault,
     variables: toJson(variables, 2),
     secrets: [...data.secrets],
   };

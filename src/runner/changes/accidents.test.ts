@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { omissions } from '../../source/flux/exclusions.ts';
 import { checkOmittedFiles } from './accidents.ts';
 
 const gone = { action: 'delete', reason: 'delete_because_each_key', address: 'aws_s3_object.site["img/logo.png"]' };
@@ -11,10 +10,9 @@ test.each([
   [0, {}, { reason: 'delete_because_no_resource_config' }],
   [0, {}, { action: 'update' }],
   [0, { destroy: true }, {}],
-  [0, { omissions: omissions.ownPatterns }, {}],
-  [0, { omissions: undefined }, {}],
+  [0, { defaultExclusions: false }, {}],
+  [0, { defaultExclusions: undefined }, {}],
 ])('%i holds with %j and %j', (count, inputs, change) => {
-  const context = { job: { inputs: { omissions: omissions.defaults, ...inputs } }, holds: new Set(), redact: String };
-  checkOmittedFiles(context, { changes: [{ ...gone, ...change }] });
-  expect(context.holds.size).toBe(count);
+  const changes = [{ ...gone, ...change }];
+  expect(checkOmittedFiles({ defaultExclusions: true, ...inputs }, { changes })).toHaveLength(count);
 });

@@ -1,20 +1,28 @@
 // Everything that may warn of a plan, or hold it. It also runs for a plan without changes.
 
-import type { PlanContent } from '../../engine/formats/plan-json.ts';
-import type { State } from '../../engine/formats/state.ts';
-import type { Context } from '../context.ts';
-import { checkEngine } from '../engine-check.ts';
-import { warn } from '../warnings.ts';
-import type { Prepared } from '../workspace/prepare.ts';
+import type { PlanJob } from '../../model/job.ts';
+import { checkEngine } from '../engine/check.ts';
+import type { EngineServices } from '../services.ts';
+import type { ReadPlan } from '../steps.ts';
+import type { CheckedOut } from '../workspace/checkout.ts';
 import { checkEmptyModule, checkOmittedFiles } from './accidents.ts';
 import { checkProtectPatterns } from './judge.ts';
 import { checkProviderLock } from './provider-lock.ts';
+import { hold, publish, type Remark, warning } from './remarks.ts';
 
-export async function checkPlan(context: Context, { committedLock }: Prepared, state: State, plan?: PlanContent) {
-  for (const warning of context.job.inputs.warnings ?? []) warn(context, warning);
-  await checkEngine(context, state, Boolean(plan));
-  checkProviderLock(context, committedLock);
-  checkProtectPatterns(context, state, plan);
-  checkOmittedFiles(context, plan);
-  if (plan) checkEmptyModule(context, state, plan);
+export async function checkPlan(
+  services: EngineServices<PlanJob>,
+  { committedLock }: CheckedOut,
+  { state, content }: ReadPlan,
+): Promise<Remark[]> {
+  const { job, driver } = services;
+  const engineChange = await checkEngine(services, state);
+  return publish(services, [
+    ...(job.inputs.warnings ?? []).map(warning),
+    // A plan without changes cannot be held.
+    ...(engineChange ? [content ? hold(engineChange) : warning(engineChange)] : []),
+    ...checkProviderLock(job, committedLock, driver.installed().lock),
+    ...checkProtectPatterns(job, state, content),
+    ...(content ? [...checkOmittedFiles(job.inputs, content), ...checkEmptyModule(job.inputs, state, content)] : []),
+  ]);
 }

@@ -3,34 +3,14 @@ import type { PlanContent, PlannedChange } from '../../engine/formats/plan-json.
 import type { State } from '../../engine/formats/state.ts';
 import { type Redact, redactAddress } from '../../masking/masks.ts';
 import type { GuardrailVerdict, Judgement, PlanGuardrails } from '../../model/guardrails.ts';
+import type { PlanJob } from '../../model/job.ts';
 import { listSome } from '../../plan/describe.ts';
 import { protects } from '../../plan/guardrails/patterns.ts';
 import { loadCel } from '../../plan/guardrails/rules.ts';
 import { messageOf } from '../../support/errors.ts';
-import type { Context } from '../context.ts';
-import { warn } from '../warnings.ts';
+import { type Remark, warning } from './remarks.ts';
 
-/** Warns of each `protect` pattern that matches nothing in state or plan. */
-export function checkProtectPatterns(context: Context, state: State, plan: PlanContent | undefined): void {
-  const { job } = context;
-  if (job.kind !== 'plan' || !job.guardrails?.protect?.length || job.inputs.destroy) return;
-  const { protect, imposedPatterns = [] } = job.guardrails;
-  const planned = (plan?.changes ?? []).filter(({ action }) => action !== 'output' && action !== 'read');
-  const addresses = [...state.ids.keys(), ...planned.map(({ address }) => address)];
-  const matches = (pattern: string) => addresses.some((address) => protects(pattern, address));
-  const idle = [...new Set(protect)].filter((pattern) => !matches(pattern));
-
-  // The operator's are meant for many objects, most of which have no such resource, and a tenant cannot change them.
-  const imposed = idle.filter((pattern) => imposedPatterns.includes(pattern));
-  if (imposed.length)
-    context.host.log(`Of the operator's protect patterns, ${listSome(imposed, 10)} matches nothing in state or plan.`);
-  for (const pattern of idle.filter((pattern) => !imposed.includes(pattern))) {
-    const advice = matches(`*.${pattern}`) ? ` To match it inside modules, write *.${pattern}` : '';
-    warn(context, `The protect pattern ${pattern} matches nothing in state or plan.${advice}`);
-  }
-}
-
-// Holds a plan against the guardrails. It runs in the runner, so that a tenant's rule never uses the controller's time.
+// Checks a plan against the guardrails. It runs in the runner, so that a tenant's rule never uses the controller's time.
 
 const ruleTimeMs = 10_000;
 
@@ -44,7 +24,7 @@ export async function judge(
 ): Promise<Judgement> {
   const isProtected = (address: string) => protect.some((pattern) => protects(pattern, address));
   const ended = plan.changes.filter(endsResource);
-  // A `moved` block must not carry a resource out of its protection and into its end, in one plan or in two.
+  // A `moved` block must not let a protected resource be destroyed under another address, in this plan or a later one.
   const guarded = ended.filter(({ address, movedFrom = address }) => isProtected(address) || isProtected(movedFrom));
   const exposed = plan.changes.filter(
     ({ address, movedFrom }) => movedFrom !== undefined && isProtected(movedFrom) && !isProtected(address),
@@ -95,4 +75,25 @@ async function byRules(rules: NonNullable<PlanGuardrails['rules']>, json: string
       ];
     }
   });
+}
+
+/** Warns of each `protect` pattern that matches nothing in state or plan. */
+export function checkProtectPatterns(job: PlanJob, state: State, plan: PlanContent | undefined): Remark[] {
+  if (!job.guardrails?.protect?.length || job.inputs.destroy) return [];
+  const { protect, imposedPatterns = [] } = job.guardrails;
+  const planned = (plan?.changes ?? []).filter(({ action }) => action !== 'output' && action !== 'read');
+  const addresses = [...state.ids.keys(), ...planned.map(({ address }) => address)];
+  const matches = (pattern: string) => addresses.some((address) => protects(pattern, address));
+  const unmatched = [...new Set(protect)].filter((pattern) => !matches(pattern));
+
+  // The operator's are meant for many objects, most of which have no such resource, and a tenant cannot change them.
+  const imposed = unmatched.filter((pattern) => imposedPatterns.includes(pattern));
+  const note = `Of the operator's protect patterns, ${listSome(imposed, 10)} matches nothing in state or plan.`;
+  const warnings = unmatched
+    .filter((pattern) => !imposed.includes(pattern))
+    .map((pattern) => {
+      const advice = matches(`*.${pattern}`) ? ` To match it inside modules, write *.${pattern}` : '';
+      return warning(`The protect pattern ${pattern} matches nothing in state or plan.${advice}`);
+    });
+  return imposed.length ? [{ kind: 'note', text: note }, ...warnings] : warnings;
 }

@@ -1,17 +1,15 @@
-import { lockedProviders } from '../../engine/cli/versions.ts';
+import { lockedProviders } from '../../engine/formats/lock-file.ts';
 import { registries } from '../../model/engine.ts';
-import type { Context } from '../context.ts';
-import { currentLock } from '../initialize.ts';
-import { warn } from '../warnings.ts';
-import { committedLockIn } from '../workspace/prepare.ts';
+import type { Job } from '../../model/job.ts';
+import { type Remark, warning } from './remarks.ts';
 
 const isDefault = (host: string) => Object.values(registries).includes(host);
 
 /** The providers whose versions are not those of the committed lock file. */
-function movedProviders(context: Context, committedLock: string | undefined) {
+function movedProviders(job: Job, committedLock?: string, currentLock?: string) {
   const committed = lockedProviders(committedLock);
-  const own = registries[context.job.inputs.engine.name];
-  return lockedProviders(currentLock(context)).flatMap(({ host, name, version }) => {
+  const own = registries[job.inputs.engine.name];
+  return lockedProviders(currentLock).flatMap(({ host, name, version }) => {
     const named = committed.filter((entry) => entry.name === name);
     const same = named.find((entry) => entry.host === host);
     // The other engine has written the file.
@@ -21,17 +19,14 @@ function movedProviders(context: Context, committedLock: string | undefined) {
 }
 
 /** Whether a saved plan has upgraded providers, although `upgradeOnInit` has been turned off since. */
-export async function isPastLockFile(context: Context): Promise<boolean> {
-  const { job, host } = context;
-  if (job.options.upgrade) return false;
-  const committed = committedLockIn(job.inputs, await host.source(job.inputs.tree));
-  return movedProviders(context, committed).some(({ foreign }) => !foreign);
-}
+export const isPastLockFile = (job: Job, committedLock?: string, currentLock?: string): boolean =>
+  !job.options.upgrade && movedProviders(job, committedLock, currentLock).some(({ foreign }) => !foreign);
 
 /** Several providers share a warning, since a plan keeps only so many. */
-export function checkProviderLock(context: Context, committedLock: string | undefined): void {
-  const own = registries[context.job.inputs.engine.name];
-  const moved = movedProviders(context, committedLock);
+export function checkProviderLock(job: Job, committedLock?: string, currentLock?: string): Remark[] {
+  const own = registries[job.inputs.engine.name];
+  const moved = movedProviders(job, committedLock, currentLock);
+  const warnings: Remark[] = [];
   for (let from = 0; from < moved.length; from += 8) {
     const some = moved.slice(from, from + 8);
     const facts = some.map(
@@ -40,9 +35,10 @@ export function checkProviderLock(context: Context, committedLock: string | unde
     );
     const cures = [
       ...(some.some(({ foreign }) => foreign) ? [`commit a lock file for ${own}`] : []),
-      ...(context.job.options.upgrade ? ['set spec.upgradeOnInit to false'] : []),
+      ...(job.options.upgrade ? ['set spec.upgradeOnInit to false'] : []),
     ];
     const keep = cures.length ? `To keep to the lock file, ${cures.join(' and ')}, then replan. ` : '';
-    warn(context, `${facts.join(' ')} ${keep}To accept the change, commit an upgraded lock file.`);
+    warnings.push(warning(`${facts.join(' ')} ${keep}To accept the change, commit an upgraded lock file.`));
   }
+  return warnings;
 }

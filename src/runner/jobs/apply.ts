@@ -1,139 +1,137 @@
-import { statfsSync, writeFileSync } from 'node:fs';
+// Applies a saved plan, and checks that state holds what it made.
+import { statfsSync } from 'node:fs';
+
 import { EngineError } from '../../engine/formats/diagnostics.ts';
-import { stateUnsaved } from '../../engine/formats/faults.ts';
+import { couldNotLock, isStalePlan, needsInit } from '../../engine/formats/faults.ts';
+import { readPlanJson } from '../../engine/formats/plan-json.ts';
 import type { ApplyJob, Outcome } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
-import type { SavedPlan } from '../../model/records/plan.ts';
-import { afterFailure, afterSilence } from '../changes/suspects.ts';
-import { type Context, saveOutputs, timed } from '../context.ts';
-import { adoptEngine } from '../engine-check.ts';
-import { applyPlan } from '../execution.ts';
-import { problemOf } from '../failure.ts';
-import { initialize, needsInit } from '../initialize.ts';
-import { openJournal, readJournal } from '../recovery/journal.ts';
-import { pastLock } from '../recovery/locks.ts';
-import { lostFailure, raiseDoubt } from '../recovery/lost.ts';
-import { rescue, unsaved } from '../recovery/rescue.ts';
-import { hasSnapshot, takeSnapshot } from '../recovery/snapshots.ts';
-import { type CurrentState, currentState, seen } from '../recovery/state-access.ts';
-import { madeElsewhere, unpackAttachments } from '../workspace/attachments.ts';
-import { SourceGone, writeFiles } from '../workspace/prepare.ts';
-import { stillPlans } from './plan.ts';
+import { samePlan } from '../../plan/plan-id.ts';
+import { isPastLockFile } from '../changes/provider-lock.ts';
+import { runningEngine } from '../engine/check.ts';
+import { FailedPartway } from '../failure.ts';
+import { withLockRecovery } from '../recovery/locks.ts';
+import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
+import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
+import { openJournal } from '../recovery/lost/journal.ts';
+import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/snapshots.ts';
+import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
+import type { EngineServices } from '../services.ts';
+import { type JobValue, planIdOf, prepareFolder, saveOutputs } from '../steps.ts';
+import { madeElsewhere, type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
+import { SourceGone } from '../workspace/checkout.ts';
+import { place } from '../workspace/placed-files.ts';
 
-type Attached = ReturnType<typeof unpackAttachments>;
+type ApplyServices = EngineServices<ApplyJob>;
 
-const stalePlan =
-  /Saved plan is stale|Saved plan does not match|Inconsistent dependency lock file|plan file was created by/i;
+/** The saved plan cannot be applied. Nothing has been changed, so its approval is not used up. */
+class UnusablePlan extends Error {}
 
-export async function runApply(context: Context, { plan, confirmWith }: ApplyJob): Promise<Outcome> {
-  const { host, planFile } = context;
-  const stale = (why: string): Outcome => {
-    const message = context.redact(`The saved plan cannot be applied: ${why}.`);
-    host.log(message);
-    return { type: 'stale', message };
-  };
+const stateOrProvidersChanged = 'state or providers have changed since it was made';
 
+export async function runApply(services: ApplyServices): Promise<JobValue> {
+  try {
+    const { file, attachments } = await loadPlan(services);
+    await restoreFolder(services, attachments);
+    await confirmPlan(services, attachments);
+    const journal = await beginApply(services, file);
+    await applyPlan(services, attachments, journal);
+    return { outcome: await verifyState(services, attachments).catch(failPartway) };
+  } catch (error) {
+    if (!(error instanceof UnusablePlan)) throw error;
+    const message = services.output.redact(`The saved plan cannot be applied: ${error.message}.`);
+    services.host.log(message);
+    return { outcome: { type: 'stale', message } };
+  }
+}
+
+function failPartway(cause: unknown): never {
+  throw new FailedPartway(cause);
+}
+
+async function loadPlan({ job: { plan, inputs }, host }: ApplyServices) {
   const [file, archive] = await Promise.all([host.blobs.get(plan.file), host.blobs.get(plan.attachments)]);
-  if (!file || !archive) return stale('it is gone or has been altered');
-  if (madeElsewhere(context, plan, file)) return stale('the data folder has moved since it was made');
+  if (!file || !archive) throw new UnusablePlan('it is gone or has been altered');
+  if (madeElsewhere(host, inputs, plan, file)) throw new UnusablePlan('the data folder has moved since it was made');
   const attachments = unpackAttachments(archive);
   const missing = attachments.missing();
-  if (missing) return stale(`${missing}, which the plan wrote, is gone or has changed`);
-
-  try {
-    await writeFiles(context);
-  } catch (error) {
-    if (error instanceof SourceGone) return stale('the revision that it was made from is no longer stored');
-    throw error;
-  }
-  await rescue(context);
-  if (unsaved(context)) return stale('an earlier apply has left state that is not saved');
-  attachments.restore(context);
-  await initialize(context, { lock: attachments.lock, exact: true });
-  if (confirmWith) {
-    if (!(await stillPlans(context, plan.id, confirmWith)))
-      return stale('the infrastructure has changed since it was made');
-    attachments.restore(context);
-  }
-  writeFileSync(planFile, file, { mode: 0o600 });
-
-  const journal = plan.remote ? undefined : openJournal(context);
-  await begin(context, plan, file.length);
-  let changing = false;
-  try {
-    const onChange = () => {
-      changing = true;
-    };
-    const run = () => applyPlan(context, plan, { onLine: context.log, onChange, journal });
-    await timed(context, 'apply', () => pastLock(context, run));
-  } catch (error) {
-    if (!changing && error instanceof EngineError) {
-      // These are refusals: the engine has touched nothing, so the approval is not used up.
-      if (error.says(stalePlan)) return stale('state or providers have changed since it was made');
-      if (needsInit(error)) return stale('the working folder is incomplete');
-      context.began = !plan.remote && !error.says(/Error acquiring the state lock/);
-    }
-    throw context.began ? await takeStock(context, plan, attachments, error) : error;
-  }
-
-  const state = await timed(context, 'outputs', () => stateAfter(context, plan));
-  const lost = attachments.expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
-  await raiseDoubt(context, lost, lost);
-  if (lost.length) throw lostFailure(context, lost, 'The apply itself succeeded.');
-  return { type: 'applied', ...(await saveOutputs(context, state)) };
+  if (missing) throw new UnusablePlan(`${missing}, which the plan wrote, is gone or has changed`);
+  return { file, attachments };
 }
 
-async function begin(context: Context, plan: SavedPlan, planBytes: number): Promise<void> {
-  const { host, session, findings } = context;
-  // State that does not fit on the disk is lost, and with it all that the apply made.
-  const { bavail, bsize, blocks } = statfsSync(session.cwd);
-  if (blocks && bavail * bsize < 2 ** 20 + 20 * planBytes)
-    throw new Failure('TFExecApplyFailed', `The disk of ${session.cwd} is too full to begin an apply.`);
-
-  if (plan.state.lineage && !hasSnapshot(context, plan.state)) {
-    await timed(context, 'snapshot', async () =>
-      takeSnapshot(context, await currentState(context), `before ${plan.id}`),
-    );
-    await host.note(findings);
-  }
-  session.signal.throwIfAborted();
-  await host.beginApply();
-  context.began = true;
-  adoptEngine(context);
-}
-
-/** It is the next apply's snapshot too, and what `state restore` brings back if state vanishes. */
-async function stateAfter(context: Context, plan: SavedPlan): Promise<CurrentState> {
-  const state = await currentState(context);
-  context.findings.state = seen(context, state);
-  await takeSnapshot(context, state, `after ${plan.id}`).catch(() => context.log('No snapshot of state was kept.'));
-  return state;
-}
-
-/** Saves what can be saved after a failed apply, and returns the error to report. */
-async function takeStock(context: Context, plan: SavedPlan, { creates, expected }: Attached, error: unknown) {
-  await rescue(context);
-  // An engine that fails without a word could not write.
-  const mute = error instanceof EngineError && !error.explained && error.says(/ended with exit code 1\b/);
-  const journal = mute ? undefined : readJournal(context, context.job.id);
-  const errors = error instanceof EngineError && error.explained ? error.diagnostics : undefined;
-  const interrupted = context.session.signal.aborted;
-  if (!errors || (!unsaved(context) && stateUnsaved(errors))) {
-    // Even creates that finished may be missing from state. Only a new plan can tell for each of them.
-    await raiseDoubt(context, afterSilence(creates, journal), []);
-    return error instanceof EngineError && !interrupted
-      ? new Failure('RunnerLost', problemOf(error, context).message)
+/** Makes the working folder as it was at the end of the plan. */
+async function restoreFolder(services: ApplyServices, attachments: Unpacked): Promise<void> {
+  const { job, host, driver } = services;
+  const { committedLock } = await prepareFolder(services).catch((error: unknown) => {
+    throw error instanceof SourceGone
+      ? new UnusablePlan('the revision that it was made from is no longer stored')
       : error;
-  }
+  });
+  await keepUnsavedState(services);
+  if (unsavedState(services)) throw new UnusablePlan('an earlier apply has left state that is not saved');
+  attachments.restore(host, driver);
+  await driver.init({ lock: attachments.lock, exact: true });
+  if (isPastLockFile(job, committedLock, driver.installed().lock)) throw new UnusablePlan(stateOrProvidersChanged);
+}
 
-  const reported = afterFailure(creates, expected, { journal, errors, interrupted });
-  if (unsaved(context)) {
-    const finished = creates.filter(({ address }) => journal?.get(address) === 'done' || !journal);
-    await raiseDoubt(context, [...new Set([...reported, ...finished])], []);
-    return error;
+/** Where the job asks for it, plans again, and goes on only if that gives the same ID. */
+async function confirmPlan(services: ApplyServices, attachments: Unpacked): Promise<void> {
+  const { job, host, driver } = services;
+  if (!job.confirmWith) return;
+  const { state } = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));
+  const id = planIdOf(driver, 'again', job.confirmWith, readPlanJson(await driver.show()), state);
+  if (!samePlan(job.plan.id, id)) throw new UnusablePlan('the infrastructure has changed since it was made');
+  attachments.restore(host, driver);
+}
+
+/** Takes a snapshot of state, and records durably that the apply begins. It returns the file for the engine's output. */
+async function beginApply(services: ApplyServices, file: Buffer): Promise<string | undefined> {
+  const { job, host, driver, report, timer, signal } = services;
+  const { plan } = job;
+  place(host, driver.files.plan, file);
+  const journal = plan.remote ? undefined : openJournal(host, job.id, plan.summary);
+  requireDiskSpace(driver.files.module, file.length);
+  if (plan.state.lineage && !hasSnapshot(services, plan.state)) {
+    await timer.timed('snapshot', async () => takeSnapshot(services, await driver.state.read(), `before ${plan.id}`));
+    await report.save();
   }
-  const state = await stateAfter(context, plan).catch(() => undefined);
-  const lost = reported.filter(({ address }) => state && !state.holds(address));
-  await raiseDoubt(context, reported, lost);
-  return lost.length ? lostFailure(context, lost, problemOf(error, context).message) : error;
+  signal.throwIfAborted();
+  await host.beginApply();
+  report.add({ engine: runningEngine(job.inputs) });
+  return journal;
+}
+
+/** State that does not fit on the disk is lost, and with it all that the apply made. */
+function requireDiskSpace(folder: string, planBytes: number): void {
+  const { bavail, bsize, blocks } = statfsSync(folder);
+  if (blocks && bavail * bsize < 2 ** 20 + 20 * planBytes)
+    throw new Failure('TFExecApplyFailed', `The disk of ${folder} is too full to begin an apply.`);
+}
+
+async function applyPlan(services: ApplyServices, attachments: Unpacked, journal: string | undefined): Promise<void> {
+  const { job, driver, output, timer } = services;
+  let changing = false;
+  const onChange = () => {
+    changing = true;
+  };
+  const apply = () => driver.apply(job.plan, { onLine: output.log, onChange, journal });
+  try {
+    await timer.timed('apply', () => withLockRecovery(services, apply));
+  } catch (error) {
+    // These are refusals: the engine has touched nothing, so the approval is not used up.
+    if (!changing && error instanceof EngineError) {
+      if (isStalePlan(error)) throw new UnusablePlan(stateOrProvidersChanged);
+      if (needsInit(error)) throw new UnusablePlan('the working folder is incomplete');
+      if (job.plan.remote || couldNotLock(error)) throw error;
+    }
+    failPartway(await afterFailedApply(services, attachments, error).catch(failPartway));
+  }
+}
+
+async function verifyState(services: ApplyServices, { expected }: Unpacked): Promise<Outcome> {
+  const state = await services.timer.timed('outputs', () => recordStateAfterApply(services));
+  const lost = expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
+  await reportSuspects(services, lost, lost);
+  if (lost.length) throw lostFailure(services, lost, 'The apply itself succeeded.');
+  return { type: 'applied', ...(await saveOutputs(services, state)) };
 }

@@ -1,58 +1,62 @@
-// Makes a plan, and holds it against what is known of the object's state and of its lost resources.
+// Makes a plan, and compares it with what is known of the object's state and of its lost resources.
 
-import { removeFromState } from '../../engine/cli/commands.ts';
-import { type PlanContent, readPlanJson } from '../../engine/formats/plan-json.ts';
+import type { State } from '../../engine/formats/state.ts';
+import type { PlanJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import { stateChange } from '../../plan/state/state-check.ts';
-import { createsOf, type Suspect } from '../changes/suspects.ts';
-import { type Context, timed } from '../context.ts';
-import { type MadePlan, makePlan } from '../execution.ts';
-import { accountFor, lostFailure, raiseDoubt, suspectsOf } from '../recovery/lost.ts';
-import { pushRescued } from '../recovery/rescue.ts';
+import { accountFor, lostFailure, reportSuspects, suspectsOf } from '../recovery/lost/doubt.ts';
+import { createsOf, type Suspect } from '../recovery/lost/suspects.ts';
 import { hasSnapshot, takeSnapshot } from '../recovery/snapshots.ts';
-import { currentState, seen } from '../recovery/state-access.ts';
+import { identifyState } from '../recovery/state-access.ts';
+import { pushUnsavedState } from '../recovery/unsaved-state.ts';
+import type { EngineServices } from '../services.ts';
+import { type ReadPlan, showChanges } from '../steps.ts';
 
-export interface CheckedPlan extends MadePlan {
-  /** Absent if there are no changes. */
-  shown?: { json: string; content: PlanContent };
+export interface CheckedPlan extends ReadPlan {
   /** What may go missing if its apply is cut off. */
   creates: Suspect[];
 }
 
-export async function checkedPlan(context: Context, mayClear = true): Promise<CheckedPlan> {
-  const { job, findings } = context;
-  await pushRescued(context);
-  const made = await makePlan(context);
-  const known = findings.state ?? job.recovery.known;
-  findings.state = seen(context, made.state);
-  context.strayed = stateChange(known, findings.state, job.object.name);
+/** `mayEditState` is false for the second plan, after stale entries were taken out of state. */
+export async function checkedPlan(services: EngineServices<PlanJob>, mayEditState = true): Promise<CheckedPlan> {
+  const { job, driver, output } = services;
+  await pushUnsavedState(services);
+  const made = await driver.plan({ purpose: 'approval', idKey: job.idKey, replacesStale: Boolean(job.pending?.stale) });
+  const strayed = compareState(services, made.state);
+  const content = await showChanges(services, made);
 
-  const json = made.changes ? await timed(context, 'show', made.json) : undefined;
-  const shown = json === undefined ? undefined : { json, content: readPlanJson(json) };
-  const creates = shown ? createsOf(shown.content) : [];
-  const { missing, imported, blocked } = await accountFor(context, await suspectsOf(context, creates), shown?.content);
+  const creates = content ? createsOf(content) : [];
+  const { missing, imported, blocked } = await accountFor(services, await suspectsOf(services, creates), content);
   const lost = missing.filter((suspect) => !imported.includes(suspect));
-  if (context.strayed) {
+  if (strayed) {
     // Other state says nothing about the suspects. A plan with changes waits for a person, who may want exactly it.
-    if (lost.length || !shown) throw new Failure('StateChanged', context.strayed);
-  } else if (blocked.length && mayClear) {
-    context.log(
-      `Taking ${blocked.join(', ')} out of state, where it is an object that is gone, in order to import it.`,
-    );
-    await removeFromState(context.session, blocked);
-    return checkedPlan(context, false);
+    if (lost.length || !content) throw new Failure('StateChanged', strayed);
+  } else if (blocked.length && mayEditState) {
+    output.log(`Taking ${blocked.join(', ')} out of state, where it is an object that is gone, in order to import it.`);
+    await driver.state.remove(blocked);
+    return checkedPlan(services, false);
   } else if (job.recovery.doubt) {
-    await snapshotAfterCutOff(context, made.state);
-    await raiseDoubt(context, missing, [...lost, ...imported]);
-    if (lost.length) throw lostFailure(context, lost);
+    await snapshotAfterCutOff(services, made.state);
+    await reportSuspects(services, missing, [...lost, ...imported]);
+    if (lost.length) throw lostFailure(services, lost);
   }
   const lostBefore = imported.map(({ address }) => ({ address, lostBefore: true }));
-  return { ...made, shown, creates: [...creates, ...lostBefore] };
+  return { ...made, content, creates: [...creates, ...lostBefore] };
+}
+
+/** Reports the state that the plan found. It returns what is wrong, if that is not the object's own. */
+function compareState(services: EngineServices, found: State): string | undefined {
+  const { job, report } = services;
+  const known = report.current().state ?? job.recovery.known;
+  const state = identifyState(services, found);
+  const strayed = stateChange(known, state, job.object.name);
+  report.add({ state, strayed });
+  return strayed;
 }
 
 /** An apply that was cut off has taken no snapshot of the state that it left. */
-async function snapshotAfterCutOff(context: Context, state: StateVersion): Promise<void> {
-  if (hasSnapshot(context, state)) return;
-  await takeSnapshot(context, await currentState(context), 'after an apply that was cut off');
+async function snapshotAfterCutOff(services: EngineServices, state: StateVersion): Promise<void> {
+  if (hasSnapshot(services, state)) return;
+  await takeSnapshot(services, await services.driver.state.read(), 'after an apply that was cut off');
 }

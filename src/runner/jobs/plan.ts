@@ -1,115 +1,121 @@
-import { type PlanContent, readPlanJson } from '../../engine/formats/plan-json.ts';
-import type { State } from '../../engine/formats/state.ts';
+// Plans an object, and stores the plan if it has changes.
+
+import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
 import type { Outcome, PlanJob } from '../../model/job.ts';
-import { planId, samePlan } from '../../plan/plan-id.ts';
+import { Failure } from '../../model/problem.ts';
+import type { Versions } from '../../model/records/plan.ts';
+import { samePlan } from '../../plan/plan-id.ts';
 import { canonicalJson } from '../../support/json.ts';
-import { checkFormerGuardrails, codeHash } from '../changes/accidents.ts';
+import { checkFormerGuardrails } from '../changes/accidents.ts';
 import { checkPlan } from '../changes/checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
-import { describePlan } from '../changes/summary.ts';
-import { type Context, saveOutputs } from '../context.ts';
-import { makePlan } from '../execution.ts';
-import { currentVersions, initialize, withInit } from '../initialize.ts';
-import { mendOwnState } from '../recovery/damaged-state.ts';
-import { pastLock } from '../recovery/locks.ts';
-import { rescue } from '../recovery/rescue.ts';
-import { readablePlan } from '../warnings.ts';
+import { publish, type Remark, readablePlan, resultFields } from '../changes/remarks.ts';
+import { type DescribedPlan, describePlan } from '../changes/summary.ts';
+import { repairOwnState } from '../recovery/damaged-state.ts';
+import { withLockRecovery } from '../recovery/locks.ts';
+import { keepUnsavedState } from '../recovery/unsaved-state.ts';
+import type { EngineServices, Services } from '../services.ts';
+import {
+  afterInit,
+  initForPlan,
+  type JobValue,
+  planIdOf,
+  prepareFolder,
+  type ReadPlan,
+  saveOutputs,
+} from '../steps.ts';
 import { foldersOf, packAttachments } from '../workspace/attachments.ts';
-import { strayStateFailure, writeFiles } from '../workspace/prepare.ts';
-import { holdForPerson } from './break-glass.ts';
-import { checkedPlan } from './checked-plan.ts';
+import { type CheckedOut, codeHash } from '../workspace/checkout.ts';
+import { waitForBreakGlass } from './break-glass.ts';
+import { type CheckedPlan, checkedPlan } from './checked-plan.ts';
 
-export async function runPlan(context: Context, job: PlanJob): Promise<Outcome> {
-  const { host } = context;
-  const prepared = await writeFiles(context);
-  const { committedLock, strayState } = prepared;
-  await mendOwnState(context);
-  await rescue(context);
-  const {
-    shown: changes,
-    creates,
-    text,
-    startedAt,
-    file,
-    state,
-    remote,
-  } = await initAndPlan(context, job, committedLock);
-  if (strayState && state.empty && changes) throw strayStateFailure(context, strayState);
-  context.versions = currentVersions(context);
-  context.findings.code = codeHash(context);
-  await checkPlan(context, prepared, state, changes?.content);
-  if (!changes || isIgnoredDrift(context, job, changes.content)) {
-    const ignored = 'No changes. All that has drifted is in guardrails.ignoreDrift.';
-    const message = changes ? ignored : context.redact(text).trim().slice(0, 4000);
-    host.log(message.split('\n')[0] ?? '');
-    return { type: 'no-changes', message, ...(await saveOutputs(context, state)) };
+export async function runPlan(services: EngineServices<PlanJob>): Promise<JobValue> {
+  const { job, host, driver, report } = services;
+  const checkedOut = await prepareFolder(services);
+  await repairOwnState(services);
+  await keepUnsavedState(services);
+  if (job.glass) await pauseForPerson(services, checkedOut);
+  const plan = await initAndPlan(services, checkedOut);
+  refuseStrayState(services, checkedOut, plan);
+
+  const { versions } = driver.installed();
+  report.add({ code: codeHash(host, driver.files.module) });
+  const remarks = await checkPlan(services, checkedOut, plan);
+  const { content } = plan;
+  if (!content || isIgnoredDrift(services, versions, content)) {
+    return { outcome: await noChanges(services, plan), versions, ...resultFields(remarks) };
   }
+  const described = await describePlan(services, content);
+  const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
+  const outcome = await savePlan(services, { ...plan, content }, described, remarks);
+  return { outcome, versions, ...resultFields([...remarks, ...publish(services, weakened)]) };
+}
 
-  const { json, content } = changes;
-  const { summary, effect, guardrails, storeChanges } = await describePlan(context, content, json);
-  await checkFormerGuardrails(context, job, { changes: content.changes, json }, guardrails);
-  const fresh = idOf(context, job.ref, job.idKey, content, state);
+async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<void> {
+  const { job, host, driver, output, signal } = services;
+  // The person may have come to find out why `init` fails.
+  await driver.init(initForPlan(job, checkedOut)).catch(() => output.log('init failed.'));
+  await waitForBreakGlass(host, driver.files.module, signal);
+  await prepareFolder(services);
+}
+
+function initAndPlan(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<CheckedPlan> {
+  const { job, driver } = services;
+  const options = { ...initForPlan(job, checkedOut), force: job.glass };
+  return withLockRecovery(services, () => afterInit(driver, options, () => checkedPlan(services)));
+}
+
+/** Empty state is not planned against while the source holds what is probably the real one. */
+function refuseStrayState({ driver }: EngineServices, { strayState }: CheckedOut, { state, content }: ReadPlan): void {
+  if (!strayState || !state.empty || !content) return;
+  const { ownState } = driver.files;
+  const adopt = ownState ? `Copy it to ${ownState}` : 'Push it to the backend with "state push"';
+  const advice = `${adopt} to go on from it, or take it out of the source to start empty.`;
+  throw new Failure(
+    'TFExecInitFailed',
+    `The source holds a state file, ${strayState}, and the backend has none. ${advice}`,
+  );
+}
+
+function isIgnoredDrift({ job, report }: Services<PlanJob>, versions: Versions, { changes }: PlanContent): boolean {
+  const { ignoreDrift, recovery } = job;
+  if (!ignoreDrift || report.current().strayed || recovery.doubt) return false;
+  // With other versions of providers or modules, a change is not drift.
+  const sameVersions = canonicalJson(versions) === canonicalJson(ignoreDrift.versions ?? versions);
+  return sameVersions && isNoise(changes, ignoreDrift.patterns);
+}
+
+async function noChanges(services: Services, { content, text, state }: ReadPlan): Promise<Outcome> {
+  const ignored = 'No changes. All that has drifted is in guardrails.ignoreDrift.';
+  const message = content ? ignored : services.output.redact(text).trim().slice(0, 4000);
+  services.host.log(message.split('\n')[0] ?? '');
+  return { type: 'no-changes', message, ...(await saveOutputs(services, state)) };
+}
+
+/** A plan that equals the waiting one takes its ID, and is stored only if that one is stale. */
+async function savePlan(
+  { job, host, driver, output }: EngineServices<PlanJob>,
+  plan: CheckedPlan & { content: ShownPlan },
+  { saveChanges, ...described }: DescribedPlan,
+  remarks: Remark[],
+): Promise<Outcome> {
+  const { content, state, remote } = plan;
+  const fresh = planIdOf(driver, job.ref, job.idKey, content, state);
   const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
   if (same && !same.stale) return { type: 'same-plan' };
+
   const id = same?.id ?? fresh;
-  const shown = Buffer.from(readablePlan(context, text));
-  const [attachments, readable, saved, copy, payload, byResource] = await Promise.all([
-    host.blobs.put('attachments', packAttachments(context, content, creates, startedAt), id),
-    host.blobs.put('text', shown, id),
-    host.blobs.put('plan', file, id),
-    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? shown : Buffer.from(json), id),
-    job.payload ? host.blobs.put('payload', Buffer.from(json), id) : undefined,
-    storeChanges(),
+  const readable = readablePlan(output.masks(), plan.text, remarks);
+  const [attachments, text, file, copy, payload, changes] = await Promise.all([
+    host.blobs.put('attachments', packAttachments(host, driver, plan), id),
+    host.blobs.put('text', readable, id),
+    host.blobs.put('plan', plan.file, id),
+    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? readable : Buffer.from(content.json), id),
+    job.payload ? host.blobs.put('payload', Buffer.from(content.json), id) : undefined,
+    saveChanges(),
   ]);
   const { lineage, serial, empty } = state;
-  return {
-    type: 'changes',
-    plan: {
-      id,
-      summary,
-      state: { lineage, serial, empty },
-      file: saved,
-      attachments,
-      text: readable,
-      copy,
-      payload,
-      remote,
-      folders: foldersOf(context),
-      effect,
-      guardrails,
-      changes: byResource,
-    },
-  };
-}
-
-/** With other versions of providers or modules, a change is not drift. */
-const isIgnoredDrift = (
-  { versions, strayed, job: { recovery } }: Context,
-  { ignoreDrift }: PlanJob,
-  plan: PlanContent,
-) =>
-  ignoreDrift !== undefined &&
-  !strayed &&
-  !recovery.doubt &&
-  canonicalJson(versions) === canonicalJson(ignoreDrift.versions ?? versions) &&
-  isNoise(plan.changes, ignoreDrift.patterns);
-
-async function initAndPlan(context: Context, { glass }: PlanJob, lock: string | undefined) {
-  if (glass) {
-    // A folder that cannot be initialised is a good reason to look at it.
-    await initialize(context, { lock }).catch(() => context.log('init failed.'));
-    await holdForPerson(context);
-    await writeFiles(context);
-  }
-  return pastLock(context, () => withInit(context, { lock, force: glass }, () => checkedPlan(context)));
-}
-
-const idOf = (context: Context, ref: string, idKey: string, { digest }: PlanContent, state: State) =>
-  planId(ref, idKey, digest + canonicalJson(currentVersions(context)), state);
-
-/** Whether planning again, in a folder that is ready, gives the plan with this ID. */
-export async function stillPlans(context: Context, id: string, idKey: string): Promise<boolean> {
-  const { state, json } = await pastLock(context, () => makePlan(context));
-  const content = readPlanJson(await json());
-  return samePlan(id, idOf(context, 'again', idKey, content, state));
+  const blobs = { file, attachments, text, copy, payload, changes };
+  const folders = foldersOf(host, job.inputs);
+  return { type: 'changes', plan: { id, ...described, state: { lineage, serial, empty }, ...blobs, remote, folders } };
 }

@@ -1,5 +1,5 @@
 // A lock says only on which host it was made, and when. To know ours from that of a person on the same machine, this
-// notes the short time in which an engine makes its lock: from its start to its first word about anything else.
+// notes the short time in which an engine makes its lock: from its start to its first line of output about anything else.
 import { hostname } from 'node:os';
 import type { EngineWatch } from '../../engine/cli/process.ts';
 import type { DeadRunner } from '../../model/records/recovery.ts';
@@ -10,7 +10,7 @@ const longestMs = 10_000;
 const beforeLock = /^$|^Acquiring state lock|^Initializing|"type":"(version|state_lock_acquire)"/;
 const lockless = /^(show|state pull|force-unlock)\b/;
 
-/** `onChange` gets each new guess, in case the runner dies before it knows better. */
+/** `onChange` gets each new estimate of that time, in case the runner is killed before it knows the end. */
 export function watchLocks(onChange: (window: DeadRunner) => void) {
   let window: DeadRunner | undefined;
   let left: DeadRunner | undefined;
@@ -57,3 +57,5 @@ export function watchLocks(onChange: (window: DeadRunner) => void) {
     left: () => left,
   };
 }
+
+export type LockWatch = ReturnType<typeof watchLocks>;

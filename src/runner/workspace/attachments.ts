@@ -3,17 +3,19 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
+import type { Driver } from '../../engine/driver.ts';
 import type { PlanContent } from '../../engine/formats/plan-json.ts';
+import type { JobInputs } from '../../model/job.ts';
+import { isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { SavedPlan, Versions } from '../../model/records/plan.ts';
 import type { Entry } from '../../source/tree.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
-import type { Suspect } from '../changes/suspects.ts';
-import type { Context } from '../context.ts';
-import { currentLock, moduleVersions } from '../initialize.ts';
+import type { RunnerHost } from '../host.ts';
+import type { Suspect } from '../recovery/lost/suspects.ts';
 import { placedFiles } from './placed-files.ts';
-import { isState, writeEntry, writtenSince } from './workdir.ts';
+import { workdirOf, writeEntry, writtenSince } from './workdir.ts';
 
 const sizeLimit = 256 * 2 ** 20;
 
@@ -30,24 +32,22 @@ export interface Attachments {
   creates?: Suspect[];
 }
 
-const modulesDir = ({ job }: Context) => join(job.inputs.dir, '.terraform', 'modules');
-
 const hashOf = (file: string) =>
   statSync(file, { throwIfNoEntry: false })?.isFile() ? sha256(readFileSync(file)) : '';
 
 export function packAttachments(
-  context: Context,
-  plan: PlanContent,
-  creates: Suspect[],
-  planStartedAt: number,
+  host: RunnerHost,
+  driver: Driver,
+  { content, creates, startedAt }: { content: PlanContent; creates: Suspect[]; startedAt: number },
 ): Buffer {
-  const { root } = context.workdir;
-  const modules = moduleVersions(context);
-  const placed = placedFiles(context);
-  const made = writtenSince(context.workdir, planStartedAt).filter(
-    (path) => !isState(path) && !placed.includes(join(root, path)),
-  );
-  const fetched = Object.keys(modules).length ? writtenSince(context.workdir, 0, modulesDir(context)) : [];
+  const workdir = workdirOf(host);
+  const { root } = workdir;
+  const { modules, lock } = driver.installed();
+  const placed = placedFiles(host);
+  const made = writtenSince(workdir, startedAt).filter((path) => !isState(path) && !placed.includes(join(root, path)));
+  const fetched = Object.keys(modules).length
+    ? writtenSince(workdir, 0, relative(root, driver.files.downloadedModules))
+    : [];
   const written = [...new Set([...made, ...fetched])].map((path) => ({ path, stat: lstatSync(join(root, path)) }));
   if (written.reduce((sum, { stat }) => sum + stat.size, 0) > sizeLimit) {
     throw new Failure(
@@ -56,17 +56,17 @@ export function packAttachments(
     );
   }
   const attachments: Attachments = {
-    lock: currentLock(context),
+    lock,
     files: written.map(({ path, stat }) => ({
       path,
       kind: stat.isSymbolicLink() ? 'symlink' : stat.mode & 0o100 ? 'executable' : 'file',
     })),
     modules,
-    elsewhere: plan.writtenPaths
-      .map((path) => resolve(context.session.cwd, path))
+    elsewhere: content.writtenPaths
+      .map((path) => resolve(driver.files.module, path))
       .filter((path) => relative(root, path).startsWith('../') && existsSync(path))
       .map((path) => ({ path, hash: hashOf(path) })),
-    expected: plan.expected,
+    expected: content.expected,
     creates,
   };
   const contents = written.map(({ path, stat }, index) => [
@@ -84,12 +84,11 @@ export function unpackAttachments(archive: Buffer) {
   return {
     ...attachments,
     creates: attachments.creates ?? attachments.expected.map((address): Suspect => ({ address })),
-    restore(context: Context) {
-      const { root } = context.workdir;
-      const moved = canonicalJson(moduleVersions(context)) !== canonicalJson(attachments.modules);
-      if (moved) rmSync(join(root, modulesDir(context)), { recursive: true, force: true });
+    restore(host: RunnerHost, driver: Driver) {
+      const moved = canonicalJson(driver.installed().modules) !== canonicalJson(attachments.modules);
+      if (moved) rmSync(driver.files.downloadedModules, { recursive: true, force: true });
       attachments.files.forEach(({ path, kind }, index) => {
-        writeEntry(join(root, path), kind, entry(index));
+        writeEntry(join(host.workDir, path), kind, entry(index));
       });
     },
     /** A file from plan time that is gone or changed, and cannot be put back. */
@@ -97,17 +96,18 @@ export function unpackAttachments(archive: Buffer) {
   };
 }
 
-// A saved plan holds the absolute paths of local state and of the working folder, and its apply writes there.
+export type Unpacked = ReturnType<typeof unpackAttachments>;
 
-export const foldersOf = ({ host, job }: Context): string =>
-  sha256(JSON.stringify([host.workDir, job.inputs.backend.kind === 'local' && host.stateDir])).slice(0, 16);
+/** A saved plan holds the absolute paths of local state and of the working folder, and its apply writes there. */
+export const foldersOf = (host: RunnerHost, inputs: JobInputs): string =>
+  sha256(JSON.stringify([host.workDir, inputs.backend.kind === 'local' && host.stateDir])).slice(0, 16);
 
 /** Whether the data folder has been moved or copied since the plan was made. */
-export function madeElsewhere(context: Context, { folders }: SavedPlan, file: Buffer): boolean {
-  if (folders) return folders !== foldersOf(context);
-  if (context.job.inputs.backend.kind !== 'local') return false;
+export function madeElsewhere(host: RunnerHost, inputs: JobInputs, { folders }: SavedPlan, file: Buffer): boolean {
+  if (folders) return folders !== foldersOf(host, inputs);
+  if (inputs.backend.kind !== 'local') return false;
   // An earlier release noted no folders, so the backend's settings in the file have to tell. An encrypted one cannot.
   if (file.toString('latin1', 0, 2) !== 'PK') return true;
   const { tfplan = [] } = unzipSync(file, { filter: ({ name }) => name === 'tfplan' });
-  return !Buffer.from(tfplan).includes(`${context.host.stateDir}/`);
+  return !Buffer.from(tfplan).includes(`${host.stateDir}/`);
 }

@@ -2,6 +2,7 @@
 // meanwhile: a pull request's code never touches the files that a real plan or apply uses.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
 import type { RunnerHost } from '../host.ts';
 import { workdirOf, writtenSince } from './workdir.ts';
 
@@ -42,11 +43,9 @@ export async function inPreviewFolder<T>(host: RunnerHost, work: (host: RunnerHo
 
 /** A file that the module manages in its folder must be there as it is, or every preview would create it. */
 function copyWritten(from: RunnerHost, to: RunnerHost): void {
-  const written = (host: RunnerHost) =>
-    writtenSince(workdirOf(host), 0).filter((path) => !path.includes('.terraform/'));
-  const isLockFile = (path: string) => path.endsWith('.terraform.lock.hcl');
-  for (const path of written(to)) if (!isLockFile(path)) fs.rmSync(join(to.workDir, path));
-  for (const path of written(from).filter((file) => !isLockFile(file))) {
+  const written = (host: RunnerHost) => writtenSince(workdirOf(host), 0).filter((path) => !enginePathOf(path));
+  for (const path of written(to)) fs.rmSync(join(to.workDir, path));
+  for (const path of written(from)) {
     const target = join(to.workDir, path);
     try {
       fs.mkdirSync(dirname(target), { recursive: true });

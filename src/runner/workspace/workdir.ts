@@ -1,7 +1,8 @@
 // An object's working folder keeps its path, and what the module wrote there, from one job to the next.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Footprint } from '../../model/module.ts';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { type Footprint, isCode, isState } from '../../model/module.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
 import { hasCode } from '../../support/errors.ts';
 
@@ -19,16 +20,13 @@ export const workdirOf = ({ workDir, privateDir }: { workDir: string; privateDir
   indexFile: join(privateDir, 'source-index.json'),
 });
 
-export const isCode = (path: string) => /\.(tf|tofu|tfvars)(\.json)?$/.test(path);
-export const isState = (path: string) => /\.tfstate(\.|$)/.test(path);
-
 /** Up to this many files of other modules cost too little to be worth leaving out. */
 const fewFiles = 100;
 
 /** In a repository of many modules, a copy of each for each object would take the square of their number. */
 export function withoutOtherModules(tree: Tree, reach: Footprint | undefined): Map<string, Entry> {
   if (!reach) return new Map(tree);
-  const isModuleFile = (path: string) => isCode(path) || path.endsWith('/.terraform.lock.hcl');
+  const isModuleFile = (path: string) => isCode(path) || (path.includes('/') && enginePathOf(path) === 'lock file');
   const needed = [...tree].filter(([path]) => !isModuleFile(path) || isInFootprint(path, reach));
   return new Map(tree.size - needed.length > fewFiles ? needed : tree);
 }
@@ -116,7 +114,7 @@ export function writtenSince(workdir: Workdir, ctimeMs: number, start = ''): str
   const walk = (folder: string): string[] =>
     fs.readdirSync(join(workdir.root, folder), { withFileTypes: true }).flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.name === '.git' || (folder.endsWith('.terraform') && entry.name !== 'modules')) return [];
+      if (entry.name === '.git' || enginePathOf(path) === 'other data') return [];
       if (entry.isDirectory()) return walk(path);
       const file = join(workdir.root, path);
       const fresh =

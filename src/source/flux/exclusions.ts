@@ -1,6 +1,7 @@
 // What Flux's source-controller leaves out of the artifact of a GitRepository or an OCIRepository.
 import { posix } from 'node:path';
 import { hasPatterns, sourceIgnore } from '../ignore.ts';
+import type { Omissions } from '../snapshot.ts';
 import type { SourceView } from '../tree.ts';
 
 const gitFiles = ['.gitignore', '.gitmodules', '.gitattributes'];
@@ -31,21 +32,26 @@ const listed =
   'CI files such as .github/, and .sops.yaml';
 const always = 'It leaves out symlinks too, and .gitignore, .gitattributes and .gitmodules.';
 
-/** For messages: which files an artifact lacks, and the cure. */
 export const omissions = {
-  defaults:
-    `Flux's default exclusions leave these out of its artifact: ${listed}. ${always} ` +
-    'To turn the defaults off, give the source a pattern of its own in spec.ignore or .sourceignore, such as ".git/".',
-  ownPatterns:
-    "Flux leaves out of its artifact what the source's spec.ignore and .sourceignore name, in place of its default " +
-    `exclusions. ${always} Bring a file back with a pattern such as "!name", and replace a symlink with a copy.`,
-  earlierFetch:
-    `An earlier release fetched this suspended source with Flux's default exclusions: ${listed}. ` +
-    'Resume the source to fetch them.',
-};
-
-export const lacksDefaults = (text: string | undefined): boolean =>
-  text === omissions.defaults || text === omissions.earlierFetch;
+  defaults: {
+    byDefault: true,
+    message:
+      `Flux's default exclusions leave these out of its artifact: ${listed}. ${always} ` +
+      'To turn the defaults off, give the source a pattern of its own in spec.ignore or .sourceignore, such as ".git/".',
+  },
+  ownPatterns: {
+    byDefault: false,
+    message:
+      "Flux leaves out of its artifact what the source's spec.ignore and .sourceignore name, in place of its default " +
+      `exclusions. ${always} Bring a file back with a pattern such as "!name", and replace a symlink with a copy.`,
+  },
+  earlierFetch: {
+    byDefault: true,
+    message:
+      `An earlier release fetched this suspended source with Flux's default exclusions: ${listed}. ` +
+      'Resume the source to fetch them.',
+  },
+} satisfies Record<string, Omissions>;
 
 const ignoreFileFound = new WeakMap<SourceView, boolean>();
 

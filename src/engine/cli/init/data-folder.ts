@@ -1,0 +1,57 @@
+// What `init` leaves in a module's folder: `.terraform` and the lock file.
+
+import * as fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { lockFile } from '../../../model/job.ts';
+import type { Versions } from '../../../model/records/plan.ts';
+import type { Installed } from '../../driver.ts';
+import type { BackendInUse } from '../../stored/location.ts';
+import { providersIn, type Resolutions } from './versions.ts';
+
+export const dataFile = (moduleDir: string, ...path: string[]) => join(moduleDir, '.terraform', ...path);
+
+/** The part of the engine's own files that a path in a working folder belongs to, if any. */
+export function enginePathOf(path: string): 'lock file' | 'downloaded module' | 'other data' | undefined {
+  if (/(^|\/)\.terraform\/(?!modules(\/|$))/.test(path)) return 'other data';
+  if (/(^|\/)\.terraform\//.test(path)) return 'downloaded module';
+  return basename(path) === lockFile ? 'lock file' : undefined;
+}
+
+export const readIfPresent = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined);
+
+export function readNote<T extends object>(file: string): Partial<T> {
+  try {
+    return JSON.parse(fs.readFileSync(file, 'utf8'));
+  } catch {
+    // It is missing, or a kill cut it short.
+    return {};
+  }
+}
+
+export const recordedBackend = (moduleDir: string) =>
+  readNote<{ backend: Pick<BackendInUse, 'type' | 'config'> }>(dataFile(moduleDir, 'terraform.tfstate')).backend ?? {};
+
+export const currentLock = (moduleDir: string) => readIfPresent(join(moduleDir, lockFile));
+
+const modulesNote = (moduleDir: string) => dataFile(moduleDir, 'modules', 'nigari.json');
+
+export const notedModules = (moduleDir: string) => readNote<Resolutions>(modulesNote(moduleDir)) as Resolutions;
+
+export function noteModules(moduleDir: string, modules: Resolutions): void {
+  fs.mkdirSync(dataFile(moduleDir, 'modules'), { recursive: true });
+  fs.writeFileSync(modulesNote(moduleDir), JSON.stringify(modules));
+}
+
+export const resolutionsIn = (moduleDir: string): Resolutions => ({
+  ...providersIn(currentLock(moduleDir)),
+  ...notedModules(moduleDir),
+});
+
+export const versionsOf = (found: Resolutions): Versions =>
+  Object.fromEntries(Object.entries(found).map(([name, { version }]) => [name, version]));
+
+export const installedIn = (moduleDir: string): Installed => ({
+  lock: currentLock(moduleDir),
+  versions: versionsOf(resolutionsIn(moduleDir)),
+  modules: versionsOf(notedModules(moduleDir)),
+});

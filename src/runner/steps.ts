@@ -1,0 +1,104 @@
+// The steps that several kinds of job have in common. The jobs themselves are in jobs/.
+
+import type { Driver, EnginePlan, InitOptions } from '../engine/driver.ts';
+import { needsInit } from '../engine/formats/faults.ts';
+import { type PlanContent, readPlanJson, type ShownPlan } from '../engine/formats/plan-json.ts';
+import type { State } from '../engine/formats/state.ts';
+import { type Masks, redactAddress } from '../masking/masks.ts';
+import type { JobResult, PlanJob, Settled } from '../model/job.ts';
+import { type BlobRef, fromPrivateBlob, toPrivateBlob } from '../model/records/blobs.ts';
+import { planId } from '../plan/plan-id.ts';
+import { canonicalJson, isRecord, leavesOf, parseJson } from '../support/json.ts';
+import type { EngineServices, Services } from './services.ts';
+import { type CheckedOut, checkOut } from './workspace/checkout.ts';
+import { placeEnvironmentFiles } from './workspace/environment.ts';
+
+/** What a job that did not fail adds to its result. */
+export type JobValue = Pick<JobResult, 'outcome' | 'versions' | 'warnings' | 'holds'>;
+
+/** A plan, with its changes if it has any. */
+export interface ReadPlan extends EnginePlan {
+  content?: ShownPlan;
+}
+
+/** How many earlier secret values an object goes on masking. */
+const rememberedSecrets = 200;
+
+/** A secret that has been replaced is still in state, and so in the next plan. It returns what later jobs must mask. */
+export async function recallSecrets({ job, host, output }: Services): Promise<BlobRef | undefined> {
+  const earlier = job.masks && (await host.blobs.get(job.masks));
+  if (earlier) output.addSecrets(fromPrivateBlob(earlier));
+  if (job.kind !== 'plan' || job.preview || !output.secrets().length) return undefined;
+  const kept = output.secrets().slice(0, job.inputs.secrets.length + rememberedSecrets);
+  return host.blobs.put('masks', toPrivateBlob(job.salt, kept));
+}
+
+/** Puts the source and the object's inputs into the working folder. */
+export async function prepareFolder({ job, host, driver }: EngineServices): Promise<CheckedOut> {
+  const checkedOut = await checkOut(job.inputs, host, driver.files);
+  driver.writeInputs();
+  placeEnvironmentFiles(job.inputs, host);
+  return checkedOut;
+}
+
+export const initForPlan = ({ asked, versions }: PlanJob, { committedLock }: CheckedOut): InitOptions => ({
+  lock: committedLock,
+  refresh: { asked, versions },
+});
+
+/** Does the work after `init`. If `init` was skipped and the engine finds its folder incomplete, both are repeated. */
+export async function afterInit<T>(driver: Driver, options: InitOptions, work: () => Promise<T>): Promise<T> {
+  const initialized = await driver.init(options);
+  try {
+    return await work();
+  } catch (error) {
+    if (initialized || !needsInit(error)) throw error;
+    await driver.init({ ...options, force: true });
+    return work();
+  }
+}
+
+/** `show` starts the engine with all its providers, so it is skipped for a plan without changes. */
+export async function showChanges({ driver, timer }: EngineServices, plan: EnginePlan): Promise<ShownPlan | undefined> {
+  if (!plan.changes) return undefined;
+  const json = await timer.timed('show', driver.show);
+  return { ...readPlanJson(json), json };
+}
+
+export const planIdOf = (driver: Driver, ref: string, idKey: string, { digest }: PlanContent, state: State): string =>
+  planId(ref, idKey, digest + canonicalJson(driver.installed().versions), state);
+
+/** The inventory is part of status, which has to fit in one Kubernetes object. */
+const inventoryLimit = 2000;
+
+/** Stores the outputs and the list of resources. An output that holds a secret is sensitive, whatever the module says. */
+export async function saveOutputs(services: Services, state: State): Promise<Settled> {
+  const { job, host } = services;
+  const masks = services.output.masks();
+  const outputs = Object.entries(state.outputs).map(([name, output]) => {
+    return [name, { ...output, sensitive: output.sensitive || holdsSecret(parseJson(output.value), masks) }];
+  });
+  const inventory = job.options.inventory
+    ? state
+        .inventory()
+        .slice(0, inventoryLimit)
+        .map((entry) => ({ ...entry, id: masks.value(entry.id).slice(0, 200) }))
+    : undefined;
+  const [blob, resources] = await Promise.all([
+    host.blobs.put('outputs', toPrivateBlob(job.salt, Object.fromEntries(outputs))),
+    saveAddresses(services, state),
+  ]);
+  return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() }, inventory, resources };
+}
+
+export function saveAddresses({ host, output }: Services, { ids }: State): Promise<BlobRef> {
+  const addresses = [...ids.keys()].map((address) => redactAddress(address, output.redact));
+  return host.blobs.put('addresses', Buffer.from(JSON.stringify(addresses)));
+}
+
+function holdsSecret(value: unknown, masks: Masks): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masks));
+  if (isRecord(value))
+    return Object.entries(value).some(([key, item]) => masks.key(key) !== key || holdsSecret(item, masks));
+  return leavesOf(value).some((text) => masks.find(text).length > 0);
+}
