@@ -5,7 +5,6 @@ import { fromPrivateBlob } from '../model/records/blobs.ts';
 import { pendingRun } from '../model/records/ledger.ts';
 import { readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
-import { outsideWindow } from '../plan/status/pending-plan.ts';
 import type { Client, Details, Resource } from './client.ts';
 
 /** The run whose plan can be approved or applied now. */
@@ -16,7 +15,8 @@ export function waitingRun({ ledger, resource: { status } }: Details) {
   return planned && (status?.plan?.pending ?? run?.plan.id) === run?.plan.id ? run : undefined;
 }
 
-export function hasFailed({ status }: Resource): boolean {
+/** Whether the controller could not bring the object as far as a plan that can be approved, or an apply. */
+export function isStopped({ status }: Resource): boolean {
   const ready = readyOf(status);
   return ready?.status === 'False' && ready.reason !== 'DriftDetected';
 }
@@ -30,10 +30,10 @@ export function isIdle(details: Details): boolean {
     status?.observedGeneration === object.generation && status.lastHandledReconcileAt === ledger.handledReconcile;
   if (!caughtUp || readyOf(status)?.reason === 'Progressing') return false;
   if (ledger.claim) return readyOf(status)?.reason === 'RunnerUnavailable';
-  if (hasFailed(resource) && !(ledger.strayed && pendingRun(ledger) && !ledger.failure)) return true;
+  if (isStopped(resource) && !(ledger.strayed && pendingRun(ledger) && !ledger.failure)) return true;
   if (!pendingRun(ledger)) return !status.plan?.pending;
   const run = waitingRun(details);
-  if (run && readyOf(status)?.message.includes(outsideWindow)) return true;
+  if (run && (status.plan?.waitsForWindow || readyOf(status)?.reason === 'OutsideWindow')) return true;
   return run !== undefined && verdictOn(run, object.spec, ledger, approval).type !== 'approved';
 }
 

@@ -1,7 +1,7 @@
 // Why an object is in its state, and what to do next.
 
 import type { ObjectName, Terraform } from '../model/objects.ts';
-import { pendingRun } from '../model/records/ledger.ts';
+import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Cause } from '../model/records/plan.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
@@ -9,7 +9,7 @@ import { verdictOn } from '../plan/approval/approval.ts';
 import { holdsOn } from '../plan/approval/hold.ts';
 import { oldName } from '../plan/conflicts/renames.ts';
 import { describeChanges } from '../plan/describe.ts';
-import { leftSharedState } from '../plan/state/state-check.ts';
+import { isElsewhere, knownState, leftSharedState } from '../plan/state/state-check.ts';
 import { retryAt } from '../plan/timing/retry.ts';
 import { approvalsOf } from './approve.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
@@ -108,7 +108,7 @@ function adviceFor(details: Details, attended: boolean): Advice {
         };
       return {
         why: 'The backend does not hold the state that it had, so nothing is applied.',
-        steps: ['snapshots', ready.message.includes('state migrate') ? 'migrate' : 'restore', 'accept'].map((verb) => ({
+        steps: ['snapshots', backendHasChanged(ledger) ? 'migrate' : 'restore', 'accept'].map((verb) => ({
           verb: `state ${verb}`,
         })),
       };
@@ -140,7 +140,7 @@ function adviceFor(details: Details, attended: boolean): Advice {
         steps: [{ verb: 'history' }, { verb: 'delete' }],
       };
     default:
-      if (!ledger.failure || !ready?.message.includes(ledger.failure.message.slice(0, 100))) {
+      if (!ledger.failure || ![ledger.failure.reason, 'RetryLimitReached'].includes(ready?.reason ?? '')) {
         return { why: 'It cannot go on until this is corrected.', steps: [reconcile] };
       }
       return {
@@ -149,6 +149,10 @@ function adviceFor(details: Details, attended: boolean): Advice {
       };
   }
 }
+
+/** If no plan got as far as other state, it was `init` that found the backend changed. */
+const backendHasChanged = (ledger: Ledger): boolean =>
+  !ledger.strayed || isElsewhere(knownState(ledger), ledger.strayed.seen);
 
 function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advice {
   const run = pendingRun(ledger);

@@ -1,15 +1,14 @@
-// A controller on a data folder: what `run`, `up` and an unattended request each start.
+// The app on a data folder, as `run` and `up` start it.
 
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
+import type { App } from '../app/app.ts';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import { warmUp } from '../module/inspect.ts';
-import { createNotifier, type NotifierOptions } from '../notify/notifier.ts';
 import { continuous } from '../plan/facts.ts';
-import type { PullPlanner, PullPlannerOptions } from '../pull-requests/planner.ts';
-import { type ControllerEvent, startController } from '../reconcile/controller.ts';
+import type { ControllerEvent } from '../reconcile/controller.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { followMove, refuseClashes, rememberCommand } from './manifests/commands.ts';
@@ -33,20 +32,21 @@ export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
   newDataFolder?: boolean;
   concurrency?: number;
   reporter: Reporter;
+  app: App;
 }
 
 /** Manifests are also read at this interval, for file systems that do not report changes. */
 const rescanMs = 5000;
 
 export function startSession(db: Database, options: SessionOptions) {
-  const { mode, paths, namespace, settings, pool, reporter } = options;
+  const { mode, paths, namespace, settings, pool, reporter, app } = options;
   const scope = { paths, namespace };
   const watcher = mode === 'forever' ? createWatcher() : undefined;
   let loaded: Loaded | undefined;
   warmUp();
 
   /** A full disk passes, and the next rescan makes up for this one. */
-  function surviving(work: () => void): void {
+  function reportingErrors(work: () => void): void {
     try {
       work();
     } catch (error) {
@@ -60,7 +60,7 @@ export function startSession(db: Database, options: SessionOptions) {
   }
 
   function watch({ folders }: Loaded): void {
-    for (const folder of folders) watcher?.add(folder, 'manifests', () => surviving(load));
+    for (const folder of folders) watcher?.add(folder, 'manifests', () => reportingErrors(load));
   }
 
   function load(): void {
@@ -92,20 +92,12 @@ export function startSession(db: Database, options: SessionOptions) {
   const leftKeys = new Set(leftToUp.map(keyOf));
   const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
-  let planner: PullPlanner | undefined;
-  const onProblem = (message: string) => reporter.onNote(`error: ${message}`);
-  const telling: NotifierOptions = { onProblem };
-  const notifier = createNotifier(embedded.home, telling);
   const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder), reporter.onNote);
-  const controller = startController(embedded.home, {
+  if (once) app.onEvent(once.onEvent);
+  app.onEvent(reporter.onEvent);
+  const controller = app.start(embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
     demandFor: once?.demandFor ?? (() => continuous),
-    previewsFor: (object) => planner?.wantedBy(object),
-    onEvent(event) {
-      once?.onEvent(event);
-      reporter.onEvent(event);
-      notifier.onEvent(event);
-    },
   });
 
   const guardrailsNow = () => settings.guardrails && guardrailsVersion(settings.guardrails);
@@ -113,20 +105,21 @@ export function startSession(db: Database, options: SessionOptions) {
   function checkGuardrails(): void {
     if (guardrails === guardrailsNow()) return;
     guardrails = guardrailsNow();
-    controller.sweep();
-    planner?.sweep();
+    app.sweep();
   }
   if (settings.guardrails) watcher?.add(dirname(settings.guardrails), 'guardrails', checkGuardrails);
 
   const timer =
     watcher &&
     setInterval(() => {
-      surviving(load);
+      reportingErrors(load);
       checkGuardrails();
-      surviving(embedded.collect);
+      reportingErrors(embedded.collect);
     }, rescanMs);
 
   return {
+    home: embedded.home,
+    manages,
     objects: embedded.home.objects.list,
     /** The objects of these files that a running `up` looks after. */
     leftToUp,
@@ -139,27 +132,15 @@ export function startSession(db: Database, options: SessionOptions) {
         more = deferred.length > 0;
       }
     },
-    setExternalUrl(url: string | undefined): void {
-      telling.externalUrl = url;
-    },
-    /** Starts to plan pull requests. */
-    async review(settings: Pick<PullPlannerOptions, 'configPlaces' | 'linkTo'>) {
-      const { home } = embedded;
-      const { startPullPlanner } = await import('../pull-requests/planner.ts');
-      planner = startPullPlanner(home, { ...settings, covers: manages, wake: controller.wake, onProblem });
-      return { home, planner };
-    },
     /** Interrupts plans and lets applies finish. */
     async stop(): Promise<void> {
       clearInterval(timer);
       watcher?.close();
-      if (leave) surviving(leave);
-      planner?.stop();
-      const stopped = controller.stop(['apply', 'state']);
+      if (leave) reportingErrors(leave);
+      const stopped = app.stop(['apply', 'state']);
       embedded.interruptPlans();
       await stopped;
-      await notifier.flush();
-      surviving(embedded.collect);
+      reportingErrors(embedded.collect);
       embedded.close();
     },
   };

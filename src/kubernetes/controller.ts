@@ -3,35 +3,30 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Hono } from 'hono';
+import { type AppOptions, createApp } from '../app/app.ts';
+import type { ServerSettings } from '../app/server.ts';
 import type { CommandWriter } from '../client/client.ts';
-import { previewLink } from '../model/objects.ts';
-import { readyOf } from '../model/status.ts';
-import { createNotifier } from '../notify/notifier.ts';
-import { describeClaim } from '../plan/describe.ts';
 import { continuous } from '../plan/facts.ts';
-import { receive } from '../pull-requests/deliveries.ts';
-import { type PullPlanner, startPullPlanner } from '../pull-requests/planner.ts';
 import { configPlaces } from '../pull-requests/settings/config.ts';
-import { type Controller, type ControllerEvent, startController } from '../reconcile/controller.ts';
-import { type AppOptions, createApp } from '../server/app.ts';
 import type { Env } from '../server/http.ts';
 import { type Address, listen } from '../server/listen.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
-import { startTracing } from '../telemetry/tracing.ts';
 import { type Api, isStatus, pathOf, persistently } from './api/api.ts';
 import { kinds } from './api/kinds.ts';
 import { startElection } from './api/leader.ts';
 import { clusterConsole } from './console/console.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { createEvents } from './monitoring/events.ts';
+import { createLogger, logEvent } from './monitoring/log.ts';
 import { createMetrics } from './monitoring/metrics.ts';
 import { loadPlanKey } from './records/records.ts';
 import { watchUpstreamLease } from './takeover/lease.ts';
 
 export interface ControllerSettings
   extends Omit<HomeOptions, 'planKey' | 'shard' | 'signal' | 'onError' | 'leading' | 'cacheDir'>,
-    Pick<AppOptions, 'externalUrl' | 'allowedHosts' | 'oidc'> {
+    Pick<AppOptions, 'externalUrl'>,
+    Pick<ServerSettings, 'allowedHosts' | 'oidc'> {
   concurrency: number;
   leaseMs: number;
   logLevel: string;
@@ -47,75 +42,41 @@ export interface ControllerSettings
 /** Runs until `stop` resolves. Jobs are left running: their runners record them, and the next leader reads that. */
 export async function runController(settings: ControllerSettings, stop: Promise<void>): Promise<void> {
   const { api, namespace, labelSelector } = settings;
-  const { pino, stdTimeFunctions } = (await import('pino')).default;
-  const log = pino(
-    {
-      level: settings.logLevel,
-      base: null,
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    process.stdout,
-  );
+  const log = await createLogger(settings.logLevel);
   const onError = (error: unknown) => log.error(messageOf(error));
   let home: Awaited<ReturnType<typeof openHome>> | undefined;
-  let controller: Controller | undefined;
-  let planner: PullPlanner | undefined;
-  let notifier: ReturnType<typeof createNotifier> | undefined;
   let election: ReturnType<typeof startElection> | undefined;
   let obstacle: () => string | undefined = () => undefined;
   const leading = () => Boolean(election?.leading()) && !obstacle();
   if (settings.ignoredFlags.length) log.warn(`These flags have no effect: ${settings.ignoredFlags.join(', ')}`);
 
+  const app = await createApp({
+    externalUrl: settings.externalUrl,
+    onError: (message) => log.error(message),
+    onWarning: (message) => log.warn(message),
+  });
   const metrics = await createMetrics({
     leading,
     resources: () => home?.resources() ?? [],
-    controller: () => controller,
+    controller: app.controller,
   });
-  const tracing = await startTracing((message) => log.warn(message));
-  const sharedSecret = process.env.NIGARI_WEBHOOK_SECRET;
+  const announce = createEvents(api, settings.eventsAddress, onError);
+  app.onEvent((event) => {
+    metrics.count(event);
+    logEvent(log, event);
+    if (event.type === 'status' && event.written) announce(event.object, event.status, event.previous);
+  });
+
   const stopping = new AbortController();
-  const routes = createApp({
-    ...settings,
-    consoleHome: clusterConsole({ ...settings, planKey: () => home?.planKey, signal: stopping.signal, onError }),
-    onError,
-    obstacle: () => (controller ? obstacle() : 'starting'),
-    receive: (headers, body) => home && planner && receive({ home, planner, sharedSecret }, headers, body),
-  });
+  const consoleHome = clusterConsole({ ...settings, planKey: () => home?.planKey, signal: stopping.signal, onError });
+  const { allowedHosts, oidc } = settings;
   const metricsRoute = new Hono<Env>().get('/metrics', async (c) =>
     c.body(await metrics.render(), 200, { 'content-type': metrics.contentType }),
   );
   const servers = await Promise.all([
-    settings.listen && listen(settings.listen, routes),
+    settings.listen && app.listen(settings.listen, { consoleHome, allowedHosts, oidc, obstacle: () => obstacle() }),
     settings.metrics && listen(settings.metrics, metricsRoute),
   ]);
-  function sweep(): void {
-    controller?.sweep();
-    planner?.sweep();
-  }
-  const announce = createEvents(api, settings.eventsAddress, onError);
-
-  function onEvent(event: ControllerEvent): void {
-    const about = { namespace: event.object.namespace, name: event.object.name };
-    metrics.count(event);
-    tracing?.onEvent(event);
-    notifier?.onEvent(event);
-    if (event.type === 'error') log.error(about, messageOf(event.error));
-    else if (event.type === 'job-started')
-      log.info({ ...about, job: event.claim.id }, describeClaim(event.claim, event.ledger));
-    else if (event.type === 'job-ended')
-      log.info(
-        { ...about, job: event.claim.id, timingsMs: event.result.timings },
-        `The ${event.claim.kind} ended: ${event.result.outcome.type}`,
-      );
-    else if (event.written) {
-      announce(event.object, event.status, event.previous);
-      const ready = readyOf(event.status);
-      if (ready && ready.message !== readyOf(event.previous)?.message)
-        log.info({ ...about, ready: ready.status, reason: ready.reason }, ready.message);
-    }
-  }
-
   const cacheDir = mkdtempSync(join(tmpdir(), 'nigari-controller-'));
   async function start(): Promise<void> {
     const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
@@ -127,26 +88,17 @@ export async function runController(settings: ControllerSettings, stop: Promise<
       onChange(reason) {
         if (reason) return log.warn(reason);
         log.info('tofu-controller has let go of its lease');
-        sweep();
+        app.sweep();
       },
     });
     const planKey = await loadPlanKey(api, ownNamespace);
     const shard = namespace || labelSelector ? sha256(`${namespace ?? ''}/${labelSelector ?? ''}`).slice(0, 12) : 'all';
     home = await openHome({ ...settings, planKey, shard, cacheDir, leading, onError, signal: stopping.signal });
-    notifier = createNotifier(home, { externalUrl: settings.externalUrl, onProblem: (message) => log.error(message) });
-    controller = startController(home, {
-      concurrency: settings.concurrency,
-      demandFor: () => continuous,
-      previewsFor: (object) => planner?.wantedBy(object),
-      onEvent,
-    });
-    planner = startPullPlanner(home, {
+    app.start(home, { concurrency: settings.concurrency, demandFor: () => continuous });
+    await app.planPullRequests({
       configPlaces: configPlaces(settings.branchPlannerConfig, [ownNamespace, namespace, 'flux-system']),
       shard: shard === 'all' ? undefined : shard,
       covers: () => true,
-      wake: controller.wake,
-      linkTo: (object, pull) => previewLink(settings.externalUrl, object, pull),
-      onProblem: (message) => log.error(message),
     });
     const ports = servers.map((server) => server?.port);
     log.info(
@@ -159,7 +111,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
       onError,
       onChange(isLeader) {
         log.info(isLeader ? 'Leading' : 'Standing by');
-        if (isLeader) sweep();
+        if (isLeader) app.sweep();
       },
     });
     await stop;
@@ -168,15 +120,13 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   try {
     await Promise.race([start(), stop]);
     log.info('Stopping');
-    planner?.stop();
-    await controller?.stop([]);
-    await notifier?.flush();
+    await app.stop([]);
     await election?.stop();
   } finally {
     stopping.abort();
     for (const server of servers) server?.close();
     rmSync(cacheDir, { recursive: true, force: true, maxRetries: 3 });
-    await tracing?.stop();
+    await app.close();
   }
 }
 

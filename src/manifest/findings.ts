@@ -21,4 +21,6 @@ export interface Finding {
   /** `Kind/namespace/name`, where that much could be read. */
   object?: string;
   message: string;
+  /** It does not apply if the manifest goes to a cluster. */
+  clusterOnly?: boolean;
 }

@@ -67,8 +67,10 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
       return;
     }
     const report = (severity: Finding['severity'], issues: FieldIssue[], object?: string) => {
-      for (const issue of issues)
-        findings.push({ severity, file, line: lineOf(issue.path), object, message: formatIssue(issue) });
+      for (const issue of issues) {
+        const { path, clusterOnly } = issue;
+        findings.push({ severity, file, line: lineOf(path), object, message: formatIssue(issue), clusterOnly });
+      }
     };
     const apiVersion = String(value.apiVersion ?? '');
     const kind = (Object.keys(kinds) as Content['kind'][]).find((known) => known === value.kind);

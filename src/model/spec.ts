@@ -3,6 +3,7 @@
 import { parseDuration } from '../support/time.ts';
 import type { JobOptions } from './job.ts';
 import type { DataKind, ObjectName, Terraform } from './objects.ts';
+import type { SettingSpec } from './roles.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 
 /** Keeps an interval of zero from spinning. */
@@ -30,7 +31,7 @@ export function jobOptionsOf({
   tfstate = {},
   enableInventory,
   timeouts = {},
-}: TerraformSpec): JobOptions {
+}: SettingSpec): JobOptions {
   const { forceUnlock, lockIdentifier, lockTimeout } = tfstate;
   return {
     upgrade: upgradeOnInit !== false,

@@ -16,7 +16,7 @@ export interface InventoryEntry {
   id: string;
 }
 
-/** A view for people and their tools, in tofu-controller's shape. No decision reads it. */
+/** A view for people and their tools, in tofu-controller's shape. See docs/architecture.md for the few places that read it back. */
 export interface Status {
   /** Absent, like `plan`, until a controller has seen the object. */
   conditions?: Condition[];
@@ -38,7 +38,11 @@ export interface Status {
     isDriftDetectionPlan?: boolean;
     /** The run at Terraform Cloud that made the waiting plan. */
     url?: string;
+    /** It is approved, and no window for applies is open. */
+    waitsForWindow?: boolean;
   };
+  /** With the reason `DependencyNotReady`: a dependency is missing, is in a cycle or has failed, and does not only wait. */
+  dependencyFailed?: boolean;
   /** Resources that may exist although state does not hold them. */
   lostResources?: string[];
   /** What the guardrails say of the waiting plan, or else of the last applied one. */

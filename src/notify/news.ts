@@ -5,7 +5,8 @@ import { describeChanges, describeCounts } from '../plan/describe.ts';
 import type { Facts } from '../plan/facts.ts';
 import { withoutPreviews } from '../plan/previews.ts';
 import { situationOf } from '../plan/situation.ts';
-import { readiness, standingOf } from '../plan/status/readiness.ts';
+import { classifyFacts, isFailure } from '../plan/status/classify.ts';
+import { readiness } from '../plan/status/readiness.ts';
 import { retriesAtOnce } from '../plan/timing/retry.ts';
 
 export type NewsKind = 'waiting' | 'drifted' | 'failed' | 'applied';
@@ -47,7 +48,7 @@ export function newsOf(observed: Facts, now: number): News[] {
       situation.type === 'pending' &&
       situation.verdict.type === 'waiting' &&
       ready.reason !== 'Progressing' &&
-      standingOf(facts) === 'waiting'
+      !isFailure(classifyFacts(facts))
     ) {
       news.push({ ...about, event: 'waiting', message: `A plan waits for approval: ${describeCounts(summary)}.` });
     }
@@ -60,7 +61,7 @@ export function newsOf(observed: Facts, now: number): News[] {
     }
   }
   // Retries are one failure until the object has recovered or its inputs have changed. A dependant leaves it to its dependency.
-  const failing = standingOf(facts) === 'failing' || ready.reason === 'StateChanged';
+  const failing = isFailure(classifyFacts(facts)) || ready.reason === 'StateChanged';
   // A plan that a restart has cut off is made again at once.
   const passing = ready.reason === 'RunnerLost' && failure?.kind === 'plan' && retriesAtOnce(facts.ledger, failure);
   if (failing && !passing && ready.reason !== 'DependencyNotReady') {
@@ -81,5 +82,5 @@ export function hasRecovered(observed: Facts): boolean {
   const facts = withoutPreviews(observed);
   const { reason } = readiness(facts);
   const troubled = facts.ledger.failures > 0 || reason === 'Progressing' || reason === 'StateChanged';
-  return !troubled && standingOf(facts) !== 'failing';
+  return !troubled && !isFailure(classifyFacts(facts));
 }

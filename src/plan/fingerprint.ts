@@ -6,53 +6,48 @@ import { canonicalJson } from '../support/json.ts';
 
 export const sourcePart = 'source files';
 
-export interface Fingerprinted
-  extends Pick<
-    JobInputs,
-    | 'dir'
-    | 'engine'
-    | 'env'
-    | 'backend'
-    | 'workspace'
-    | 'destroy'
-    | 'targets'
-    | 'varFiles'
-    | 'mainTf'
-    | 'cliConfig'
-    | 'backendSettings'
-    | 'imports'
-  > {
-  /** A digest of the files that the module reads. */
+/** What a job is given besides its inputs. Each is derived from inputs that count, or is only for people to read. */
+type NotCounted =
+  'tree' | 'reach' | 'initKey' | 'wanted' | 'warnings' | 'refusal' | 'omissions' | 'defaultExclusions' | 'secrets';
+
+export interface Fingerprinted extends Omit<JobInputs, NotCounted | 'files' | 'variables'> {
+  /** A digest of the source files that the module reads. */
   files: string;
   variables: Record<string, unknown>;
   mapped?: JobInputs['files'];
 }
 
+/** A value, under the name that people see when it has changed. The names are stored. */
+type Part = [name: string, value: unknown];
+
+const ifSet = (name: string, value: unknown): Part[] => (value === undefined ? [] : [[name, value]]);
+const each = (prefix: string, values: Record<string, unknown> = {}): Part[] =>
+  Object.entries(values).map(([name, value]) => [`${prefix} ${name}`, value]);
+
+/** A new field of `JobInputs` does not compile until it has a row here or is listed in `NotCounted`. */
+const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = {
+  files: ({ files }) => [[sourcePart, files]],
+  dir: ({ dir }) => [['path', dir]],
+  engine: ({ engine }) => [['engine', [engine.name, engine.version]]],
+  backend: ({ backend }) => [['backend', backend]],
+  workspace: ({ workspace }) => [['workspace', workspace]],
+  destroy: ({ destroy }) => [['destroy', destroy]],
+  targets: ({ targets }) => ifSet('targets', targets),
+  varFiles: ({ varFiles }) => ifSet('tfVarsFiles', varFiles),
+  mainTf: ({ mainTf }) => ifSet('main.tf.tpl', mainTf),
+  cliConfig: ({ cliConfig }) => ifSet('CLI configuration', cliConfig),
+  backendSettings: ({ backendSettings }) => each('backend setting', backendSettings),
+  imports: ({ imports = [] }) => imports.map(({ to, id }) => [`import ${to}`, id]),
+  mapped: ({ mapped = [] }) =>
+    mapped.map(({ location, path, content }) => [`mapped file ${location}/${path}`, content]),
+  variables: ({ variables }) => each('variable', variables),
+  env: ({ env }) => each('environment variable', env),
+};
+
 /** Covers all that can change a plan, and nothing that differs between two machines with the same inputs. */
 export function fingerprint(key: string, inputs: Fingerprinted): Pick<Stamp, 'fingerprint' | 'parts'> {
-  const named = (prefix: string, values: Record<string, unknown>) =>
-    Object.entries(values).map(([name, value]): [string, unknown] => [`${prefix} ${name}`, value]);
-  const { targets, varFiles: tfVarsFiles, mainTf, cliConfig } = inputs;
-  const values: [string, unknown][] = [
-    [sourcePart, inputs.files],
-    ['path', inputs.dir],
-    ['engine', [inputs.engine.name, inputs.engine.version]],
-    ['backend', inputs.backend],
-    ['workspace', inputs.workspace],
-    ['destroy', inputs.destroy],
-    ...Object.entries({ targets, tfVarsFiles, 'main.tf.tpl': mainTf, 'CLI configuration': cliConfig }).filter(
-      ([, value]) => value !== undefined,
-    ),
-    ...named('backend setting', inputs.backendSettings ?? {}),
-    ...(inputs.imports ?? []).map(({ to, id }): [string, unknown] => [`import ${to}`, id]),
-    ...(inputs.mapped ?? []).map(({ location, path, content }): [string, unknown] => [
-      `mapped file ${location}/${path}`,
-      content,
-    ]),
-    ...named('variable', inputs.variables),
-    ...named('environment variable', inputs.env),
-  ];
-  const hashes = values.map(([name, value]) => [name, keyedHash(key, name, canonicalJson(value))] as const);
+  const parts = Object.values(partsOf).flatMap((read) => read(inputs));
+  const hashes = parts.map(([name, value]) => [name, keyedHash(key, name, canonicalJson(value))] as const);
   return {
     fingerprint: keyedHash(key, canonicalJson(Object.fromEntries(hashes))),
     parts: Object.fromEntries(hashes.map(([name, hash]) => [name, hash.slice(0, 16)])),

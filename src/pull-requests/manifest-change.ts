@@ -3,33 +3,17 @@ import { posix } from 'node:path';
 import { formatFinding } from '../manifest/findings.ts';
 import { type Manifest, parseManifests } from '../manifest/parse.ts';
 import type { Terraform } from '../model/objects.ts';
+import { fieldsByPullRequestRole, type SpecField } from '../model/roles.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson, isRecord } from '../support/json.ts';
 
-type Field = keyof TerraformSpec;
 type Vars = NonNullable<TerraformSpec['vars']>;
 
-/** They choose values and files, and never whose credentials are used, which Secret is read, or where state is. */
-const previewed: Field[] = ['values', 'path', 'tfVarsFiles', 'watchPaths', 'targets', 'destroy', 'imports'];
-
-/** They would change a plan, or what runs it. Any other field has no bearing on one. */
-const refused: Field[] = [
-  'sourceRef',
-  'varsFrom',
-  'readInputsFromSecrets',
-  'fileMappings',
-  'cliConfigSecretRef',
-  'backendConfig',
-  'backendConfigsFrom',
-  'cloud',
-  'workspace',
-  'serviceAccountName',
-  'runnerPodTemplate',
-  'engine',
-  'engineVersion',
-];
+// `vars` is taken entry by entry.
+const previewed = fieldsByPullRequestRole('taken').filter((field) => field !== 'vars');
+const refused = fieldsByPullRequestRole('refused');
 
 export interface ChangedManifests {
   base: Manifest[];
@@ -62,7 +46,7 @@ export function changedSpec(object: Terraform, changed: ChangedManifests): { spe
   const pair = pairFor(object, changed);
   if (!pair) return { spec: object.spec, ignored: [] };
   const [before, after] = pair;
-  const differs = (field: Field) => !same(before[field], after[field]);
+  const differs = (field: SpecField) => !same(before[field], after[field]);
   const { vars, ignored } = changedVars(object.spec.vars ?? [], before.vars ?? [], after.vars ?? []);
   const taken = Object.fromEntries(previewed.filter(differs).map((field) => [field, after[field]]));
   return {

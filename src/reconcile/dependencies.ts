@@ -1,7 +1,7 @@
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import type { DependenciesFact } from '../plan/facts.ts';
-import type { Standing } from '../plan/status/readiness.ts';
+import { isFailure, type Standing } from '../plan/status/classify.ts';
 import { accessDenied } from './inputs/inputs.ts';
 
 export interface DependencyView {
@@ -35,7 +35,7 @@ export async function observeDependencies(object: Terraform, lookup: DependencyL
     const { standing, busy } = await lookup.view(dependency);
     fact.busy ||= busy;
     if (standing !== 'ready' && !fact.blocked?.failing) {
-      fact.blocked = notReady(`Dependency ${keyOf(name)} is not ready`, standing === 'failing');
+      fact.blocked = notReady(`Dependency ${keyOf(name)} is not ready`, isFailure(standing));
     }
   }
   return fact;

@@ -1,4 +1,6 @@
-// Gathers the facts about an object. It changes nothing.
+// Gathers the facts about an object. It writes neither the ledger nor status, but it has side effects: it may start a
+// fetch, store source files, install an engine, and end the job of a runner that is gone. Loading a ledger on
+// Kubernetes may also take over the records of an earlier object of that name.
 
 import { planGuardrailsOf, windowsOf } from '../model/guardrails.ts';
 import type { JobInputs, JobState } from '../model/job.ts';
@@ -11,7 +13,7 @@ import { nextOpening } from '../plan/guardrails/windows.ts';
 import { wantsBreakGlass } from '../plan/ledger/claim.ts';
 import { withResult } from '../plan/ledger/record.ts';
 import { withoutPreviews } from '../plan/previews.ts';
-import { standingOf } from '../plan/status/readiness.ts';
+import { classifyFacts } from '../plan/status/classify.ts';
 import { observeConflicts } from './conflicts.ts';
 import { type DependencyView, observeDependencies } from './dependencies.ts';
 import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs/inputs.ts';
@@ -50,7 +52,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     const after = withResult(facts);
     // The outputs of a result that is not recorded yet have not been written either.
     const outputs = after === facts ? facts.outputs : (await observeOutputs(home, object, after.ledger)).fact;
-    return { standing: standingOf({ ...after, outputs }), busy };
+    return { standing: classifyFacts({ ...after, outputs }), busy };
   }
 
   async function inputsOf(object: Terraform, ledger: Ledger): Promise<Inputs> {

@@ -1,12 +1,12 @@
 // A line about every object, worked out once for each change however many people watch.
 import type { Resource } from '../client/client.ts';
 import { keyOf, nameFromKey } from '../model/objects.ts';
-import type { Reason } from '../model/problem.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
+import { classify } from '../plan/status/classify.ts';
 import { sha256 } from '../support/hash.ts';
 import { flatMapInSlices } from '../support/slices.ts';
-import type { FleetItem, Standing } from './api/schemas.ts';
+import type { FleetItem } from './api/schemas.ts';
 import type { Catalogue, ConsoleHome } from './console-home.ts';
 
 /** `json` is a FleetItem, or absent for an object that has gone. */
@@ -20,22 +20,6 @@ const batchMs = 150;
 /** Long enough to outlast a page's reload, or a broken connection. */
 const lingerMs = 60_000;
 
-const standings: Partial<Record<Reason, Standing>> = {
-  DriftDetected: 'drifted',
-  TerraformPlannedWithChanges: 'waiting',
-  OutsideWindow: 'waiting',
-  StateShared: 'waiting',
-  DependencyNotReady: 'waiting',
-};
-
-function standingOf({ spec, status }: Resource): Standing {
-  const ready = readyOf(status);
-  if (status?.lostResources?.length) return 'lost';
-  if (spec.suspend) return 'suspended';
-  if (!ready) return 'working';
-  return standings[ready.reason] ?? ({ True: 'ready', False: 'failed', Unknown: 'working' } as const)[ready.status];
-}
-
 function itemOf(resource: Resource, mark: string): FleetItem {
   const { metadata, spec, status } = resource;
   const { namespace, name } = metadata;
@@ -44,7 +28,7 @@ function itemOf(resource: Resource, mark: string): FleetItem {
   return {
     namespace,
     name,
-    standing: standingOf(resource),
+    standing: classify(resource),
     reason: ready?.reason ?? 'Progressing',
     message: message.length > 200 ? `${message.slice(0, 199)}…` : message,
     revision: status?.lastAttemptedRevision,

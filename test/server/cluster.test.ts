@@ -5,8 +5,8 @@ import { get } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
 import { clusterConsole } from '../../src/kubernetes/console/console.ts';
 import { loadPlanKey } from '../../src/kubernetes/records/records.ts';
-import { createApp } from '../../src/server/app.ts';
 import { listen } from '../../src/server/listen.ts';
+import { createRoutes } from '../../src/server/routes.ts';
 import { apiClient, bearer, cookieFrom, ownPage } from '../support/api-client.ts';
 import { serviceAccountToken } from '../support/cluster/api.ts';
 import { kubeconfigFor } from '../support/cluster/cluster.ts';
@@ -26,7 +26,7 @@ async function replicaOf({ api }) {
     signal: stopping.signal,
     onError,
   });
-  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ consoleHome, onError }));
+  const server = await listen({ host: '127.0.0.1', port: 0 }, createRoutes({ consoleHome, onError }));
   onTestFinished(() => {
     stopping.abort();
     server.close();

@@ -3,8 +3,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { readTokens } from '../../src/embedded/console/tokens.ts';
 import { readStored } from '../../src/embedded/store/records.ts';
 import { operations } from '../../src/server/api/operations.ts';
-import { createApp } from '../../src/server/app.ts';
 import { listen } from '../../src/server/listen.ts';
+import { createRoutes } from '../../src/server/routes.ts';
 import { apiClient, bearer, cookieFrom, ownPage, pathOf } from '../support/api-client.ts';
 import { addressOf } from '../support/forges/previews.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
@@ -99,7 +99,7 @@ test('only somebody who has signed in, on our own page, gets anything', async ()
 
 test('a session ends after 12 hours', async () => {
   const consoleHome = { planKey: () => 'key', authenticate: async () => ({ user: 'ann' }) };
-  const server = await listen({ host: '127.0.0.1', port: 0 }, createApp({ consoleHome }));
+  const server = await listen({ host: '127.0.0.1', port: 0 }, createRoutes({ consoleHome }));
   onTestFinished(server.close);
   const { send } = apiClient(`http://127.0.0.1:${server.port}`);
   const cookie = cookieFrom(await send('POST', '/login', ownPage, { token: 'any' }));

@@ -8,7 +8,6 @@ import { type Finding, formatFinding } from '../../manifest/findings.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import { readyOf } from '../../model/status.ts';
 import { describeCause, describeClaim } from '../../plan/describe.ts';
-import { type Standing, standingOf } from '../../plan/status/readiness.ts';
 import type { ControllerEvent } from '../../reconcile/controller.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { GlobalOptions } from '../options.ts';
@@ -23,7 +22,8 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
   const lastSaid = new Map<string, string>();
   /** Routine checks under `up` are reported only if they find something. */
   const quiet = new Set<string>();
-  const standings = new Map<string, Standing>();
+  /** The objects that this command could not finish with, for a reason that their status does not show. */
+  const unfinished = new Set<string>();
   let findings: Finding[] = [];
   let warnedOfState = false;
 
@@ -57,10 +57,9 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
       }
       case 'status': {
         const ready = readyOf(event.status);
-        const skipped = event.object.spec.suspend || ready?.reason === 'ManifestMissing';
-        standings.set(key, skipped && ready?.reason !== 'InvalidManifest' ? 'ready' : standingOf(event.facts));
+        unfinished.delete(key);
         if (event.facts.demand.exhausted && !event.busy && ready?.reason === 'Progressing') {
-          standings.set(key, 'failing');
+          unfinished.add(key);
           const cause = event.facts.ledger.run?.cause;
           say(
             `error: ${key}: its inputs keep changing${cause ? ` (${describeCause(cause)})` : ''}. List files that are not inputs in .sourceignore.`,
@@ -72,7 +71,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         return;
       }
       case 'error':
-        standings.set(key, 'failing');
+        unfinished.add(key);
         tell(event.object, `error: ${messageOf(event.error)}`, { event: 'error' });
     }
   }
@@ -102,5 +101,5 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
       }
     },
   };
-  return { ...reporter, standings, findings: () => findings };
+  return { ...reporter, hasUnfinished: () => unfinished.size > 0, findings: () => findings };
 }

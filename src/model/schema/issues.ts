@@ -7,6 +7,8 @@ export type FieldPath = readonly PropertyKey[];
 export interface FieldIssue {
   path: FieldPath;
   message: string;
+  /** It is no issue if the manifest goes to a cluster. */
+  clusterOnly?: boolean;
 }
 
 const formatPath = (path: FieldPath): string =>

@@ -15,8 +15,6 @@ interface Metadata {
 export type Content =
   ({ kind: 'Terraform'; spec: TerraformSpec } & Metadata) | SourceDefinition | ({ kind: DataKind } & DataObject);
 
-export const onlyOnCluster = 'has an effect only on a cluster';
-
 export interface Reading {
   content?: Content;
   errors: FieldIssue[];
@@ -49,7 +47,8 @@ export const kinds: Record<Content['kind'], { apiVersions: string[]; read(value:
       errors: terraformIssues(spec),
       warnings: clusterOnly(spec).map((path) => ({
         path: ['spec', ...path],
-        message: onlyOnCluster,
+        message: 'has an effect only on a cluster',
+        clusterOnly: true,
       })),
     })),
   },

@@ -18,8 +18,7 @@ export function stateChange(known: SeenState | undefined, seen: SeenState, name:
   if (sameLineage && seen.serial >= known.serial) return undefined;
 
   const accept = `To go on with the state as it is now, run "nigari state accept ${name}".`;
-  const differs = (field: 'place' | 'location') => known[field] && seen[field] && known[field] !== seen[field];
-  if (differs('place') || differs('location')) {
+  if (isElsewhere(known, seen)) {
     const found = seen.empty ? 'no state' : sameLineage ? 'an older copy of the state' : 'other state';
     return `The backend or the workspace has changed, and the new one holds ${found}. Change it back, or move the state with "nigari state migrate ${name}".\n${accept}`;
   }
@@ -31,6 +30,10 @@ export function stateChange(known: SeenState | undefined, seen: SeenState, name:
   }
   return `${fault}, so an apply may create things twice. Put it back, or run "nigari state restore ${name}".\n${accept}`;
 }
+
+/** Whether the backend or the workspace is known to differ. */
+export const isElsewhere = (known: SeenState | undefined, seen: SeenState): boolean =>
+  (['place', 'location'] as const).some((field) => known?.[field] && seen[field] && known[field] !== seen[field]);
 
 export const isSamePlace = (a: SeenState | undefined, b: SeenState | undefined): boolean =>
   a?.location === b?.location && a?.server === b?.server;

@@ -10,8 +10,6 @@ import type { Facts } from '../facts.ts';
 import type { Pending } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
 
-export const outsideWindow = 'It is approved, and waits for a window';
-
 export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   const { run, verdict } = pending;
   if (verdict.type === 'denied')
@@ -53,7 +51,7 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
   if (verdict.type !== 'waiting') {
     if (!closed) return '';
     const when = closed.until ? `at ${timestamp(closed.until)}` : "never: its own and the operator's do not meet";
-    return `${outsideWindow}. The next one opens ${when}.`;
+    return `It is approved, and waits for a window. The next one opens ${when}.`;
   }
 
   const wanted = run.plan.guardrails?.approvals;

@@ -3,7 +3,6 @@ import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
-import { withoutPreviews } from '../previews.ts';
 import { mustDestroy, situationOf } from '../situation.ts';
 import { gaveUp, retryNote } from '../timing/retry.ts';
 import { outstanding, type VerificationKind } from '../verification.ts';
@@ -98,14 +97,3 @@ function settled(facts: Facts, { revision }: Stamp): ConditionState {
 
 export const appliedMessage = ({ lastApply }: Ledger): string =>
   lastApply?.destroy ? 'Destroy applied successfully' : 'Applied successfully';
-
-export type Standing = 'ready' | 'waiting' | 'failing';
-
-/** Whether an object is fine, waits for a person or its turn, or has failed. */
-export function standingOf(facts: Facts): Standing {
-  const { status, reason } = readiness(withoutPreviews(facts));
-  if (status === 'True') return 'ready';
-  if (status === 'Unknown' || reason === 'DriftDetected' || reason === 'StateChanged') return 'waiting';
-  const { dependencies, object } = facts;
-  return !object.problem && dependencies.blocked?.failing === false ? 'waiting' : 'failing';
-}

@@ -41,6 +41,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     ];
   });
 
+  const ready = conditions.find(({ type }) => type === 'Ready');
   return {
     conditions,
     observedGeneration: object.generation,
@@ -60,12 +61,14 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       isDestroyPlan: (shown ?? ledger.baseline)?.stamp.destroy || undefined,
       isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
       url: shown?.plan?.remote?.url,
+      waitsForWindow: waitsForWindow(facts) || undefined,
     },
     guardrails: verdicts?.length ? verdicts : undefined,
     holds: holds?.length ? holds : undefined,
     warnings: ledger.warnings,
     targets: object.spec.targets?.length ? object.spec.targets : undefined,
     approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, facts.approval) } : undefined,
+    dependencyFailed: (ready?.reason === 'DependencyNotReady' && facts.dependencies.blocked?.failing) || undefined,
     lostResources: ledger.doubt?.lost.length ? ledger.doubt.lost : undefined,
     lock:
       ledger.failure?.lockId || ledger.unlocked
@@ -74,6 +77,11 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     inventory: object.spec.enableInventory && ledger.inventory ? { entries: ledger.inventory } : undefined,
     reconciliationFailures: ledger.failures || undefined,
   };
+}
+
+function waitsForWindow(facts: Facts): boolean {
+  const situation = situationOf(facts);
+  return Boolean(facts.closed) && situation.type === 'pending' && situation.verdict.type === 'approved';
 }
 
 /** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */

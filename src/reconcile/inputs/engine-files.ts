@@ -1,12 +1,12 @@
 // What the engine is given from Secrets and ConfigMaps besides variables.
 import { posix } from 'node:path';
 import type { JobInputs } from '../../model/job.ts';
-import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import type { InputSpec } from '../../model/roles.ts';
 import { type DataReader, inputFailure } from './data-reader.ts';
 
 export type EngineFiles = Pick<JobInputs, 'files' | 'cliConfig' | 'backendSettings'>;
 
-export async function resolveEngineFiles(spec: TerraformSpec, data: DataReader): Promise<EngineFiles> {
+export async function resolveEngineFiles(spec: InputSpec, data: DataReader): Promise<EngineFiles> {
   const files: JobInputs['files'] = [];
   for (const [index, { secretRef, location, path }] of (spec.fileMappings ?? []).entries()) {
     const content = (await data.open(`fileMappings[${index}]`, 'Secret', secretRef)).take(secretRef.key ?? '')?.encoded;
@@ -32,7 +32,7 @@ export async function resolveEngineFiles(spec: TerraformSpec, data: DataReader):
   };
 }
 
-async function cliConfigOf({ cliConfigSecretRef: ref }: TerraformSpec, data: DataReader): Promise<string | undefined> {
+async function cliConfigOf({ cliConfigSecretRef: ref }: InputSpec, data: DataReader): Promise<string | undefined> {
   if (!ref?.name) return undefined;
   const secret = await data.open('cliConfigSecretRef', 'Secret', { ...ref, name: ref.name });
   const [key, ...others] = secret.keys;

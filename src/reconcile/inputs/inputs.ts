@@ -5,7 +5,7 @@ import { Failure, type Reason } from '../../model/problem.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Import } from '../../model/records/recovery.ts';
-import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import type { InputObject, InputSpec } from '../../model/roles.ts';
 import { isCredential, referencesOf, workspaceOf } from '../../model/spec.ts';
 import type { InputsFact } from '../../plan/facts.ts';
 import { fingerprint, sourcePart } from '../../plan/fingerprint.ts';
@@ -72,7 +72,7 @@ export async function resolveInputs(
 
 async function gather(
   { home, finder }: Reader,
-  object: Terraform,
+  object: InputObject,
   source: { snapshot: Snapshot; path: string; base?: string },
   ledger: Ledger | undefined,
 ): Promise<Inputs> {
@@ -98,7 +98,7 @@ async function gather(
   const given = Object.entries(backend.kind === 'local' ? {} : (setting.backendSettings ?? {}));
   for (const [name, value] of given)
     if (isCredential(name) || /:\/\/[^/]*@|password=/.test(value)) data.secrets.add(value);
-  const shared = {
+  const inputs = {
     ...settings,
     backendSettings: given.length
       ? { ...settings.backendSettings, ...Object.fromEntries(given) }
@@ -108,40 +108,23 @@ async function gather(
     engine: setting.engine,
     env: { ...setting.env, ...values.env },
     backend,
-    workspace: workspaceOf(spec),
+    workspace: spec.workspace || values.env.TF_WORKSPACE || workspaceOf(spec),
     destroy: Boolean(spec.destroy),
     targets: spec.targets?.length ? spec.targets : undefined,
     varFiles: varFiles.length ? varFiles : undefined,
     mainTf,
-  };
-  const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
-  const stamp = {
-    ...fingerprint(home.planKey, {
-      ...shared,
-      backendSettings: withoutPassedCredentials(shared.backendSettings, given),
-      files,
-      variables,
-      mapped,
-    }),
-    revision: snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
-    tree,
-    destroy: shared.destroy,
-    absent: [...data.absent].sort(),
-    passed: passed.length ? passed : undefined,
+    files: mapped,
   };
   const noticed = [
     ...(warnings ?? []),
     ...aboutEngine,
     ...(setting.warnings ?? []),
     ...(given.length ? [] : unusedSettings(setting.backendSettings)),
-    ...replacedFiles(snapshot.view, { ...shared, files: mapped }, values.variables.size > 0),
+    ...replacedFiles(snapshot.view, inputs, values.variables.size > 0),
   ];
-  const job = {
-    ...shared,
-    // The variable is in the fingerprint already.
-    workspace: spec.workspace || values.env.TF_WORKSPACE || shared.workspace,
+  const job: JobInputs = {
+    ...inputs,
     tree,
-    files: mapped,
     reach: module.roams || module.footprint.unproved ? undefined : module.footprint,
     initKey: module.initKey,
     wanted,
@@ -150,6 +133,24 @@ async function gather(
     defaultExclusions: snapshot.omissions?.byDefault,
     variables: toJson(variables, 2),
     secrets: [...data.secrets],
+  };
+  const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
+  const stamp = {
+    // It is made from the job itself, so that nothing reaches the engine without being offered to the fingerprint.
+    ...fingerprint(home.planKey, {
+      ...job,
+      // TF_WORKSPACE counts as an environment variable.
+      workspace: workspaceOf(spec),
+      backendSettings: withoutPassedCredentials(job.backendSettings, given),
+      files,
+      variables,
+      mapped,
+    }),
+    revision: snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
+    tree,
+    destroy: job.destroy,
+    absent: [...data.absent].sort(),
+    passed: passed.length ? passed : undefined,
   };
   return { fact: { state: 'ready', stamp }, ready: { job, module, widen } };
 }
@@ -192,12 +193,12 @@ function withoutPassedCredentials(settings: Record<string, string> = {}, given: 
   return Object.fromEntries(Object.entries(settings).filter(([name]) => !passed.includes(name)));
 }
 
-function importsOf({ imports = [], destroy }: TerraformSpec, asked: Import[]): Import[] | undefined {
+function importsOf({ imports = [], destroy }: InputSpec, asked: Import[]): Import[] | undefined {
   const all = [...imports.map(({ to, address, id }) => ({ to: to ?? address ?? '', id })), ...asked];
   return all.length && !destroy ? [...new Map(all.map((entry) => [entry.to, entry])).values()] : undefined;
 }
 
-function backendOf(object: Terraform, module: ModuleFacts, { runners }: Home): Backend {
+function backendOf(object: InputObject, module: ModuleFacts, { runners }: Home): Backend {
   const { backendConfig: config, cloud } = object.spec;
   if (cloud) return { kind: 'cloud', ...cloud };
   if (!config || config.disable) return runners.defaultBackend(object, module);

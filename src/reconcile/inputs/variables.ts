@@ -1,8 +1,8 @@
 // Resolves an object's variables and environment from its spec, Secrets and ConfigMaps.
 
 import type { VariableType } from '../../model/module.ts';
-import type { Terraform } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
+import type { InputObject } from '../../model/roles.ts';
 import type { ValueFrom } from '../../model/schema/spec/references.ts';
 import { podOnlySources } from '../../model/schema/support.ts';
 import { splitAlias } from '../../model/spec.ts';
@@ -19,7 +19,7 @@ export interface Resolved {
   env: Record<string, string>;
 }
 
-export async function resolveValues(object: Terraform, { open }: DataReader): Promise<Resolved> {
+export async function resolveValues(object: InputObject, { open }: DataReader): Promise<Resolved> {
   const { spec } = object;
   const variables = new Map<string, Given>();
   const env = new Map<string, string>();
@@ -96,7 +96,7 @@ function renderValues(value: unknown, inputs: unknown): unknown {
 }
 
 /** For a variable, `fieldRef` means a field of the Terraform object. */
-function ownField(object: Terraform, field: string, path: string): string {
+function ownField(object: InputObject, field: string, path: string): string {
   const [, plain, map, key = ''] =
     /^metadata\.(?:(name|namespace|uid)|(labels|annotations)\['(.+)'\])$/.exec(path) ?? [];
   const value = plain ? object[plain as 'name'] : map && object[map as 'labels']?.[key];

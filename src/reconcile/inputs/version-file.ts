@@ -4,7 +4,7 @@ import { RE2JS } from 're2js';
 import type { EngineName, WantedEngine } from '../../model/engine.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
-import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import type { InputSpec } from '../../model/roles.ts';
 import { engineNameOf, engineVersionOf } from '../../model/spec.ts';
 import { configFiles, readFile } from '../../module/folder.ts';
 import { parseHcl } from '../../module/syntax/hcl.ts';
@@ -24,7 +24,7 @@ const fileNames = { tofu: '.opentofu-version', terraform: '.terraform-version' }
 const decode = (content?: Buffer) => new TextDecoder().decode(content);
 
 /** The nearest one from the module upwards, unless the spec has a version itself. */
-export function versionFileFor(spec: TerraformSpec, view: SourceView, dir: string): VersionFile | undefined {
+export function versionFileFor(spec: InputSpec, view: SourceView, dir: string): VersionFile | undefined {
   if (spec.engineVersion) return undefined;
   const given = engineNameOf(spec);
   const parts = dir.split('/').filter(Boolean);
@@ -48,7 +48,7 @@ export function wasMigrated({ engine, lastApply, baseline, run }: Ledger): boole
 }
 
 export async function wantedEngine(
-  spec: TerraformSpec,
+  spec: InputSpec,
   view: SourceView,
   dir: string,
   migrated: boolean,

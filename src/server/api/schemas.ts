@@ -1,6 +1,7 @@
 // The shapes of the JSON API. They give the OpenAPI file, and the types that the routes and the console share.
 import * as z from 'zod';
 import type { Resource } from '../../client/client.ts';
+import { standings } from '../../plan/status/classify.ts';
 
 const time = z.string().meta({ format: 'date-time' });
 const strings = z.array(z.string());
@@ -32,7 +33,7 @@ export const resourceList = listOf(resource);
 export const fleetItem = z.object({
   namespace: z.string(),
   name: z.string(),
-  standing: z.enum(['lost', 'failed', 'drifted', 'waiting', 'working', 'suspended', 'ready']),
+  standing: z.enum(standings),
   reason: z.string(),
   message: z.string().max(200),
   revision: z.string().optional(),

@@ -1,4 +1,4 @@
-import { hasFailed, isIdle } from '../../../client/details.ts';
+import { isIdle, isStopped } from '../../../client/details.ts';
 import { ask } from '../../../client/requests.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
@@ -19,5 +19,5 @@ export const reconcile = (options: GlobalOptions & { timeout?: number }, name: s
     const { object, resource } = details;
     if (object.spec.suspend) throw new UserError(`${name} is suspended. Run: ${commandFor(options, 'resume', object)}`);
     printResult(options, resource, () => resourceTable([resource]));
-    return hasFailed(details.resource) ? 1 : 0;
+    return isStopped(details.resource) ? 1 : 0;
   });

@@ -1,7 +1,6 @@
 // `run`, `up` and `validate` with a cluster as the home: the files are applied to it, and its controller does the work.
 import { setTimeout } from 'node:timers/promises';
-import type { Resource } from '../../../client/client.ts';
-import { hasFailed, isIdle } from '../../../client/details.ts';
+import { isIdle } from '../../../client/details.ts';
 import { ask, mustGet } from '../../../client/requests.ts';
 import { createWatcher } from '../../../embedded/manifests/watcher.ts';
 import type { Api } from '../../../kubernetes/api/api.ts';
@@ -11,8 +10,8 @@ import { type Finding, formatFinding } from '../../../manifest/findings.ts';
 import { type Loaded, loadManifests } from '../../../manifest/load.ts';
 import { manifestPaths } from '../../../manifest/paths.ts';
 import { keyOf, type ObjectName } from '../../../model/objects.ts';
-import { onlyOnCluster } from '../../../model/schema/kinds.ts';
 import { readyOf } from '../../../model/status.ts';
+import { exitCodeOf } from '../../../plan/status/classify.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { clusterApi } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
@@ -21,7 +20,7 @@ import { printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
 import type { ControlOptions } from './session.ts';
 
-const relevant = (findings: Finding[]) => findings.filter(({ message }) => !message.endsWith(onlyOnCluster));
+const relevant = (findings: Finding[]) => findings.filter(({ clusterOnly }) => !clusterOnly);
 
 /** Terraform objects go last, so that what they read is there before they are planned. */
 async function applyAll(api: Api, loaded: Loaded, { namespace }: GlobalOptions, dryRun = false) {
@@ -73,19 +72,14 @@ export async function runOnCluster(options: ControlOptions & { changed?: boolean
   const check = (name: ObjectName) =>
     ask(client, name, 'reconcile', { onLog: (line) => note(`${keyOf(name)} | ${line}`) }, isIdle);
   if (!options.changed) await Promise.all(objects.map(check));
-  // One object coming to rest can set its dependants going.
-  const blocked = ({ status }: Resource) => readyOf(status)?.reason === 'DependencyNotReady';
+  // An object that becomes ready lets its dependants start, so all have to be idle twice in a row.
   for (let last = ''; ; await setTimeout(500)) {
     const all = await Promise.all(objects.map((name) => mustGet(client, name)));
     const items = all.map(({ resource }) => resource);
     const now = all.every(isIdle) ? JSON.stringify(items.map(({ status }) => readyOf(status))) : '';
     if (now && now === last) {
       printSummary(options, items);
-      const open = items.filter(({ spec, status }) => !spec.suspend && readyOf(status)?.status !== 'True');
-      const failed = (item: Resource) => hasFailed(item) && readyOf(item.status)?.reason !== 'StateChanged';
-      const waitsForPerson = open.some((item) => !failed(item));
-      if (invalid || open.some((item) => failed(item) && !(blocked(item) && waitsForPerson))) return 1;
-      return open.length ? 2 : 0;
+      return invalid ? 1 : exitCodeOf(items);
     }
     last = now;
   }

@@ -1,5 +1,6 @@
 import { readDetails } from '../../../embedded/client.ts';
-import { keyOf, nameFromKey } from '../../../model/objects.ts';
+import { nameFromKey } from '../../../model/objects.ts';
+import { exitCodeOf } from '../../../plan/status/classify.ts';
 import { UserError } from '../../../support/errors.ts';
 import { onCluster } from '../../options.ts';
 import { note } from '../../output/print.ts';
@@ -13,13 +14,8 @@ export async function run(options: ControlOptions & { changed?: boolean }): Prom
   const { db, session, reporter } = await openSession(options, options.changed ? 'changed' : 'all');
   async function checkAll(): Promise<void> {
     if (session.leftToUp.length) {
-      await (await import('./through-up.ts')).checkThroughUp(
-        options,
-        db,
-        session.leftToUp,
-        reporter.standings,
-        interrupted,
-      );
+      const { checkThroughUp } = await import('./through-up.ts');
+      await checkThroughUp(options, session.leftToUp, interrupted);
       session.sweep();
     }
     await session.settled();
@@ -40,12 +36,7 @@ export async function run(options: ControlOptions & { changed?: boolean }): Prom
       `There is no Terraform object in ${options.file.join(', ')}${namespace ? ` for namespace ${namespace}` : ''}.`,
     );
   }
-  printSummary(
-    options,
-    all.map(({ resource }) => resource),
-  );
-
-  const standings = all.map(({ object }) => reporter.standings.get(keyOf(object)));
-  if (invalid || stoppedEarly || standings.includes('failing')) return 1;
-  return standings.includes('waiting') ? 2 : 0;
+  const resources = all.map(({ resource }) => resource);
+  printSummary(options, resources);
+  return invalid || stoppedEarly || reporter.hasUnfinished() ? 1 : exitCodeOf(resources);
 }

@@ -1,6 +1,6 @@
 // What `run` and `up` share.
 import { join, resolve } from 'node:path';
-import type { Reporter, SessionOptions } from '../../../embedded/session.ts';
+import type { SessionOptions } from '../../../embedded/session.ts';
 import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
 import { manifestPaths, requirePaths } from '../../../manifest/paths.ts';
 import type { Address } from '../../../server/listen.ts';
@@ -17,7 +17,10 @@ export interface ControlOptions extends GlobalOptions {
   allowBreakTheGlass?: boolean;
 }
 
-export async function openSession(options: ControlOptions, mode: SessionOptions['mode']) {
+export async function openSession(
+  options: ControlOptions & Pick<ServeOptions, 'externalUrl'>,
+  mode: SessionOptions['mode'],
+) {
   requirePaths(options.file);
   const pool = runnerPool();
   // The runner starts while this process loads the rest of its code.
@@ -28,10 +31,10 @@ export async function openSession(options: ControlOptions, mode: SessionOptions[
     const newDataFolder = !hasDatabase(options.data);
     const db = openDatabase(options.data);
     const paths = await manifestPaths(options.file, join(db.dir, 'pipes'));
-    const [{ startSession }, { createReporter }, { startTracing }] = await Promise.all([
+    const [{ startSession }, { createReporter }, { createApp }] = await Promise.all([
       import('../../../embedded/session.ts'),
       import('../../output/reporter.ts'),
-      import('../../../telemetry/tracing.ts'),
+      import('../../../app/app.ts'),
     ]);
     const reporter = await createReporter(db, options, mode === 'forever');
     const passEnv = [...(options.passEnv ?? []), process.env.NIGARI_PASS_ENV ?? ''].flatMap((list) =>
@@ -46,14 +49,11 @@ export async function openSession(options: ControlOptions, mode: SessionOptions[
       crossNamespace: Boolean(options.allowCrossNamespaceRefs),
     };
     const { namespace, concurrency } = options;
-    const tracing = await startTracing((message) => reporter.onNote(`warning: ${message}`));
-    const traced: Reporter = {
-      ...reporter,
-      onEvent(event) {
-        reporter.onEvent(event);
-        tracing?.onEvent(event);
-      },
-    };
+    const app = await createApp({
+      externalUrl: options.externalUrl,
+      onError: (message) => reporter.onNote(`error: ${message}`),
+      onWarning: (message) => reporter.onNote(`warning: ${message}`),
+    });
     const session = startSession(db, {
       mode,
       newDataFolder,
@@ -62,10 +62,11 @@ export async function openSession(options: ControlOptions, mode: SessionOptions[
       concurrency,
       settings,
       pool,
-      reporter: traced,
+      reporter,
+      app,
     });
-    const stop = () => session.stop().finally(tracing?.stop);
-    return { db, session: { ...session, stop }, reporter };
+    const stop = () => session.stop().finally(app.close);
+    return { db, app, session: { ...session, stop }, reporter };
   } catch (error) {
     pool.close();
     throw error;

@@ -2,11 +2,8 @@
 import pLimit from 'p-limit';
 import { isIdle } from '../../../client/details.ts';
 import { ask } from '../../../client/requests.ts';
-import type { Database } from '../../../embedded/store/database.ts';
-import { currentView } from '../../../embedded/store/views.ts';
 import { keyOf, type ObjectName } from '../../../model/objects.ts';
 import { listSome } from '../../../plan/describe.ts';
-import { type Standing, standingOf } from '../../../plan/status/readiness.ts';
 import { withClient } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { note } from '../../output/print.ts';
@@ -16,9 +13,7 @@ const parallelRequests = 8;
 
 export async function checkThroughUp(
   options: GlobalOptions,
-  db: Database,
   names: ObjectName[],
-  standings: Map<string, Standing>,
   interrupted: Promise<unknown>,
 ): Promise<void> {
   note(
@@ -31,9 +26,7 @@ export async function checkThroughUp(
   const check = (name: ObjectName) =>
     withClient({ ...options, engine: undefined, terraform: undefined }, async (client) => {
       const onLog = (line: string) => note(`${keyOf(name)} | ${line}`);
-      const { object } = await ask(client, name, 'reconcile', { onLog }, (details) => stopped || isIdle(details));
-      const skipped = object.spec.suspend || object.problem?.reason === 'ManifestMissing';
-      standings.set(keyOf(name), skipped ? 'ready' : standingOf(currentView(db, object).facts));
+      await ask(client, name, 'reconcile', { onLog }, (details) => stopped || isIdle(details));
     });
   const limit = pLimit(parallelRequests);
   await Promise.all(names.map((name) => limit(check, name)));

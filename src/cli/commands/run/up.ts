@@ -1,7 +1,8 @@
+import { configPlaces } from '../../../pull-requests/settings/config.ts';
 import { keepHeapSmall } from '../../../support/process.ts';
 import { onCluster } from '../../options.ts';
 import { stopRequested } from '../../signals.ts';
-import { type ControlOptions, openSession, type ServeOptions } from './session.ts';
+import { type ControlOptions, type Opened, openSession, type ServeOptions } from './session.ts';
 
 export async function up(options: ControlOptions & ServeOptions): Promise<void> {
   if (onCluster(options)) return (await import('./on-cluster.ts')).upOnCluster(options);
@@ -9,7 +10,6 @@ export async function up(options: ControlOptions & ServeOptions): Promise<void> 
   const stop = stopRequested();
   const opened = await openSession(options, 'forever');
   const { session, reporter } = opened;
-  const { serve } = await import('./serve.ts');
   const server = await serve(options, opened).catch(async (error: unknown) => {
     await session.stop();
     throw error;
@@ -19,4 +19,14 @@ export async function up(options: ControlOptions & ServeOptions): Promise<void> 
   reporter.onNote('Stopping. A running apply finishes first.');
   server?.close();
   await session.stop();
+}
+
+/** Plans pull requests, and starts the HTTP server if there is to be one. */
+async function serve(options: ServeOptions, opened: Opened) {
+  const namespaces = [process.env.RUNTIME_NAMESPACE, 'flux-system', 'default'];
+  await opened.app.planPullRequests({
+    configPlaces: configPlaces(options.branchPlannerConfig, namespaces),
+    covers: opened.session.manages,
+  });
+  return options.listen && (await import('./console.ts')).serveConsole(options.listen, options, opened);
 }

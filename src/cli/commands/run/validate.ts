@@ -11,14 +11,14 @@ export async function validate(options: GlobalOptions & { file: string[] }): Pro
   let findings = [...loaded.findings, ...(await checkReferences(loaded)), ...(await checkRules(loaded))];
   if (onCluster(options))
     findings = await (await import('./on-cluster.ts')).validateOnCluster(options, loaded, findings);
-  findings = findings.map((finding) => ({ ...finding, file: displayName(finding.file) }));
+  findings = findings.map(({ clusterOnly, ...finding }) => ({ ...finding, file: displayName(finding.file) }));
   const errors = findings.filter(({ severity }) => severity === 'error');
   const warnings = findings.filter(({ severity }) => severity === 'warning');
   const objects = [...loaded.manifests.keys()];
   const counted = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
   printResult(options, { valid: !errors.length, objects, errors, warnings }, () =>
     [
-      ...findings.map((finding) => `${finding.severity}: ${formatFinding(finding)}`),
+      ...findings.map(({ clusterOnly, ...finding }) => `${finding.severity}: ${formatFinding(finding)}`),
       `${counted(objects, 'object')}, ${counted(errors, 'error')}, ${counted(warnings, 'warning')}.`,
     ].join('\n'),
   );

@@ -1,4 +1,6 @@
 // Runs the state commands that need an engine.
+
+import type { StateJob } from '../../../model/job.ts';
 import type { BlobRef } from '../../../model/records/blobs.ts';
 import type { EngineServices } from '../../services.ts';
 import { type JobValue, saveAddresses } from '../../steps.ts';

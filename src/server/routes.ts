@@ -13,7 +13,7 @@ import { bodyOf, type Env, refusal } from './http.ts';
 import { type OpenServices, openRoutes } from './open-routes.ts';
 import { pages, signInPage } from './pages.ts';
 
-export interface AppOptions extends Site, OpenServices {
+export interface ServerOptions extends Site, OpenServices {
   consoleHome: ConsoleHome;
   oidc?: OidcSettings;
   onError(error: unknown): void;
@@ -22,7 +22,7 @@ export interface AppOptions extends Site, OpenServices {
 const bodyBytes = 32 * 2 ** 10;
 const signInRequest = z.object({ token: z.string() });
 
-export function createApp(options: AppOptions) {
+export function createRoutes(options: ServerOptions) {
   const { consoleHome, oidc, onError } = options;
   const sessions = createSessions(consoleHome, options);
   const app = new Hono<Env>();
