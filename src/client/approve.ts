@@ -8,7 +8,7 @@ import { waitingRun } from './details.ts';
 
 export type Approvals = NonNullable<Status['approvals']>;
 
-/** Whether a plan waits for a person's word, and can be applied on it. */
+/** Whether a plan waits for approval, and would be applied once it has that. */
 export function isApprovable(details: Details): boolean {
   const run = waitingRun(details);
   return run !== undefined && verdictOn(run, details.object.spec, details.ledger, details.approval).type === 'waiting';

@@ -54,9 +54,9 @@ export interface Client {
   forceUnlock(object: Terraform, lockId: string): Promise<void>;
   /** Deletes the object, and says what becomes of its resources and state. */
   remove(object: Terraform): Promise<string>;
-  /** Files a request, and sees to it that a controller will take it up. */
+  /** Records a request, and makes sure that a controller will handle it. */
   request(name: ObjectName, kind: RequestKind, token: string): Promise<void>;
-  /** Whether a controller looks after the object. */
+  /** Whether a running controller manages the object. */
   attended(name: ObjectName): Promise<boolean>;
   /** Resolves when something about the object may have changed. */
   nextChange(): Promise<void>;

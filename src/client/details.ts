@@ -1,4 +1,4 @@
-// Readings of an object that several commands share.
+// What several commands need to know about an object.
 
 import type { Outputs } from '../model/job.ts';
 import { fromPrivateBlob } from '../model/records/blobs.ts';
@@ -37,7 +37,7 @@ export function isIdle(details: Details): boolean {
   return run !== undefined && verdictOn(run, object.spec, ledger, approval).type !== 'approved';
 }
 
-/** Whether a later plan found nothing to do, which leaves the last run's plan with nothing to say. */
+/** Whether a later plan found nothing to do, so that the last run's plan is outdated. */
 export function foundNothingSince(details: Details): boolean {
   const { run, baseline } = details.ledger;
   if (!baseline || waitingRun(details)) return false;

@@ -22,7 +22,7 @@ export interface Waiting {
   onLog(line: string): void;
 }
 
-/** Files a request and waits for its answer. `done` can ask to wait on for what follows from it. */
+/** Sends a request and waits for its answer. `done` can ask to wait on for what follows from it. */
 export async function ask(
   client: Client,
   name: ObjectName,

@@ -7,15 +7,15 @@ import { sha256 } from '../support/hash.ts';
 import type { Client, Details } from './client.ts';
 import { mustGet, timedOut } from './requests.ts';
 
-/** Files an order and waits for its reply. It throws if the order is turned down or fails. */
+/** Sends a state command and waits for its reply. It throws if the command is turned down or fails. */
 export async function sendStateCommand(
   client: Client,
   name: ObjectName,
-  order: StateCommand,
+  command: StateCommand,
   timeoutMs = Number.POSITIVE_INFINITY,
 ): Promise<Details & { reply: CommandReply }> {
   const deadline = Date.now() + timeoutMs;
-  const text = JSON.stringify({ ...order, nonce: crypto.randomUUID() });
+  const text = JSON.stringify({ ...command, nonce: crypto.randomUUID() });
   const token = sha256(text);
   await client.request(name, 'order', text);
   for (;;) {

@@ -82,16 +82,16 @@ export interface ClientOptions {
 }
 
 export function embeddedClient(db: Database, options: ClientOptions): Client {
-  const standIns = () => import('./temporary-controller.ts');
+  const loadController = () => import('./temporary-controller.ts');
   let open: { name: ObjectName; kind: RequestKind } | undefined;
   let stopController: (() => Promise<void>) | undefined;
   let fault: unknown;
 
   /** An `up` that was there when the request was filed may have ended since. */
-  async function seeToRequest(): Promise<void> {
+  async function ensureController(): Promise<void> {
     if (fault) throw fault;
     if (!open || stopController || isAttended(db, open.name)) return;
-    stopController = (await standIns()).startTemporaryController(db, open.name, open.kind, {
+    stopController = (await loadController()).startTemporaryController(db, open.name, open.kind, {
       ...options,
       onEvent(event) {
         if (event.type === 'error') fault = event.error;
@@ -106,12 +106,12 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
         terraformNames(db).filter((name) => name.namespace === (namespace ?? name.namespace)),
         (name) => [readDetails(db, name)?.resource ?? []].flat(),
       ),
-    readManifests: async () => (await standIns()).syncManifests(db),
+    readManifests: async () => (await loadController()).syncManifests(db),
     get: async (name) => readDetails(db, name),
     history: async (object) => readHistory(db, object),
     readBlob: (object, ref) => blobsOf(db, object).get(ref),
     readLog: async (object, job, offset) => readLog(db, object, job, offset),
-    changedSince: async (object, run) => (await standIns()).changedSince(db, object, run, options),
+    changedSince: async (object, run) => (await loadController()).changedSince(db, object, run, options),
     async approve(object, approval) {
       const given = { ...approval, by: options.user ?? currentUser() };
       db.transaction(() => {
@@ -123,11 +123,11 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     setSuspended: async (object, suspended) => writeSuspend(db, object, suspended),
     async forceUnlock(object, lockId) {
       // An edit of `tfstate` that is read later would end the override at once.
-      (await standIns()).syncManifests(db);
+      (await loadController()).syncManifests(db);
       writeUnlock(db, object, lockId);
     },
     async remove(object) {
-      (await standIns()).syncManifests(db);
+      (await loadController()).syncManifests(db);
       refuseUnlessGone(db, object);
       const kept = await keepLastSnapshot(db, object);
       db.transaction(() => {
@@ -139,16 +139,16 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     async request(name, kind, token) {
       if (!options.filesOnly && !isAttended(db, name)) options.pool.warm();
       // The edit that prompted the request may be newer than what a running `up` has read.
-      (await standIns()).syncManifests(db);
+      (await loadController()).syncManifests(db);
       if (!readTerraform(db, name)) return;
       writeControl(db, name, kind, token);
       if (!options.filesOnly) open = { name, kind };
-      await seeToRequest();
+      await ensureController();
     },
     attended: async (name) => Boolean(stopController) || isAttended(db, name),
     async nextChange() {
       await setTimeout(25);
-      await seeToRequest();
+      await ensureController();
     },
     async close() {
       await stopController?.();

@@ -12,7 +12,7 @@ import type { ControllerEvent } from '../reconcile/controller.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { followMove, refuseClashes, rememberCommand } from './manifests/commands.ts';
-import { attend, attendants, inScope, isAttended, type Scope } from './manifests/scope.ts';
+import { inScope, isAttended, registerUp, runningUps, type Scope } from './manifests/scope.ts';
 import { syncManifests } from './manifests/sync.ts';
 import { createWatcher } from './manifests/watcher.ts';
 import { onceEach } from './once.ts';
@@ -45,7 +45,7 @@ export function startSession(db: Database, options: SessionOptions) {
   let loaded: Loaded | undefined;
   warmUp();
 
-  /** A full disk passes, and the next rescan makes up for this one. */
+  /** An error such as a full disk is only reported, since the next rescan repeats the work. */
   function reportingErrors(work: () => void): void {
     try {
       work();
@@ -76,7 +76,7 @@ export function startSession(db: Database, options: SessionOptions) {
     followMove(db);
     refuseClashes(db, first, { ...scope, settings }, mode === 'forever');
     const batch = rememberCommand(db, scope, settings);
-    const leaving = watcher && attend(db, { ...scope, settings, batch });
+    const leaving = watcher && registerUp(db, { ...scope, settings, batch });
     syncManifests(db);
     return leaving;
   });
@@ -88,7 +88,7 @@ export function startSession(db: Database, options: SessionOptions) {
     inScope(db, scope, name);
   // With this process's environment and engine, they would get other plans than with those of the `up`.
   const leftToUp =
-    watcher || !attendants(db).length ? [] : terraformNames(db).filter((name) => covers(name) && isAttended(db, name));
+    watcher || !runningUps(db).length ? [] : terraformNames(db).filter((name) => covers(name) && isAttended(db, name));
   const leftKeys = new Set(leftToUp.map(keyOf));
   const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });

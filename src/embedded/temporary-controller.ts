@@ -16,7 +16,7 @@ export { syncManifests };
 
 type Options = Pick<HomeOptions, 'pool' | 'engine' | 'onNote'>;
 
-/** Runs a controller for one object, which does no more than the request asks. It returns the way to stop it. */
+/** Runs a controller for one object, which does no more than the request asks. It returns a function that stops it. */
 export function startTemporaryController(
   db: Database,
   name: ObjectName,

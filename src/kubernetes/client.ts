@@ -39,7 +39,7 @@ export function clusterClient(api: Api): Client {
 
   /** A command that has reached the API server waits out its restart. One that has not fails at once. */
   let reached = false;
-  async function patient<T>(call: () => Promise<T>): Promise<T> {
+  async function retrying<T>(call: () => Promise<T>): Promise<T> {
     const result = await (reached ? persistently(call, 60_000) : call());
     reached = true;
     return result;
@@ -74,7 +74,7 @@ export function clusterClient(api: Api): Client {
       const items = namespace ? await list(namespace) : ((await unless(list(), 403)) ?? (await list(defaultNamespace)));
       return items.map(withoutBookkeeping);
     },
-    get: (name) => patient(() => get(name)),
+    get: (name) => retrying(() => get(name)),
     async history({ namespace, name }) {
       const all = await api.list<RunResource>(
         kinds.TerraformRun,
@@ -84,7 +84,7 @@ export function clusterClient(api: Api): Client {
       return all.flatMap((resource) => pastRunIn(resource) ?? []).sort((a, b) => b.number - a.number);
     },
     readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
-    readLog: async ({ namespace }, job, offset) => logOf(await patient(() => jobSecret(namespace, job))).slice(offset),
+    readLog: async ({ namespace }, job, offset) => logOf(await retrying(() => jobSecret(namespace, job))).slice(offset),
     changedSince: async () => [],
     async approve(object, approval) {
       const given = { ...approval, by: await api.whoAmI() };
@@ -112,7 +112,7 @@ export function clusterClient(api: Api): Client {
     },
     async request(name, kind, token) {
       const patch = { metadata: { annotations: { [annotations[kind]]: token } } };
-      await patient(() => unless(api.patch(kinds.Terraform, name, patch), 404));
+      await retrying(() => unless(api.patch(kinds.Terraform, name, patch), 404));
     },
     attended: async () => true,
     nextChange: () => setTimeout(150),

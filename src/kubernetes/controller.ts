@@ -130,7 +130,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   }
 }
 
-/** Fails at once on what waiting would not cure. */
+/** A missing CRD is an error at once. An unreachable API server is waited for. */
 async function requireCrds(api: Api, namespace: string | undefined, labelSelector: string | undefined): Promise<void> {
   for (const kind of [kinds.Terraform, kinds.TerraformRun]) {
     try {

@@ -53,7 +53,10 @@ export function planGuardrailsOf(object: Guarded): PlanGuardrails | undefined {
 export const windowsOf = (object: Guarded): Window[][] =>
   layersOf(object).flatMap(({ windows }) => (windows?.length ? [windows] : []));
 
-/** To ignore more is to guard less, so where the operator has a list, even an empty one, the object's is passed over. */
+/**
+ * An object must not weaken the operator's guardrails. So where the operator has a list, even an empty one, the
+ * object's own list is not used.
+ */
 export function ignoredDriftOf({ spec, imposed = [] }: Guarded): string[] {
   const lists = imposed.flatMap(({ ignoreDrift }) => (ignoreDrift ? [ignoreDrift] : []));
   return lists.length ? lists.flat() : (spec.guardrails?.ignoreDrift ?? []);

@@ -8,7 +8,7 @@ import type { Problem } from './problem.ts';
 import type { BlobRef } from './records/blobs.ts';
 import type { SavedPlan, StateVersion, Versions } from './records/plan.ts';
 import type { PreviewPlan } from './records/previews.ts';
-import type { DeadRunner, Doubt, Import, SeenState, StateReport, StateSnapshot } from './records/recovery.ts';
+import type { DeadRunner, Import, SeenState, StateReport, StateSnapshot, SuspectedLoss } from './records/recovery.ts';
 import type { Timings } from './records/run.ts';
 import type { RunnerCommand } from './schema/state-command.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
@@ -90,7 +90,7 @@ export interface JobOptions {
   timeoutsMs: { plan?: number; apply?: number };
 }
 
-/** Where a runner waits for a person, as it says in a line of its log. */
+/** Where a paused runner waits for `nigari break-glass`. The runner writes this to its log. */
 export interface BreakGlassSession {
   host: string;
   pod: boolean;
@@ -104,7 +104,7 @@ export const breakGlassLine = 'Breaking the glass: ';
 /** What a runner has to know of the ledger in order to guard state. */
 export interface JobRecovery {
   known?: SeenState;
-  doubt?: Doubt;
+  doubt?: SuspectedLoss;
   rescued?: BlobRef;
   settledRescues: string[];
   snapshots: StateSnapshot[];

@@ -27,7 +27,7 @@ export interface Terraform extends ObjectName {
   spec: TerraformSpec;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
-  /** The newest request of each kind: a token, an order as JSON, or the ID of the job to cancel. */
+  /** The newest request of each kind: a token, a state command as JSON, or the ID of the job to cancel. */
   requests: { replan?: string; reconcile?: string; order?: string; cancel?: string };
   /** The operator's guardrails for it, where a controller has read them. */
   imposed?: Guardrails[];

@@ -107,7 +107,7 @@ export function referencesOf(object: Owner): Reference[] {
   ];
 }
 
-/** Whether a backend's setting says who is asking, and not where state is. */
+/** Whether a backend's setting is a credential, and so no part of the state's location. */
 export const isCredential = (setting: string): boolean =>
   /access_key|secret_key|token|password|client_secret|credentials|client_key|private_key|encryption_key|customer_key/.test(
     setting,

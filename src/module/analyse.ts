@@ -1,6 +1,6 @@
+import { LRUCache } from 'lru-cache';
 import type { Parser } from 'web-tree-sitter';
 import type { VariableType } from '../model/module.ts';
-import { boundedCache } from '../support/cache.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
 import { type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
@@ -38,19 +38,26 @@ export interface FileFacts extends Reads {
 }
 
 // An entry weighs as much as its file, because V8 keeps the whole text alive for the strings cut from it.
-const cached = boundedCache<FileFacts>(64 * 2 ** 20);
+const analysed = new LRUCache<string, FileFacts>({ maxSize: 64 * 2 ** 20 });
 const entryBytes = 1024;
 
 export function analyseFile(parser: Parser, format: Format, content: Buffer): FileFacts {
   const hash = sha256(content);
-  return cached(`${format} ${hash}`, Math.min(content.length, limits.fileBytes) + entryBytes, () => {
-    const text = new TextDecoder().decode(content);
-    const { root, fault } = content.length > limits.fileBytes ? tooLarge : parse(parser, format, text);
-    if (format.startsWith('config')) return configFacts({ root, fault }, hash, text, format === 'config-json');
-    const { reads, doubt } = findReads(root, false);
-    const init = { blocks: [], providers: [], usesValues: false, values: hash };
-    return { reads, doubt: fault ?? doubt, hints: findHints(root, false), localCalls: [], variables: [], init };
-  });
+  const key = `${format} ${hash}`;
+  const known = analysed.get(key);
+  if (known) return known;
+  const facts = analyse(parser, format, content, hash);
+  analysed.set(key, facts, { size: Math.min(content.length, limits.fileBytes) + entryBytes });
+  return facts;
+}
+
+function analyse(parser: Parser, format: Format, content: Buffer, hash: string): FileFacts {
+  const text = new TextDecoder().decode(content);
+  const { root, fault } = content.length > limits.fileBytes ? tooLarge : parse(parser, format, text);
+  if (format.startsWith('config')) return configFacts({ root, fault }, hash, text, format === 'config-json');
+  const { reads, doubt } = findReads(root, false);
+  const init = { blocks: [], providers: [], usesValues: false, values: hash };
+  return { reads, doubt: fault ?? doubt, hints: findHints(root, false), localCalls: [], variables: [], init };
 }
 
 /** Looks for paths in a variable's value, which is plain or JSON text. Never cached, since it may be a secret. */

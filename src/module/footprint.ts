@@ -3,7 +3,7 @@ import { isWithin, type SourceView } from '../source/tree.ts';
 import type { PlacedHint } from './paths/hinted.ts';
 import { checkSymlinks, childOf, type Resolved, resolve } from './symlinks.ts';
 
-/** A footprint in the making. */
+/** A footprint while it is being collected. */
 export interface Trail {
   view: SourceView;
   folders: Set<string>;

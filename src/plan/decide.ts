@@ -14,7 +14,7 @@ import { endedJob, mayRelease, type Pending, type Situation, situationOf, usable
 import { leftSharedState } from './state/state-check.ts';
 import { retriesAtOnce, retryAt } from './timing/retry.ts';
 import { isDue, nextCheckAt } from './timing/schedule.ts';
-import { outstanding, type Required, type VerificationKind } from './verification.ts';
+import { outstanding, type RequiredCheck, type VerificationKind } from './verification.ts';
 
 /** What a person waits for goes first, then changed inputs, then what only a timer asks for. */
 export const urgencies = ['asked', 'changed', 'routine'] as const;
@@ -27,20 +27,20 @@ export type Action =
   | ({ type: 'preview' } & WantedPreview)
   | { type: 'apply'; approval: Approval; spends?: string }
   /** Have a runner list, move or restore state. */
-  | { type: 'state'; stamp: Stamp; token: string; order: RunnerCommand }
-  /** Answer an order without a job. */
-  | { type: 'obey'; open: OpenCommand }
+  | { type: 'state'; stamp: Stamp; token: string; command: RunnerCommand }
+  /** Answer a state command without a job. */
+  | { type: 'command'; open: OpenCommand }
   /** Take over the records of an object that this one is the renamed form of. */
   | { type: 'rename'; token: string; from: ObjectName }
-  /** Keep what has been observed. */
+  /** Copy observed conflicts and guardrails into the ledger. */
   | { type: 'note' }
-  /** Keep one of several approvals. */
+  /** Copy one of several required approvals into the ledger. */
   | { type: 'count' }
   /** Interrupt the running job. */
   | { type: 'cancel' }
   | { type: 'publish' }
-  | { type: 'verify'; check: Required }
-  /** Let a deleted object go. */
+  | { type: 'verify'; check: RequiredCheck }
+  /** Remove the finalizer of a deleted object. */
   | { type: 'release' }
   /** Answer the open requests without a job. */
   | { type: 'answer'; message: string }
@@ -57,15 +57,15 @@ export function urgencyOf(action: Action): Urgency | undefined {
 const busy: Action = { type: 'wait', busy: true };
 const idle = (until?: number): Action => ({ type: 'wait', busy: false, until });
 
-/** Has an idle object looked at again no later than this. */
+/** Makes sure that an idle object is reconciled again no later than `time`. */
 const wakingAt = (time: number | undefined, action: Action): Action =>
   action.type === 'wait' && !action.busy && time ? idle(Math.min(time, action.until ?? time)) : action;
 
 /** The next thing to do for an object. */
 export function decide(facts: Facts, now: number): Action {
   const own = ownWork(facts, now);
-  const free = own.type === 'wait' ? !own.busy : urgencyOf(own) === 'routine';
-  const preview = free && nextPreview(facts);
+  const canWait = own.type === 'wait' ? !own.busy : urgencyOf(own) === 'routine';
+  const preview = canWait && nextPreview(facts);
   return preview ? { type: 'preview', ...preview } : own;
 }
 
@@ -77,7 +77,7 @@ function ownWork(facts: Facts, now: number): Action {
   if (withNotes(facts) !== facts.ledger) return { type: 'note' };
   // Before suspension, since state is often repaired while an object is suspended.
   const open = openCommand(facts);
-  if (open) return obey(facts, open);
+  if (open) return runCommand(facts, open);
   if (facts.object.spec.suspend) return refuse(facts, `It is suspended. Run: nigari resume ${facts.object.name}`);
 
   const situation = situationOf(facts);
@@ -95,18 +95,20 @@ function mustCancel(facts: Facts, now: number): boolean {
   return own.type !== 'wait' || isOutdated(facts) || Boolean(object.spec.suspend);
 }
 
-function obey({ inputs, refreshing, ledger }: Facts, open: OpenCommand): Action {
-  const { token, order } = open;
-  if (!takesRunner(order) || (order.type === 'migrate' && leftSharedState(ledger))) return { type: 'obey', open };
+function runCommand({ inputs, refreshing, ledger }: Facts, open: OpenCommand): Action {
+  const { token, command } = open;
+  if (!takesRunner(command) || (command.type === 'migrate' && leftSharedState(ledger)))
+    return { type: 'command', open };
   if (inputs.state === 'fetching' || refreshing) return busy;
-  if (inputs.state !== 'ready') return { type: 'obey', open };
-  if (order.type === 'rename' && ledger.renamedBy !== token) return { type: 'rename', token, from: order.from };
-  return { type: 'state', stamp: inputs.stamp, token, order };
+  if (inputs.state !== 'ready') return { type: 'command', open };
+  if (command.type === 'rename' && ledger.renamedBy !== token) return { type: 'rename', token, from: command.from };
+  return { type: 'state', stamp: inputs.stamp, token, command };
 }
 
 function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
   if (facts.outputs.state === 'outdated') return { type: 'publish' };
   const { spec, generation } = facts.object;
+  // `spec.breakTheGlass` asks for one paused plan after each edit of the spec.
   const breakGlassIsNew =
     spec.breakTheGlass && situation.type !== 'failed' && facts.ledger.checked?.generation !== generation;
   if (openRequests(facts).replan) return plan(facts, situation.stamp, 'asked');

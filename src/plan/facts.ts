@@ -26,7 +26,7 @@ export interface Demand {
   apply: boolean;
   /** Checks that fell due before `from` are spread over the span after it. */
   catchUp?: { from: number; spanMs: number };
-  /** The object has had its share of plans: its inputs change as fast as they are planned. */
+  /** The object gets no more plans from this command, because its inputs keep changing. */
   exhausted?: boolean;
   /** The data folder is new, so that every plan is a first one. */
   newDataFolder?: boolean;

@@ -27,7 +27,7 @@ export const withoutPreviews = (facts: Facts): Facts => ({
 export function recordPreview(before: Ledger, claim: Claim, request: PreviewRequest, result: JobResult): Ledger {
   const { outcome, finishedAt: at } = result;
   const ledger = { ...before, claim: undefined };
-  // It has given way, and is made again if it is still wanted.
+  // It was cancelled in favour of other work, and is made again if it is still wanted.
   if (outcome.type === 'failed' && outcome.reason === 'Cancelled') return ledger;
   const earlier = previewOf(ledger, request.pull);
   const preview: Preview = { ...request, fingerprint: claim.stamp.fingerprint, job: claim.id, at };

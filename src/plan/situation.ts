@@ -10,7 +10,7 @@ import type { Facts } from './facts.ts';
 export type Situation =
   | { type: 'blocked'; problem: Problem }
   | { type: 'fetching' }
-  /** Nothing that is recorded speaks for the current inputs. */
+  /** No recorded plan or failure is for the current inputs. */
   | { type: 'unplanned'; stamp: Stamp }
   | { type: 'failed'; stamp: Stamp; failure: RecordedFailure }
   | Pending
@@ -70,7 +70,7 @@ export const toPlanAgain = (ledger: Ledger): Ledger => ({
   run: ledger.run?.result === 'pending' ? { ...ledger.run, stale: true } : ledger.run,
 });
 
-/** Whether a deleted object has resources of its own that it was asked to take along. */
+/** Whether a deleted object has resources of its own that have to be destroyed first. */
 export function mustDestroy({ object, ledger }: Facts): boolean {
   if (!object.spec.destroyResourcesOnDeletion) return false;
   // An object that only ever watched state which matched its code does not own what is in it.

@@ -8,7 +8,7 @@ import type { Facts } from './facts.ts';
 
 export type VerificationKind = 'review' | 'health';
 
-export interface Required {
+export interface RequiredCheck {
   kind: VerificationKind;
   /** Names what is checked, and by which checks. */
   subject: string;
@@ -19,11 +19,10 @@ export interface Required {
 export function required(
   kind: VerificationKind,
   { object: { spec }, ledger }: Pick<Facts, 'object' | 'ledger'>,
-): Required | undefined {
-  const [checks = [], planId] =
-    kind === 'review'
-      ? [webhooksOf(spec), ledger.run?.plan?.id]
-      : [spec.healthChecks, ledger.baseline?.stamp.destroy ? undefined : ledger.lastApply?.planId];
+): RequiredCheck | undefined {
+  const checks = kind === 'review' ? webhooksOf(spec) : (spec.healthChecks ?? []);
+  const appliedPlan = ledger.baseline?.stamp.destroy ? undefined : ledger.lastApply?.planId;
+  const planId = kind === 'review' ? ledger.run?.plan?.id : appliedPlan;
   if (!checks.length || !planId) return undefined;
   // A webhook may judge the spec too, but approving a plan must not put it up for review again.
   const subject = sha256(
@@ -33,7 +32,10 @@ export function required(
 }
 
 /** The check that has not passed, if there is one. */
-export function outstanding(kind: VerificationKind, facts: Pick<Facts, 'object' | 'ledger'>): Required | undefined {
+export function outstanding(
+  kind: VerificationKind,
+  facts: Pick<Facts, 'object' | 'ledger'>,
+): RequiredCheck | undefined {
   const check = required(kind, facts);
   return check?.result?.passed ? undefined : check;
 }

@@ -42,9 +42,9 @@ export async function act(
       return startJob(observer, observed, action);
     case 'state':
       // Until the job is claimed, a failure or a kill leads here again.
-      if (action.order.type === 'rename') await records.finishRename?.(action.order.from, facts.object);
+      if (action.command.type === 'rename') await records.finishRename?.(action.command.from, facts.object);
       return startJob(observer, observed, action);
-    case 'obey':
+    case 'command':
       await records.commit(facts.object, version, withCommand(facts, action.open));
       return undefined;
     case 'rename':
@@ -149,7 +149,7 @@ function jobFor(
     return { ...base, options, kind: 'plan', preview: true, ref: '', idKey: '', versions: ledger.versions, guardrails };
   }
   if (action.type === 'state')
-    return { ...base, kind: 'state', order: action.order, earlierInputs: ledger.inForce?.inputs };
+    return { ...base, kind: 'state', order: action.command, earlierInputs: ledger.inForce?.inputs };
   const run = pendingRun(ledger);
   const idKey = idKeyFor(planKey, stamp.fingerprint, ledger);
   const confirmWith = object.spec.refreshBeforeApply || run?.plan.remote?.saved === false ? idKey : undefined;

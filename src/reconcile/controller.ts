@@ -72,7 +72,7 @@ export function startController(home: Home, options: ControllerOptions) {
       const count = (failed?.count ?? 0) + 1;
       errors.set(key, { count, at: performance.now() });
       // A runner needs no controller, so one that cannot write has no reason to wait for it.
-      if (!busy.get(key) || stopping) rest(key);
+      if (!busy.get(key) || stopping) markIdle(key);
       queue.addAt(key, Date.now() + backOffMs(count));
       options.onEvent({ type: 'error', object: nameFromKey(key), error });
     }
@@ -84,17 +84,18 @@ export function startController(home: Home, options: ControllerOptions) {
     asked.delete(key);
     const name = nameFromKey(key);
     const object = home.objects.manages(name) ? await home.objects.get(name) : undefined;
-    if (!object) return rest(key);
+    if (!object) return markIdle(key);
 
     const observer = { ...options, demandFor, home, finder, onRead: (id: string) => interests.add(key, id) };
     const observed = await observe(observer, object);
     if (Object.values(openRequests(observed.facts)).some(Boolean)) asked.add(key);
     await home.lifecycle?.hold(object, observed.facts.ledger);
     const decided = decide(observed.facts, Date.now());
-    const action: Action = decided.type === 'verify' ? aside(key, () => act(observer, observed, decided)) : decided;
+    const action: Action =
+      decided.type === 'verify' ? inBackground(key, () => act(observer, observed, decided)) : decided;
     if (action.type !== 'wait' && mayStart(key, action)) {
-      const event = await explained(observed.facts, act(observer, observed, action));
-      if (action.type === 'release') return rest(key);
+      const event = await reportingFailure(observed.facts, act(observer, observed, action));
+      if (action.type === 'release') return markIdle(key);
       if (event) options.onEvent({ ...event, object });
       if (event?.type === 'job-started') busy.set(key, event.claim.kind);
       // An apply keeps its plan's slot, so that the plan does not age in the queue.
@@ -107,7 +108,7 @@ export function startController(home: Home, options: ControllerOptions) {
       .catch((error: unknown) => options.onEvent({ type: 'error', object, error }));
     await writeStatus(observed.facts, action.type !== 'wait' || action.busy);
     const { claim } = observed.facts.ledger;
-    if (action.type === 'wait' && !action.busy) return rest(key, action.until);
+    if (action.type === 'wait' && !action.busy) return markIdle(key, action.until);
     const { job } = observed.facts;
     // A stalled runner goes on trying by itself, so stopping does not wait for it.
     busy.set(key, job?.state === 'running' && job.stalled ? undefined : claim?.kind);
@@ -117,8 +118,8 @@ export function startController(home: Home, options: ControllerOptions) {
     return false;
   }
 
-  /** Waits for somebody's server without holding one of the few places in which objects are looked at. */
-  function aside(key: string, work: () => Promise<unknown>): Action {
+  /** Runs a webhook or a health check outside the queue, so that a slow server does not block other objects. */
+  function inBackground(key: string, work: () => Promise<unknown>): Action {
     if (!calling.has(key) && !stopping) {
       calling.add(key);
       void work()
@@ -131,7 +132,7 @@ export function startController(home: Home, options: ControllerOptions) {
         )
         .then((time) => {
           calling.delete(key);
-          if (time) rest(key, time);
+          if (time) markIdle(key, time);
           else queue.add(key);
           onDrained();
         });
@@ -139,8 +140,11 @@ export function startController(home: Home, options: ControllerOptions) {
     return { type: 'wait', busy: true };
   }
 
-  /** An action that the home refuses shows in status, so that no object is stuck without saying why. */
-  async function explained<T>(facts: Facts, acting: Promise<T>): Promise<T> {
+  /**
+   * An action that fails, such as a write that the database or the API server refuses, shows in status, so that no
+   * object is stuck without saying why.
+   */
+  async function reportingFailure<T>(facts: Facts, acting: Promise<T>): Promise<T> {
     try {
       return await acting;
     } catch (error) {
@@ -158,7 +162,7 @@ export function startController(home: Home, options: ControllerOptions) {
     return !urgency || (!stopping && slots.take(key, urgency));
   }
 
-  function rest(key: string, until?: number): false {
+  function markIdle(key: string, until?: number): false {
     busy.delete(key);
     slots.release(key);
     queue.addAt(key, until);
@@ -168,7 +172,7 @@ export function startController(home: Home, options: ControllerOptions) {
   async function writeStatus(facts: Facts, isBusy: boolean): Promise<void> {
     const { object } = facts;
     const previous = home.objects.status(object);
-    // A restart, or a new revision that is still being downloaded, is no news yet.
+    // Status stays as it is while the source is fetched, after a restart or for a new revision.
     if (facts.inputs.state === 'fetching' && previous?.observedGeneration === object.generation && !object.deletion)
       return;
     const status = statusOf(facts, Date.now(), previous);

@@ -4,8 +4,8 @@ import { timerDelay } from '../support/time.ts';
 /** Runs `work` for each key that is added: never twice at once for a key, and again if it is added meanwhile. */
 export function createQueue(parallel: number, work: (key: string) => Promise<void>, onDrained: () => void) {
   const waiting = new Set<string>();
-  /** Keys that come in crowds, after a commit, a restart or a timer. Their namespaces take turns. */
-  const crowds = new Map<string, Set<string>>();
+  /** Keys that come many at a time, after a commit, a restart or a timer. Their namespaces take turns. */
+  const batches = new Map<string, Set<string>>();
   const active = new Set<string>();
   const timers = new Map<string, NodeJS.Timeout>();
   let closed = false;
@@ -15,13 +15,13 @@ export function createQueue(parallel: number, work: (key: string) => Promise<voi
       if (active.size >= parallel) return;
       if (!active.has(key)) start(key);
     }
-    for (const [namespace, crowd] of crowds) {
+    for (const [namespace, batch] of batches) {
       if (active.size >= parallel) return;
-      const [key] = crowd;
-      crowds.delete(namespace);
+      const [key] = batch;
+      batches.delete(namespace);
       if (key === undefined) continue;
-      crowd.delete(key);
-      crowds.set(namespace, crowd);
+      batch.delete(key);
+      batches.set(namespace, batch);
       if (active.has(key)) waiting.add(key);
       else start(key);
     }
@@ -41,7 +41,7 @@ export function createQueue(parallel: number, work: (key: string) => Promise<voi
 
   function add(key: string): void {
     if (closed) return;
-    crowds.get(nameFromKey(key).namespace)?.delete(key);
+    batches.get(nameFromKey(key).namespace)?.delete(key);
     waiting.add(key);
     pump();
   }
@@ -49,7 +49,7 @@ export function createQueue(parallel: number, work: (key: string) => Promise<voi
   function addLast(key: string): void {
     if (closed || waiting.has(key)) return;
     const { namespace } = nameFromKey(key);
-    crowds.set(namespace, (crowds.get(namespace) ?? new Set<string>()).add(key));
+    batches.set(namespace, (batches.get(namespace) ?? new Set<string>()).add(key));
     pump();
   }
 
@@ -62,11 +62,11 @@ export function createQueue(parallel: number, work: (key: string) => Promise<voi
       timers.delete(key);
       if (time !== undefined && !closed) timers.set(key, setTimeout(addLast, timerDelay(time - Date.now()), key));
     },
-    depth: () => [...crowds.values()].reduce((sum, crowd) => sum + crowd.size, waiting.size + active.size),
+    depth: () => [...batches.values()].reduce((sum, batch) => sum + batch.size, waiting.size + active.size),
     close(): void {
       closed = true;
       waiting.clear();
-      crowds.clear();
+      batches.clear();
       for (const timer of timers.values()) clearTimeout(timer);
     },
   };

@@ -2,7 +2,7 @@ import type { Blobs } from '../model/records/blobs.ts';
 import type { StateReport } from '../model/records/recovery.ts';
 import type { Tree } from '../source/tree.ts';
 
-/** What a home gives a runner for one job. */
+/** What the embedded or the Kubernetes adapter gives a runner for one job. */
 export interface RunnerHost {
   /** The source's root. The same for every job of an object, since paths end up in state. */
   workDir: string;
@@ -19,7 +19,7 @@ export interface RunnerHost {
   /** Values of that environment to keep out of logs. */
   secrets: string[];
   blobs: Blobs;
-  /** The kubeconfig that stands for "in the cluster" on a runner outside of it. */
+  /** The kubeconfig that the kubernetes backend uses on a runner outside the cluster. */
   kubeconfig?: { paths: string[]; context: string };
   /** Nothing, if the tree is no longer stored. */
   source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer } | undefined>;

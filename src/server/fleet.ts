@@ -94,7 +94,10 @@ async function openFleet(catalogue: Catalogue, onError: (error: unknown) => void
 
 export type Fleet = Awaited<ReturnType<typeof openFleet>>;
 
-/** Lends one fleet to each watcher until its signal is aborted. While nobody watches, there is no fleet. */
+/**
+ * All watchers share one list of objects. It is built for the first, and dropped a while after the last one's signal is
+ * aborted.
+ */
 export function shareFleet(consoleHome: Pick<ConsoleHome, 'openCatalogue'>, onError: (error: unknown) => void) {
   let shared: { fleet: Promise<Fleet>; closing: AbortController } | undefined;
   let watchers = 0;

@@ -1,4 +1,4 @@
-// What answers without a sign-in.
+// The routes that need no sign-in.
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Receipt } from '../pull-requests/deliveries.ts';

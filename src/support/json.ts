@@ -8,7 +8,7 @@ const longNumber = /(?:^|[:,[])\s*-?(?=[\d.]{16}|[\d.]+[eE])[\d.eE+-]+\s*(?:[,}\
 
 /**
  * The same for the bulk that engines and the API server write. It seldom holds such a number, and Node's own parser
- * takes far less time and memory. People's text needs the other's refusal of a repeated key.
+ * takes far less time and memory. Text that people write goes through `parseJson`, which refuses a repeated key.
  */
 export function parseBulkJson(text: string): unknown {
   if (longNumber.test(text)) return parseJson(text);

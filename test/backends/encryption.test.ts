@@ -52,7 +52,7 @@ async function storedBlobs(world) {
 }
 
 /** Checks that the value is nowhere in clear, and returns the serials of the encrypted states that nigari keeps. */
-async function expectSealed(world) {
+async function expectEncrypted(world) {
   const hidden = readFileSync(join(world.dir, 'hidden'), 'utf8');
   expect(hidden).toHaveLength(36);
   if (world.data) {
@@ -89,7 +89,7 @@ test('set in the module, for state and plans: snapshots stay encrypted, and one 
   await world.approve('app', await world.pending('app'));
   await run(0);
   expect(await world.outputs('app')).toEqual({ greeting: 'Hello, two!' });
-  expect(await expectSealed(world)).toContain(first.serial);
+  expect(await expectEncrypted(world)).toContain(first.serial);
 
   rmSync(join(world.data, 'state/default/app'), { recursive: true });
   await run(2);
@@ -108,7 +108,7 @@ test('set in the module, for state and plans: snapshots stay encrypted, and one 
   // The snapshot is from before the second apply, so it does not know the greeting which that made.
   await run(1);
   expect((await world.get('app')).status.lostResources).toEqual(['terraform_data.greeting']);
-  await expectSealed(world);
+  await expectEncrypted(world);
 });
 
 const remotes = {
@@ -151,7 +151,7 @@ test.each(Object.keys(remotes))(
     await server.stop();
     gate.open();
     await world.until('app', 'StateNotSaved');
-    expect(Math.max(...(await expectSealed(world)))).toBeGreaterThan(before.serial);
+    expect(Math.max(...(await expectEncrypted(world)))).toBeGreaterThan(before.serial);
 
     await world.loseWorkDir('app');
     await server.resume();
@@ -160,6 +160,6 @@ test.each(Object.keys(remotes))(
     expect(await world.outputs('app')).toEqual({ greeting: 'Hello, two!' });
     expect(world.probes.effects()).toEqual(['created', 'created']);
     await world.cli('logs', 'app');
-    await expectSealed(world);
+    await expectEncrypted(world);
   },
 );

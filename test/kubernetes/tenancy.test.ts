@@ -56,7 +56,7 @@ test('approving takes a permission of its own, is recorded, and cannot be done i
   expect(await world.history('app')).toMatchObject([{ approvedBy: 'approver' }]);
 });
 
-test("what the runner's role can write counts for nothing without the controller's seal", async () => {
+test("what the runner's role can write counts for nothing without the controller's signature", async () => {
   const world = await kubernetesWorld();
   await world.commit({ 'app/main.tf': greeting() });
   await world.declare(terraform('app'));

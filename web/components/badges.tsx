@@ -1,6 +1,7 @@
 import type { ChangeAction } from '../../src/model/records/plan.ts';
 import { actionOrder, actionWords } from '../../src/plan/describe.ts';
-import type { Plan, Standing } from '../../src/server/api/schemas.ts';
+import type { Standing } from '../../src/plan/status/classify.ts';
+import type { Plan } from '../../src/server/api/schemas.ts';
 import { number } from '../lib/format.ts';
 import { standingWords } from '../lib/standing.ts';
 import type { Connection } from '../lib/stream.ts';

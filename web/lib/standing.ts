@@ -1,4 +1,5 @@
-import type { FleetItem, Standing } from '../../src/server/api/schemas.ts';
+import type { Standing } from '../../src/plan/status/classify.ts';
+import type { FleetItem } from '../../src/server/api/schemas.ts';
 
 /** From the most to the least urgent. */
 export const standingWords: Record<Standing, string> = {

@@ -28,7 +28,8 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
   printResult(options, { items }, () => `\n${resourceTable(items)}`);
   for (const { metadata, spec, status } of items) {
     const pending = status?.plan?.pending;
-    // Approving is the last thing to try when state has changed, and does nothing for the other two.
+    // No approval is suggested: after a change of state it is the last resort, and it lifts no denial and opens no
+    // window.
     const futile = ['StateChanged', 'GuardrailDenied', 'OutsideWindow'].includes(readyOf(status)?.reason ?? '');
     if (pending && !futile && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);

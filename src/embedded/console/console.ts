@@ -31,7 +31,8 @@ function catalogueOf(db: Database, subscribe: Catalogue['subscribe']): Catalogue
 
 export function embeddedConsole(options: Options): ConsoleHome {
   const { planKey, engine, onNote, command } = options;
-  // A client opens and closes a home to check a plan's inputs. On the controller's connection that would unhook it.
+  // A client opens and closes a home to check a plan's inputs. That would remove the controller's change listener from
+  // a shared connection.
   const db = openDatabase(options.dataDir);
   const listeners = new Set<(key: string) => void>();
   options.subscribe((key) => {

@@ -9,7 +9,7 @@ import { pidOf } from '../../support/process-identity.ts';
 import { type Database, readMeta } from '../store/database.ts';
 import type { Settings } from '../store/objects.ts';
 import { type Command, clashes } from './definitions.ts';
-import { type Attendant, attendants, type Scope } from './scope.ts';
+import { type RunningUp, runningUps, type Scope } from './scope.ts';
 
 const roots = (db: Database) => db.all<{ path: string; settings: string }>('SELECT path, settings FROM roots');
 
@@ -30,7 +30,7 @@ export function rememberedCommands(db: Database): Command[] {
     loads.set(key, loaded);
     return loaded;
   }
-  const running = attendants(db).flatMap(({ paths, namespace, settings, batch = 0 }) =>
+  const running = runningUps(db).flatMap(({ paths, namespace, settings, batch = 0 }) =>
     settings ? [{ loaded: within(load(paths), namespace), settings, batch }] : [],
   );
   const earlier = db
@@ -44,7 +44,7 @@ export function rememberedCommands(db: Database): Command[] {
 /** Remembers a command's `-f` paths with its options, and returns its number. */
 export function rememberCommand(db: Database, { paths, namespace }: Scope, settings: Settings): number {
   const batch = (db.get<{ last: number | null }>('SELECT max(batch) AS last FROM roots')?.last ?? 0) + 1;
-  const running = attendants(db);
+  const running = runningUps(db);
   const covering = running.filter((up) => up.namespace === undefined || up.namespace === namespace);
   for (const path of paths.filter((own) => !covering.some((up) => up.paths.includes(own))))
     db.run('INSERT OR REPLACE INTO roots VALUES (?, ?, ?)', path, batch, JSON.stringify(settings));
@@ -64,8 +64,8 @@ function forgetEarlierPipes(db: Database, paths: string[], inUse: string[]): voi
 }
 
 /** Refuses a command that would change what a running `up` does. */
-export function refuseClashes(db: Database, own: Loaded, wanted: Attendant & { settings: Settings }, forever: boolean) {
-  for (const up of attendants(db)) {
+export function refuseClashes(db: Database, own: Loaded, wanted: RunningUp & { settings: Settings }, forever: boolean) {
+  for (const up of runningUps(db)) {
     const theirs = within(loadManifests(up.paths, db.dir), up.namespace);
     const common = [...within(own, wanted.namespace).manifests.values()].find(
       ({ id, kind }) => kind === 'Terraform' && theirs.manifests.has(id),
@@ -113,6 +113,6 @@ export function followMove(db: Database): void {
       path,
     );
   }
-  // They look after the original.
+  // Those processes run on the original folder, not on this copy.
   db.run('DELETE FROM controllers');
 }

@@ -140,7 +140,7 @@ function conflictsOver(
   return known.flatMap(({ command, definitions }) => {
     const rival = definitions.get(manifest.id);
     const isOwn = command === object.command;
-    // A pipe cannot be corrected, so it speaks only for its own objects.
+    // A pipe cannot be corrected, so a conflict with it is reported only on its own objects.
     const isFile = rival?.role === 'manifest' && !pipeFolderOf(rival.file);
     // A running `up` wins over later commands too, and an edit of its files can take a name that one of them had first.
     const isEarlierFile = isFile && (command.batch < winner.command.batch || hasCounted(manifest.id, rival.file));

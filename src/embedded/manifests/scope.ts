@@ -18,14 +18,14 @@ export function inScope(db: Database, { paths, namespace }: Scope, name: ObjectN
 }
 
 /** What a running `up` says of itself. One of an earlier release gives its scope alone. */
-export interface Attendant extends Scope {
+export interface RunningUp extends Scope {
   settings?: Settings;
   /** Its place among the commands that the data folder remembers. */
   batch?: number;
 }
 
-/** Lets other commands know that this process will answer their requests. It returns the way to take that back. */
-export function attend(db: Database, attendant: Attendant): () => void {
+/** Lets other commands know that this process will answer their requests. It returns a function that withdraws this. */
+export function registerUp(db: Database, attendant: RunningUp): () => void {
   const self = identify(process.pid) ?? '';
   const remove = (identity: string) => db.run('DELETE FROM controllers WHERE process = ?', identity);
   for (const { process } of registered(db)) if (!isRunning(process)) remove(process);
@@ -33,17 +33,17 @@ export function attend(db: Database, attendant: Attendant): () => void {
   return () => remove(self);
 }
 
-const registered = (db: Database): (Attendant & { process: string })[] =>
+const registered = (db: Database): (RunningUp & { process: string })[] =>
   db
     .all<{ process: string; scope: string }>('SELECT process, scope FROM controllers ORDER BY rowid')
     .map(({ process, scope }) => ({ ...JSON.parse(scope), process }));
 
-export const attendants = (db: Database) => registered(db).filter(({ process }) => isRunning(process));
+export const runningUps = (db: Database) => registered(db).filter(({ process }) => isRunning(process));
 
 export const isAttended = (db: Database, name: ObjectName): boolean =>
-  attendants(db).some((scope) => inScope(db, scope, name));
+  runningUps(db).some((scope) => inScope(db, scope, name));
 
-/** The guardrail files of each running `up`. They bind every command on the folder. */
+/** The guardrail files of each running `up`. They apply to every command on the data folder. */
 export const bindingGuardrails = (db: Database): string[] =>
   registered(db).flatMap(({ process, settings }) =>
     settings?.guardrails && isRunning(process) ? settings.guardrails : [],

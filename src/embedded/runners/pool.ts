@@ -30,7 +30,7 @@ export function createRunnerPool(script: string | URL) {
   let closed = false;
 
   function spawn(): Runner {
-    // In a session of its own and with no pipe to us, it is untouched by Ctrl-C and by our end.
+    // It gets a session of its own and no pipe to this process, so that it survives Ctrl-C and this process's exit.
     const child = fork(script, [], {
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

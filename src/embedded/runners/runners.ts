@@ -91,7 +91,8 @@ export function createRunners(db: Database, options: Options) {
     },
 
     async cancel(_object, claim) {
-      // A runner looks at the row itself. Without one, whichever process sets the mark signals the engine.
+      // A runner polls its row for the cancellation. If the runner is dead, the process that marks the row signals the
+      // engine.
       const first = db.run('UPDATE jobs SET cancelled = 1 WHERE id = ? AND NOT cancelled', claim.id);
       const { orphan } = inspectJob(db, claim.id);
       if (first && orphan && claim.kind !== 'plan') process.kill(pidOf(orphan), 'SIGINT');

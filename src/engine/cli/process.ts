@@ -103,7 +103,7 @@ function spool(dir: string, onLine: (line: string) => void, keptAs?: string) {
       size = readSync(fd, buffer, 0, buffer.length, position);
       if (keptAs) size = endOfOutput(buffer.subarray(0, size));
       const lines = decoder.write(buffer.subarray(0, size)).split('\n');
-      // What a line has past the limit is of no use to anybody.
+      // The part of a line past the limit is dropped, since the document is refused anyway.
       lines[0] = partial.length > documentLimit ? partial : partial + lines[0];
       partial = lines.pop() ?? '';
       for (const line of lines) onLine(line);

@@ -24,7 +24,7 @@ const inCode = new RegExp(
   ].join('|')})$`,
 );
 
-/** Whether only an edit can cure these errors. A remote module may be fixed at its source, so its errors may pass. */
+/** Whether only an edit can fix these errors. A remote module may be fixed at its source, so its errors may pass. */
 export const needEdit = (diagnostics: Diagnostic[]): boolean =>
   diagnostics.some(({ summary, file }) => inCode.test(summary) && !file?.startsWith('.terraform/'));
 

@@ -1,7 +1,6 @@
-// Leader election on a Lease.
-//
-// Safety does not rest on it: a job starts only after a compare-and-swap on its object's ledger. So a leader that cannot
-// renew just stands by, and goes on if the lease is still its own when the API server is back.
+// Leader election on a Lease. Safety does not depend on it: a job starts only after a compare-and-swap on its object's
+// ledger. So a leader that cannot renew just stands by, and goes on if the lease is still its own when the API server
+// is back.
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';

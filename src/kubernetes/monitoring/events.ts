@@ -9,7 +9,9 @@ import type { Api } from '../api/api.ts';
 import { kinds } from '../api/kinds.ts';
 import { shorten } from '../api/names.ts';
 
-/** Events are a courtesy: when their receiver is slow, the oldest news is not worth a growing queue. */
+/**
+ * Events are best effort: past this many in the queue they are dropped, so that a slow receiver cannot use up memory.
+ */
 const backlogLimit = 1000;
 
 export function createEvents(api: Api, eventsAddress: string | undefined, onError: (error: unknown) => void) {

@@ -67,7 +67,7 @@ export async function createMetrics(readings: Readings) {
     series: new Gauge({ name, help, labelNames: ['namespace', 'name'], registers }),
   }));
 
-  /** Only the leader speaks of objects, so that replicas do not count them twice. */
+  /** Only the leader reports series for objects, so that replicas do not count them twice. */
   function readObjects(): void {
     ready.reset();
     for (const { series } of objectGauges) series.reset();

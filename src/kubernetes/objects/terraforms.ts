@@ -97,7 +97,9 @@ export function watchTerraforms(
     return { ...object, deletion: { dependants: [...(await dependantsOf(resource)), ...runner], hadResources } };
   }
 
-  /** Our own status is no news, and looking at each object again for it would double the work after a commit. */
+  /**
+   * The controller's own status write does not trigger a reconcile, since that would double the work after a commit.
+   */
   async function writeStatus(resource: TerraformResource, status: Status): Promise<boolean> {
     const { metadata } = resource;
     // A version that is ahead of the cache has not been announced yet.

@@ -3,7 +3,7 @@
 
 import type { ObjectName, Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
-import { isWorthKeeping, lasting } from '../../plan/ledger/inheritance.ts';
+import { durablePart, isWorthKeeping } from '../../plan/ledger/inheritance.ts';
 import { remembering } from '../../support/cache.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
@@ -27,7 +27,7 @@ export function createBackups(api: Api, runs: Runs) {
   return {
     async save(object: Terraform, ledger: Ledger): Promise<void> {
       if (!isWorthKeeping(ledger)) return;
-      const kept = lasting(ledger);
+      const kept = durablePart(ledger);
       const digest = digestOf(object.uid, kept);
       const name = backupName(object, digest);
       if (!runs.get({ namespace: object.namespace, name })) {

@@ -1,4 +1,4 @@
-// What a commit leaves without a use.
+// The stored objects that nothing refers to after a commit of the ledger.
 import type { ObjectName, Terraform } from '../../model/objects.ts';
 import { inUse, type Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
@@ -9,7 +9,7 @@ import { resourceKindOf } from './blobs.ts';
 import { anyLedgerIn } from './run-resource.ts';
 import type { Runs } from './runs.ts';
 
-/** Fewer than on a machine of one's own: each run is a few objects in etcd. */
+/** Fewer than in a data folder: each run is a few objects in etcd. */
 const clusterHistoryLimit = 10;
 
 /** The Secrets and ConfigMaps that the records name, each as `Kind/name`. */
@@ -36,7 +36,7 @@ export function garbageOf(cluster: Cluster, runs: Runs, object: Terraform, ledge
     history.flatMap((run) => (expired.includes(run) ? [] : (run.status?.run ?? []))),
   );
 
-  // What an earlier object of the name stored is the sweep's to collect: its records may yet be restored.
+  // What an earlier object of the name stored is left to the periodic sweep: its records may yet be restored.
   const unused = (['Secret', 'ConfigMap'] as const).flatMap((kind) =>
     cluster.data[kind]
       .group(storedFor(object))
@@ -45,7 +45,7 @@ export function garbageOf(cluster: Cluster, runs: Runs, object: Terraform, ledge
       )
       .map(({ metadata }) => ({ kind: kinds[kind], name: metadata })),
   );
-  // No sweep takes a snapshot, and rescued state has no label. They go once they have aged out of the ledger.
+  // The sweep never deletes a snapshot, and rescued state has no label. They go once they have aged out of the ledger.
   const agedOut = (anyLedgerIn(runs.latestOf(object))?.snapshots ?? [])
     .flatMap(({ blob }) => blob.at ?? [])
     .filter((name) => !names.has(`Secret/${name}`) && !unused.some((own) => own.name.name === name))

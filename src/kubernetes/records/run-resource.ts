@@ -72,6 +72,9 @@ export const pastRunIn = (resource: RunResource): Run | undefined =>
 export const anyLedgerIn = (resource: RunResource | undefined): Ledger | undefined =>
   resource?.status?.ledger && ledgerIn(resource, { uid: resource.status.owner });
 
-/** Nobody has checked the name in an approval that its resource was created with, as by a restore. It is history. */
+/**
+ * Nobody has checked the name in an approval that its resource was created with, as by a restore. It therefore approves
+ * nothing.
+ */
 export const approvalIn = (resource: RunResource | undefined): GivenApproval | undefined =>
   resource?.metadata.generation === 1 ? undefined : resource?.spec?.approval;

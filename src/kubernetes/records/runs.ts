@@ -42,7 +42,7 @@ export function watchRuns(cluster: Cluster) {
     onChange(now, before) {
       const run = now ?? before;
       if (!run || recordOf(run) === 'history') return;
-      // The controller's own backups are no news, but one that has been restored is.
+      // A backup that this controller wrote needs no reconcile, but one that has been restored does.
       const owner = ownerNameOf(run.metadata);
       const ownBackup =
         recordOf(run) === 'backup' && run.metadata.labels?.[labels.owner] === (owner && latestOf(owner)?.status?.owner);

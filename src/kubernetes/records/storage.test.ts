@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { labelValue, runName } from '../api/names.ts';
-import { encode, isSealed, runnerKey, sealFor } from '../runners/job-secret.ts';
+import { encode, isSigned, runnerKey, signatureOf } from '../runners/job-secret.ts';
 import { split } from './chunks.ts';
 
 test('parts fit in a Secret, join to the whole, and as text never cut a character', () => {
@@ -33,17 +33,17 @@ test('long names stay valid and distinct', () => {
   );
 });
 
-test('a seal holds for one runner, one job and one direction', () => {
+test('a signature holds for one runner, one job and one direction', () => {
   const key = runnerKey('installation', 'team', 'pod-a');
   const job = encode({ id: '1' });
-  const seal = sealFor(key, 'job', 'job-1', job);
+  const signature = signatureOf(key, 'job', 'job-1', job);
   const secret = (name, data) => ({ metadata: { name }, data });
   expect([
-    isSealed(key, 'job', secret('job-1', { job, 'job.seal': seal })),
-    isSealed(runnerKey('installation', 'team', 'pod-b'), 'job', secret('job-1', { job, 'job.seal': seal })),
-    isSealed(key, 'job', secret('job-2', { job, 'job.seal': seal })),
-    isSealed(key, 'job', secret('job-1', { job: encode({ id: '2' }), 'job.seal': seal })),
-    isSealed(key, 'result', secret('job-1', { result: job, 'result.seal': seal })),
-    isSealed(key, 'job', secret('job-1', { job })),
+    isSigned(key, 'job', secret('job-1', { job, 'job.seal': signature })),
+    isSigned(runnerKey('installation', 'team', 'pod-b'), 'job', secret('job-1', { job, 'job.seal': signature })),
+    isSigned(key, 'job', secret('job-2', { job, 'job.seal': signature })),
+    isSigned(key, 'job', secret('job-1', { job: encode({ id: '2' }), 'job.seal': signature })),
+    isSigned(key, 'result', secret('job-1', { result: job, 'result.seal': signature })),
+    isSigned(key, 'job', secret('job-1', { job })),
   ]).toEqual([true, false, false, false, false, false]);
 });

@@ -1,4 +1,5 @@
-// Collects what no commit will: source bundles that no ledger names, and what is of no more use of objects that are gone.
+// Periodically deletes what no ledger commit would: source bundles that no ledger names, and unneeded leftovers of
+// deleted objects.
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import { treesInUse } from '../../model/records/ledger.ts';
 import { isWorthKeeping } from '../../plan/ledger/inheritance.ts';

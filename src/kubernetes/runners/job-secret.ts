@@ -1,7 +1,6 @@
-// A job travels in a Secret, the one thing that both the controller and a runner's role can write.
-//
-// So can every other runner in the namespace. Job and result are therefore sealed with a key that only the controller
-// and the one runner have.
+// A job travels in a Secret, the one thing that both the controller and a runner's role can write. So can every other
+// runner in the namespace. Job and result are therefore signed with a key that only the controller and the one
+// runner have.
 
 import { timingSafeEqual } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -24,12 +23,12 @@ type Part = 'job' | 'result';
 
 export const encode = (value: Job | JobResult): string => gzipSync(JSON.stringify(value)).toString('base64');
 
-export const sealFor = (key: string, part: Part, jobName: string, encoded: string): string =>
+export const signatureOf = (key: string, part: Part, jobName: string, encoded: string): string =>
   Buffer.from(keyedHash(key, part, jobName, sha256(encoded)), 'hex').toString('base64');
 
-export function isSealed(key: string, part: Part, { metadata, data = {} }: DataResource): boolean {
-  const [found, wanted] = [data[`${part}.seal`] ?? '', sealFor(key, part, metadata.name, data[part] ?? '')].map(
-    (seal) => Buffer.from(seal),
+export function isSigned(key: string, part: Part, { metadata, data = {} }: DataResource): boolean {
+  const [found, wanted] = [data[`${part}.seal`] ?? '', signatureOf(key, part, metadata.name, data[part] ?? '')].map(
+    (signature) => Buffer.from(signature),
   );
   return (
     found !== undefined && wanted !== undefined && found.length === wanted.length && timingSafeEqual(found, wanted)
@@ -55,12 +54,12 @@ export function ending(key: string, name: string, result: JobResult) {
   const encoded = encode(result);
   return {
     metadata: { annotations: { [annotations.phase]: 'done' } },
-    data: { job: null, 'job.seal': null, result: encoded, 'result.seal': sealFor(key, 'result', name, encoded) },
+    data: { job: null, 'job.seal': null, result: encoded, 'result.seal': signatureOf(key, 'result', name, encoded) },
   };
 }
 
 export const isCancelled = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[annotations.cancel]);
 
-/** What the job's runner had found when it last said. */
+/** The last report on state that the job's runner saved. */
 export const findingsIn = ({ metadata }: KubeObject): StateReport =>
   (structureIn(metadata.annotations?.[annotations.findings] ?? '') as StateReport | undefined) ?? {};

@@ -102,7 +102,7 @@ export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine
         job.metadata.annotations ?? {};
       const [space, , identity = ''] = recorded.split('|');
       const problem = { reason: 'RunnerLost', message: 'The runner ended without a result.' } as const;
-      // Silence is no proof of death, so its lock is not broken.
+      // A runner that sends no heartbeat may still be running, so its state lock is not broken.
       if (space !== processSpace()) return silent(job) ? { state: 'gone', problem } : { state: 'alive' };
       if (isRunning(identity)) return { state: 'alive' };
       if (!isRunning(orphan)) return { state: 'gone', problem, proved: true };

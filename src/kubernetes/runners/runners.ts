@@ -18,10 +18,10 @@ import {
   ending,
   findingsIn,
   isCancelled,
-  isSealed,
+  isSigned,
   phaseOf,
   runnerKey,
-  sealFor,
+  signatureOf,
 } from './job-secret.ts';
 import type { Launcher } from './launcher.ts';
 
@@ -80,7 +80,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     assigning(async () => {
       try {
         const runner = await launcher.acquire(object, job, (name) => isFree(object.namespace, name));
-        const seal = sealFor(
+        const signature = signatureOf(
           runnerKey(planKey, object.namespace, runner.name),
           'job',
           secret.metadata.name,
@@ -88,7 +88,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
         );
         await swap(secret, {
           metadata: { labels: { [labels.runner]: runner.name }, annotations: runner.annotations ?? {} },
-          data: { 'job.seal': seal },
+          data: { 'job.seal': signature },
         });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
@@ -100,7 +100,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
   async function resume(object: Terraform, cached: KubeObject): Promise<JobState> {
     const secret = await api.get<DataResource>(kinds.Secret, cached.metadata);
     if (!secret || runnerOf(secret) || phaseOf(secret) !== 'queued') return running;
-    const job = isSealed(keyFor(secret), 'job', secret) ? decode(secret, 'job') : undefined;
+    const job = isSigned(keyFor(secret), 'job', secret) ? decode(secret, 'job') : undefined;
     if (!job) return abandon(object, secret, altered);
     await assign(object, secret, job);
     return running;
@@ -119,7 +119,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     if (phase !== 'queued') return running;
 
     const obstacle = health.state === 'stuck' ? health.problem : undefined;
-    // An edit may be the cure, and a deletion should not wait.
+    // The job is given up after an edit, which may fix the runner, and for a deletion, which should not wait.
     if (obstacle && object.generation !== claim.generation) return abandon(object, secret, obstacle);
     if (Date.now() - claim.startedAt < startTimeoutMs) return { state: 'running', obstacle };
     const message = `The runner ${runnerOf(secret)} did not take its job within ${formatDuration(startTimeoutMs)}. Check its events, and that its service account may watch Secrets.`;
@@ -158,7 +158,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
           labels: own.labels,
           annotations: { ...own.annotations, [annotations.phase]: 'queued' },
         },
-        data: { job: encoded, 'job.seal': sealFor(runnerKey(planKey, namespace, ''), 'job', name, encoded) },
+        data: { job: encoded, 'job.seal': signatureOf(runnerKey(planKey, namespace, ''), 'job', name, encoded) },
       });
       secrets.put(secret);
       return { start: () => assign(object, secret, job), discard: () => api.remove(kinds.Secret, { namespace, name }) };
@@ -172,8 +172,8 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
         return state.state === 'running' ? { ...state, cancelled: isCancelled(secret) } : state;
       }
       const full = secret && (await api.get<DataResource>(kinds.Secret, name));
-      const result = full && isSealed(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
-      // Without a trustworthy word on how far an apply got, its approval counts as used.
+      const result = full && isSigned(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
+      // If no authentic result says how far an apply got, it is assumed to have begun, which uses up its approval.
       return { state: 'ended', result: result ?? lostResult(altered, claim.kind === 'apply', Date.now()) };
     },
 

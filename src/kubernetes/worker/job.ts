@@ -18,7 +18,7 @@ import { ending, type Phase, phaseOf } from '../runners/job-secret.ts';
 export interface RunnerSetting {
   api: Api;
   key: string;
-  /** A runner beside the controller has no kubelet to vouch for it, so it reports signs of life. */
+  /** A runner beside the controller has no pod whose status shows that it runs, so it sends heartbeats. */
   beside: boolean;
   env: Record<string, string>;
 }
@@ -35,7 +35,7 @@ export async function workOn(
   stopping: AbortController,
 ): Promise<void> {
   const { namespace, name } = secret.metadata;
-  const patient = <T>(call: () => Promise<T>) => persistently(call, patienceMs.call);
+  const retrying = <T>(call: () => Promise<T>) => persistently(call, patienceMs.call);
   let phase: Phase = 'queued';
   let logText = '';
   let writes: Promise<unknown> = Promise.resolve();
@@ -64,7 +64,7 @@ export async function workOn(
     }
   }
 
-  if (!(await patient(() => advance('running')))) return;
+  if (!(await retrying(() => advance('running')))) return;
   const log = createLog(logLimit, 500, (text) => {
     logText += text;
     note({ data: logData() });
@@ -89,21 +89,21 @@ export async function workOn(
             () => putBlob(api, job, kind, bytes, planId),
             patienceMs[kind === 'rescued' ? 'result' : 'call'],
           ),
-        get: (ref) => patient(() => getBlob(api, namespace, ref)),
+        get: (ref) => retrying(() => getBlob(api, namespace, ref)),
       },
       async source(digest) {
-        const stored = await patient(() => getBundle(api, namespace, content, digest));
+        const stored = await retrying(() => getBundle(api, namespace, content, digest));
         return stored ? { tree: content.readTree(digest), read: content.read } : undefined;
       },
       async note(findings) {
         const patch = { metadata: { annotations: { [annotations.findings]: JSON.stringify(findings) } } };
-        const written = writes.then(() => patient(() => api.patch(kinds.Secret, { namespace, name }, patch)));
+        const written = writes.then(() => retrying(() => api.patch(kinds.Secret, { namespace, name }, patch)));
         writes = written.catch(() => {});
         await written;
       },
       log: log.add,
       async beginApply() {
-        if (!(await patient(() => advance('applying')))) throw new Error('The job was withdrawn.');
+        if (!(await retrying(() => advance('applying')))) throw new Error('The job was withdrawn.');
       },
       onEngineStart: (pid) => annotate(annotations.engine, identify(pid) ?? ''),
       signal: stopping.signal,

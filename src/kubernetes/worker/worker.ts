@@ -9,7 +9,7 @@ import { type ClusterChoice, connectionFor } from '../api/config.ts';
 import { startInformer } from '../api/informer.ts';
 import { type DataResource, kinds } from '../api/kinds.ts';
 import { labels } from '../api/names.ts';
-import { decode, isCancelled, isSealed, phaseOf } from '../runners/job-secret.ts';
+import { decode, isCancelled, isSigned, phaseOf } from '../runners/job-secret.ts';
 import { workOn } from './job.ts';
 
 /** What the controller tells a runner, as JSON in the variable NIGARI_RUNNER. */
@@ -92,9 +92,9 @@ function serve(
         if (secret && isCancelled(secret) && secret.metadata.name === current?.secret)
           current.stopping.abort(new Failure(cancelled.reason, cancelled.message));
         if (!secret || phaseOf(secret) !== 'queued' || taken.has(secret.metadata.name)) return;
-        const job = isSealed(key, 'job', secret) ? decode(secret, 'job') : undefined;
+        const job = isSigned(key, 'job', secret) ? decode(secret, 'job') : undefined;
         if (!job) {
-          say(`Ignoring ${secret.metadata.name}, which the controller has not sealed.`);
+          say(`Ignoring ${secret.metadata.name}, which the controller has not signed.`);
           return;
         }
         taken.add(secret.metadata.name);

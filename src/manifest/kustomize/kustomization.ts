@@ -149,7 +149,7 @@ export function checkKustomizations({ loaded, found, named, objectsIn }: Reading
       changes.length && `change ${some(changes.map(([, id]) => id))} (${some(changes.map(([field]) => field))})`,
       patches.length && `take ${shown(patches)} as a patch, not as an object`,
     ];
-    // Who names only a part of a kustomization does not expect the rest of it.
+    // A user who names only a part of a kustomization does not expect the rest to be read.
     if (found.includes(root)) {
       const listed = new Set([...filesOf(root), ...patches, ...named]);
       const isInside = (path: string) => all.some(({ file }) => path.startsWith(dirname(file) + sep));
@@ -165,7 +165,7 @@ export function checkKustomizations({ loaded, found, named, objectsIn }: Reading
     return differences.filter((difference) => typeof difference === 'string');
   }
 
-  // Of those that include each other, the outermost speaks for all.
+  // Of those that include each other, only the outermost is reported.
   const outermost = found.filter((file) => !included.has(file));
   const above = named.flatMap(kustomizationsAbove).filter((file) => !found.includes(file));
   return [...new Set([...outermost, ...above])].flatMap((file): Finding[] => {

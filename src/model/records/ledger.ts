@@ -34,7 +34,7 @@ export interface Claim {
   requests: { replan?: string; reconcile?: string; order?: string };
   /** The `approvePlan` value that this apply uses up. */
   spends?: string;
-  /** The runner waits for a person before it plans. */
+  /** For break-glass: the runner pauses for a person before it plans. */
   glass?: boolean;
   preview?: PreviewRequest;
   /** The guardrails that its plan is to be judged by. */
@@ -51,7 +51,7 @@ export interface RecordedFailure extends Problem {
   job: number;
   at: number;
   lockId?: string;
-  /** Only an edit can cure it. */
+  /** Only an edit can fix it. */
   lasting?: boolean;
 }
 
@@ -228,7 +228,7 @@ export const treesInUse = ({ claim, run, baseline, inForce }: Ledger): string[] 
 export const previewOf = ({ previews }: Ledger, pull: number): Preview | undefined =>
   previews?.find((preview) => preview.pull === pull);
 
-/** The ledger as people know it: a preview is not the object's own work. */
+/** The ledger for status and clients, in which a running preview does not show as the object's job. */
 export const ownLedger = (ledger: Ledger): Ledger => (ledger.claim?.preview ? { ...ledger, claim: undefined } : ledger);
 
 export function withPreview(ledger: Ledger, pull: number, preview: Preview | undefined): Ledger {

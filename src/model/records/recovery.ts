@@ -28,7 +28,7 @@ export type StateSnapshot = NewSnapshot & { number: number };
 export const snapshotLimit = 5;
 
 /** Resources that may exist although state does not hold them. Nothing is applied until each is accounted for. */
-export interface Doubt {
+export interface SuspectedLoss {
   /** Their addresses may hold secrets. After a runner's death this is the plan's attachments, which list its creates. */
   suspects: BlobRef;
   /** The apply that raised it. */
@@ -58,7 +58,7 @@ export interface StateRecords {
   /** The last plan found other state than that. */
   strayed?: { message: string; seen: SeenState };
   engine?: KnownEngine;
-  doubt?: Doubt;
+  doubt?: SuspectedLoss;
   /** Given with `nigari import`, and not applied yet. */
   imports?: Import[];
   /** Newest first. */
@@ -84,7 +84,7 @@ export interface StateReport {
   /** A hash of the root module's code. */
   code?: string;
   /** `null`: none is left. */
-  doubt?: Doubt | null;
+  doubt?: SuspectedLoss | null;
   snapshots?: NewSnapshot[];
   rescued?: BlobRef;
   settledRescue?: string;

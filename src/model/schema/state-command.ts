@@ -5,7 +5,7 @@ import { structureIn } from '../../support/json.ts';
 import { isResourceAddress } from '../address.ts';
 import { namespaceName, objectName } from './common.ts';
 
-const order = z.discriminatedUnion('type', [
+const command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('import'), to: z.string().refine(isResourceAddress), id: z.string().min(1).max(4000) }),
   z.object({ type: z.literal('forget'), addresses: z.union([z.array(z.string()), z.literal('all')]) }),
   z.object({ type: z.literal('accept') }),
@@ -15,9 +15,9 @@ const order = z.discriminatedUnion('type', [
   z.object({ type: z.literal('restore'), snapshot: z.number().optional(), force: z.boolean().optional() }),
 ]);
 
-export type StateCommand = z.infer<typeof order>;
+export type StateCommand = z.infer<typeof command>;
 
-/** An order that takes a runner. The others only change the ledger. */
+/** A command that takes a runner. The others only change the ledger. */
 export type RunnerCommand = Extract<StateCommand, { type: 'list' | 'migrate' | 'rename' | 'restore' }>;
 
-export const parseStateCommand = (text: string): StateCommand | undefined => order.safeParse(structureIn(text)).data;
+export const parseStateCommand = (text: string): StateCommand | undefined => command.safeParse(structureIn(text)).data;

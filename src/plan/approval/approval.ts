@@ -21,39 +21,54 @@ export function neverApplies(spec: TerraformSpec): 'planOnly' | 'disable' | unde
 /** Whether only `nigari approve` can approve the waiting plan, since another object has used its ID. */
 export const needsCommand = ({ conflicts = [] }: Ledger): boolean => conflicts.some(({ approvalUsed }) => approvalUsed);
 
-/** Whether a pending plan may be applied, and on whose word. */
+const waiting = (stale = false): Verdict => ({ type: 'waiting', stale });
+const bySpec: Approval = { by: 'spec.approvePlan', via: 'spec' };
+
+/** Whether a pending plan may be applied, and who has approved it. */
 export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, given?: GivenApproval): Verdict {
   const because = neverApplies(spec);
   if (because) return { type: 'never', because };
-  const { verdicts = [], approvals = 0 } = run.plan.guardrails ?? {};
+  const { verdicts = [], approvals: required = 0 } = run.plan.guardrails ?? {};
   const denials = verdicts.filter(({ action }) => action === 'deny');
   if (denials.length) return { type: 'denied', message: denials.map(describeVerdict).join('\n') };
+
   const people = approversOf(run, given);
-  if (people.length >= Math.max(approvals, 1))
+  if (people.length >= Math.max(required, 1))
     return { type: 'approved', approval: { by: people.join(', '), via: 'command' } };
-  // A value in the spec is nobody's word. A merge is one person's, who may be any of the others under another name.
-  if (approvals > 1 || (approvals && spec.approvePlan !== 'merged')) return { type: 'waiting', stale: false };
+  // The guardrails ask for approvals by named people, and `approvePlan` does not record who set it, so it cannot count.
+  // A merge does name its author, and is enough where one approval is required. It is never added to others: a forge's
+  // account cannot be matched with a cluster's user, so one person could be counted twice.
+  const mergeIsEnough = required === 1 && spec.approvePlan === 'merged';
+  if (required && !mergeIsEnough) return waiting();
 
   const value = spec.approvePlan ?? '';
-  const bySpec: Approval = { by: 'spec.approvePlan', via: 'spec' };
   if (samePlan(value, run.plan.id) && !needsCommand(ledger)) {
-    // The ID of a first plan comes back if the object is renamed, so it has to be remembered.
+    // The ID of a first plan comes back if the object is renamed, so its use has to be remembered.
     return { type: 'approved', approval: bySpec, spends: ledger.lastAttempt ? undefined : value };
   }
-  const held = holdsOn(run, ledger).length || ledger.strayed || verdicts.some(({ action }) => action === 'hold');
-  // `force` is how a module that never settles asks to be applied at every interval.
-  if (held || (run.recurs && !spec.force)) return { type: 'waiting', stale: value.startsWith('plan-') };
-  if (value === 'auto' || (spec.force && !approvals)) {
-    return { type: 'approved', approval: { by: value === 'auto' ? 'auto' : 'spec.force', via: 'auto' } };
-  }
+  return needsExactId(run, spec, ledger) ? waiting(value.startsWith('plan-')) : verdictWithoutId(run, spec, ledger);
+}
+
+function needsExactId(run: PlannedRun, spec: TerraformSpec, ledger: Ledger): boolean {
+  const heldByGuardrail = run.plan.guardrails?.verdicts?.some(({ action }) => action === 'hold');
+  // Recurring drift is held too, except under `force`, which asks for an apply at every interval.
+  const recurs = run.recurs && !spec.force;
+  return Boolean(holdsOn(run, ledger).length || ledger.strayed || heldByGuardrail || recurs);
+}
+
+/** The ways of approving that do not name the plan exactly: `auto`, `force`, a merge, and tofu-controller's IDs. */
+function verdictWithoutId(run: PlannedRun, spec: TerraformSpec, ledger: Ledger): Verdict {
+  const value = spec.approvePlan ?? '';
+  if (value === 'auto') return { type: 'approved', approval: { by: 'auto', via: 'auto' } };
+  if (spec.force && !run.plan.guardrails?.approvals)
+    return { type: 'approved', approval: { by: 'spec.force', via: 'auto' } };
   if (value === 'merged') {
     const by = run.merge?.by && `${run.merge.by}, by merging pull request ${run.merge.pull}`;
-    return by ? { type: 'approved', approval: { by, via: 'merge' } } : { type: 'waiting', stale: false };
+    return by ? { type: 'approved', approval: { by, via: 'merge' } } : waiting();
   }
-  if (namesRevision(value, run) && !ledger.spentApprovals.includes(value)) {
+  if (namesRevision(value, run) && !ledger.spentApprovals.includes(value))
     return { type: 'approved', approval: bySpec, spends: value };
-  }
-  return { type: 'waiting', stale: value !== '' };
+  return waiting(value !== '');
 }
 
 /** Whether the value is upstream's ID, or a prefix of it, for a revision whose first plan this is. */

@@ -80,7 +80,9 @@ export const holdsOn = (run: Run, { conflicts = [] }: Ledger): string[] => [
   ...(run.hold ? [run.hold] : []),
 ];
 
-/** A runner from an image with an earlier nigari knows no guardrails, and its plan must not pass for that. */
+/**
+ * A runner image with an earlier nigari does not check guardrails. Its plan is denied, so that it cannot bypass them.
+ */
 export function judged(plan: SavedPlan, { guardrails }: Claim): SavedPlan {
   if (!guardrails || plan.guardrails?.key === guardrails.key) return plan;
   const message = 'The runner did not check the guardrails. Its image needs a newer nigari.';

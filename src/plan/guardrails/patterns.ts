@@ -56,8 +56,8 @@ function namesType(pattern: string): boolean {
 }
 
 /**
- * What `covers` does, and more, since for `protect` a match too few is the accident: each key may be given or left
- * out, and a kind of resource is matched in modules at any depth.
+ * What `covers` does, and more, since for `protect` a missed match is worse than an extra one: each key may be given or
+ * left out, and a kind of resource is matched in modules at any depth.
  */
 export function protects(given: string, address: string): boolean {
   if (covers(given, address)) return true;

@@ -10,8 +10,8 @@ export const isWorthKeeping = (ledger: Ledger): boolean =>
   Boolean(ledger.lastAttempt || ledger.snapshots?.length || ledger.claim?.kind === 'apply') ||
   knownState(ledger)?.empty === false;
 
-/** What the ledger knows of state and of applies, without what only concerns the object's work in hand. */
-export function lasting(ledger: Ledger): Ledger {
+/** What the ledger knows of state and of applies, without what only concerns its current job and requests. */
+export function durablePart(ledger: Ledger): Ledger {
   const { checked, failure, answer, previews, handledReconcile, reply, conflicts, ...known } = ledger;
   const { outputs, inventory, review, health, lastJob, lastPlan, renamedBy, claim, ...rest } = known;
   // A plan can be made again, but what an apply has done has to be found out.
@@ -26,7 +26,7 @@ const withoutWaitingPlan = (ledger: Ledger, now: number): Ledger =>
 
 /** The ledger that a deleted object leaves. Once its resources are gone, little of it is of use. */
 export function afterDeletion(ledger: Ledger, now: number): Ledger {
-  const left = withoutWaitingPlan(lasting(ledger), now);
+  const left = withoutWaitingPlan(durablePart(ledger), now);
   if (knownState(ledger)?.empty === false || ledger.doubt || ledger.rescued) return left;
   const { plannedRevisions, spentApprovals, lastAttempt, lastApply, state, snapshots } = left;
   return {
@@ -43,7 +43,7 @@ export function afterDeletion(ledger: Ledger, now: number): Ledger {
 /** An earlier object's ledger, as that of an object which has applied nothing itself. */
 export function inherited(earlier: Ledger, own: Ledger, now: number): Ledger {
   const { answer, handledReconcile, reply, lastPlan } = own;
-  const left = withoutWaitingPlan(lasting(earlier), now);
+  const left = withoutWaitingPlan(durablePart(earlier), now);
   return {
     ...left,
     answer,
@@ -51,7 +51,7 @@ export function inherited(earlier: Ledger, own: Ledger, now: number): Ledger {
     reply,
     lastPlan,
     jobs: Math.max(earlier.jobs, own.jobs),
-    // It is keyed for the earlier object alone.
+    // That hash was keyed with the earlier object's uid, so it cannot be compared.
     state: left.state && { ...left.state, place: undefined },
     inherited: true,
   };
@@ -75,8 +75,8 @@ export function renameObstacle(own: Ledger, from: ObjectName, earlier: Ledger | 
 }
 
 /**
- * A restored object still carries its last order, such as a `state restore`, and the ledger that had the answer is
- * gone. Carried out again, it would overwrite state or clear a hold.
+ * A restored object still carries its last state command, such as a `state restore`, and the ledger that had the answer
+ * is gone. Carried out again, it would overwrite state or clear a hold.
  */
 export function withoutOldCommand(ledger: Ledger, object: Terraform): Ledger {
   const open = openCommand({ object, ledger });

@@ -54,7 +54,7 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
   return { ...recorded, ledger: { ...recorded.ledger, answer } };
 }
 
-/** A failure here is the command's, and says nothing about the object. */
+/** A failure here goes into the command's reply, and does not make the object fail. */
 function recordCommand(ledger: Ledger, token: string, { outcome, state, doubt }: JobResult): Ledger {
   const reply = {
     token,

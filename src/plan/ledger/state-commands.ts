@@ -12,41 +12,41 @@ import { withRescueSettled } from './state-report.ts';
 export interface OpenCommand {
   token: string;
   /** Absent if it cannot be read. */
-  order?: StateCommand;
+  command?: StateCommand;
 }
 
 export function openCommand({ object, ledger }: Pick<Facts, 'object' | 'ledger'>): OpenCommand | undefined {
   const text = object.requests.order;
   const token = text && sha256(text);
-  return token && token !== ledger.reply?.token ? { token, order: parseStateCommand(text) } : undefined;
+  return token && token !== ledger.reply?.token ? { token, command: parseStateCommand(text) } : undefined;
 }
 
-export const takesRunner = (order: StateCommand | undefined): order is RunnerCommand =>
-  order !== undefined && ['list', 'migrate', 'rename', 'restore'].includes(order.type);
+export const takesRunner = (command: StateCommand | undefined): command is RunnerCommand =>
+  command !== undefined && ['list', 'migrate', 'rename', 'restore'].includes(command.type);
 
 const importLimit = 200;
 
-/** Without a ledger, it is a refusal. */
+/** If `ledger` is absent, the command was refused. */
 type CommandResult = { message: string; ledger?: Ledger };
 
-/** The ledger with the order carried out, or turned down. */
-export function withCommand(facts: Facts, { token, order }: OpenCommand): Ledger {
-  const { message, ledger } = obey(facts, order);
+/** The ledger with the command carried out, or turned down. */
+export function withCommand(facts: Facts, { token, command }: OpenCommand): Ledger {
+  const { message, ledger } = runCommand(facts, command);
   return { ...(ledger ? toPlanAgain(ledger) : facts.ledger), reply: { token, done: Boolean(ledger), message } };
 }
 
-function obey({ ledger, inputs }: Facts, order: StateCommand | undefined): CommandResult {
-  switch (order?.type) {
+function runCommand({ ledger, inputs }: Facts, command: StateCommand | undefined): CommandResult {
+  switch (command?.type) {
     case undefined:
       return { message: 'The controller cannot read the request. It may be older than this command.' };
     case 'import': {
-      const { to, id } = order;
+      const { to, id } = command;
       const imports = [...(ledger.imports ?? []).filter((other) => other.to !== to), { to, id }];
       if (imports.length > importLimit) return { message: `More than ${importLimit} imports wait. Use spec.imports.` };
       return { ledger: { ...ledger, imports }, message: `The next plan imports ${to}.` };
     }
     case 'forget':
-      return forget(ledger, order.addresses);
+      return forget(ledger, command.addresses);
     case 'accept':
       return accept(ledger);
     default:

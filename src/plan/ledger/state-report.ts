@@ -1,7 +1,12 @@
 // Moves what a job has learnt about state into the ledger.
 import type { JobResult } from '../../model/job.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
-import { type DeadRunner, type Doubt, type StateSnapshot, snapshotLimit } from '../../model/records/recovery.ts';
+import {
+  type DeadRunner,
+  type StateSnapshot,
+  type SuspectedLoss,
+  snapshotLimit,
+} from '../../model/records/recovery.ts';
 import { knownState } from '../state/state-check.ts';
 
 /** Clocks of a controller and of a runner's node differ a little. */
@@ -42,7 +47,7 @@ function stateAfter(ledger: Ledger, claim: Claim, result: JobResult): Pick<Ledge
   return accepted ? { state: accepted, strayed: undefined } : {};
 }
 
-function doubtAfter({ doubt, run }: Ledger, claim: Claim, result: JobResult): Doubt | undefined {
+function doubtAfter({ doubt, run }: Ledger, claim: Claim, result: JobResult): SuspectedLoss | undefined {
   if (result.doubt !== undefined) return result.doubt ?? undefined;
   const { outcome } = result;
   if (claim.kind !== 'apply' || outcome.type !== 'failed' || !outcome.began || !run?.plan) return doubt;

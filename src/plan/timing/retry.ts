@@ -5,7 +5,10 @@ import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { intervalMs, retriesExhausted, retryDelayMs } from '../../model/spec.ts';
 
-/** These say what a person has to do. A retry limit must not hide them, nor end the look-out for their cure. */
+/**
+ * These tell a person what to do. A retry limit must not replace their message, nor stop the checks that notice the
+ * fix.
+ */
 const holds: Reason[] = ['ResourceLost', 'StateChanged', 'StateNotSaved', 'Cancelled'];
 
 export const gaveUp = (spec: TerraformSpec, { failure, failures }: Ledger): boolean =>
@@ -24,7 +27,10 @@ export function retryAt(spec: TerraformSpec, ledger: Ledger, failure: RecordedFa
   return at + (patient ? intervalMs(spec) : retryDelayMs(spec, ledger.failures));
 }
 
-/** One lost runner says nothing about the module, and what a lost apply left behind has to be looked at. */
+/**
+ * A first lost runner is no fault of the module. After a lost apply, a plan has to find the lost resources without
+ * delay.
+ */
 export const retriesAtOnce = ({ failures, doubt, lastJob }: Ledger, { reason, kind }: RecordedFailure): boolean =>
   reason === 'RunnerLost' && (failures === 1 || (kind === 'apply' && doubt?.job === lastJob));
 

@@ -1,23 +1,22 @@
-// When an object's next drift check is due. Each object has a moment of its own in the interval, so that a fleet's
-// checks do not come all at once.
-
+// When an object's next drift check is due. Checks are jittered: each object has a fixed offset in its interval, taken
+// from its uid, so that objects with the same interval are not all checked at once.
 import { intervalMs } from '../../model/spec.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Facts } from '../facts.ts';
 
-/** How long after `time` the object's moment comes, if it has one in every `periodMs`. */
-function untilMoment(uid: string, time: number, periodMs: number): number {
+/** How long after `time` the object's offset in a period of `periodMs` is next reached. */
+function untilOffset(uid: string, time: number, periodMs: number): number {
   if (periodMs < 1) return 0;
-  const moment = Number.parseInt(sha256(uid).slice(0, 12), 16);
-  return (((moment - time) % periodMs) + periodMs) % periodMs;
+  const offset = Number.parseInt(sha256(uid).slice(0, 12), 16);
+  return (((offset - time) % periodMs) + periodMs) % periodMs;
 }
 
 function regularCheckAt({ object, ledger: { checked, lastApply } }: Facts, interval: number): number {
   const at = checked?.at ?? 0;
   // A module that never settles is applied once per interval, and no more.
   if (at === lastApply?.at) return at + interval;
-  // A moment that is too near is passed over, and the next is reached in two equal steps.
-  const gap = untilMoment(object.uid, at, interval);
+  // If the offset is less than half an interval away, it is skipped, and the next one is reached in two equal steps.
+  const gap = untilOffset(object.uid, at, interval);
   return at + Math.ceil(gap >= interval / 2 ? gap : (gap + interval) / 2);
 }
 
@@ -28,5 +27,5 @@ export function nextCheckAt(facts: Facts, now = Number.POSITIVE_INFINITY): numbe
   const interval = intervalMs(facts.object.spec);
   const due = regularCheckAt(facts, interval);
   const { from = 0, spanMs = 0 } = facts.demand.catchUp ?? {};
-  return due >= from || now < from ? due : from + untilMoment(facts.object.uid, from, Math.min(spanMs, interval));
+  return due >= from || now < from ? due : from + untilOffset(facts.object.uid, from, Math.min(spanMs, interval));
 }

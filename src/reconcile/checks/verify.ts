@@ -1,7 +1,7 @@
 import { redactor } from '../../masking/masks.ts';
 import { type BlobRef, fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
-import type { Required } from '../../plan/verification.ts';
+import type { RequiredCheck } from '../../plan/verification.ts';
 import type { Observed } from '../observe.ts';
 import type { Records } from '../ports.ts';
 
@@ -9,7 +9,7 @@ import type { Records } from '../ports.ts';
 export async function verify(
   records: Records,
   { facts, inputs }: Observed,
-  { kind, subject }: Required,
+  { kind, subject }: RequiredCheck,
 ): Promise<Ledger> {
   const { object, ledger } = facts;
   const read = async (ref: BlobRef | undefined) => ref && (await records.readBlob(object, ref));

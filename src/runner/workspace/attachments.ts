@@ -25,7 +25,7 @@ export interface Attachments {
   files: { path: string; kind: Entry['kind'] }[];
   /** The remote modules that the plan used. Their files are among `files`, since their sources may move. */
   modules: Versions;
-  /** Files that it wrote elsewhere. They are not ours to put back, so they are only checked. */
+  /** Files that it wrote elsewhere. nigari does not write outside the working folder, so they are only checked. */
   elsewhere: { path: string; hash: string }[];
   /** The resources that state must hold afterwards. */
   expected: string[];

@@ -1,4 +1,4 @@
-// What the two streams say.
+// The events of the two streams: changes to objects, and log lines.
 import { EventEmitter, on } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details } from '../../client/client.ts';

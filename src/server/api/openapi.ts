@@ -16,7 +16,7 @@ export function openApiDocument() {
   function contentOf(reply: Operation['reply']) {
     if (reply === 'text') return { 'text/plain': { schema: { type: 'string' } } };
     if ('json' in reply) return json(reply.json);
-    // OpenAPI 3.1 has no words for the events of a stream.
+    // OpenAPI 3.1 cannot describe the events of a stream.
     const events = Object.fromEntries(Object.entries(reply.events).map(([name, shape]) => [name, refer(shape)]));
     return { 'text/event-stream': { schema: { type: 'string' }, 'x-events': events } };
   }

@@ -147,7 +147,6 @@ export type { Resource };
 export type MessageReply = z.infer<typeof messageReply>;
 export type Session = z.infer<typeof session>;
 export type FleetItem = z.infer<typeof fleetItem>;
-export type Standing = FleetItem['standing'];
 export type FleetEvent = z.infer<typeof fleetEvent>;
 export type ChangeEvent = z.infer<typeof changeEvent>;
 export type Overview = Omit<z.infer<typeof overview>, 'resource'> & { resource: Resource };

@@ -45,8 +45,8 @@ export function encryptedCookie<T>(purpose: string, lifeMs: number, site: Site, 
       const nonce = randomBytes(12);
       const cipher = createCipheriv('aes-256-gcm', key(), nonce);
       const plain = deflateRawSync(JSON.stringify({ value, until: Date.now() + lifeMs }));
-      const sealed = Buffer.concat([cipher.update(plain), cipher.final()]);
-      const text = Buffer.concat([nonce, cipher.getAuthTag(), sealed]).toString('base64url');
+      const encrypted = Buffer.concat([cipher.update(plain), cipher.final()]);
+      const text = Buffer.concat([nonce, cipher.getAuthTag(), encrypted]).toString('base64url');
       if (text.length > partSize * parts.length) throw refusal(413, 'That token is too large for a session.');
       store(c, text);
     },

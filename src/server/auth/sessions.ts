@@ -1,4 +1,4 @@
-// Who is asking: the holder of a bearer token, or of a cookie that has one sealed in it.
+// Who is asking: the holder of a bearer token, or of a cookie that holds one, encrypted.
 import type { MiddlewareHandler } from 'hono';
 import { LRUCache } from 'lru-cache';
 import type { ConsoleHome } from '../console-home.ts';

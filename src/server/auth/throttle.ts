@@ -9,7 +9,7 @@ const costMs = 1000;
 const strongTokenLength = 32;
 
 export function throttled<T>(check: (token: string) => Promise<T | undefined>) {
-  /** By address: when its wrong tokens are paid off. */
+  /** By address: the time at which the penalty for its wrong tokens ends. */
   const debts = new LRUCache<string, number>({ max: 10_000 });
   const accepted = new LRUCache<string, true>({ max: 10_000 });
 

@@ -1,4 +1,4 @@
-// A stand-in for Terraform Cloud and Enterprise, written from their published API. Remote runs use the real engine.
+// A mock of Terraform Cloud and Enterprise, written from their published API. Remote runs use the real engine.
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// A stand-in for an identity provider: the code flow of OpenID Connect Core 1.0 with Discovery 1.0, and PKCE (RFC 7636).
+// A mock of an identity provider: the code flow of OpenID Connect Core 1.0 with Discovery 1.0, and PKCE (RFC 7636).
 // Instead of showing a form, it signs in whoever `login_hint` names.
 import { createHash, generateKeyPairSync, randomBytes, randomUUID, sign } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-// Stand-ins for the Dockerfile's base images, so that building it needs no image registry.
+// Substitutes for the Dockerfile's base images, so that building it needs no image registry.
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';

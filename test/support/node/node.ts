@@ -1,4 +1,4 @@
-// A stand-in for the scheduler and the kubelet. It does not run probes or enforce limits, file ownership, affinity or
+// A mock of the scheduler and the kubelet. It does not run probes or enforce limits, file ownership, affinity or
 // network policies.
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';

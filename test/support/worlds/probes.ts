@@ -1,4 +1,4 @@
-// Stand-ins on the PATH that note each call of an engine or of git, can pause it, and then run the real program.
+// Wrappers on the PATH that note each call of an engine or of git, can pause it, and then run the real program.
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';

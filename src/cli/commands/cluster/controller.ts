@@ -47,7 +47,7 @@ function oidcOf({ oidcIssuer: issuer, oidcClientId: clientId, oidcScope }: Optio
   return { issuer, clientId, clientSecret, scopes: oidcScope ?? ['email', 'profile'] };
 }
 
-/** The console's reader has a kubeconfig of their own. */
+/** Commands that the console suggests run with the reader's own kubeconfig, so they name none. */
 const command: CommandWriter = (...words) =>
   commandFor({ kube: true, data: defaultDataFolder, output: 'text' }, ...words);
 

@@ -28,7 +28,7 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
     const progress = await createProgress((_, line) => line);
     let over = false;
     const onLog = (line: string) => {
-      // From here on the log says what the answer does.
+      // The rest of the log repeats the answer, which is printed anyway.
       over ||= /^(Error: |No changes\.|Plan: )/.test(line);
       if (!over) progress.step(name, line);
     };

@@ -45,11 +45,11 @@ export const accept = (options: WaitOptions, name: string) => runStateCommand(op
 
 export type WaitOptions = GlobalOptions & { timeout?: number };
 
-/** Gives an order that changes something, and prints its reply. */
-export const runStateCommand = (options: WaitOptions, name: string, order: StateCommand) =>
+/** Sends a state command that changes something, and prints its reply. */
+export const runStateCommand = (options: WaitOptions, name: string, command: StateCommand) =>
   withObject(options, name, async ({ object }, client) => {
     const attended = await client.attended(object);
-    const { message } = (await sendStateCommand(client, object, order, options.timeout)).reply;
+    const { message } = (await sendStateCommand(client, object, command, options.timeout)).reply;
     printResult(options, { namespace: object.namespace, name, message }, () => message);
     if (!attended) note(`To go on: ${commandFor(options, 'reconcile', object)}`);
   });

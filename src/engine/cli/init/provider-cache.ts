@@ -46,7 +46,7 @@ export function lendProviders({ sharedDir, privateDir }: ProviderCache, lockFile
   fs.mkdirSync(privateDir, { recursive: true });
   for (const name of packagesIn(sharedDir)) {
     const entry = join(sharedDir, name);
-    // The engine would download a package that the lock file does not vouch for again, through the link.
+    // If the lock file lacks a package's checksum, the engine downloads it again and writes through the link.
     const usable = lockFile === undefined || lockFile.includes(fs.readFileSync(join(entry, 'checksum'), 'utf8'));
     if (usable) link(join(entry, 'package'), join(privateDir, name));
   }

@@ -21,9 +21,10 @@ export function preselect({ cwd }: EngineSession, workspace: string): void {
 }
 
 /**
- * With a `cloud` block, `workspace new` needs `init`, and `init` needs a workspace. Only its question leads out of
- * that: it asks for the first workspace's name, or for the number of one that exists. It asks nothing else here, since
- * it came this far without input. The caller goes on to the right workspace, and reports what fails there.
+ * With a `cloud` block, `workspace new` needs `init`, and `init` needs a workspace. Only the interactive prompt of
+ * `init` breaks that circle: it asks for the first workspace's name, or for the number of one that exists. It asks
+ * nothing else here, since it came this far without input. The caller goes on to the right workspace, and reports what
+ * fails there.
  */
 export async function initInAnyWorkspace(session: EngineSession, args: string[], workspace: string, why: EngineError) {
   session.signal.throwIfAborted();
