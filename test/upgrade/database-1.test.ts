@@ -1,27 +1,28 @@
+// Commit 8b4edf0 wrote version 1 of a data folder's database, which has no snapshots and no state commands.
 import { expect, test } from 'vitest';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { databaseVersion, useRelease } from './release.ts';
+
+const release = useRelease('8b4edf0');
 
 test('a data folder of version 1 opens whole, and its waiting plan is applied', async () => {
   const world = embeddedWorld();
+  const old = release(world, ['--data', world.data, '--engine', world.engine]);
   await world.commit({ 'app/main.tf': greeting() });
   await world.declare(terraform('app', { approvePlan: 'auto' }));
-  await world.run();
+  await old.json('run', '-f', world.manifests);
   await world.declare(terraform('app', { vars: vars({ subject: 'upgrade' }) }));
-  await world.run();
-  const id = await world.pending('app');
+  expect((await old.cli('run', '-f', world.manifests)).code).toBe(2);
+  const { id, text } = await old.json('show', 'plan', 'app');
+  expect(databaseVersion(world.data)).toBe(1);
 
-  const db = world.db();
-  for (const index of ['ledgers_by_location', 'ledgers_by_lineage', 'missing_objects']) db.run(`DROP INDEX ${index}`);
-  const added = { controls: ['"order"', 'cancel'], jobs: ['cancelled', 'findings'] };
-  for (const [table, columns] of Object.entries(added))
-    for (const column of columns) db.run(`ALTER TABLE ${table} DROP COLUMN ${column}`);
-  db.run("UPDATE ledgers SET body = json_remove(body, '$.state', '$.snapshots', '$.inForce')");
-  db.run('PRAGMA user_version = 1');
-
+  expect(await world.json('show', 'plan', 'app')).toMatchObject({ id, text, pending: true });
+  expect(await world.outputs('app')).toEqual({ greeting: 'Hello, World!' });
   await world.approve('app', id);
   expect((await world.run()).code).toBe(0);
   expect(await world.history('app')).toMatchObject([{ result: 'applied', planId: id }, { result: 'applied' }]);
+  expect(await world.outputs('app')).toEqual({ greeting: 'Hello, upgrade!' });
   expect((await world.json('state', 'snapshots', 'app')).items).toMatchObject([
     { note: `after ${id}` },
     { note: `before ${id}` },
