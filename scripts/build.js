@@ -16,6 +16,7 @@ const assets = ['web-tree-sitter/web-tree-sitter.wasm', '@tree-sitter-grammars/t
 const libraries = [
   '@kubernetes/client-node/dist/config.js',
   'minio',
+  'undici',
   'tar',
   'pino',
   'prom-client',

@@ -1,97 +1,96 @@
-// Tells receivers of each change once. What each has been told is in the object's ledger, so a restart repeats nothing.
-import { setTimeout } from 'node:timers/promises';
+// Sends each change to each receiver once. The object's ledger records what was sent, so a restart repeats nothing.
 import pLimit from 'p-limit';
 import { keyOf, objectLink, type Terraform } from '../model/objects.ts';
 import { amend } from '../reconcile/act.ts';
-import { call, faultOf } from '../reconcile/checks/http.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
 import type { Home } from '../reconcile/ports.ts';
-import { messageOf, UserError } from '../support/errors.ts';
+import { messageOf } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { timestamp } from '../support/time.ts';
-import { hasRecovered, type News, newsOf } from './news.ts';
-import { type Receiver, receiversOf, requestFor } from './receivers.ts';
+import { DeliveryRefused, deliver } from './deliver.ts';
+import { hasRecovered, type Notification, notificationsFor } from './notifications.ts';
+import { type Payload, type Receiver, receiversOf } from './receivers.ts';
 
 export interface NotifierOptions {
   externalUrl?: string;
   onProblem(message: string): void;
 }
 
-const retryWaitsMs = [500, 2000];
-/** A delivery that has failed is tried again when the object is next looked at after this long. */
-const pauseMs = 60_000;
+/** A delivery that has failed is tried again at the object's first reconcile after a pause between these. */
+const minPauseMs = 60_000;
+const maxPauseMs = 3_600_000;
+
+/** The ledger's `notified` maps these keys to the ID of what was last sent. */
+const slotOf = (receiver: Receiver, event = '') => `${receiver.name}: ${event}`;
+
+/** Replaces a failure's ID in the ledger once the object has recovered, so that the same failure is sent again. */
+const recoveredMark = 'over';
+const isOpenFailure = ([slot, id]: [string, string]) => slot.endsWith(': failed') && !id.startsWith(recoveredMark);
+
+const shortHash = (text: string) => sha256(text).slice(0, 24);
+
+function pauseAfter(error: unknown): number {
+  const askedMs = error instanceof DeliveryRefused ? error.retryAfterMs : 0;
+  return Math.min(Math.max(askedMs, minPauseMs), maxPauseMs);
+}
 
 export function createNotifier(home: Home, options: NotifierOptions) {
-  const sending = pLimit(8);
-  /** By object and receiver, so that each hears of things in order. */
-  const lines = new Map<string, { done: Promise<void>; queued: Set<string> }>();
-  const failedAt = new Map<string, number>();
+  const limit = pLimit(8);
+  /** One for each object and receiver, so that notifications arrive in order. */
+  const queues = new Map<string, { done: Promise<void>; ids: Set<string> }>();
+  const pausedUntil = new Map<string, number>();
 
-  async function send(receiver: Receiver, object: Terraform, { key, ...news }: News, id: string): Promise<void> {
-    const { url, secret } = await receiver.open();
-    const page = objectLink(options.externalUrl, object);
+  function payloadOf(object: Terraform, { key, ...fields }: Notification, id: string): Payload {
     const { namespace, name } = object;
-    const notice = {
-      id,
-      time: timestamp(Date.now()),
-      namespace,
-      name,
-      ...news,
-      url: page && news.run ? `${page}/runs/${news.run}` : page,
-    };
-    for (const waitMs of [...retryWaitsMs, undefined]) {
-      const { body, headers } = requestFor(receiver, secret, notice, Date.now());
-      const fault = await sending(() => call(url, { headers }, 10_000, body)).then(
-        ({ status }) => (status >= 200 && status < 300 ? undefined : `the answer was ${status}`),
-        faultOf,
-      );
-      if (!fault) return;
-      if (waitMs === undefined) throw new UserError(fault);
-      await setTimeout(waitMs);
-    }
+    const page = objectLink(options.externalUrl, object);
+    const url = page && fields.run ? `${page}/runs/${fields.run}` : page;
+    return { id, time: timestamp(Date.now()), namespace, name, ...fields, url };
   }
 
-  async function tell(receiver: Receiver, object: Terraform, news: News, slot: string, id: string): Promise<void> {
-    // The facts that this came from may be older than the last delivery.
-    const last = (await home.records.load(object)).ledger.notified?.[slot];
-    if (last === id || !home.objects.manages(object)) return;
-    await send(receiver, object, news, sha256(`${last} ${id}`).slice(0, 24));
-    const names = receiversOf(object, home.objects, process.env).map(({ name }) => `${name}: `);
+  async function sendOnce(receiver: Receiver, object: Terraform, notification: Notification, id: string) {
+    const slot = slotOf(receiver, notification.event);
+    // The ledger is read again, because a delivery may have ended since this one was queued.
+    const lastId = (await home.records.load(object)).ledger.notified?.[slot];
+    if (lastId === id || !home.objects.manages(object)) return;
+    await deliver(receiver, payloadOf(object, notification, shortHash(`${lastId} ${id}`)), limit);
+
+    const prefixes = receiversOf(object, home.objects, process.env).map((current) => slotOf(current));
+    const hasReceiver = ([other]: [string, string]) => prefixes.some((prefix) => other.startsWith(prefix));
     if ((await home.objects.get(object))?.uid !== object.uid) return;
     await amend({ home }, object, (ledger) => {
-      const kept = Object.entries(ledger.notified ?? {}).filter(([other]) =>
-        names.some((name) => other.startsWith(name)),
-      );
+      const kept = Object.entries(ledger.notified ?? {}).filter(hasReceiver);
       return { ...ledger, notified: { ...Object.fromEntries(kept), [slot]: id } };
     });
   }
 
-  function enqueue(receiver: Receiver, object: Terraform, news: News, told: Record<string, string>): void {
-    const slot = `${receiver.name}: ${news.event}`;
-    const id = sha256([object.uid, news.event, news.key].join()).slice(0, 24);
+  function enqueue(receiver: Receiver, object: Terraform, notification: Notification, sent: Record<string, string>) {
+    const id = shortHash([object.uid, notification.event, notification.key].join());
     const key = `${keyOf(object)} ${receiver.name}`;
-    const line = lines.get(key) ?? { done: Promise.resolve(), queued: new Set<string>() };
-    if (told[slot] === id || line.queued.has(id) || Date.now() - (failedAt.get(key + id) ?? 0) < pauseMs) return;
-    lines.set(key, line);
-    line.queued.add(id);
-    line.done = line.done
-      .then(() => tell(receiver, object, news, slot, id))
+    const queue = queues.get(key) ?? { done: Promise.resolve(), ids: new Set<string>() };
+    const isSent = sent[slotOf(receiver, notification.event)] === id;
+    const isPaused = Date.now() < (pausedUntil.get(key + id) ?? 0);
+    if (isSent || isPaused || queue.ids.has(id)) return;
+    queues.set(key, queue);
+    queue.ids.add(id);
+    queue.done = queue.done
+      .then(() => sendOnce(receiver, object, notification, id))
       .catch((error: unknown) => {
-        if (failedAt.size > 10_000) failedAt.clear();
-        failedAt.set(key + id, Date.now());
+        if (pausedUntil.size > 10_000) pausedUntil.clear();
+        pausedUntil.set(key + id, Date.now() + pauseAfter(error));
         options.onProblem(`${keyOf(object)}: the notification to ${receiver.name} failed: ${messageOf(error)}`);
       })
       .finally(() => {
-        if (line.queued.delete(id) && !line.queued.size) lines.delete(key);
+        queue.ids.delete(id);
+        if (!queue.ids.size) queues.delete(key);
       });
   }
 
-  const isFailure = ([slot, id]: [string, string]) => slot.endsWith(': failed') && !id.startsWith('over');
-  function closeFailures(object: Terraform): void {
-    const close = (entry: [string, string]) => (isFailure(entry) ? [entry[0], `over ${Date.now()}`] : entry);
+  function markRecovered(object: Terraform): void {
+    const mark = (entry: [string, string]) =>
+      isOpenFailure(entry) ? [entry[0], `${recoveredMark} ${Date.now()}`] : entry;
     amend({ home }, object, (ledger) => {
       const entries = Object.entries(ledger.notified ?? {});
-      return entries.some(isFailure) ? { ...ledger, notified: Object.fromEntries(entries.map(close)) } : ledger;
+      return entries.some(isOpenFailure) ? { ...ledger, notified: Object.fromEntries(entries.map(mark)) } : ledger;
     }).catch((error: unknown) => options.onProblem(`${keyOf(object)}: ${messageOf(error)}`));
   }
 
@@ -99,15 +98,16 @@ export function createNotifier(home: Home, options: NotifierOptions) {
     onEvent(event: ControllerEvent): void {
       if (event.type !== 'status') return;
       const { object, facts } = event;
-      if (Object.entries(facts.ledger.notified ?? {}).some(isFailure) && hasRecovered(facts)) closeFailures(object);
+      const sent = facts.ledger.notified ?? {};
+      if (Object.entries(sent).some(isOpenFailure) && hasRecovered(facts)) markRecovered(object);
       const receivers = receiversOf(object, home.objects, process.env);
-      for (const news of receivers.length ? newsOf(facts, Date.now()) : []) {
-        for (const receiver of receivers)
-          if (receiver.events?.includes(news.event) ?? true)
-            enqueue(receiver, object, news, facts.ledger.notified ?? {});
+      if (!receivers.length) return;
+      for (const notification of notificationsFor(facts, Date.now())) {
+        const subscribed = receivers.filter(({ events }) => events?.includes(notification.event) ?? true);
+        for (const receiver of subscribed) enqueue(receiver, object, notification, sent);
       }
     },
     /** Resolves once all that is queued has been delivered or given up. */
-    flush: () => Promise.all([...lines.values()].map(({ done }) => done)),
+    flush: () => Promise.all([...queues.values()].map(({ done }) => done)),
   };
 }

@@ -6,3 +6,4 @@ export { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace
 export { OTLPTraceExporter as ProtobufExporter } from '@opentelemetry/exporter-trace-otlp-proto';
 export { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 export { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+export { nodeAgentFor } from '../support/http/node-agent.ts';

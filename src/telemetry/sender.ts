@@ -1,16 +1,23 @@
 // Hands finished spans to OpenTelemetry's SDK, which samples them, and sends them in batches.
 
+import { readFileSync } from 'node:fs';
 import type { Context } from '@opentelemetry/api';
 import manifest from '../../package.json' with { type: 'json' };
 import type { JobTrace, SpanFacts } from './job-trace.ts';
-import type { Protocol } from './settings.ts';
+import type { Collector } from './settings.ts';
 
-export async function createSender(protocol: Protocol, onError: (error: unknown) => void) {
+export async function createSender({ protocol, endpoint, tlsFiles }: Collector, onError: (error: unknown) => void) {
   const sdk = await import('#opentelemetry');
   sdk.setGlobalErrorHandler(onError);
   /** The SDK takes IDs only from a generator, so each is put here just before its span starts. */
   const next = { traceId: '', spanId: '' };
-  const exporter = protocol === 'http/json' ? new sdk.JsonExporter() : new sdk.ProtobufExporter();
+  // An exporter that is given an agent no longer reads the variables for TLS itself.
+  const [ca, cert, key] = [tlsFiles.ca, tlsFiles.cert, tlsFiles.key].map((file) =>
+    file ? readFileSync(file) : undefined,
+  );
+  const agent = sdk.nodeAgentFor(endpoint, { ca, cert, key });
+  const Exporter = protocol === 'http/json' ? sdk.JsonExporter : sdk.ProtobufExporter;
+  const exporter = new Exporter({ httpAgentOptions: () => agent });
   const provider = new sdk.BasicTracerProvider({
     resource: sdk
       .defaultResource()

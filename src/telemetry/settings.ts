@@ -2,8 +2,14 @@
 
 export type Protocol = 'http/protobuf' | 'http/json';
 
-export type TraceSettings =
-  { type: 'off' } | { type: 'unusable'; problem: string } | { type: 'on'; protocol: Protocol };
+export interface Collector {
+  protocol: Protocol;
+  endpoint: URL;
+  /** The files that the variables for TLS name. */
+  tlsFiles: { ca?: string; cert?: string; key?: string };
+}
+
+export type TraceSettings = { type: 'off' } | { type: 'unusable'; problem: string } | ({ type: 'on' } & Collector);
 
 export function traceSettings(env: NodeJS.ProcessEnv): TraceSettings {
   const read = (name: string) => env[name]?.trim() ?? '';
@@ -22,7 +28,13 @@ export function traceSettings(env: NodeJS.ProcessEnv): TraceSettings {
 
   const chosen = variable('PROTOCOL');
   const protocol = chosen ? read(chosen).toLowerCase() : 'http/protobuf';
-  return protocol === 'http/protobuf' || protocol === 'http/json'
-    ? { type: 'on', protocol }
-    : { type: 'unusable', problem: `${chosen} is ${protocol}, and nigari speaks only http/protobuf and http/json` };
+  if (protocol !== 'http/protobuf' && protocol !== 'http/json')
+    return {
+      type: 'unusable',
+      problem: `${chosen} is ${protocol}, and nigari speaks only http/protobuf and http/json`,
+    };
+
+  const file = (suffix: string) => read(variable(suffix) ?? '') || undefined;
+  const tlsFiles = { ca: file('CERTIFICATE'), cert: file('CLIENT_CERTIFICATE'), key: file('CLIENT_KEY') };
+  return { type: 'on', protocol, endpoint: new URL(read(endpoint)), tlsFiles };
 }

@@ -29,7 +29,7 @@ export async function startTracing(warn: (message: string) => void): Promise<Tra
     const code = error instanceof Error && 'code' in error ? String(error.code) : '';
     warn(`Traces could not be sent: ${messageOf(error) || code}`);
   }
-  const sender = await createSender(settings.protocol, onError).catch(onError);
+  const sender = await createSender(settings, onError).catch(onError);
   if (!sender) return undefined;
 
   return {

@@ -1,9 +1,9 @@
 // The API of Terraform Cloud and Enterprise, for what the engines have no command for.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../support/errors.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import type { HttpReply } from '../../support/http/request.ts';
 import { EngineError } from '../formats/diagnostics.ts';
 import type { CloudConfig } from './config.ts';
-import { type Reply, sender } from './http.ts';
 
 export interface Resource<Attributes> {
   id: string;
@@ -50,7 +50,8 @@ export class ServiceError extends EngineError {
   }
 }
 
-const attempts = 4;
+const retries = 3;
+const idleTimeoutMs = 30_000;
 
 export async function connect(
   config: CloudConfig,
@@ -62,46 +63,33 @@ export async function connect(
     const advice = 'Give it by cliConfigSecretRef, a TF_TOKEN_ variable or spec.cloud.token.';
     throw new ServiceError(command, `nigari has no token for ${hostname}`, advice);
   }
-  const send = sender(env);
   let base = new URL(`https://${hostname}/`);
 
-  async function once(method: string, url: URL, body?: Buffer, redirects = 5): Promise<Reply> {
-    // Logs and uploads are at signed addresses. These get no token, and their paths are secrets.
-    const inApi = url.href.startsWith(base.href);
+  // Logs and uploads are at signed addresses. These get no token, and their paths are secrets.
+  const isInApi = (url: URL) => url.href.startsWith(base.href);
+
+  async function call(method: string, path: string, body?: Buffer): Promise<HttpReply> {
+    const url = new URL(path, base);
+    const unreachable = (why: string) => new ServiceError(command, `The connection to ${url.host} failed`, why);
+    if (url.protocol !== 'https:') throw unreachable('its URL is not HTTPS');
     const headers = {
       'content-type': method === 'PUT' ? 'application/octet-stream' : 'application/vnd.api+json',
-      ...(inApi ? { authorization: `Bearer ${token}` } : {}),
+      ...(isInApi(url) ? { authorization: `Bearer ${token}` } : {}),
     };
-    const reply = await send(url, method, headers, body).catch((error: unknown) => {
-      throw new ServiceError(command, `The connection to ${url.host} failed`, messageOf(error));
+    const redirects = method === 'GET' ? 'any-origin' : undefined;
+    const request = { url, method, headers, body, env, idleTimeoutMs, retries, keepsCredentials: isInApi };
+    const reply = await sendHttp({ ...request, redirects }).catch((error: unknown) => {
+      throw unreachable(messageOf(error));
     });
-    const {
-      status,
-      headers: { location },
-    } = reply;
+    const { status } = reply;
     if (status < 300) return reply;
-    if (status < 400 && location && method === 'GET' && redirects) {
-      return once(method, new URL(location, url), body, redirects - 1);
-    }
-    const asked = inApi ? `${method} ${url.pathname}` : method;
+    const asked = isInApi(reply.url) ? `${method} ${reply.url.pathname}` : method;
     const hint = [401, 403, 404].includes(status) ? ' Check the token and its permissions on the workspace.' : '';
-    throw new ServiceError(command, `${url.host} answered ${status} to ${asked}`, reasonsIn(reply) + hint, status);
+    const summary = `${reply.url.host} answered ${status} to ${asked}`;
+    throw new ServiceError(command, summary, reasonsIn(reply) + hint, status);
   }
 
-  async function call(method: string, path: string, body?: Buffer): Promise<Reply> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await once(method, new URL(path, base), body);
-      } catch (error) {
-        // A POST that got no answer may still have had its effect.
-        const again = error instanceof ServiceError && (method === 'POST' ? error.status === 429 : error.passing);
-        if (!again || attempt === attempts) throw error;
-        await sleep(100 * 3 ** attempt);
-      }
-    }
-  }
-
-  const parse = ({ body }: Reply) => (body.length ? JSON.parse(body.toString()) : undefined);
+  const parse = ({ body }: HttpReply) => (body.length ? JSON.parse(body.toString()) : undefined);
   const get = async <T>(path: string): Promise<T> => parse(await call('GET', path))?.data;
 
   const services = parse(await call('GET', '.well-known/terraform.json'));
@@ -117,7 +105,7 @@ export async function connect(
     config,
     workspace,
     runsRemotely: Boolean(entitlements.attributes.operations && (mode ? mode !== 'local' : operations)),
-    version: String(ping.headers['tfp-api-version'] ?? ''),
+    version: ping.headers['tfp-api-version'] ?? '',
     get,
     post: async (path, document) => parse(await call('POST', path, Buffer.from(JSON.stringify(document))))?.data,
     download: async (path) => (await call('GET', path)).body,
@@ -125,7 +113,7 @@ export async function connect(
   };
 }
 
-function reasonsIn({ body }: Reply): string {
+function reasonsIn({ body }: HttpReply): string {
   try {
     const errors: { title?: string; detail?: string }[] = JSON.parse(body.toString()).errors;
     return errors.map(({ title, detail }) => detail ?? title).join('; ');

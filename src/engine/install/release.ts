@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { unzipSync } from 'fflate';
 import { messageOf } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import { isSuccess } from '../../support/http/request.ts';
 import { products, type Wanted } from './products.ts';
 
 const architectures: Record<string, string> = { x64: 'amd64', arm64: 'arm64' };
@@ -34,9 +36,9 @@ export async function installFromRelease(
   const base = `${mirrorOf(name, env) ?? releases}/${folder(version)}`;
   const asset = releaseAsset(name, version);
   const sums = `${name}_${version}_SHA256SUMS`;
-  const expected = checksumOf((await download(`${base}/${sums}`)).toString(), asset);
+  const expected = checksumOf((await download(`${base}/${sums}`, env)).toString(), asset);
   if (!expected) throw new Error(`${sums} has no checksum for ${asset}.`);
-  const archive = await download(`${base}/${asset}`);
+  const archive = await download(`${base}/${asset}`, env);
   const actual = sha256(archive);
   if (actual !== expected) throw new Error(`The checksum of ${asset} is ${actual}, but ${sums} says ${expected}.`);
   const binary = unzipSync(archive, { filter: (entry) => entry.name === name })[name];
@@ -47,7 +49,7 @@ export async function installFromRelease(
 /** The versions that the release index, or a mirror's listing of its folders, names. */
 export async function releasedVersions(name: Wanted['name'], env: NodeJS.ProcessEnv): Promise<string[]> {
   const mirror = mirrorOf(name, env);
-  const index = (await download(mirror ? `${mirror}/` : products[name].index)).toString();
+  const index = (await download(mirror ? `${mirror}/` : products[name].index, env)).toString();
   return [...new Set(index.match(/(?<=["/]v?)\d+\.\d+\.\d+(-[a-z]+\d*)?(?=["/])/g))];
 }
 
@@ -58,14 +60,13 @@ function mirrorOf(name: Wanted['name'], env: NodeJS.ProcessEnv): string | undefi
   throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);
 }
 
-async function download(url: string): Promise<Buffer> {
+async function download(url: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(15 * 60_000) });
-    if (response.ok) return Buffer.from(await response.arrayBuffer());
-    await response.body?.cancel();
-    throw new Error(`HTTP ${response.status}`);
+    const limits = { timeoutMs: 15 * 60_000, idleTimeoutMs: 60_000, retries: 2 };
+    const reply = await sendHttp({ url: new URL(url), env, redirects: 'any-origin', ...limits });
+    if (isSuccess(reply)) return reply.body;
+    throw new Error(`HTTP ${reply.status}`);
   } catch (error) {
-    // For a network fault, fetch says only "fetch failed" and gives the reason as the cause.
-    throw new Error(`Cannot download ${url}: ${messageOf((error instanceof Error && error.cause) || error)}.`);
+    throw new Error(`Cannot download ${url}: ${messageOf(error)}.`);
   }
 }

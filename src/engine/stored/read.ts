@@ -1,6 +1,8 @@
 // Reads state as its backend stores it. The engine cannot: whatever it prints carries its own version.
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { sendHttp } from '../../support/http/client.ts';
+import { isSuccess } from '../../support/http/request.ts';
 import { type BackendPlace, patience, setting } from './place.ts';
 
 function localState(place: BackendPlace): Promise<string> {
@@ -18,10 +20,17 @@ async function httpState(place: BackendPlace): Promise<string> {
   const headers = new Headers((place.config.headers ?? {}) as Record<string, string>);
   if (user) headers.set('authorization', `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`);
   Object.assign(address, { username: '', password: '' });
-  const response = await fetch(address, { headers, signal: patience(place) });
-  const body = await response.text();
-  if (!response.ok) throw new Error(`The server answered with HTTP ${response.status}.`);
-  return body;
+  const reply = await sendHttp({
+    url: address,
+    headers: Object.fromEntries(headers),
+    env: place.env,
+    signal: patience(place),
+    redirects: 'any-origin',
+    gzip: true,
+    retries: 2,
+  });
+  if (!isSuccess(reply)) throw new Error(`The server answered with HTTP ${reply.status}.`);
+  return new TextDecoder().decode(reply.body);
 }
 
 const readers: Record<string, (place: BackendPlace) => Promise<string>> = {

@@ -1,10 +1,13 @@
 // The client gets the endpoint and the keys that the engine was given, and looks nowhere else.
 import { existsSync, readFileSync } from 'node:fs';
-import http, { type IncomingMessage, type RequestOptions } from 'node:http';
-import https from 'node:https';
 import { join, posix, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { minioTransport } from '../../support/http/adapters.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import { bareHost } from '../../support/http/url.ts';
 import { type BackendPlace, patience, setting } from './place.ts';
+
+const requestSettings = (place: BackendPlace) => ({ env: place.env, signal: patience(place), retries: 2 });
 
 interface Keys {
   accessKey?: string;
@@ -46,8 +49,14 @@ async function webIdentityKeys(place: BackendPlace, RoleArn: string, tokenFile: 
     RoleSessionName: place.env.AWS_ROLE_SESSION_NAME || 'nigari',
     WebIdentityToken: readFileSync(resolve(place.cwd, tokenFile), 'utf8').trim(),
   });
-  const reply = await (await fetch(endpointOf(place, 'sts'), { method: 'POST', body, signal: patience(place) })).text();
-  const value = (name: string) => new RegExp(`<${name}>([^<]+)<`).exec(reply)?.[1];
+  const reply = await sendHttp({
+    ...requestSettings(place),
+    url: endpointOf(place, 'sts'),
+    method: 'POST',
+    headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    body: body.toString(),
+  });
+  const value = (name: string) => new RegExp(`<${name}>([^<]+)<`).exec(reply.body.toString())?.[1];
   return { accessKey: value('AccessKeyId'), secretKey: value('SecretAccessKey'), sessionToken: value('SessionToken') };
 }
 
@@ -77,17 +86,13 @@ export async function s3State(place: BackendPlace): Promise<string> {
   if (!keys.accessKey) throw new Error('Only the engine can get its credentials.');
   const { config, workspace } = place;
   const endpoint = endpointOf(place, 's3');
-  const useSSL = endpoint.protocol === 'https:';
-  const signal = patience(place);
-  const request = (options: RequestOptions, onReply: (message: IncomingMessage) => void) =>
-    (useSSL ? https : http).request({ ...options, signal }, onReply);
   const client = new Client({
-    endPoint: endpoint.hostname.replace(/^\[|\]$/g, ''),
+    endPoint: bareHost(endpoint),
     port: Number(endpoint.port),
-    useSSL,
+    useSSL: endpoint.protocol === 'https:',
     region: regionOf(place),
     ...keys,
-    transport: { request: request as typeof http.request },
+    transport: minioTransport(requestSettings(place)),
     retryOptions: { disableRetry: true },
   });
   const key = setting(place, 'key') ?? '';

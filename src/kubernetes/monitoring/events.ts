@@ -4,12 +4,15 @@ import { hostname } from 'node:os';
 import pLimit from 'p-limit';
 import { type Terraform, terraformApiVersion } from '../../model/objects.ts';
 import { readyOf, type Status } from '../../model/status.ts';
+import { messageOf } from '../../support/errors.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import { isSuccess, proxyHint } from '../../support/http/request.ts';
 import { timestamp } from '../../support/time.ts';
 import type { Api } from '../api/api.ts';
 import { kinds } from '../api/kinds.ts';
 import { shorten } from '../api/names.ts';
 
-/** Events are a courtesy: when their receiver is slow, the oldest news is not worth a growing queue. */
+/** Nothing depends on events, so new ones are dropped when a slow receiver has let this many queue up. */
 const backlogLimit = 1000;
 
 export function createEvents(api: Api, eventsAddress: string | undefined, onError: (error: unknown) => void) {
@@ -56,17 +59,23 @@ export function createEvents(api: Api, eventsAddress: string | undefined, onErro
       reportingController: 'nigari',
       reportingInstance: hostname(),
     };
-    send(async () => {
-      const headers = { 'content-type': 'application/json' };
-      const response = await fetch(eventsAddress, {
-        method: 'POST',
-        headers,
-        body: JSON.stringify(event),
-        signal: AbortSignal.timeout(10_000),
-      });
-      await response.body?.cancel();
-      // 429 is how notification-controller drops a repeated event.
-      if (!response.ok && response.status !== 429) throw new Error(`--events-addr answered ${response.status}.`);
-    });
+    send(() => postToFlux(eventsAddress, event));
   };
+}
+
+async function postToFlux(address: string, event: object): Promise<void> {
+  const reply = await sendHttp({
+    url: new URL(address),
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(event),
+    timeoutMs: 10_000,
+    redirects: 'any-origin',
+    skipBody: true,
+  }).catch((error: unknown) => {
+    throw new Error(`--events-addr cannot be reached: ${messageOf(error)}.`);
+  });
+  // 429 is how notification-controller drops a repeated event, so it is not retried.
+  if (isSuccess(reply) || reply.status === 429) return;
+  throw new Error(`--events-addr answered ${reply.status}.${proxyHint(reply)}`);
 }

@@ -9,20 +9,20 @@ import { sourceOf } from '../../model/spec.ts';
 import { versionFileFor } from '../../reconcile/inputs/version-file.ts';
 import { archiveLimits, readArchive } from '../../source/archive/archive.ts';
 import { openContentStore } from '../../source/content-store.ts';
-import { get, readBody } from '../../source/http.ts';
+import { download } from '../../source/http.ts';
 import { type SourceView, viewOf } from '../../source/tree.ts';
+import { readBody } from '../../support/http/body.ts';
 import type { Api } from '../api/api.ts';
 import { kinds, sourceKinds } from '../api/kinds.ts';
 import type { EngineFacts } from './engine-forecast.ts';
 
 /** A Service has no address outside the cluster, but the API server passes a request on to it. */
-async function download(api: Api, url: URL, signal: AbortSignal): Promise<Buffer> {
+async function downloadArtifact(api: Api, url: URL, signal: AbortSignal): Promise<Buffer> {
   const [, service, namespace] = /^([^.]+)\.([^.]+)\.svc(\.|$)/.exec(url.hostname) ?? [];
   const proxy = `/api/v1/namespaces/${namespace}/services/${service}:${url.port || 80}/proxy${url.pathname}`;
-  const reply = service
-    ? { url, message: await api.open('GET', proxy, { accept: '*/*', signal }) }
-    : await get(url, { signal });
-  return readBody(reply, archiveLimits.downloadBytes);
+  const maxBytes = archiveLimits.downloadBytes;
+  if (!service) return (await download(url, { signal, maxBytes })).body;
+  return readBody(await api.open('GET', proxy, { accept: '*/*', signal }), url, maxBytes);
 }
 
 /** What cannot be read is left out, and the forecast says so. */
@@ -37,7 +37,7 @@ export function engineFactsReader(api: Api) {
     const url = source?.status?.artifact?.url;
     if (!url) return undefined;
     const signal = AbortSignal.timeout(30_000);
-    return viewOf(await readArchive(await download(api, new URL(url), signal), store, signal), store.read);
+    return viewOf(await readArchive(await downloadArtifact(api, new URL(url), signal), store, signal), store.read);
   }
 
   function viewFor(object: Terraform): Promise<SourceView | undefined> {

@@ -2,8 +2,8 @@
 
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { parseRemote } from '../../source/git/url.ts';
-import { httpUrl } from '../../source/http.ts';
 import { UserError } from '../../support/errors.ts';
+import { httpUrl } from '../../support/http/url.ts';
 import type { ForgeSettings, Provider } from '../forges/forge.ts';
 
 export type Location = Pick<ForgeSettings, 'provider' | 'apiUrl' | 'repository'>;

@@ -5,9 +5,10 @@ import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { splitAlias } from '../../model/spec.ts';
 import { outputText } from '../../plan/outputs.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import { reasonWithoutUrl } from '../../support/http/errors.ts';
 import { parseDuration } from '../../support/time.ts';
 import { renderTemplate } from '../../template/render.ts';
-import { call, faultOf } from './http.ts';
 
 type HealthCheck = NonNullable<TerraformSpec['healthChecks']>[number];
 
@@ -23,7 +24,7 @@ export async function runHealthChecks(spec: TerraformSpec, outputs: Outputs): Pr
       probe(check, data).then(
         () => [],
         (error: unknown) => [
-          `Health check ${check.name} failed: ${error instanceof UserError ? messageOf(error) : faultOf(error)}`,
+          `Health check ${check.name} failed: ${error instanceof UserError ? messageOf(error) : reasonWithoutUrl(error)}`,
         ],
       ),
     ),
@@ -40,7 +41,9 @@ async function probe({ name, type, url = '', address = '', timeout }: HealthChec
   });
   const timeoutMs = parseDuration(timeout) || 20_000;
   if (type === 'http') {
-    const { status } = await call(target, {}, timeoutMs);
+    // The connection is not kept, so that the next check also shows whether a new one can be made.
+    const headers = { connection: 'close' };
+    const { status } = await sendHttp({ url: new URL(target), headers, timeoutMs, skipBody: true });
     if (status < 200 || status > 399) throw new UserError(`the answer was ${status}`);
     return;
   }

@@ -4,20 +4,21 @@ import { join } from 'node:path';
 import { type Terraform, terraformApiVersion } from '../../model/objects.ts';
 import { webhooksOf } from '../../model/spec.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
+import { sendHttp } from '../../support/http/client.ts';
+import { reasonWithoutUrl } from '../../support/http/errors.ts';
 import { structureIn, toJson } from '../../support/json.ts';
 import { renderTemplate } from '../../template/render.ts';
-import { call, faultOf } from './http.ts';
 
 type Webhook = ReturnType<typeof webhooksOf>[number];
 
-const timeoutMs = 30_000;
+const limits = { timeoutMs: 30_000, maxBytes: 4 * 2 ** 20, retries: 2 };
 
 /** Returns the first refusal, or nothing if all agree. */
 export async function runWebhooks(object: Terraform, planJson: string): Promise<string | undefined> {
   for (const hook of webhooksOf(object.spec)) {
     const refusal = await ask(hook, payloadFor(hook, object, planJson)).catch((error: unknown) => {
       const host = URL.canParse(hook.url) ? new URL(hook.url).host : 'an invalid URL';
-      return `The webhook at ${host} failed: ${error instanceof UserError ? messageOf(error) : faultOf(error)}`;
+      return `The webhook at ${host} failed: ${error instanceof UserError ? messageOf(error) : reasonWithoutUrl(error)}`;
     });
     if (refusal) return refusal;
   }
@@ -52,9 +53,17 @@ async function ask(
   { url, testExpression = '', errorMessageTemplate }: Webhook,
   payload: string,
 ): Promise<string | undefined> {
-  const { status, body } = await call(url, tlsFor(new URL(url)), timeoutMs, payload);
+  const { status, body } = await sendHttp({
+    url: new URL(url),
+    method: 'POST',
+    // A POST is not repeated, so it must not meet a kept connection that the server has just closed.
+    headers: { 'content-type': 'application/json', connection: 'close' },
+    body: payload,
+    tls: tlsFor(new URL(url)),
+    ...limits,
+  });
   if (status !== 200) throw new UserError(`the answer was ${status}`);
-  const reply = structureIn(body);
+  const reply = structureIn(body.toString());
   if (reply === undefined) throw new UserError('its reply is not JSON');
   const render = (name: string, template: string) => renderTemplate(template, reply, { name, left: '${{' }).trim();
   const verdict = render('testExpression', testExpression);

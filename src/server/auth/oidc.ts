@@ -2,6 +2,8 @@
 import { Hono } from 'hono';
 import type { Configuration } from 'openid-client';
 import { messageOf } from '../../support/errors.ts';
+import { fetchText } from '../../support/http/adapters.ts';
+import { HttpError } from '../../support/http/errors.ts';
 import type { ConsoleHome } from '../console-home.ts';
 import { type Context, type Env, refusal } from '../http.ts';
 import { encryptedCookie } from './encrypted-cookies.ts';
@@ -28,6 +30,10 @@ const callbackPath = '/login/oidc/callback';
 /** Only a path of this site: a browser takes `//host` and `/\host` for another, and skips tabs and line ends. */
 const ownPath = (next = '') => (/^\/(?![/\\])[!-~]{0,1000}$/.test(next) ? next : '/');
 
+/** openid-client wraps a failed request in an error that says only "something went wrong". */
+const reasonIn = (error: unknown) =>
+  messageOf(error instanceof Error && error.cause instanceof HttpError ? error.cause : error);
+
 export function oidcRoutes(settings: OidcSettings, site: Site, consoleHome: ConsoleHome, sessions: Sessions) {
   const { issuer, clientId, clientSecret, scopes } = settings;
   const cookie = encryptedCookie<Attempt>('oidc', attemptMs, site, consoleHome.planKey);
@@ -39,9 +45,9 @@ export function oidcRoutes(settings: OidcSettings, site: Site, consoleHome: Cons
     // Basic is the one method that every issuer has to take.
     const authentication = clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None();
     discovered ??= await oidc
-      .discovery(new URL(issuer), clientId, undefined, authentication)
+      .discovery(new URL(issuer), clientId, undefined, authentication, { [oidc.customFetch]: fetchText })
       .catch((error: unknown) => {
-        throw refusal(502, `The OIDC issuer's configuration cannot be read: ${messageOf(error)}`);
+        throw refusal(502, `The OIDC issuer's configuration cannot be read: ${reasonIn(error)}`);
       });
     return { oidc, config: discovered };
   }
@@ -71,7 +77,7 @@ export function oidcRoutes(settings: OidcSettings, site: Site, consoleHome: Cons
     const { id_token: token = '' } = await oidc
       .authorizationCodeGrant(config, new URL(new URL(c.req.url).search, callbackOf(c)), checks)
       .catch((error: unknown) => {
-        throw refusal(401, `The sign-in failed: ${messageOf(error)}`);
+        throw refusal(401, `The sign-in failed: ${reasonIn(error)}`);
       });
     if (!(await sessions.signIn(c, token)))
       throw refusal(401, `The API server does not take this ID token. It has to trust ${issuer} for ${clientId}.`);

@@ -1,9 +1,11 @@
 // The S3 calls that a fetch needs. The client gets a fixed endpoint and static keys, so it looks nowhere else.
-import http, { type IncomingMessage, type RequestOptions } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import type { BucketSpec } from '../../model/schema/sources.ts';
 import { UserError } from '../../support/errors.ts';
-import { endOnAbort, httpUrl, readBody } from '../http.ts';
+import { minioTransport } from '../../support/http/adapters.ts';
+import { bareHost, httpUrl } from '../../support/http/url.ts';
+import { downloadRetries } from '../http.ts';
 import { sourceLimits } from '../tree.ts';
 
 export interface Listed {
@@ -36,21 +38,14 @@ export async function openBucket(
   signal: AbortSignal,
 ): Promise<BucketClient> {
   const { Client } = await import('minio');
-  // The library takes no signal, so each request is tied to it here.
-  const request = (options: RequestOptions, onReply: (message: IncomingMessage) => void) => {
-    signal.throwIfAborted();
-    const sent = (spec.insecure ? http : https).request(options, onReply);
-    endOnAbort(sent, signal);
-    return sent;
-  };
   const client = new Client({
-    endPoint: endpoint.hostname.replace(/^\[|\]$/g, ''),
+    endPoint: bareHost(endpoint),
     port: Number(endpoint.port),
     useSSL: !spec.insecure,
     region: spec.region,
     ...(secret && keysIn(secret)),
-    transport: { request: request as typeof http.request },
-    // Its retries print to the console, and a failed fetch is tried again anyway.
+    transport: minioTransport({ signal, maxBytes: sourceLimits.fileBytes, retries: downloadRetries }),
+    // The transport retries. minio's own retries would print to the console.
     retryOptions: { disableRetry: true },
   });
 
@@ -74,8 +69,7 @@ export async function openBucket(
     },
     async read(key) {
       const message = (await client.getObject(spec.bucketName, key)) as IncomingMessage;
-      const url = new URL(`${spec.bucketName}/${encodeURI(key)}`, endpoint);
-      const content = await readBody({ url, message }, sourceLimits.fileBytes);
+      const content = await buffer(message);
       return { etag: message.headers.etag?.replaceAll('"', '') ?? '', content };
     },
   };

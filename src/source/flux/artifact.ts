@@ -1,9 +1,11 @@
 import { UserError } from '../../support/errors.ts';
+import { proxyHint } from '../../support/http/request.ts';
+import { httpUrl, shownUrl } from '../../support/http/url.ts';
 import { archiveLimits, readArchive } from '../archive/archive.ts';
 import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
 import { rememberedTree } from '../fetch/memory.ts';
 import type { ArtifactDefinition, FetchOptions } from '../fetch/options.ts';
-import { get, httpUrl, readBody, shownUrl } from '../http.ts';
+import { download } from '../http.ts';
 import type { Fetched } from '../tree.ts';
 
 /** Fetches what source-controller has made of a source. It has already left out the ignored files. */
@@ -15,15 +17,13 @@ export async function fetchArtifact(spec: ArtifactDefinition['spec'], options: F
   if (!url) throw new UserError("The artifact's URL is not an HTTP URL. Check status.artifact of the source.");
 
   const tree = await rememberedTree(options, ['Artifact', url.href, digest], async () => {
-    const reply = await get(url, { signal });
+    const reply = await download(url, { signal, maxBytes: archiveLimits.downloadBytes });
     if (reply.status !== 200) {
-      reply.message.destroy();
       const fix = 'source-controller makes its artifacts again after a restart. If this persists, read its log.';
-      throw new UserError(`${shownUrl(url)} answered with HTTP ${reply.status}. ${fix}`);
+      throw new UserError(`${shownUrl(url)} answered with HTTP ${reply.status}. ${fix}${proxyHint(reply)}`);
     }
-    const archive = await readBody(reply, archiveLimits.downloadBytes);
-    verifyDigest(archive, digest, shownUrl(url));
-    return readArchive(archive, store, signal);
+    verifyDigest(reply.body, digest, shownUrl(url));
+    return readArchive(reply.body, store, signal);
   });
   return { revision, tree };
 }

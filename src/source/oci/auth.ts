@@ -1,7 +1,8 @@
 // Answers a registry's 401: with the password itself, or with a token from the service that the registry names.
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
-import { get, httpUrl, readBody, shownUrl } from '../http.ts';
+import { httpUrl, shownUrl } from '../../support/http/url.ts';
+import { download } from '../http.ts';
 import type { Repository } from './url.ts';
 
 const headerValue = z.string().regex(/^[\x21-\x7e]*$/);
@@ -44,10 +45,9 @@ export async function answerChallenge(
   if (service) realm.searchParams.set('service', service);
   realm.searchParams.set('scope', `repository:${repository.path}:pull`);
 
-  const reply = await get(realm, { authorization: basic, signal });
-  const body = await readBody(reply, 2 ** 20);
+  const reply = await download(realm, { authorization: basic, signal, maxBytes: 2 ** 20 });
   if (reply.status === 401 || reply.status === 403) throw denied(repository, basic);
-  const answer = reply.status === 200 ? readJson(body, tokenReply) : undefined;
+  const answer = reply.status === 200 ? readJson(reply.body, tokenReply) : undefined;
   const token = answer?.token || answer?.access_token;
   if (token) return `Bearer ${token}`;
   throw new UserError(`${shownUrl(realm)} gave no token (HTTP ${reply.status}). Check the registry's health.`);

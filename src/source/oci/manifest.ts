@@ -26,7 +26,7 @@ export async function readManifest({ read, repository }: Registry, reference: st
   const pinned = reference.includes(':');
   const missing = `${repository.name} has no ${pinned ? 'manifest' : 'tag'} ${reference}. Check url and ref, or push it.`;
   const { body, headers } = await read(`manifests/${reference}`, { accept, missing });
-  const claimed = pinned ? reference : headers['docker-content-digest']?.toString();
+  const claimed = pinned ? reference : headers['docker-content-digest'];
   if (claimed) verifyDigest(body, claimed, `the manifest ${reference}`);
   const manifest = readJson(body, manifestSchema);
   if (!manifest) throw new UserError(`${repository.host} sent no OCI manifest. Check that url names a registry.`);

@@ -1,16 +1,14 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import { UserError } from '../../support/errors.ts';
-import { get, readBody, shownUrl } from '../http.ts';
+import type { HttpReply } from '../../support/http/request.ts';
+import { shownUrl } from '../../support/http/url.ts';
+import { download } from '../http.ts';
 import { answerChallenge, denied } from './auth.ts';
 import type { Repository } from './url.ts';
 
 export interface Registry {
   repository: Repository;
   /** Reads a path of the repository's API. `missing` is the message for a 404. */
-  read(
-    path: string,
-    options: { missing: string; accept?: string; maxBytes?: number },
-  ): Promise<{ body: Buffer; headers: IncomingHttpHeaders }>;
+  read(path: string, options: { missing: string; accept?: string; maxBytes?: number }): Promise<HttpReply>;
 }
 
 /** The size up to which the distribution specification asks for manifests to be accepted. */
@@ -19,13 +17,13 @@ const documentBytes = 4 * 2 ** 20;
 export function openRegistry(repository: Repository, basic: string | undefined, signal: AbortSignal): Registry {
   let authorization: string | undefined;
 
-  async function signedGet(url: URL, accept?: string) {
-    const reply = await get(url, { authorization, accept, signal });
+  async function authorizedGet(url: URL, accept: string | undefined, maxBytes: number) {
+    const get = () => download(url, { authorization, accept, signal, maxBytes });
+    const reply = await get();
     // A host that the registry redirected to must not get to name the service that receives the password.
     if (reply.status !== 401 || reply.url.origin !== url.origin) return reply;
-    reply.message.destroy();
-    authorization = await answerChallenge(reply.message.headers['www-authenticate'] ?? '', repository, basic, signal);
-    return authorization ? get(url, { authorization, accept, signal }) : reply;
+    authorization = await answerChallenge(reply.headers['www-authenticate'] ?? '', repository, basic, signal);
+    return authorization ? get() : reply;
   }
 
   const read: Registry['read'] = async (path, { missing, accept, maxBytes = documentBytes }) => {
@@ -33,9 +31,8 @@ export function openRegistry(repository: Repository, basic: string | undefined, 
     if (url.origin !== repository.api.origin) {
       throw new UserError(`${repository.host} links to another host, ${url.host}. Check the registry's settings.`);
     }
-    const reply = await signedGet(url, accept);
-    if (reply.status === 200) return { body: await readBody(reply, maxBytes), headers: reply.message.headers };
-    reply.message.destroy();
+    const reply = await authorizedGet(url, accept, maxBytes);
+    if (reply.status === 200) return reply;
     if (reply.status === 401 || reply.status === 403) throw denied(repository, basic);
     if (reply.status === 404) throw new UserError(missing);
     const fix = reply.status === 429 ? 'Raise interval, or sign in with secretRef.' : "Check the registry's health.";

@@ -24,7 +24,7 @@ export async function listTags({ read, repository }: Registry): Promise<string[]
     const page = readJson(body, tagList);
     if (!page) throw new UserError(`${repository.host} sent no list of tags. Check that url names a registry.`);
     for (const tag of page.tags ?? []) if (isTag(tag)) tags.push(tag);
-    const next = nextPage(String(headers.link ?? ''));
+    const next = nextPage(headers.link ?? '');
     if (next === undefined || !URL.canParse(next, url.href)) return tags;
     url = new URL(next, url);
   }

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.ts';
-import { httpUrl } from '../http.ts';
+import { httpUrl } from '../../support/http/url.ts';
 
 export interface Repository {
   /** The `oci://` URL, for messages. */

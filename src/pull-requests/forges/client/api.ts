@@ -53,10 +53,10 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
 
   async function read(url: URL): Promise<Reply> {
     const known = cache.get(url.href);
-    const etag = known?.headers.get('etag');
+    const etag = known?.headers.etag;
     const reply = await call('GET', url, etag ? { 'if-none-match': etag } : {});
     if (reply.status === 304 && known) return known;
-    if (reply.headers.has('etag')) cache.set(url.href, reply);
+    if (reply.headers.etag) cache.set(url.href, reply);
     return reply;
   }
 
@@ -94,9 +94,9 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
 }
 
 /** Only a link's query is used: behind a proxy, a forge names its public address, which is not the one we trust. */
-function nextQuery(headers: Headers, url: URL): string | undefined {
-  const link = /<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b/.exec(headers.get('link') ?? '')?.[1];
-  const page = headers.get('x-next-page');
+function nextQuery(headers: Reply['headers'], url: URL): string | undefined {
+  const link = /<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b/.exec(headers.link ?? '')?.[1];
+  const page = headers['x-next-page'];
   if (link || !page) return link;
   const query = new URLSearchParams(url.search);
   query.set('page', page);

@@ -1,26 +1,23 @@
 // One exchange with a forge: bounded in time and size, and never with another origin.
 import type { z } from 'zod';
 import { UserError } from '../../../support/errors.ts';
+import { sendHttp } from '../../../support/http/client.ts';
+import { HttpError } from '../../../support/http/errors.ts';
+import type { HttpRequest } from '../../../support/http/request.ts';
+import { shownUrl } from '../../../support/http/url.ts';
 
 const timeoutMs = 30_000;
-const maxReplyBytes = 32 * 2 ** 20;
-const maxRedirects = 3;
+const maxBytes = 32 * 2 ** 20;
 
-export interface Outgoing {
-  method: string;
-  url: URL;
-  headers?: Record<string, string>;
-  body?: string;
-  signal?: AbortSignal;
-}
+export type ForgeRequest = Pick<HttpRequest, 'method' | 'url' | 'headers' | 'body' | 'signal'>;
 
 export interface Reply {
   status: number;
-  headers: Headers;
+  headers: Record<string, string>;
   text: string;
 }
 
-export type Send = (request: Outgoing) => Promise<Reply>;
+export type Send = (request: ForgeRequest) => Promise<Reply>;
 
 /** The forge answered with an error status. */
 export class Refusal extends UserError {
@@ -48,55 +45,23 @@ export function path(parts: TemplateStringsArray, ...values: (string | number)[]
   return String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 }
 
-export async function exchange({ url, method, headers, body, signal }: Outgoing): Promise<Reply> {
-  signal?.throwIfAborted();
-  // AbortSignal.any would leave something on the long-lived signal for each request.
-  const stop = new AbortController();
-  const abort = () => stop.abort();
-  const timer = setTimeout(abort, timeoutMs);
-  signal?.addEventListener('abort', abort);
+/** It makes no retries: the next poll repeats a failed call, and rate-limit.ts honours Retry-After. */
+export async function exchange(request: ForgeRequest): Promise<Reply> {
   try {
-    let target = url;
-    for (let hop = 0; hop <= maxRedirects; hop++) {
-      const options = { method, headers: { 'user-agent': 'nigari', ...headers }, body, signal: stop.signal };
-      const response = await fetch(target, { ...options, redirect: 'manual' });
-      const location = [301, 302, 303, 307, 308].includes(response.status) && response.headers.get('location');
-      if (!location) return { status: response.status, headers: response.headers, text: await readText(response, url) };
-      await response.body?.cancel();
-      target = new URL(location, target);
-      if (target.origin !== url.origin) {
-        throw new UserError(`${url.origin} redirects to ${target.origin}. If that is the forge, set apiUrl to it.`);
-      }
-    }
-    throw new UserError(`${url.origin} redirects ${url.pathname} too many times. Check apiUrl.`);
+    const reply = await sendHttp({ ...request, timeoutMs, maxBytes, redirects: 'same-origin', gzip: true });
+    return { status: reply.status, headers: reply.headers, text: reply.body.toString() };
   } catch (error) {
-    signal?.throwIfAborted();
-    if (error instanceof UserError) throw error;
-    const reason = stop.signal.aborted ? `no answer in ${timeoutMs / 1000} s` : codeOf(error);
-    throw new UserError(`Could not reach ${url.origin} (${reason}). Check apiUrl and the network.`);
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
+    throw error instanceof HttpError ? new UserError(describeFailure(error, request.url)) : error;
   }
 }
 
-/** Only the code, because the messages of fetch can quote a header's value. */
-function codeOf(error: unknown): string {
-  const cause = error instanceof Error ? error.cause : undefined;
-  return cause instanceof Error && 'code' in cause ? String(cause.code) : 'the request failed';
-}
-
-async function readText(response: Response, url: URL): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxReplyBytes) {
-      throw new UserError(`The reply to ${url.origin}${url.pathname} is larger than ${maxReplyBytes / 2 ** 20} MiB.`);
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+function describeFailure({ failure, message }: HttpError, url: URL): string {
+  if (failure.type === 'too-large') return `The reply to ${shownUrl(url)} is larger than ${maxBytes / 2 ** 20} MiB.`;
+  if (failure.type === 'too-many-redirects')
+    return `${url.origin} redirects ${url.pathname} too many times. Check apiUrl.`;
+  if (failure.type === 'redirect-refused' && failure.to)
+    return `${url.origin} redirects to ${failure.to.origin}. If that is the forge, set apiUrl to it.`;
+  return `Could not reach ${url.origin} (${message}). Check apiUrl and the network.`;
 }
 
 export function parseJson(text: string): unknown {
@@ -112,6 +77,6 @@ export function parseReply<T>(schema: z.ZodType<T>, text: string, url: URL): T {
   if (result.success) return result.data;
   const field = result.error.issues[0]?.path.join('.');
   throw new UserError(
-    `The reply to ${url.origin}${url.pathname} is not what this API should send${field ? ` at ${field}` : ''}. Check provider and apiUrl.`,
+    `The reply to ${shownUrl(url)} is not what this API should send${field ? ` at ${field}` : ''}. Check provider and apiUrl.`,
   );
 }

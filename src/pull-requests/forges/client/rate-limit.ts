@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { retryAfterMs, serverTime } from '../../../support/http/retry.ts';
 import { RateLimited } from '../forge.ts';
 import { exchange, type Reply, type Send } from './http.ts';
 
@@ -24,22 +25,16 @@ export function limitedSend(account: string): Send {
   };
 }
 
-const header = ({ headers }: Reply, name: string) =>
-  headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`);
+const header = ({ headers }: Reply, name: string) => headers[`x-ratelimit-${name}`] ?? headers[`ratelimit-${name}`];
 
 function isLimited({ status, headers, text }: Reply, spent: boolean): boolean {
-  if (status === 403) return spent || headers.has('retry-after') || /rate limit/i.test(text);
-  return status === 429 || (status === 503 && headers.has('retry-after'));
+  if (status === 403) return spent || 'retry-after' in headers || /rate limit/i.test(text);
+  return status === 429 || (status === 503 && 'retry-after' in headers);
 }
 
 function waitOf(reply: Reply, spent: boolean): number {
-  const retryAfter = reply.headers.get('retry-after') ?? '';
-  // Times are on the forge's clock, which may differ from ours.
-  const now = Date.parse(reply.headers.get('date') ?? '') || Date.now();
-  const waits = [
-    /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now,
-    spent ? Number(header(reply, 'reset') ?? Number.NaN) * 1000 - now : Number.NaN,
-  ].filter(Number.isFinite);
+  const untilReset = Number(header(reply, 'reset')) * 1000 - serverTime(reply);
+  const waits = [retryAfterMs(reply) ?? Number.NaN, spent ? untilReset : Number.NaN].filter(Number.isFinite);
   // GitHub asks for a minute's pause when it names no time. No forge has a window of more than an hour.
   return waits.length ? Math.min(Math.max(...waits, 1000), 60 * minute) : minute;
 }

@@ -2,6 +2,7 @@
 import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
+import { serverTime } from '../../../support/http/retry.ts';
 import { type Credentials, type Grant, keyGroup, plainToken, renewing } from '../client/credentials.ts';
 import { parseReply, path, type Send } from '../client/http.ts';
 import type { ForgeSettings } from '../forge.ts';
@@ -20,7 +21,7 @@ export function appOrToken({ secret, signal }: ForgeSettings, send: Send, root: 
     const url = new URL(root + route);
     const headers = { accept: 'application/vnd.github+json', authorization: `Bearer ${appToken(id, key)}` };
     const reply = await send({ method, url, headers, signal });
-    if (reply.status < 300) return { ...parseReply(schema, reply.text, url), date: reply.headers.get('date') };
+    if (reply.status < 300) return { ...parseReply(schema, reply.text, url), now: serverTime(reply) };
     const advice = reply.status < 500 ? ` Check ${Object.values(keys).join(', ')} and this machine's clock.` : '';
     throw new UserError(`${url.href} did not accept the GitHub App (HTTP ${reply.status}).${advice}`);
   }
@@ -28,7 +29,7 @@ export function appOrToken({ secret, signal }: ForgeSettings, send: Send, root: 
   async function obtain(): Promise<Grant> {
     const route = path`/app/installations/${installation}/access_tokens`;
     const grant = await asApp('POST', route, z.object({ token: z.string().min(1), expires_at: time }));
-    return { token: grant.token, lifetimeMs: grant.expires_at - (Date.parse(grant.date ?? '') || Date.now()) };
+    return { token: grant.token, lifetimeMs: grant.expires_at - grant.now };
   }
 
   const access = renewing();
