@@ -46,7 +46,10 @@ const debianPrograms = {
   mmdebstrap: 'usr/bin',
   netavark: 'usr/lib/podman',
   promtool: 'usr/bin',
+  tinyproxy: 'usr/bin',
 };
+/** The package of a program that is not in the package of its own name. */
+const packageNames: Record<string, string> = { tinyproxy: 'tinyproxy-bin' };
 /** Where a program is on releases that give it no package of its own. */
 const olderPackages: Record<string, string> = { promtool: 'prometheus' };
 
@@ -123,7 +126,7 @@ function downloadDebianPackage(name: string, cwd: string) {
   const apt = (...args: string[]) => execFileSync('apt-get', ['-qq', ...args], { cwd, stdio: 'pipe' });
   function download(...options: string[]) {
     try {
-      apt(...options, 'download', name);
+      apt(...options, 'download', packageNames[name] ?? name);
     } catch (error) {
       const older = olderPackages[name];
       if (!older) throw error;

@@ -25,16 +25,9 @@ async function attempt(request: HttpRequest): Promise<HttpReply> {
   const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timerDelay(timeoutMs), timeoutMs);
   signal?.addEventListener('abort', cancel);
   try {
-    // undici notices an abort only once it has connected, which may take longer than the request is allowed to.
-    return await Promise.race([
-      rejectOnAbort(stop.signal),
-      followRedirects({ ...request, signal: stop.signal }, exchange),
-    ]);
+    return await followRedirects({ ...request, signal: stop.signal }, exchange);
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
 }
-
-const rejectOnAbort = (signal: AbortSignal) =>
-  new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));

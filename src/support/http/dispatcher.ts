@@ -1,36 +1,78 @@
 // undici's connection pools: one for each combination of proxy and TLS settings.
+import { setMaxListeners } from 'node:events';
 import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { sha256 } from '../hash.ts';
+import type { HttpRequest } from './request.ts';
 import { caPaths, type TlsSettings, trustedCertificates, versionOf } from './trust.ts';
 import { basicLoginIn } from './url.ts';
 
 const connectTimeoutMs = 30_000;
 
-/** One that is evicted needs no closing: its requests finish, and its idle connections close after a few seconds. */
-const dispatchers = new LRUCache<string, Dispatcher>({ max: 100 });
-
-export function dispatcherFor(url: URL, proxy?: URL, env?: NodeJS.ProcessEnv, tls: TlsSettings = {}): Dispatcher {
-  // Parsing a system's certificates takes long, so plain HTTP is spared it.
-  const paths = url.protocol === 'https:' || proxy?.protocol === 'https:' ? caPaths(env) : [];
-  const key = sha256([proxy, versionOf(paths), tls.ca, tls.cert, tls.key].join('\0'));
-  const dispatcher = dispatchers.get(key) ?? createDispatcher(proxy, trustedCertificates(paths), tls);
-  dispatchers.set(key, dispatcher);
-  return dispatcher;
+interface Connections {
+  dispatcher: Dispatcher;
+  /** Closes every socket, including those that are still connecting, which `dispatcher.destroy` leaves open. */
+  closing: AbortController;
+  activeRequests: number;
+  hadAbort: boolean;
 }
 
-function createDispatcher(proxy: URL | undefined, ca: string[] | undefined, tls: TlsSettings): Dispatcher {
-  const toServer = { secureContext: createSecureContext({ ...tls, ca: tls.ca ?? ca }), timeout: connectTimeoutMs };
-  if (!proxy) return new Agent({ connect: toServer });
-  return new ProxyAgent({
-    uri: proxy.href,
-    // undici itself would send no login that lacks a password.
-    token: basicLoginIn(proxy),
-    // Plain HTTP is forwarded and not tunnelled, as in Go: most proxies allow CONNECT only to port 443.
-    proxyTunnel: false,
-    requestTls: toServer,
-    proxyTls: { ca, timeout: connectTimeoutMs },
-    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: connectTimeoutMs }),
-  });
+/** One that is evicted needs no closing: its requests finish, and its idle sockets close after a few seconds. */
+const pools = new LRUCache<string, Connections>({ max: 100 });
+
+/**
+ * Calls `use` with the dispatcher for a request. undici notices an abort only once it has connected, so this rejects
+ * in its place, and closes the pool as soon as it is idle. A socket left connecting would keep the process alive.
+ */
+export async function withDispatcher<T>(
+  { url, env, tls = {}, signal }: HttpRequest,
+  proxy: URL | undefined,
+  use: (dispatcher: Dispatcher) => Promise<T>,
+): Promise<T> {
+  // Parsing a system's certificates is slow, and plain HTTP needs none.
+  const paths = url.protocol === 'https:' || proxy?.protocol === 'https:' ? caPaths(env) : [];
+  const key = sha256([proxy, versionOf(paths), tls.ca, tls.cert, tls.key].join('\0'));
+  const pool = pools.get(key) ?? openPool(proxy, trustedCertificates(paths), tls);
+  pools.set(key, pool);
+
+  let onAbort = () => {};
+  pool.activeRequests++;
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      onAbort = () => reject(signal?.reason);
+      signal?.addEventListener('abort', onAbort);
+      use(pool.dispatcher).then(resolve, reject);
+    });
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    pool.activeRequests--;
+    pool.hadAbort ||= Boolean(signal?.aborted);
+    if (pool.hadAbort && pool.activeRequests === 0) {
+      pools.delete(key);
+      void pool.dispatcher.destroy();
+      pool.closing.abort();
+    }
+  }
+}
+
+function openPool(proxy: URL | undefined, ca: string[] | undefined, tls: TlsSettings): Connections {
+  const closing = new AbortController();
+  // Each open socket listens to it.
+  setMaxListeners(Infinity, closing.signal);
+  const socket = { timeout: connectTimeoutMs, signal: closing.signal };
+  const toServer = { ...socket, secureContext: createSecureContext({ ...tls, ca: tls.ca ?? ca }) };
+  const dispatcher = proxy
+    ? new ProxyAgent({
+        uri: proxy.href,
+        // undici itself would send no login that lacks a password.
+        token: basicLoginIn(proxy),
+        // Plain HTTP is forwarded and not tunnelled, as in Go: most proxies allow CONNECT only to port 443.
+        proxyTunnel: false,
+        requestTls: toServer,
+        proxyTls: { ...socket, ca },
+        clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: connectTimeoutMs }),
+      })
+    : new Agent({ connect: toServer });
+  return { dispatcher, closing, activeRequests: 0, hadAbort: false };
 }

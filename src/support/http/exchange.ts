@@ -4,7 +4,7 @@ import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../errors.ts';
 import { readBody, tooLarge } from './body.ts';
-import { dispatcherFor } from './dispatcher.ts';
+import { withDispatcher } from './dispatcher.ts';
 import { codeOf, HttpError } from './errors.ts';
 import { type ProxySetting, proxyFor } from './proxy.ts';
 import type { HttpReply, HttpRequest } from './request.ts';
@@ -23,17 +23,17 @@ const systemCodes: Record<string, string> = {
 };
 
 export async function exchange(request: HttpRequest): Promise<HttpReply> {
-  const { url, env, tls, signal } = request;
+  const { url, env, signal } = request;
   signal?.throwIfAborted();
   if (!isHttp(url)) throw new HttpError('its URL is not HTTP or HTTPS', { type: 'invalid-setting' }, url);
   const proxy = proxyFor(url, env ?? process.env);
   try {
-    const response = await dispatcherFor(url, proxy?.url, env, tls).request(optionsFor(request));
-    const headers = Object.fromEntries(
-      Object.entries(response.headers).map(([name, value]) => [name, [value].flat().join(', ')]),
-    );
-    const body = await bodyOf(response, request);
-    return { url, status: response.statusCode, headers, body, proxyVariable: proxy?.variable };
+    return await withDispatcher(request, proxy?.url, async (dispatcher) => {
+      const response = await dispatcher.request(optionsFor(request));
+      const headers = Object.entries(response.headers).map(([name, value]) => [name, [value].flat().join(', ')]);
+      const [status, body] = [response.statusCode, await bodyOf(response, request)];
+      return { url, status, headers: Object.fromEntries(headers), body, proxyVariable: proxy?.variable };
+    });
   } catch (error) {
     signal?.throwIfAborted();
     throw error instanceof HttpError ? error : connectionError(error, url, proxy);

@@ -23,11 +23,11 @@ export async function listen(server) {
   return server.address().port;
 }
 
-/** A self-signed certificate for 127.0.0.1, which is its own CA. */
+/** A self-signed certificate for 127.0.0.1 and 0.0.0.0, which is its own CA. */
 export function certificate() {
   const dir = tempDir();
   const args = 'req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key -out cert -subj /CN=127.0.0.1'.split(' ');
-  execFileSync(join(toolBin('ssh'), 'openssl'), [...args, '-addext', 'subjectAltName=IP:127.0.0.1'], {
+  execFileSync(join(toolBin('ssh'), 'openssl'), [...args, '-addext', 'subjectAltName=IP:127.0.0.1,IP:0.0.0.0'], {
     cwd: dir,
     stdio: 'pipe',
   });
