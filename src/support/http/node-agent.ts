@@ -12,8 +12,6 @@ export function nodeAgentFor(url: URL, tls: TlsSettings): HttpAgent {
   const toServer = { ...tls, ca: tls.ca ?? ca };
   const isSecure = url.protocol === 'https:';
   if (!proxy) return isSecure ? new HttpsAgent({ keepAlive: true, ...toServer }) : new HttpAgent({ keepAlive: true });
-  if (proxy.url.protocol === 'socks5:')
-    throw new Error(`${proxy.variable} is a SOCKS proxy, which cannot be used here`);
   if (!isSecure) return new HttpProxyAgent(proxy.url, { ca });
 
   // The constructor's options are for the connection to the proxy, and `options` for the one to the server.

@@ -43,8 +43,11 @@ test.each([
   expect(proxyFor(new URL(`https://${host}`), { ...both, NO_PROXY }) === undefined).toBe(exempt);
 });
 
-test.each(['ftp://me:secret@proxy.test', 'http://me:secret@'])('%s is refused without being quoted', (HTTPS_PROXY) => {
-  expect(() => proxyFor(new URL('https://a.test'), { HTTPS_PROXY })).toThrow(
-    /^HTTPS_PROXY is not an http, https or socks5 URL$/,
-  );
-});
+test.each(['socks5://me:secret@proxy.test', 'http://me:secret@'])(
+  '%s is refused without being quoted',
+  (HTTPS_PROXY) => {
+    expect(() => proxyFor(new URL('https://a.test'), { HTTPS_PROXY })).toThrow(
+      /^HTTPS_PROXY is not an http or https URL$/,
+    );
+  },
+);

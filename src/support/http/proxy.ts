@@ -2,7 +2,7 @@
 // undici's EnvHttpProxyAgent differs from Go: it proxies loopback, knows no CIDR, and uses HTTP_PROXY for HTTPS too.
 import { BlockList, isIP } from 'node:net';
 import { HttpError } from './errors.ts';
-import { bareHost } from './url.ts';
+import { bareHost, httpUrl } from './url.ts';
 
 export interface ProxySetting {
   /** It may hold a password. */
@@ -19,9 +19,9 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): ProxySetting | undef
   if (!variable || isExempt(url, env.NO_PROXY || env.no_proxy || '')) return undefined;
 
   const value = env[variable] ?? '';
-  const address = value.includes('://') ? value : `http://${value}`;
-  if (URL.canParse(address) && /^(https?|socks5):/i.test(address)) return { url: new URL(address), variable };
-  throw new HttpError(`${variable} is not an http, https or socks5 URL`, { type: 'invalid-setting' }, url);
+  const proxy = httpUrl(value.includes('://') ? value : `http://${value}`);
+  if (proxy) return { url: proxy, variable };
+  throw new HttpError(`${variable} is not an http or https URL`, { type: 'invalid-setting' }, url);
 }
 
 function isExempt(url: URL, noProxy: string): boolean {
