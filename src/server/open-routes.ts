@@ -13,7 +13,7 @@ const deliveryLimit = 5 * 2 ** 20;
 
 const replies = {
   accepted: [202, 'accepted'],
-  unreadable: [400, 'This is not a webhook of GitHub, GitLab or Gitea.'],
+  unreadable: [400, 'This is not a webhook of a supported forge.'],
   unsigned: [401, 'The signature does not match a secret for this repository.'],
 } as const;
 

@@ -1,7 +1,23 @@
-// What previews need from GitHub, GitLab or Gitea. One value of it speaks for one repository.
+// What previews need from a forge.
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { UserError } from '../../support/errors.ts';
+import type { Send } from './client/http.ts';
 
-export type Provider = 'github' | 'gitlab' | 'gitea';
+export type Provider = NonNullable<NonNullable<TerraformSpec['branchPlanner']>['provider']>;
+
+/** All that nigari knows of one kind of forge. Each forge's folder has one, and index.ts lists them. */
+export interface ForgeDefinition {
+  /** Matches the host names that are taken for this forge when the spec names no provider. */
+  hostPattern: RegExp;
+  /** For a service whose API is on another host than its repositories. Otherwise the default is the Git URL's host. */
+  hostedService?: { gitHosts: string[]; apiUrl: string };
+  /** Whether a repository's path may have more parts than `owner/name`. */
+  hasNestedGroups: boolean;
+  /** `apiUrl` is that of the settings, checked and without a final slash. All requests must go through `send`. */
+  open(settings: ForgeSettings, apiUrl: string, send: Send): Forge;
+  /** Returns undefined unless the request is this forge's event about a repository. */
+  readDelivery(headers: Headers, body: Buffer): Delivery | undefined;
+}
 
 export interface User {
   login: string;
@@ -40,6 +56,7 @@ export interface CommitStatus {
   url?: string;
 }
 
+/** The API of one repository on a forge. */
 export interface Forge {
   /** The most UTF-8 bytes that a comment may have. */
   commentLimit: number;

@@ -1,22 +1,42 @@
+// The table of forges. A new forge needs a folder beside this file, a name in the spec's schema, and a row here.
 import { UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
+import { httpUrl } from '../../support/http/url.ts';
 import { limitedSend } from './client/rate-limit.ts';
-import type { Forge, ForgeSettings } from './forge.ts';
-import { openGitea } from './gitea/gitea.ts';
-import { openGitHub } from './github/github.ts';
-import { openGitLab } from './gitlab/gitlab.ts';
+import type { Delivery, Forge, ForgeDefinition, ForgeSettings, Provider } from './forge.ts';
+import { gitea } from './gitea/definition.ts';
+import { github } from './github/definition.ts';
+import { gitlab } from './gitlab/definition.ts';
 
-export { readDelivery } from './delivery.ts';
+export const forges: Record<Provider, ForgeDefinition> = { github, gitlab, gitea };
 
-const adapters = { github: openGitHub, gitlab: openGitLab, gitea: openGitea };
+const providers = Object.keys(forges) as Provider[];
+
+/** The forge that an API's host name suggests. */
+export const providerAt = (apiHost: string): Provider | undefined =>
+  providers.find((provider) => forges[provider].hostPattern.test(apiHost));
+
+/** The API of a hosted service, if its Git URLs have this host. */
+export const hostedApiUrl = (gitHost: string): string | undefined =>
+  Object.values(forges).find(({ hostedService }) => hostedService?.gitHosts.includes(gitHost))?.hostedService?.apiUrl;
 
 /** Checks the settings. Nothing is sent until the forge is used. */
 export function openForge(settings: ForgeSettings): Forge {
-  const url = URL.canParse(settings.apiUrl) ? new URL(settings.apiUrl) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+  const url = httpUrl(settings.apiUrl);
+  if (!url || url.username || url.password || url.search) {
     throw new UserError('apiUrl must be an HTTP or HTTPS URL without credentials or a query.');
   }
-  const identity = JSON.stringify([url.origin, Object.entries(settings.secret).sort()]);
-  const send = limitedSend(sha256(identity));
-  return adapters[settings.provider](settings, url.origin + url.pathname.replace(/\/+$/, ''), send);
+  const account = JSON.stringify([url.origin, Object.entries(settings.secret).sort()]);
+  const apiUrl = url.origin + url.pathname.replace(/\/+$/, '');
+  return forges[settings.provider].open(settings, apiUrl, limitedSend(sha256(account)));
+}
+
+/** Returns undefined unless the request is a forge's event about a repository. */
+export function readDelivery(headers: Headers, body: Buffer): Delivery | undefined {
+  // GitHub, the first row, is asked last, because other forges send its headers beside their own.
+  for (const provider of providers.toReversed()) {
+    const delivery = forges[provider].readDelivery(headers, body);
+    if (delivery) return delivery;
+  }
+  return undefined;
 }

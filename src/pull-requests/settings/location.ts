@@ -4,15 +4,10 @@ import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { parseRemote } from '../../source/git/url.ts';
 import { UserError } from '../../support/errors.ts';
 import { httpUrl } from '../../support/http/url.ts';
-import type { ForgeSettings, Provider } from '../forges/forge.ts';
+import type { ForgeSettings } from '../forges/forge.ts';
+import { forges, hostedApiUrl, providerAt } from '../forges/index.ts';
 
 export type Location = Pick<ForgeSettings, 'provider' | 'apiUrl' | 'repository'>;
-
-const hostWords: [RegExp, Provider][] = [
-  [/github|\.ghe\.com$/, 'github'],
-  [/gitlab/, 'gitlab'],
-  [/gitea|forgejo|^codeberg\.org$/, 'gitea'],
-];
 
 export function partsOf(gitUrl: string): { host: string; web: string; path: string } {
   const { transport, url, root, origin } = parseRemote(gitUrl);
@@ -26,15 +21,15 @@ export function partsOf(gitUrl: string): { host: string; web: string; path: stri
 
 export function locate(gitUrl: string, { provider, apiUrl }: NonNullable<TerraformSpec['branchPlanner']>): Location {
   const { host, web, path } = partsOf(gitUrl);
-  const api = httpUrl(apiUrl || (/^(ssh\.|www\.)?github\.com$/.test(host) ? 'https://api.github.com' : web));
+  const api = httpUrl(apiUrl || (hostedApiUrl(host) ?? web));
   if (!api) throw new UserError('spec.branchPlanner.apiUrl must be given, as an https:// or http:// URL.');
-  const chosen = provider ?? hostWords.find(([word]) => word.test(api.hostname))?.[1];
+  const chosen = provider ?? providerAt(api.hostname);
   if (!chosen) throw new UserError(`spec.branchPlanner.provider is needed: ${api.hostname} could be any forge.`);
 
   // A forge may be served below a path, which HTTP URLs of its repositories then start with.
   const below = api.pathname.replace(/\/api\/v\d\/?$|\/$/, '').slice(1);
   const own = below && path.startsWith(`${below}/`) ? path.slice(below.length + 1) : path;
-  const repository = chosen === 'gitlab' && host ? own : own.split('/').slice(-2).join('/');
+  const repository = forges[chosen].hasNestedGroups && host ? own : own.split('/').slice(-2).join('/');
   return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository };
 }
 
