@@ -1,4 +1,4 @@
-// Whether a pull request affects an object: whether the object's fingerprint differs with it and without it.
+// A pull request affects an object if the object's fingerprint at its head differs from that at its merge base.
 
 import type { JobInputs } from '../model/job.ts';
 import type { Terraform } from '../model/objects.ts';
@@ -12,12 +12,13 @@ import { messageOf, UserError } from '../support/errors.ts';
 import type { Comparison } from './commits.ts';
 import { changedSpec } from './manifest-change.ts';
 
-export type Effect =
+/** `ignored` lists changed fields that a preview may not use. `manifest` is whether the object's own manifest changes. */
+export type Impact =
   | { type: 'none' }
   | { type: 'error'; message: string }
   | { type: 'plan'; stamp: Stamp; inputs: JobInputs; ignored: string[]; manifest: boolean };
 
-export async function effectOn(reader: Reader, object: Terraform, comparison: Comparison): Promise<Effect> {
+export async function impactOn(reader: Reader, object: Terraform, comparison: Comparison): Promise<Impact> {
   const { base, head, paths, manifests } = comparison;
   const inputsAt = (snapshot: Snapshot, spec: TerraformSpec) => {
     const resolve = async () => ({ state: 'ready' as const, snapshot, path: spec.path ?? '' });
@@ -30,14 +31,13 @@ export async function effectOn(reader: Reader, object: Terraform, comparison: Co
     const touchesFolder = paths.some((path) => isWithin(path, folder));
     if (object.spec.branchPlanner?.enablePathScope && !touchesFolder) return { type: 'none' };
     const { spec, ignored } = changedSpec(object, manifests);
-    // Against the commit that it started from: what its base branch has gained since is not the pull request's doing.
+    // The base is the merge base, so that later commits to the base branch do not count as this pull request's.
     const [before, after] = await Promise.all([inputsAt(base, object.spec), inputsAt(head, spec)]);
     const manifest = spec !== object.spec;
     if (after.fact.state === 'failed') {
       const failedAlready = before.fact.state === 'failed' && before.fact.message === after.fact.message;
-      return failedAlready && !touchesFolder && !manifest
-        ? { type: 'none' }
-        : { type: 'error', message: after.fact.message };
+      const isUnrelated = failedAlready && !touchesFolder && !manifest;
+      return isUnrelated ? { type: 'none' } : { type: 'error', message: after.fact.message };
     }
     if (after.fact.state !== 'ready' || !after.ready) return { type: 'none' };
     const { stamp } = after.fact;

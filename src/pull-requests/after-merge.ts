@@ -18,51 +18,52 @@ export interface Merge {
 }
 
 /** A merge approves nothing after this long. */
-const mergeLifeMs = 7 * 86_400_000;
+const mergeValidityMs = 7 * 86_400_000;
 
-/** The ledger with the waiting plan judged, or with the pull request's result. It is the same one if nothing is new. */
+/**
+ * Records the pull request's result, or else whether its merge approves the pending plan. Returns the same ledger if
+ * there is nothing new to record.
+ */
 export function afterMerge({ spec }: Terraform, ledger: Ledger, preview: Preview, merge: Merge, now: number): Ledger {
   const { pull, approvedAt } = preview;
-  const finished = preview.result ? undefined : resultOf(ledger, preview, merge);
-  const result =
-    finished ?? (!preview.result && now - merge.at > mergeLifeMs ? 'nothing was applied within a week.' : undefined);
+  if (preview.result) return ledger;
+  const isExpired = now - merge.at > mergeValidityMs;
+  const result = resultOf(ledger, preview, merge) ?? (isExpired ? 'nothing was applied within a week.' : undefined);
   if (result) return withPreview(ledger, pull, { ...preview, result });
 
   const run = pendingRun(ledger);
-  const used = approvedAt !== undefined && (ledger.lastAttempt?.at ?? 0) >= approvedAt;
-  if (preview.result || used || spec.approvePlan !== 'merged' || !run || run.merge?.by) return ledger;
+  // A merge approves one apply only.
+  const isApprovalUsed = approvedAt !== undefined && (ledger.lastAttempt?.at ?? 0) >= approvedAt;
+  if (isApprovalUsed || spec.approvePlan !== 'merged' || !run || run.merge?.by) return ledger;
   if (run.cause.kind === 'drift' || !(preview.manifest || merge.isIn(run.stamp))) return ledger;
   if (run.plan.effect && merge.showed(run.plan.effect)) {
-    return withPreview({ ...ledger, run: { ...run, merge: { pull, by: merge.by } } }, pull, {
-      ...preview,
-      approvedAt: now,
-    });
+    const approved = { ...ledger, run: { ...run, merge: { pull, by: merge.by } } };
+    return withPreview(approved, pull, { ...preview, approvedAt: now });
   }
+  // A merge without `by` records that the plan differs from the preview, and approves nothing.
   return run.merge ? ledger : { ...ledger, run: { ...run, merge: { pull } } };
 }
 
 function resultOf({ run, baseline }: Ledger, preview: Preview, merge: Merge): string | undefined {
-  // A changed manifest reaches the object by another way than the commit does, sooner or later.
-  const follows = (stamp: Stamp, at = 0) =>
+  // A changed manifest is deployed apart from the source, so its run is recognised by fingerprint and not by commit.
+  const includesMerge = (stamp: Stamp, at = 0) =>
     stamp.fingerprint === preview.fingerprint || (at >= merge.at && merge.isIn(stamp));
-  if (
-    run?.plan &&
-    run.finishedAt &&
-    (run.merge?.by ? run.merge.pull === preview.pull : follows(run.stamp, run.finishedAt))
-  ) {
+  const isFromMerge =
+    run?.plan && (run.merge?.by ? run.merge.pull === preview.pull : includesMerge(run.stamp, run.finishedAt));
+  if (isFromMerge && run.plan && run.finishedAt) {
     const plan = `${code(run.plan.id)} (${describeCounts(run.plan.summary)})`;
     if (run.result === 'applied') return `applied ${plan}, approved by ${code(run.approval?.by ?? '')}.`;
     if (run.result === 'failed') return `**the apply failed:** ${code(run.error?.message.slice(0, 300) ?? '')}`;
   }
-  const settled = baseline && baseline.how !== 'applied' && run?.result !== 'pending';
-  const exact = baseline?.stamp.fingerprint === preview.fingerprint;
-  if (settled && (exact || (!preview.manifest && follows(baseline.stamp, baseline.at))))
+  const hadNoChanges = baseline && baseline.how !== 'applied' && run?.result !== 'pending';
+  const matchesPreview = baseline?.stamp.fingerprint === preview.fingerprint;
+  if (hadNoChanges && (matchesPreview || (!preview.manifest && includesMerge(baseline.stamp, baseline.at))))
     return 'there was nothing to apply.';
-  const applied = baseline?.how === 'applied' && run?.merge?.by && follows(baseline.stamp, baseline.at);
+  const applied = baseline?.how === 'applied' && run?.merge?.by && includesMerge(baseline.stamp, baseline.at);
   return applied && !preview.manifest ? `applied together with pull request ${run.merge?.pull}.` : undefined;
 }
 
-/** What to say while there is no result. */
+/** The comment's line about an object while the pull request has no result yet. */
 export function progressOf(
   { name, spec }: Terraform,
   ledger: Ledger,

@@ -1,20 +1,20 @@
-// What people ask for in comments, and whether they may.
+// The commands in a pull request's comments, and whether their authors may give them.
 
 import { markerStart } from './comment/markdown.ts';
 import type { Comment, Pull, User } from './forges/forge.ts';
 
 export type Command = { type: 'replan' } | { type: 'allow'; commit: string };
 
-/** A command that is quoted, or in a code block, is only being talked about. */
+/** Commands in quotes, code and HTML comments are ignored, so that mentioning one does not run it. */
 export function commandsIn(body: string): Command[] {
   if (body.startsWith(markerStart)) return [];
-  const spoken = body
+  const plainText = body
     .replace(/^ {0,3}(```|~~~)[\s\S]*?(^ {0,3}\1.*$|$(?![\s\S]))/gm, '')
     .replace(/<!--[\s\S]*?(-->|$(?![\s\S]))|`[^`\n]*`/g, '')
     .replace(/^[ \t]*>.*/gm, '');
-  const allowed = [...spoken.matchAll(/^[ \t]*!allow[ \t]+([0-9a-f]{40})\b/gim)];
+  const allowed = [...plainText.matchAll(/^[ \t]*!allow[ \t]+([0-9a-f]{40})\b/gim)];
   return [
-    ...(/(^|\s)!replan\b/.test(spoken) ? [{ type: 'replan' as const }] : []),
+    ...(/(^|\s)!replan\b/.test(plainText) ? [{ type: 'replan' as const }] : []),
     ...allowed.map(([, commit = '']) => ({ type: 'allow' as const, commit: commit.toLowerCase() })),
   ];
 }
@@ -37,7 +37,9 @@ export async function permissionsOf(
     return undefined;
   }
   const replan = await newest(({ type }) => type === 'replan');
-  const doubt = pull.fork ? 'fork' : (await mayWrite(pull.author)) ? undefined : 'author';
-  const allowed = doubt && (await newest((command) => command.type === 'allow' && command.commit === pull.head));
-  return { untrusted: allowed ? undefined : doubt, replan: replan && { id: replan.id, by: replan.author.login } };
+  let untrusted: Permissions['untrusted'];
+  if (pull.fork) untrusted = 'fork';
+  else if (!(await mayWrite(pull.author))) untrusted = 'author';
+  const allowed = untrusted && (await newest((command) => command.type === 'allow' && command.commit === pull.head));
+  return { untrusted: allowed ? undefined : untrusted, replan: replan && { id: replan.id, by: replan.author.login } };
 }

@@ -13,9 +13,9 @@ import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import type { Forge, Pull } from './forges/forge.ts';
 import { type ChangedManifests, changedManifests } from './manifest-change.ts';
-import type { Target } from './settings/target.ts';
+import type { PreviewSettings } from './settings/preview-settings.ts';
 
-/** A pull request's head beside the commit that it started from. */
+/** A pull request's head and merge base, and what differs between them. */
 export interface Comparison {
   base: Snapshot;
   head: Snapshot;
@@ -23,52 +23,54 @@ export interface Comparison {
   manifests: ChangedManifests;
 }
 
-/** The store keeps files that nothing names for an hour. */
-export const keptMs = 20 * 60_000;
+/** Well below the hour for which the content store keeps files that no record refers to. */
+export const commitCacheMs = 20 * 60_000;
 
 export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
   const { store, cacheDir, trustHost } = home.sources;
-  const trees = remembering<Tree>({ max: 50, ttl: keptMs });
-  const comparisons = remembering<Comparison>({ max: 50, ttl: keptMs });
-  // The fetches of a source share a clone, so that each brings only what is new.
-  const inTurn = pLimit(1);
+  const trees = remembering<Tree>({ max: 50, ttl: commitCacheMs });
+  const comparisons = remembering<Comparison>({ max: 50, ttl: commitCacheMs });
+  // Fetches run one at a time, so that they can share a clone and download only what is new.
+  const oneAtATime = pLimit(1);
 
-  async function secretFor({ source, git }: Target): Promise<Record<string, Buffer> | undefined> {
+  async function secretFor({ source, git }: PreviewSettings): Promise<Record<string, Buffer> | undefined> {
+    // Flux signs in to such a source as a GitHub App or through a cloud, so its Secret holds no login for Git.
+    if ((git.provider ?? 'generic') !== 'generic') {
+      const { username, password } = await forge.gitLogin();
+      return { username: Buffer.from(username), password: Buffer.from(password) };
+    }
     const definition = { kind: 'GitRepository' as const, spec: git };
-    // Flux signs in to such a source as an App or through a cloud, which only the forge's own token can stand in for.
-    const byForge = (git.provider ?? 'generic') !== 'generic';
-    const found = byForge
-      ? undefined
-      : await credentialsOf({ kind: definition.kind, ...source }, definition, home.objects, () => {});
-    const entries = byForge
-      ? Object.entries(await forge.gitLogin()).map(([key, value]) => [key, Buffer.from(value)])
-      : found && Object.entries(found.data).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
-    return entries && Object.fromEntries(entries);
+    const found = await credentialsOf({ kind: definition.kind, ...source }, definition, home.objects, () => {});
+    if (!found) return undefined;
+    return Object.fromEntries(Object.entries(found.data).map(([key, value]) => [key, Buffer.from(value, 'base64')]));
   }
 
-  const identity = ({ source, git }: Target) =>
+  const cacheKey = ({ source, git }: PreviewSettings) =>
     JSON.stringify([keyOf(source), git.url, git.ignore, git.recurseSubmodules]);
 
-  function treeAt(target: Target, commit: string, name?: string): Promise<Tree> {
+  function treeAt(settings: PreviewSettings, commit: string, name?: string): Promise<Tree> {
     async function fetchRef(ref: GitRepositorySpec['ref']) {
-      const dir = join(cacheDir, sha256(`pulls of ${idOf('GitRepository', target.source)}`).slice(0, 32));
-      const options = { secret: await secretFor(target), trustHost, cacheDir: dir, store, signal };
-      return inTurn(() => fetchSource({ kind: 'GitRepository', spec: { ...target.git, ref } }, options));
+      const dir = join(cacheDir, sha256(`pulls of ${idOf('GitRepository', settings.source)}`).slice(0, 32));
+      const options = { secret: await secretFor(settings), trustHost, cacheDir: dir, store, signal };
+      return oneAtATime(() => fetchSource({ kind: 'GitRepository', spec: { ...settings.git, ref } }, options));
     }
-    return trees(identity(target) + commit, async () => {
-      if (target.git.include?.length) throw new UserError('A source with spec.include cannot be previewed.');
+    return trees(cacheKey(settings) + commit, async () => {
+      if (settings.git.include?.length) throw new UserError('A source with spec.include cannot be previewed.');
       const { revision, tree } = await fetchRef({ commit }).catch((error: unknown) =>
         name ? fetchRef({ name }) : Promise.reject(error),
       );
-      // Only the commit that was allowed may be planned.
+      // A fetch by ref name can bring a newer commit, which nobody has allowed to be planned.
       if (!revision.endsWith(commit)) throw new UserError('The pull request has moved on.');
       return tree;
     });
   }
 
-  return (target: Target, pull: Pull, baseCommit: string): Promise<Comparison> =>
-    comparisons(identity(target) + baseCommit + pull.head, async () => {
-      const [before, after] = await Promise.all([treeAt(target, baseCommit), treeAt(target, pull.head, pull.headRef)]);
+  return (settings: PreviewSettings, pull: Pull, baseCommit: string): Promise<Comparison> =>
+    comparisons(cacheKey(settings) + baseCommit + pull.head, async () => {
+      const [before, after] = await Promise.all([
+        treeAt(settings, baseCommit),
+        treeAt(settings, pull.head, pull.headRef),
+      ]);
       const base = storedSnapshot(store, `sha1:${baseCommit}`, store.putTree(before));
       const head = storedSnapshot(store, `sha1:${pull.head}`, store.putTree(after));
       const paths = [...new Set([...before.keys(), ...after.keys()])].filter(

@@ -1,17 +1,17 @@
-// What the parts that look after one repository share.
+// What the handlers of one repository's pull requests share.
 import type { Terraform } from '../model/objects.ts';
 import type { Ledger } from '../model/records/ledger.ts';
 import type { Reader } from '../reconcile/inputs/inputs.ts';
 import type { PreviewWork } from '../reconcile/observe.ts';
 import type { createCommits } from './commits.ts';
 import type { Forge, User } from './forges/forge.ts';
-import type { Target } from './settings/target.ts';
+import type { PreviewSettings } from './settings/preview-settings.ts';
 
 /** An object that gets previews. */
-export interface Member {
+export interface WatchedObject {
   object: Terraform;
   ledger: Ledger;
-  target: Target;
+  settings: PreviewSettings;
   /** Changes with the object's spec and with all that it reads. */
   version: string;
 }
@@ -20,14 +20,14 @@ export interface RepositoryContext extends Reader {
   forge: Forge;
   compare: ReturnType<typeof createCommits>;
   mayWrite(user: User): Promise<boolean>;
-  members: Map<string, Member>;
-  /** Tells this installation's comments from those of another with the same token. */
+  watchedObjects: Map<string, WatchedObject>;
+  /** Distinguishes this installation's comments from those of another that uses the same token. */
   commentId: string;
-  /** The commit status that stands for all objects. */
-  context: string;
+  /** The name of the commit status that sums up all objects. */
+  statusContext: string;
   linkTo(object: Terraform, pull: number): string | undefined;
-  /** Says which preview of a pull request an object should have, if any. */
-  want(key: string, pull: number, work: PreviewWork | undefined): void;
-  /** Asks for another look after this long. */
-  later(ms: number): void;
+  /** Sets or clears the preview that the controller should make of an object for a pull request. */
+  setWanted(key: string, pull: number, work: PreviewWork | undefined): void;
+  /** Asks for another sync of the repository after this long. */
+  syncAfter(ms: number): void;
 }

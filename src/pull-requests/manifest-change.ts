@@ -57,9 +57,9 @@ const specOf = (manifest: Manifest | undefined): TerraformSpec =>
 const same = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
 const folder = (path = '') => posix.join('/', path, '/');
 
-/** The object's spec with the change. Only what differs is taken, since overlays may set the rest. */
+/** The object's spec with the pull request's change. Only changed fields are taken, since overlays may set the others. */
 export function changedSpec(object: Terraform, changed: ChangedManifests): { spec: TerraformSpec; ignored: string[] } {
-  const pair = pairFor(object, changed);
+  const pair = specsBeforeAndAfter(object, changed);
   if (!pair) return { spec: object.spec, ignored: [] };
   const [before, after] = pair;
   const differs = (field: Field) => !same(before[field], after[field]);
@@ -86,13 +86,13 @@ function changedVars(live: Vars, before: Vars, after: Vars): { vars: Vars; ignor
 }
 
 /** The object's manifest before and after. Files of other clusters may define objects of the same name. */
-function pairFor(
+function specsBeforeAndAfter(
   object: Terraform,
   { base, head, errors }: ChangedManifests,
 ): [TerraformSpec, TerraformSpec] | undefined {
-  const names = ({ name, document: { metadata } }: Manifest) =>
+  const hasSameName = ({ name, document: { metadata } }: Manifest) =>
     name === object.name && isRecord(metadata) && (metadata.namespace ?? object.namespace) === object.namespace;
-  const fits = (manifest: Manifest) => {
+  const hasSameModule = (manifest: Manifest) => {
     const {
       path = object.spec.path,
       sourceRef = object.spec.sourceRef,
@@ -101,26 +101,27 @@ function pairFor(
     const sameModule = folder(path) === folder(object.spec.path) && sourceRef?.name === object.spec.sourceRef?.name;
     return sameModule && workspace === object.spec.workspace;
   };
-  const olds = base.filter(names);
-  const news = head.filter(names);
-  const broken = olds.filter(fits).find(({ file }) => errors.has(file));
+  const baseManifests = base.filter(hasSameName);
+  const headManifests = head.filter(hasSameName);
+  const broken = baseManifests.filter(hasSameModule).find(({ file }) => errors.has(file));
   if (broken) throw new UserError(errors.get(broken.file));
 
-  const earlier = ({ file }: Manifest) =>
-    olds.find((old) => old.file === file) ?? (olds.length === 1 ? olds[0] : undefined);
-  let pairs = news
-    .map((after) => ({ after, before: earlier(after) }))
-    .filter(({ before, after }) => fits(before ?? after) && !same(before?.document.spec, after.document.spec));
-  const agrees = (manifest?: Manifest) =>
+  const baseVersionOf = ({ file }: Manifest) =>
+    baseManifests.find((old) => old.file === file) ?? (baseManifests.length === 1 ? baseManifests[0] : undefined);
+  let pairs = headManifests
+    .map((after) => ({ after, before: baseVersionOf(after) }))
+    .filter(({ before, after }) => hasSameModule(before ?? after) && !same(before?.document.spec, after.document.spec));
+  const hasLiveVars = (manifest?: Manifest) =>
     (specOf(manifest).vars ?? []).every((entry) => object.spec.vars?.some((own) => same(own, entry)));
-  if (pairs.length > 1 && pairs.some(({ before }) => agrees(before)))
-    pairs = pairs.filter(({ before }) => agrees(before));
+  // Of several candidates, prefer those whose variables the live object has.
+  if (pairs.length > 1 && pairs.some(({ before }) => hasLiveVars(before)))
+    pairs = pairs.filter(({ before }) => hasLiveVars(before));
   const [pair, other] = pairs;
   if (!pair) return undefined;
   if (other)
     throw new UserError(`${pair.after.file} and ${other.after.file} both change an object named ${object.name}.`);
   if (!pair.after.content) throw new UserError(errors.get(pair.after.id) ?? `${pair.after.file} is not valid.`);
-  // A new file is a patch, or the object's first manifest in this repository: what it leaves out stays.
+  // A new file is a patch, or the object's first manifest in this repository: fields that it omits keep their values.
   return pair.before
     ? [specOf(pair.before), specOf(pair.after)]
     : [object.spec, { ...object.spec, ...specOf(pair.after) }];

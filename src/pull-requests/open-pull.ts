@@ -7,70 +7,76 @@ import { isPreviewed } from '../plan/previews.ts';
 import { amend } from '../reconcile/act.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
-import { type Effect, effectOn } from './affected.ts';
+import { type Impact, impactOn } from './affected.ts';
 import { type Permissions, permissionsOf } from './commands.ts';
 import { ownComment, type Row, shownMark } from './comment/comment.ts';
-import { createPublisher, type Shown } from './comment/publish.ts';
-import { keptMs } from './commits.ts';
-import type { Member, RepositoryContext } from './context.ts';
+import { createPublisher, type StoredRow } from './comment/publish.ts';
+import { commitCacheMs } from './commits.ts';
+import type { RepositoryContext, WatchedObject } from './context.ts';
 import { type Pull, RateLimited } from './forges/forge.ts';
-import { branchOf } from './settings/target.ts';
+import { branchOf } from './settings/preview-settings.ts';
 
-/** After a fetch has failed. */
+/** How long a failed fetch is remembered before it is tried again. */
 const retryMs = 30_000;
 
-export function followPull(context: RepositoryContext) {
+export function followOpenPull(context: RepositoryContext) {
   const { forge } = context;
   const publisher = createPublisher(context);
-  const effects = new Map<string, { version: string; expires: number; effect: Effect }>();
-  let seen: { version: string; reads: number; permissions: Permissions; base?: string } | undefined;
+  const impacts = new Map<string, { version: string; expires: number; impact: Impact }>();
+  let details: { version: string; reads: number; permissions: Permissions; base?: string } | undefined;
 
-  /** A listing tells time to the second, so a version is read once more: a comment may have come within that second. */
-  async function read(pull: Pull, polled: boolean) {
+  /** A forge's times are in whole seconds, so each version is read twice: a comment may have come in the same second. */
+  async function readDetails(pull: Pull, polled: boolean) {
     const version = pull.head + pull.baseBranch + pull.version;
-    const reads = seen?.version === version ? seen.reads : 0;
-    if (seen && reads >= (polled ? 2 : 1)) return seen;
+    const reads = details?.version === version ? details.reads : 0;
+    if (details && reads >= (polled ? 2 : 1)) return details;
     const comments = await forge.comments(pull.number);
-    publisher.found(ownComment(comments, context.commentId));
+    publisher.setComment(ownComment(comments, context.commentId));
     const permissions = await permissionsOf(pull, comments, context.mayWrite);
-    seen = {
+    details = {
       version,
       reads: reads + 1,
       permissions,
       base: permissions.untrusted ? undefined : await forge.mergeBase(pull),
     };
-    return seen;
+    return details;
   }
 
-  async function effectFor(key: string, member: Member, pull: Pull, base: string, asked?: number): Promise<Effect> {
-    const version = [member.version, base, pull.head, asked].join();
-    const known = effects.get(key);
-    if (known?.version === version && Date.now() < known.expires) return known.effect;
-    let effect: Effect;
+  async function impactFor(
+    key: string,
+    watched: WatchedObject,
+    pull: Pull,
+    base: string,
+    replanId?: number,
+  ): Promise<Impact> {
+    const version = [watched.version, base, pull.head, replanId].join();
+    const known = impacts.get(key);
+    if (known?.version === version && Date.now() < known.expires) return known.impact;
+    let impact: Impact;
     let expires = Number.POSITIVE_INFINITY;
     try {
-      effect = await effectOn(context, member.object, await context.compare(member.target, pull, base));
-      // Its files must still be stored whenever it has to be planned again.
-      if (effect.type === 'plan') expires = Date.now() + keptMs / 2;
+      impact = await impactOn(context, watched.object, await context.compare(watched.settings, pull, base));
+      // It expires before the store may drop its files, which a later plan would need.
+      if (impact.type === 'plan') expires = Date.now() + commitCacheMs / 2;
     } catch (error) {
       if (error instanceof RateLimited || !(error instanceof UserError)) throw error;
-      effect = { type: 'error', message: messageOf(error) };
+      impact = { type: 'error', message: messageOf(error) };
       expires = Date.now() + retryMs;
     }
-    effects.set(key, { version, expires, effect });
-    return effect;
+    impacts.set(key, { version, expires, impact });
+    return impact;
   }
 
-  function rowFor({ object, ledger }: Member, effect: Effect, request?: PreviewRequest): Shown | undefined {
-    if (effect.type === 'none') return undefined;
+  function rowFor({ object, ledger }: WatchedObject, impact: Impact, request?: PreviewRequest): StoredRow | undefined {
+    if (impact.type === 'none') return undefined;
     const { namespace, name, uid } = object;
-    const row = (state: Row['state'], rest: Partial<Shown> = {}): Shown => ({
+    const row = (state: Row['state'], rest: Partial<StoredRow> = {}): StoredRow => ({
       object: { namespace, name },
       state,
-      ignored: effect.type === 'plan' ? effect.ignored : [],
+      ignored: impact.type === 'plan' ? impact.ignored : [],
       ...rest,
     });
-    if (effect.type === 'error') return row('error', { text: effect.message });
+    if (impact.type === 'error') return row('error', { text: impact.message });
     const preview = request && isPreviewed(ledger, request) ? previewOf(ledger, request.pull) : undefined;
     if (!preview) return row(object.spec.suspend ? 'suspended' : 'planning');
     const { plan, error, pull } = preview;
@@ -86,45 +92,46 @@ export function followPull(context: RepositoryContext) {
   }
 
   return {
-    /** For a pull request that a webhook has named. */
-    forget(): void {
-      if (seen) seen.reads = 0;
+    /** Makes the next sync read the comments again, after a webhook for this pull request. */
+    invalidate(): void {
+      if (details) details.reads = 0;
     },
 
     async sync(pull: Pull, polled: boolean): Promise<void> {
       const { number, head } = pull;
-      const concerns = ({ target }: Member) => (branchOf(target.git) ?? pull.baseBranch) === pull.baseBranch;
-      const concerned = [...context.members.values()].some(concerns);
-      const { permissions = {}, base } = concerned ? await read(pull, polled) : {};
-      const rows: Shown[] = [];
+      const followsBase = ({ settings }: WatchedObject) =>
+        (branchOf(settings.git) ?? pull.baseBranch) === pull.baseBranch;
+      const isRelevant = [...context.watchedObjects.values()].some(followsBase);
+      const { permissions = {}, base } = isRelevant ? await readDetails(pull, polled) : {};
+      const rows: StoredRow[] = [];
 
-      for (const [key, member] of context.members) {
-        const { object, ledger } = member;
-        const effect: Effect =
-          base && concerns(member)
-            ? await effectFor(key, member, pull, base, permissions.replan?.id)
+      for (const [key, watched] of context.watchedObjects) {
+        const { object, ledger } = watched;
+        const impact: Impact =
+          base && followsBase(watched)
+            ? await impactFor(key, watched, pull, base, permissions.replan?.id)
             : { type: 'none' };
-        // An apply changes the state that the plan was made against.
-        const parts = [
+        // A preview is made again when one of these changes. The last apply counts because it changes the state.
+        const keyParts = [
           number,
-          effect.type === 'plan' && effect.stamp.fingerprint,
+          impact.type === 'plan' && impact.stamp.fingerprint,
           permissions.replan?.id,
           ledger.lastAttempt?.planId,
           planGuardrailsOf(object)?.key,
         ];
-        const request = { pull: number, commit: head, key: sha256(parts.join()).slice(0, 24) };
-        const work = effect.type === 'plan' && {
-          ...effect,
-          request: { ...request, manifest: effect.manifest || undefined },
-        };
-        context.want(key, number, work || undefined);
+        const request = { pull: number, commit: head, key: sha256(keyParts.join()).slice(0, 24) };
+        const work =
+          impact.type === 'plan'
+            ? { ...impact, request: { ...request, manifest: impact.manifest || undefined } }
+            : undefined;
+        context.setWanted(key, number, work);
         if (!work && previewOf(ledger, number))
-          member.ledger = await amend(context, object, (now) => withPreview(now, number, undefined));
-        const row = rowFor(member, effect, request);
+          watched.ledger = await amend(context, object, (current) => withPreview(current, number, undefined));
+        const row = rowFor(watched, impact, request);
         if (row) rows.push(row);
       }
-      for (const key of effects.keys()) if (!context.members.has(key)) effects.delete(key);
-      if (concerned) await publisher.publish(pull, permissions, rows);
+      for (const key of impacts.keys()) if (!context.watchedObjects.has(key)) impacts.delete(key);
+      if (isRelevant) await publisher.publish(pull, permissions, rows);
     },
   };
 }

@@ -1,5 +1,4 @@
-// Previews of pull requests, beside a controller. It says which previews each object should have, and the controller
-// makes them as jobs of that object.
+// Decides which previews of pull requests each object should have. The controller makes them as jobs of that object.
 
 import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
 import { referencesOf } from '../model/spec.ts';
@@ -14,155 +13,161 @@ import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
 import { type Repository, type RepositoryOptions, watchRepository } from './repository.ts';
 import { type PlannerConfig, readConfig } from './settings/config.ts';
-import { type Target, targetOf, wantsPreviews } from './settings/target.ts';
+import { type PreviewSettings, previewSettingsOf, wantsPreviews } from './settings/preview-settings.ts';
 
 export interface PullPlannerOptions extends Pick<RepositoryOptions, 'shard' | 'wake' | 'linkTo'> {
   /** Where the `branch-planner` ConfigMap may be. */
   configPlaces: ObjectName[];
   /** Whether the object is this controller's, even while another replica leads. */
   covers(name: ObjectName): boolean;
-  /** Each problem is told once, until it changes. */
+  /** Called once for each problem, and again only if its message changes. */
   onProblem(message: string): void;
 }
 
 /** What the ConfigMap said when it was last read. */
-interface Listing {
+interface ConfigState {
   config?: PlannerConfig;
   unreadable?: true;
 }
 
 const configKey = 'config';
-const listedObjects = 'the listed objects';
+const configSubject = 'the listed objects';
 const retryMs = 30_000;
 
-/** A mistake lasts until something that was read changes. Only a server's fault passes with time. */
-const mayPass = (error: unknown) => !(error instanceof UserError) || 'status' in error;
+/** Whether to retry on a timer. A user's mistake needs no retry: correcting it triggers a refresh. */
+const isTransient = (error: unknown) => !(error instanceof UserError) || 'status' in error;
+
+const isForbidden = (error: unknown) => error instanceof Error && 'status' in error && error.status === 403;
 
 export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   const reader = { home, finder: createModuleFiles(home.sources.store), onRead: () => {} };
   const interests = createInterests();
   const repositories = new Map<string, Repository>();
-  const placed = new Map<string, Repository>();
-  /** Objects that want no previews and have none left. Their changes are passed over, until `wantedBy` sees one want them. */
-  const uninvolved = new Map<string, Listing>();
+  /** The repository of each object that gets previews. */
+  const assigned = new Map<string, Repository>();
+  /** Objects that neither want nor have previews. Their changes are skipped until `wantedBy` finds that one wants them. */
+  const withoutPreviews = new Map<string, ConfigState>();
   /** How often something that an object reads has changed. */
-  const epochs = new Map<string, number>();
-  const told = new Map<string, string>();
+  const changeCounts = new Map<string, number>();
+  const reported = new Map<string, string>();
 
   function onError(about: string, error: unknown): void {
     const message = `Previews for ${about}: ${messageOf(error)}`;
-    if (told.get(about) !== message) options.onProblem(message);
-    if (told.size > 1000) told.clear();
-    told.set(about, message);
+    if (reported.get(about) !== message) options.onProblem(message);
+    if (reported.size > 1000) reported.clear();
+    reported.set(about, message);
   }
 
-  const readingFor =
+  const trackedReader =
     (key: string): ReadData =>
     (kind, name) => {
       interests.add(key, idOf(kind, name));
       return home.objects.data(kind, name);
     };
 
-  async function readListing(): Promise<Listing> {
+  async function readConfigState(): Promise<ConfigState> {
     // A controller for one namespace may not read the others.
     const read: ReadData = (kind, name) =>
-      readingFor(configKey)(kind, name).catch((error: unknown) =>
-        error instanceof Error && 'status' in error && error.status === 403 ? undefined : Promise.reject(error),
+      trackedReader(configKey)(kind, name).catch((error: unknown) =>
+        isForbidden(error) ? undefined : Promise.reject(error),
       );
     try {
       const config = await readConfig(options.configPlaces, read);
-      told.delete(listedObjects);
+      reported.delete(configSubject);
       return { config };
     } catch (error) {
-      onError(listedObjects, error);
-      if (mayPass(error)) queue.addAt(configKey, Date.now() + retryMs);
+      onError(configSubject, error);
+      if (isTransient(error)) queue.addAt(configKey, Date.now() + retryMs);
       return { unreadable: true };
     }
   }
 
-  async function refreshListing(): Promise<void> {
-    const before = await listing;
-    listing = readListing();
-    if (canonicalJson(await listing) !== canonicalJson(before)) sweep();
+  async function refreshConfigState(): Promise<void> {
+    const before = await configState;
+    configState = readConfigState();
+    if (canonicalJson(await configState) !== canonicalJson(before)) sweep();
   }
 
-  function repositoryFor(target: Target): Repository {
-    const id = JSON.stringify([target.provider, target.apiUrl, target.repository, target.secretName]);
+  function repositoryFor(settings: PreviewSettings): Repository {
+    const id = JSON.stringify([settings.provider, settings.apiUrl, settings.repository, settings.secretName]);
     const known = repositories.get(id);
-    if (known && canonicalJson(known.target.secret) === canonicalJson(target.secret)) return known;
-    const repository = watchRepository(target, { ...options, ...reader, onError, keepRefreshToken });
+    if (known && canonicalJson(known.settings.secret) === canonicalJson(settings.secret)) return known;
+    const repository = watchRepository(settings, { ...options, ...reader, onError, keepRefreshToken });
     known?.stop();
     repositories.set(id, repository);
     return repository;
   }
 
-  /** The forge has just made the old one worthless. */
-  async function keepRefreshToken(target: Target, key: string, value: string): Promise<void> {
-    await home.objects.amendSecret?.(target.secretName, key, value);
-    // The Secret's change is no reason to sign in again.
-    if (home.objects.amendSecret) target.secret = { ...target.secret, [key]: value };
+  /** A refresh token works once, so its replacement has to be saved. */
+  async function keepRefreshToken(settings: PreviewSettings, key: string, value: string): Promise<void> {
+    await home.objects.amendSecret?.(settings.secretName, key, value);
+    // Otherwise `repositoryFor` would take this change of the Secret for new credentials, and start over.
+    if (home.objects.amendSecret) settings.secret = { ...settings.secret, [key]: value };
   }
 
-  function move(key: string, to: Repository | undefined): void {
-    const from = placed.get(key);
-    if (to) placed.set(key, to);
-    else placed.delete(key);
+  function setRepository(key: string, to: Repository | undefined): void {
+    const from = assigned.get(key);
+    if (to) assigned.set(key, to);
+    else assigned.delete(key);
     if (!from || from === to) return;
-    from.members.delete(key);
+    from.watchedObjects.delete(key);
     options.wake(key);
-    if (from.members.size) return void from.look();
+    if (from.watchedObjects.size) {
+      from.requestSync();
+      return;
+    }
     from.stop();
     for (const [id, repository] of repositories) if (repository === from) repositories.delete(id);
   }
 
-  async function leaveOut(key: string, object: Terraform, listed: Listing): Promise<void> {
-    const wasPlaced = placed.has(key);
-    move(key, undefined);
+  async function turnOffPreviews(key: string, object: Terraform, current: ConfigState): Promise<void> {
+    const wasAssigned = assigned.has(key);
+    setRepository(key, undefined);
     if (!home.objects.manages(object)) return;
-    // Not while the ConfigMap cannot be read: a merge may be waiting for its preview.
+    // Previews are kept while the ConfigMap cannot be read, because a merge may still need one.
     const { claim } = await amend(reader, object, (ledger) =>
-      ledger.previews && !listed.unreadable ? { ...ledger, previews: undefined } : ledger,
+      ledger.previews && !current.unreadable ? { ...ledger, previews: undefined } : ledger,
     );
     // A preview that is running, or about to, leaves a result that has to be dropped too.
-    if (!wasPlaced && !claim?.preview) uninvolved.set(key, listed);
+    if (!wasAssigned && !claim?.preview) withoutPreviews.set(key, current);
   }
 
-  async function place(key: string, object: Terraform | undefined): Promise<void> {
-    if (!object) epochs.delete(key);
-    if (!object || object.elsewhere || object.problem || !options.covers(object)) return move(key, undefined);
-    const listed = await listing;
-    if (!wantsPreviews(object, listed.config)) return leaveOut(key, object, listed);
+  async function assign(key: string, object: Terraform | undefined): Promise<void> {
+    if (!object) changeCounts.delete(key);
+    if (!object || object.elsewhere || object.problem || !options.covers(object)) return setRepository(key, undefined);
+    const current = await configState;
+    if (!wantsPreviews(object, current.config)) return turnOffPreviews(key, object, current);
 
     for (const ref of referencesOf(object)) interests.add(key, idOf(ref.kind, ref));
-    const target = await targetOf(home, object, listed.config, readingFor(key));
-    if (!target) return move(key, undefined);
+    const settings = await previewSettingsOf(home, object, current.config, trackedReader(key));
+    if (!settings) return setRepository(key, undefined);
     const { ledger } = await home.records.load(object);
-    const repository = repositoryFor(target);
-    const version = sha256(canonicalJson([object.uid, object.generation, epochs.get(key), target.git]));
-    repository.members.set(key, { object, ledger, target, version });
-    move(key, repository);
-    repository.look();
+    const repository = repositoryFor(settings);
+    const version = sha256(canonicalJson([object.uid, object.generation, changeCounts.get(key), settings.git]));
+    repository.watchedObjects.set(key, { object, ledger, settings, version });
+    setRepository(key, repository);
+    repository.requestSync();
   }
 
   async function refresh(key: string): Promise<void> {
-    if (key === configKey) return refreshListing();
+    if (key === configKey) return refreshConfigState();
     interests.clear(key);
-    uninvolved.delete(key);
+    withoutPreviews.delete(key);
     const name = nameFromKey(key);
     try {
-      // Reading another shard's object would take a request. A replica that stands by knows its own by their status.
-      const near = home.objects.manages(name) || home.objects.status(name);
-      await place(key, near ? await home.objects.get(name) : undefined);
-      told.delete(key);
+      // Reading another shard's object would take a request. A standby replica has a status only for those of its shard.
+      const isInShard = home.objects.manages(name) || home.objects.status(name);
+      await assign(key, isInShard ? await home.objects.get(name) : undefined);
+      reported.delete(key);
     } catch (error) {
-      move(key, undefined);
+      setRepository(key, undefined);
       onError(key, error);
-      if (mayPass(error)) queue.addAt(key, Date.now() + retryMs);
+      if (isTransient(error)) queue.addAt(key, Date.now() + retryMs);
     }
   }
 
   const queue = createQueue(4, refresh, () => {});
-  let listing = readListing();
+  let configState = readConfigState();
 
   function sweep(): void {
     for (const name of home.objects.list()) queue.add(keyOf(name));
@@ -170,15 +175,15 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   }
 
   function onObjectChange(key: string): void {
-    if (!uninvolved.has(key) || !home.objects.manages(nameFromKey(key))) queue.add(key);
+    if (!withoutPreviews.has(key) || !home.objects.manages(nameFromKey(key))) queue.add(key);
   }
 
   home.subscribe((id) => {
     const [kind] = id.split('/', 1);
     if (kind === 'Terraform') return onObjectChange(id.slice('Terraform/'.length));
     for (const key of interests.readersOf(id)) {
-      if (kind === 'GitRepository') placed.get(key)?.poll();
-      else epochs.set(key, (epochs.get(key) ?? 0) + 1);
+      if (kind === 'GitRepository') assigned.get(key)?.poll();
+      else changeCounts.set(key, (changeCounts.get(key) ?? 0) + 1);
       queue.add(key);
     }
   });
@@ -190,9 +195,9 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     /** The controller asks each time it has read an object. */
     wantedBy(object: Terraform) {
       const key = keyOf(object);
-      const listed = uninvolved.get(key);
-      if (listed && wantsPreviews(object, listed.config)) queue.add(key);
-      return placed.get(key)?.wantedBy(object);
+      const current = withoutPreviews.get(key);
+      if (current && wantsPreviews(object, current.config)) queue.add(key);
+      return assigned.get(key)?.wantedBy(object);
     },
     stop(): void {
       queue.close();

@@ -1,4 +1,4 @@
-// Looks after the pull requests of one repository, for the objects that share a token for it.
+// Polls and syncs the pull requests of one repository, for the objects that share a token for it.
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { keyOf, type Terraform } from '../model/objects.ts';
@@ -8,80 +8,86 @@ import type { Reader } from '../reconcile/inputs/inputs.ts';
 import type { PreviewWork } from '../reconcile/observe.ts';
 import { keyedHash } from '../support/hash.ts';
 import { timerDelay } from '../support/time.ts';
-import { followClosed } from './closed-pull.ts';
+import { followClosedPull } from './closed-pull.ts';
 import { createCommits } from './commits.ts';
-import type { Member, RepositoryContext } from './context.ts';
+import type { RepositoryContext, WatchedObject } from './context.ts';
 import { type Pull, RateLimited, type User } from './forges/forge.ts';
 import { openForge } from './forges/index.ts';
-import { followPull } from './open-pull.ts';
-import type { Target } from './settings/target.ts';
+import { followOpenPull } from './open-pull.ts';
+import type { PreviewSettings } from './settings/preview-settings.ts';
 
 export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'linkTo'> {
-  /** Names the share of objects that this controller runs, if it does not run all. */
+  /** The name of this controller's shard, if objects are sharded. */
   shard?: string;
-  /** Has the controller look at an object. */
+  /** Has the controller reconcile an object. */
   wake(key: string): void;
-  keepRefreshToken(target: Target, key: string, value: string): Promise<void>;
+  keepRefreshToken(settings: PreviewSettings, key: string, value: string): Promise<void>;
   onError(about: string, error: unknown): void;
 }
 
-/** The newest are followed. */
+/** Of more open pull requests than this, only the newest are followed. */
 const pullLimit = 1000;
 
-/** Each look goes over every object for every pull request, so the changes of a large fleet have to share one. */
-const restAfterMs = (objects: number, pulls: number) => Math.min(Math.floor((objects * (pulls + 1)) / 20), 2000);
+/** A sync covers every object for every pull request. A pause after it lets many changes share the next one. */
+const pauseAfterSyncMs = (objectCount: number, pulls: number) =>
+  Math.min(Math.floor((objectCount * (pulls + 1)) / 20), 2000);
 
-const pollIntervalMs = (members: Member[]) =>
-  members.reduce((least, { target }) => Math.min(least, waitMs(target.git.interval, 60_000)), 86_400_000);
+const pollIntervalMs = (watchedObjects: WatchedObject[]) =>
+  watchedObjects.reduce((least, { settings }) => Math.min(least, waitMs(settings.git.interval, 60_000)), 86_400_000);
 
-export function watchRepository(target: Target, options: RepositoryOptions) {
+export function watchRepository(settings: PreviewSettings, options: RepositoryOptions) {
   const { home, shard } = options;
   const stopping = new AbortController();
   const { signal } = stopping;
   const forge = openForge({
-    ...target,
+    ...settings,
     signal,
-    onRefreshToken: (key, value) => options.keepRefreshToken(target, key, value),
+    onRefreshToken: (key, value) => options.keepRefreshToken(settings, key, value),
   });
-  const members = new Map<string, Member>();
+  const watchedObjects = new Map<string, WatchedObject>();
   const wanted = new Map<string, Map<number, PreviewWork>>();
-  const open = new Map<number, ReturnType<typeof followPull>>();
-  const closed = new Map<number, ReturnType<typeof followClosed>>();
+  const open = new Map<number, ReturnType<typeof followOpenPull>>();
+  const closed = new Map<number, ReturnType<typeof followClosedPull>>();
   const writers = new LRUCache<number, boolean, User>({
     max: 1000,
     ttl: 2000,
     fetchMethod: (_id, _stale, { context }) => forge.mayWrite(context),
   });
   let pulls: Pull[] | undefined;
-  let [synced, pollDue, running, again] = [false, true, false, false];
-  let [nextPoll, nextLook, pausedUntil] = [0, Number.POSITIVE_INFINITY, 0];
+  let synced = false;
+  let running = false;
+  let pollDue = true;
+  let syncDue = false;
+  let nextPoll = 0;
+  let nextSync = Number.POSITIVE_INFINITY;
+  let pausedUntil = 0;
   let timer: NodeJS.Timeout | undefined;
 
   const context: RepositoryContext = {
     ...options,
     forge,
-    members,
+    watchedObjects,
     compare: createCommits(home, forge, signal),
     mayWrite: async (user) => Boolean(await writers.fetch(user.id, { context: user })),
-    commentId: keyedHash(home.planKey, 'comment', shard ?? '', keyOf(target.secretName)).slice(0, 12),
-    context: `nigari/${target.secretName.namespace}${shard ? `@${shard}` : ''}`,
-    want(key, pull, work) {
+    commentId: keyedHash(home.planKey, 'comment', shard ?? '', keyOf(settings.secretName)).slice(0, 12),
+    statusContext: `nigari/${settings.secretName.namespace}${shard ? `@${shard}` : ''}`,
+    setWanted(key, pull, work) {
       const own = wanted.get(key) ?? new Map<number, PreviewWork>();
       const changed = own.get(pull)?.request.key !== work?.request.key;
       if (work) wanted.set(key, own.set(pull, work));
       else if (own.delete(pull) && !own.size) wanted.delete(key);
       if (changed) options.wake(key);
     },
-    later(ms) {
-      nextLook = Math.min(nextLook, Date.now() + ms);
+    syncAfter(ms) {
+      nextSync = Math.min(nextSync, Date.now() + ms);
     },
   };
 
-  /** One pull request's trouble is not the others'. */
-  const apart = (number: number, work: () => Promise<void>) =>
+  /** Reports an error in one pull request without stopping the others. A rate limit stops them all. */
+  const isolated = (number: number, work: () => Promise<void>) =>
     work().catch((error: unknown) => {
       if (error instanceof RateLimited) throw error;
-      if (!signal.aborted) options.onError(`${target.repository}#${number}`, error);
+      if (!signal.aborted) options.onError(`${settings.repository}#${number}`, error);
     });
 
   async function sync(polled: boolean): Promise<void> {
@@ -90,26 +96,25 @@ export function watchRepository(target: Target, options: RepositoryOptions) {
     for (const number of open.keys()) {
       if (numbers.has(number)) continue;
       open.delete(number);
-      for (const key of wanted.keys()) context.want(key, number, undefined);
+      for (const key of wanted.keys()) context.setWanted(key, number, undefined);
     }
 
-    const all = [...members.values()];
-    const ended = new Set(
-      all.flatMap(({ ledger }) => ledger.previews?.map(({ pull }) => pull) ?? []).filter((pull) => !numbers.has(pull)),
-    );
+    const all = [...watchedObjects.values()];
+    const previewed = all.flatMap(({ ledger }) => ledger.previews?.map(({ pull }) => pull) ?? []);
+    const ended = new Set(previewed.filter((pull) => !numbers.has(pull)));
     for (const number of closed.keys()) if (!ended.has(number)) closed.delete(number);
     for (const number of ended) {
-      const follow = closed.get(number) ?? followClosed(context, number);
+      const follow = closed.get(number) ?? followClosedPull(context, number);
       closed.set(number, follow);
-      await apart(number, () => follow(all.filter(({ ledger }) => previewOf(ledger, number))));
+      await isolated(number, () => follow(all.filter(({ ledger }) => previewOf(ledger, number))));
     }
 
     const limit = pLimit(4);
     const outcomes = await Promise.allSettled(
       pulls.map((pull) => {
-        const follow = open.get(pull.number) ?? followPull(context);
+        const follow = open.get(pull.number) ?? followOpenPull(context);
         open.set(pull.number, follow);
-        return limit(() => apart(pull.number, () => follow.sync(pull, polled)));
+        return limit(() => isolated(pull.number, () => follow.sync(pull, polled)));
       }),
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
@@ -120,21 +125,23 @@ export function watchRepository(target: Target, options: RepositoryOptions) {
     running = true;
     do {
       const polled = pollDue || Date.now() >= nextPoll;
-      if (polled) nextPoll = Date.now() + pollIntervalMs([...members.values()]);
-      [pollDue, again, nextLook] = [false, false, Number.POSITIVE_INFINITY];
+      if (polled) nextPoll = Date.now() + pollIntervalMs([...watchedObjects.values()]);
+      pollDue = false;
+      syncDue = false;
+      nextSync = Number.POSITIVE_INFINITY;
       try {
-        if ([...members.values()].some(({ object }) => home.objects.manages(object))) await sync(polled);
-        pausedUntil = Date.now() + restAfterMs(members.size, open.size);
+        if ([...watchedObjects.values()].some(({ object }) => home.objects.manages(object))) await sync(polled);
+        pausedUntil = Date.now() + pauseAfterSyncMs(watchedObjects.size, open.size);
       } catch (error) {
         pollDue ||= polled;
         if (error instanceof RateLimited) pausedUntil = error.until;
         else pausedUntil = Math.min(nextPoll, Date.now() + 15_000);
-        context.later(0);
-        if (!signal.aborted) options.onError(target.repository, error);
+        context.syncAfter(0);
+        if (!signal.aborted) options.onError(settings.repository, error);
       }
-    } while (again && Date.now() >= pausedUntil && !signal.aborted);
+    } while (syncDue && Date.now() >= pausedUntil && !signal.aborted);
     running = false;
-    schedule(again ? 0 : Math.min(nextPoll, nextLook));
+    schedule(syncDue ? 0 : Math.min(nextPoll, nextSync));
   }
 
   function schedule(time: number): void {
@@ -142,23 +149,23 @@ export function watchRepository(target: Target, options: RepositoryOptions) {
     if (!signal.aborted) timer = setTimeout(run, timerDelay(Math.max(time, pausedUntil) - Date.now()));
   }
 
-  /** Looks again from what is known of the forge. */
-  function look(): void {
-    again = true;
+  /** Syncs again with the pull requests that were last listed. */
+  function requestSync(): void {
+    syncDue = true;
     if (!running) schedule(0);
   }
 
   return {
-    target,
-    members,
-    look,
-    /** Asks the forge now. */
+    settings,
+    watchedObjects,
+    requestSync,
+    /** Lists the pull requests again, and syncs. */
     poll(pull?: number): void {
-      if (pull) open.get(pull)?.forget();
+      if (pull) open.get(pull)?.invalidate();
       pollDue = true;
-      look();
+      requestSync();
     },
-    /** Nothing, until the forge has been heard: a preview that runs from before a restart is not given up. */
+    /** Undefined until the first sync, so that the controller does not cancel a preview that began before a restart. */
     wantedBy(object: Terraform): PreviewWork[] | undefined {
       const own = [...(wanted.get(keyOf(object))?.values() ?? [])];
       return synced || own.length ? own : undefined;

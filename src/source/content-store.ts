@@ -8,7 +8,7 @@ import type { Entry, Tree } from './tree.ts';
 /** Files and trees by the hash of their content. Safe to share between processes, and to kill at any instant. */
 export interface ContentStore {
   put(content: Uint8Array): string;
-  /** Whether the content is there. Asking protects it from the next collection. */
+  /** Whether the content is there. It also marks the content as used, which protects it from `collect`. */
   has(hash: string): boolean;
   /** Throws if the content is gone or damaged. */
   read(hash: string): Buffer;

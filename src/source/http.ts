@@ -17,7 +17,7 @@ interface DownloadOptions {
 }
 
 /** A GET that follows redirects. */
-export async function download(url: URL, options: DownloadOptions): Promise<HttpReply> {
+export async function httpGet(url: URL, options: DownloadOptions): Promise<HttpReply> {
   const { signal, maxBytes, accept = '*/*', authorization } = options;
   const headers = { accept, ...(authorization && { authorization }) };
   try {

@@ -69,7 +69,7 @@ function parseRules(folder: string, lines: string[]): Rule[] {
     );
 }
 
-/** StateCommand does not matter among neighbours with the same folder and effect, so they share a matcher. */
+/** Order does not matter among adjacent rules with the same folder and effect, so they share a matcher. */
 function groupRules(rules: Rule[]) {
   const groups: { folder: string; excludes: boolean; matcher: Ignore }[] = [];
   for (const { folder, excludes, pattern } of rules) {

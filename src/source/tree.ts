@@ -3,14 +3,14 @@ import { UserError } from '../support/errors.ts';
 
 /** One file of a source. `hash` is the SHA-256 of its content; a symlink's content is its target. */
 export interface Entry {
-  /** Only a folder that holds nothing has an entry. */
+  /** Of folders, only empty ones have an entry. */
   kind: 'file' | 'executable' | 'symlink' | 'folder';
   hash: string;
   /** Flux would leave it out, as it does images and CI files. It is an input only where the code points at it. */
   incidental?: true;
-  /** The size of an incidental or Git LFS file. Where there is much of these, a runner gets only those that it needs. */
+  /** The size of an incidental or Git LFS file. If these add up to much, a runner gets only those that it needs. */
   bulk?: number;
-  /** Why the content is not here, and the cure. It follows the path in a sentence. */
+  /** Why the content is missing and how to fix that, as the rest of a sentence that starts with the path. */
   withheld?: string;
 }
 

@@ -9,7 +9,7 @@ import { sourceOf } from '../../model/spec.ts';
 import { versionFileFor } from '../../reconcile/inputs/version-file.ts';
 import { archiveLimits, readArchive } from '../../source/archive/archive.ts';
 import { openContentStore } from '../../source/content-store.ts';
-import { download } from '../../source/http.ts';
+import { httpGet } from '../../source/http.ts';
 import { type SourceView, viewOf } from '../../source/tree.ts';
 import { readBody } from '../../support/http/body.ts';
 import type { Api } from '../api/api.ts';
@@ -21,7 +21,7 @@ async function downloadArtifact(api: Api, url: URL, signal: AbortSignal): Promis
   const [, service, namespace] = /^([^.]+)\.([^.]+)\.svc(\.|$)/.exec(url.hostname) ?? [];
   const proxy = `/api/v1/namespaces/${namespace}/services/${service}:${url.port || 80}/proxy${url.pathname}`;
   const maxBytes = archiveLimits.downloadBytes;
-  if (!service) return (await download(url, { signal, maxBytes })).body;
+  if (!service) return (await httpGet(url, { signal, maxBytes })).body;
   return readBody(await api.open('GET', proxy, { accept: '*/*', signal }), url, maxBytes);
 }
 

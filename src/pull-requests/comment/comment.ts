@@ -17,7 +17,7 @@ export interface Row {
   text?: string;
   /** Fields of its manifest whose change is not part of the preview. */
   ignored: string[];
-  /** Stands for its plan in the marker. */
+  /** Identifies its plan in the comment's marker line: see `shownMark`. */
   mark?: string;
   url?: string;
 }
@@ -29,13 +29,19 @@ export interface PullSummary extends Permissions {
   rows: Row[];
 }
 
-/** Kept free for the results after a merge. */
-const resultRoom = 6000;
+/** Bytes that are kept free for the results after a merge. */
+const resultsBytes = 6000;
 const resultsStart = '\n\n<!-- results -->\n';
-const smallestPlan = 600;
+const minPlanBytes = 600;
 
-const destructive = ({ summary }: Row) => (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
-const order = ['error', 'changes', 'planning', 'suspended', 'no-changes'];
+const destructiveCount = ({ summary }: Row) => (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
+const stateOrder = ['error', 'changes', 'planning', 'suspended', 'no-changes'];
+
+const stateTexts: Partial<Record<Row['state'], string>> = {
+  error: 'Failed',
+  planning: 'Planning',
+  suspended: 'Suspended, and not planned',
+};
 
 export const isDenied = ({ guardrails }: Row): boolean =>
   guardrails?.verdicts.some(({ action }) => action === 'deny') ?? false;
@@ -43,26 +49,20 @@ export const isDenied = ({ guardrails }: Row): boolean =>
 export function describeRow(row: Row): string {
   const { state, summary } = row;
   if (summary) return (isDenied(row) ? 'Denied by a guardrail: ' : '') + describeCounts(summary);
-  return (
-    { error: 'Failed', planning: 'Planning', suspended: 'Suspended, and not planned' }[state as string] ?? 'No changes'
-  );
+  return stateTexts[state] ?? 'No changes';
 }
 
 export function renderComment({ id, pull, head, rows, untrusted, replan }: PullSummary, limit: number): string {
   const sorted = rows.toSorted(
     (a, b) =>
-      destructive(b) - destructive(a) ||
-      order.indexOf(a.state) - order.indexOf(b.state) ||
+      destructiveCount(b) - destructiveCount(a) ||
+      stateOrder.indexOf(a.state) - stateOrder.indexOf(b.state) ||
       keyOf(a.object).localeCompare(keyOf(b.object)),
   );
-  const room = limit - resultRoom;
-  const listed = within(sorted, room / 3, (row) => `${tableLine(row)} ${row.mark}`);
-  const parts = [
-    `${markerLine(
-      id,
-      listed.flatMap(({ mark }) => mark ?? []),
-    )}\n### Plan for ${code(head.slice(0, 10))}`,
-  ];
+  const room = limit - resultsBytes;
+  const listed = takeFitting(sorted, room / 3, (row) => `${tableLine(row)} ${row.mark}`);
+  const marks = listed.flatMap(({ mark }) => mark ?? []);
+  const parts = [`${markerLine(id, marks)}\n### Plan for ${code(head.slice(0, 10))}`];
 
   if (untrusted) {
     const why = untrusted === 'fork' ? 'comes from a fork' : 'is by somebody without write access';
@@ -75,17 +75,17 @@ export function renderComment({ id, pull, head, rows, untrusted, replan }: PullS
     const more =
       rows.length > listed.length ? [`| ${rows.length - listed.length} more | See the commit's statuses |`] : [];
     parts.push(['| Object | Plan |', '|---|---|', ...listed.map(tableLine), ...more].join('\n'));
-    const lines = within(listed.flatMap(warnings), room / 6, String);
+    const lines = takeFitting(listed.flatMap(warnings), room / 6, String);
     if (lines.length) parts.push(lines.join('\n'));
   }
   const asked = replan ? `Checked again for ${code(replan.by)} (comment ${replan.id}). ` : '';
   const footer = `<sub>${asked}Comment \`!replan\` to plan again.</sub>`;
   const left = room - bytes(parts.join('\n\n') + footer) - 400;
-  return [...parts, ...folds(listed, pull, left), footer].join('\n\n');
+  return [...parts, ...detailsBlocks(listed, pull, left), footer].join('\n\n');
 }
 
 /** The first items that fit. */
-function within<T>(items: T[], room: number, textOf: (item: T) => string): T[] {
+function takeFitting<T>(items: T[], room: number, textOf: (item: T) => string): T[] {
   let used = 0;
   return items.filter((item) => {
     used += bytes(textOf(item)) + 1;
@@ -95,14 +95,14 @@ function within<T>(items: T[], room: number, textOf: (item: T) => string): T[] {
 
 function tableLine(row: Row): string {
   const name = code(keyOf(row.object));
-  const alarming = destructive(row) > 0 || row.state === 'error';
-  return `| ${row.url ? `[${name}](${row.url})` : name} | ${alarming ? `**${describeRow(row)}**` : describeRow(row)} |`;
+  const isBold = destructiveCount(row) > 0 || row.state === 'error';
+  return `| ${row.url ? `[${name}](${row.url})` : name} | ${isBold ? `**${describeRow(row)}**` : describeRow(row)} |`;
 }
 
 function warnings(row: Row): string[] {
   const name = code(keyOf(row.object));
   const changes = row.summary?.changes ?? [];
-  const unnamed = destructive(row) - changes.length;
+  const unnamed = destructiveCount(row) - changes.length;
   const { verdicts = [], approvals } = row.guardrails ?? {};
   const words = { deny: 'Cannot be applied', hold: 'Will wait for approval', warn: 'Warning' };
   return [
@@ -122,14 +122,14 @@ function warnings(row: Row): string[] {
 }
 
 /** Short plans are shown whole, and the long ones share what is left. */
-function folds(rows: Row[], pull: number, room: number): string[] {
+function detailsBlocks(rows: Row[], pull: number, room: number): string[] {
   const withText = rows.filter(({ text }) => text);
-  const shown = within(withText, room, (row) => fold(row, pull, ' '.repeat(smallestPlan), true));
+  const shown = takeFitting(withText, room, (row) => detailsBlock(row, pull, ' '.repeat(minPlanBytes), true));
   const texts = new Map<Row, string>();
-  let left = room - bytes(shown.map((row) => fold(row, pull, '', true)).join('\n\n'));
+  let left = room - bytes(shown.map((row) => detailsBlock(row, pull, '', true)).join('\n\n'));
   for (const row of shown.toSorted((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))) {
     const { text, cut } = cutBlock(row.text ?? '', Math.floor(left / (shown.length - texts.size)));
-    texts.set(row, fold(row, pull, text, cut));
+    texts.set(row, detailsBlock(row, pull, text, cut));
     left -= bytes(text);
   }
   const omitted = withText.length - shown.length;
@@ -137,7 +137,7 @@ function folds(rows: Row[], pull: number, room: number): string[] {
   return [...shown.map((row) => texts.get(row) ?? ''), ...(omitted ? [rest] : [])];
 }
 
-function fold(row: Row, pull: number, text: string, cut: boolean): string {
+function detailsBlock(row: Row, pull: number, text: string, cut: boolean): string {
   const { object, url, state } = row;
   const command = code(`nigari show plan ${object.name} -n ${object.namespace} --pull ${pull}`);
   const rest = cut
@@ -149,17 +149,17 @@ function fold(row: Row, pull: number, text: string, cut: boolean): string {
 
 /** The comment with what became of its plans. The plans stay as they were when the pull request was merged. */
 export function withResults(body: string, results: { object: ObjectName; result: string }[]): string {
-  const lines = within(
+  const lines = takeFitting(
     results.map(({ object, result }) => `- ${code(keyOf(object))}: ${result}`),
-    resultRoom - 200,
+    resultsBytes - 200,
     String,
   );
   const more = results.length > lines.length ? `\n- ${results.length - lines.length} more: see \`nigari get\`.` : '';
   return `${body.split(resultsStart, 1)[0]}${resultsStart}### After the merge\n\n${lines.join('\n')}${more}`;
 }
 
-// The first line of nigari's comment, which readers do not see. By it the comment is found again after a restart,
-// and it proves which plans the comment shows.
+// The marker is the comment's first line, an HTML comment. nigari finds its comment by it after a restart, and reads
+// from it which plans were shown when the pull request was merged.
 
 export const markerLine = (id: string, shown: string[]): string => `${markerStart}${[id, ...shown].join(' ')} -->`;
 
@@ -168,6 +168,6 @@ export const ownComment = (comments: Comment[], id: string): Comment | undefined
 
 export const shownIn = (body: string): string[] => (body.split('\n', 1)[0] ?? '').split(' ').slice(3, -1);
 
-/** Keyed, so that it cannot be made up, nor be copied from another pull request. */
+/** An HMAC, so that nobody can forge it or copy it from another pull request. */
 export const shownMark = (planKey: string, uid: string, pull: number, effect: string): string =>
   keyedHash(planKey, 'shown', uid, pull, effect).slice(0, 20);

@@ -1,24 +1,24 @@
-// Puts other people's text into a comment so that it stays text.
+// Escapes untrusted text for a comment, so that the forge does not read it as markup or commands.
 
-/** It shows as nothing, and keeps its neighbours from forming a mention, a fence or a tag. */
-const gap = '\u200b';
+/** Invisible, but it keeps the characters around it from forming a mention, a code fence or a tag. */
+const zeroWidthSpace = '\u200b';
 
-/** A forge finds mentions and commands with rules of its own, so being inside a code block is not relied on. */
-const inert = (text: string): string =>
+/** Applied inside code blocks too, because forges find mentions and commands by rules of their own. */
+const neutralize = (text: string): string =>
   text
     .replace(/\r\n?|[\u2028\u2029]/g, '\n')
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '')
-    .replace(/@(?=[\p{L}\p{N}_])|`(?=`)|~(?=~)|<(?=[/!])|^(?=\/)/gmu, `$&${gap}`);
+    .replace(/@(?=[\p{L}\p{N}_])|`(?=`)|~(?=~)|<(?=[/!])|^(?=\/)/gmu, `$&${zeroWidthSpace}`);
 
-export const block = (text: string): string => `\`\`\`text\n${inert(text).trimEnd()}\n\`\`\``;
+export const block = (text: string): string => `\`\`\`text\n${neutralize(text).trimEnd()}\n\`\`\``;
 
-/** It may stand in a table's cell. */
+/** Inline code that is also safe in a table cell. */
 export const code = (text: string): string =>
-  `\`${inert(text).replace(/\s+/g, ' ').replaceAll('`', "'").replaceAll('|', '¦')}\``;
+  `\`${neutralize(text).replace(/\s+/g, ' ').replaceAll('`', "'").replaceAll('|', '¦')}\``;
 
 export const bytes = (text: string): number => Buffer.byteLength(text);
 
-/** A block of at most this size. The end of a plan has its totals, so the middle is what goes. */
+/** A code block of at most `limit` bytes. Of a plan that is too long, it keeps the start and the line of totals. */
 export function cutBlock(text: string, limit: number): { text: string; cut: boolean } {
   const whole = text.length <= limit && block(text);
   if (whole && bytes(whole) <= limit) return { text: whole, cut: false };

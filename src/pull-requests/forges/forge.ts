@@ -61,13 +61,13 @@ export interface Forge {
   /** The most UTF-8 bytes that a comment may have. */
   commentLimit: number;
   openPulls(): Promise<Pull[]>;
-  /** Nothing, if it has been deleted. */
+  /** Undefined if it has been deleted. */
   pull(number: number): Promise<Pull | undefined>;
   /** The commit at which the pull request left its base branch. */
   mergeBase(pull: Pull): Promise<string>;
   /** Whether `ancestor` is `commit` or in its history. */
   contains(commit: string, ancestor: string): Promise<boolean>;
-  /** What people and programs have written, oldest first. */
+  /** Oldest first, without the forge's own system notes. */
   comments(pull: number): Promise<Comment[]>;
   /** Edits the comment with this ID, or adds one if there is none or it has been deleted. Returns its ID. */
   writeComment(pull: number, body: string, id?: number): Promise<number>;
@@ -99,7 +99,7 @@ export class RateLimited extends UserError {
   }
 }
 
-/** A webhook's request, before it is known to be genuine. */
+/** A webhook's request, before its signature has been verified. */
 export interface Delivery {
   /** As in `ForgeSettings`. */
   repository: string;

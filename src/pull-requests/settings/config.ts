@@ -7,7 +7,7 @@ import { UserError } from '../../support/errors.ts';
 
 export interface PlannerConfig {
   secret: ObjectName;
-  /** One without a name stands for its whole namespace. */
+  /** An entry without a name covers its whole namespace. */
   resources: { namespace: string; name?: string }[];
   /** If given, the only hosts to which objects of other namespaces may have the token sent. */
   hosts?: string[];
@@ -26,7 +26,7 @@ export function configPlaces(given = 'branch-planner', namespaces: (string | und
   return [...new Set(namespaces)].flatMap((namespace) => (namespace ? { namespace, name: given } : []));
 }
 
-/** Of the places, the first that has the ConfigMap counts, and else the first that has the default Secret. */
+/** Uses the first place that has the ConfigMap. If none has, it uses the first whose namespace has the default Secret. */
 export async function readConfig(places: ObjectName[], read: ReadData): Promise<PlannerConfig | undefined> {
   for (const place of places) {
     const found = await read('ConfigMap', place);

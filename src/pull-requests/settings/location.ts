@@ -1,4 +1,4 @@
-// Where a Git URL's pull requests are.
+// Derives the forge, its API and the repository's name from a Git URL.
 
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { parseRemote } from '../../source/git/url.ts';
@@ -26,10 +26,10 @@ export function locate(gitUrl: string, { provider, apiUrl }: NonNullable<Terrafo
   const chosen = provider ?? providerAt(api.hostname);
   if (!chosen) throw new UserError(`spec.branchPlanner.provider is needed: ${api.hostname} could be any forge.`);
 
-  // A forge may be served below a path, which HTTP URLs of its repositories then start with.
-  const below = api.pathname.replace(/\/api\/v\d\/?$|\/$/, '').slice(1);
-  const own = below && path.startsWith(`${below}/`) ? path.slice(below.length + 1) : path;
-  const repository = forges[chosen].hasNestedGroups && host ? own : own.split('/').slice(-2).join('/');
+  // A forge may be served under a path prefix. That is in its repositories' HTTP URLs, but not in their names.
+  const prefix = api.pathname.replace(/\/api\/v\d\/?$|\/$/, '').slice(1);
+  const fullName = prefix && path.startsWith(`${prefix}/`) ? path.slice(prefix.length + 1) : path;
+  const repository = forges[chosen].hasNestedGroups && host ? fullName : fullName.split('/').slice(-2).join('/');
   return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository };
 }
 

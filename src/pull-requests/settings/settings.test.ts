@@ -4,7 +4,7 @@ import { UserError } from '../../support/errors.ts';
 import { changedManifests, changedSpec } from '../manifest-change.ts';
 import { parseConfig } from './config.ts';
 import { locate } from './location.ts';
-import { targetOf } from './target.ts';
+import { previewSettingsOf } from './preview-settings.ts';
 
 const place = { namespace: 'flux-system', name: 'branch-planner' };
 
@@ -41,7 +41,7 @@ test('the list of resources is read as people save it, or refused by name', () =
 
 test("a tenant cannot have the operator's token sent elsewhere", async () => {
   const target = (url, branchPlanner, hosts?) =>
-    targetOf(
+    previewSettingsOf(
       { sources: { gitSpec: () => ({ url }) } },
       { namespace: 'team', name: 'app', spec: { branchPlanner, sourceRef: { kind: 'GitRepository', name: 'repo' } } },
       { secret: place, resources: [{ namespace: 'team' }], hosts },

@@ -60,7 +60,7 @@ export async function readArchive(
           `The archive unpacks to over ${limits.unpackedBytes / 2 ** 20} MiB. Publish a smaller one.`,
         );
       }
-      // After the end mark, the parser would hoard whatever it is given.
+      // After the end mark, the parser would buffer all further input.
       if (!ended) parser.write(chunk);
     }
   } catch (error) {

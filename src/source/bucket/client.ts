@@ -8,14 +8,14 @@ import { bareHost, httpUrl } from '../../support/http/url.ts';
 import { downloadRetries } from '../http.ts';
 import { sourceLimits } from '../tree.ts';
 
-export interface Listed {
+export interface ListedObject {
   key: string;
   etag: string;
   bytes: number;
 }
 
 export interface BucketClient {
-  list(prefix: string): AsyncIterable<Listed>;
+  list(prefix: string): AsyncIterable<ListedObject>;
   read(key: string): Promise<{ etag: string; content: Buffer }>;
 }
 

@@ -3,21 +3,21 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { BucketSpec } from '../../model/schema/sources.ts';
 import { hasCode, UserError } from '../../support/errors.ts';
+import { readCacheFile, writeCacheFile } from '../fetch/cache.ts';
 import { digestOf } from '../fetch/digest.ts';
-import { recall, remember } from '../fetch/memory.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { pathFault, quoted, refuseClashes } from '../fetch/paths.ts';
 import { sourceIgnore } from '../ignore.ts';
 import { type Entry, type Fetched, sizeGuard } from '../tree.ts';
-import { type BucketClient, type Listed, openBucket, parseEndpoint } from './client.ts';
+import { type BucketClient, type ListedObject, openBucket, parseEndpoint } from './client.ts';
 import { bucketFailure } from './failure.ts';
 
 const parallelDownloads = 16;
-const memoryFile = 'objects.json';
+const cacheFile = 'objects.json';
 const stored = z.object({ key: z.string(), etag: z.string(), hash: z.string() });
-const memory = z.object({ bucket: z.string(), objects: z.array(stored) });
+const cacheSchema = z.object({ bucket: z.string(), objects: z.array(stored) });
 
-type Stored = z.infer<typeof stored>;
+type StoredObject = z.infer<typeof stored>;
 
 export async function fetchBucket(spec: BucketSpec, options: FetchOptions): Promise<Fetched> {
   const endpoint = parseEndpoint(spec);
@@ -43,11 +43,11 @@ export function revisionOf(objects: { key: string; etag: string }[]): string {
   return digestOf(lines.map(({ line }) => line).join(''));
 }
 
-async function listWanted(client: BucketClient, spec: BucketSpec): Promise<Listed[]> {
+async function listWanted(client: BucketClient, spec: BucketSpec): Promise<ListedObject[]> {
   const ignored = await bucketIgnore(client, spec.ignore);
   const guard = sizeGuard();
   const fix = 'Rename the object, or leave it out with ignore or prefix.';
-  const wanted = new Map<string, Listed>();
+  const wanted = new Map<string, ListedObject>();
   for await (const object of client.list(spec.prefix ?? '')) {
     const { key } = object;
     if (key.endsWith('/') || ignored(key)) continue;
@@ -62,17 +62,17 @@ async function listWanted(client: BucketClient, spec: BucketSpec): Promise<Liste
 
 async function storeObjects(
   client: BucketClient,
-  listed: Listed[],
+  listed: ListedObject[],
   bucket: string,
   { cacheDir, store }: FetchOptions,
-): Promise<Stored[]> {
-  const last = recall(cacheDir, memoryFile, memory);
+): Promise<StoredObject[]> {
+  const last = readCacheFile(cacheDir, cacheFile, cacheSchema);
   const known = new Map((last?.bucket === bucket ? last.objects : []).map((object) => [object.key, object]));
   // The sizes in the listing are only what the server claims.
   const guard = sizeGuard();
   let downloaded = false;
 
-  async function storeObject({ key, etag, bytes }: Listed): Promise<Stored> {
+  async function storeObject({ key, etag, bytes }: ListedObject): Promise<StoredObject> {
     const before = known.get(key);
     if (etag && before?.etag === etag && store.has(before.hash)) {
       guard(key, bytes);
@@ -96,7 +96,7 @@ async function storeObjects(
     limit.clearQueue();
     // Saved after a failure too, so that a bucket too large for one timeout is fetched in several.
     if (downloaded)
-      remember(cacheDir, memoryFile, { bucket, objects: listed.flatMap(({ key }) => known.get(key) ?? []) });
+      writeCacheFile(cacheDir, cacheFile, { bucket, objects: listed.flatMap(({ key }) => known.get(key) ?? []) });
   }
 }
 

@@ -31,65 +31,68 @@ export interface FetcherOptions {
   cacheDir: string;
   /** Whether sources may use this machine's files and credentials. */
   trustHost: boolean;
-  /** `poll` fetches again at each source's interval; `never` makes do with what was fetched before. */
+  /** `poll` fetches again at each source's interval; `never` uses only what was fetched before. */
   fetch: 'poll' | 'once' | 'never';
   records: { get(id: string): FetchRecord | undefined; set(id: string, record: FetchRecord): void };
   onChange(id: string): void;
 }
 
-interface Tracked {
+interface TrackedSource {
   definition: Definition;
   secret?: DataObject;
+  /** A hash of the definition and the Secret. */
   settings: string;
   /** The requests that have already caused a fetch. */
   tokens: Set<string>;
   /** Objects wait for the first fetch and for one that was asked for, but not for a routine one. */
   awaited: boolean;
   fetching: boolean;
-  again: boolean;
-  /** Whether any object has looked at it since the last change. A source that nobody uses is dropped. */
+  /** Whether another fetch must follow the one that is running. */
+  refetch: boolean;
+  /** Whether any object has resolved it since the last change. A source that nobody uses is dropped. */
   used: boolean;
   timer?: NodeJS.Timeout;
   snapshot?: Snapshot;
 }
 
-interface Asking {
+interface ResolveOptions {
   secret?: DataObject;
   tokens?: string[];
   onRead(id: string): void;
 }
 
-/** A fetch that finds nothing new concerns only the objects that have waited for it. */
+/** The ID that waiting objects subscribe to, so that a fetch that finds nothing new wakes only them. */
 const endOfFetch = (id: string) => `fetch of ${id}`;
 
 const retryMs = 15_000;
 const parallelFetches = 4;
 
-function targetOf({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: Definition): string {
+function selectionHash({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: Definition): string {
   return sha256(canonicalJson([kind, chosen]));
 }
 
 export function createFetchers(options: FetcherOptions) {
   const { store, records } = options;
-  const tracked = new Map<string, Tracked>();
+  const tracked = new Map<string, TrackedSource>();
   const stopping = new AbortController();
   const limit = pLimit(parallelFetches);
 
-  /** A source's current state. A token that is new causes a fetch, which the caller is told to wait for. */
-  function resolve(id: string, definition: Definition, { secret, tokens = [], onRead }: Asking): SourceState {
+  /** A source's current state. A new request token starts a fetch, and the state is `refreshing` until that ends. */
+  function resolve(id: string, definition: Definition, { secret, tokens = [], onRead }: ResolveOptions): SourceState {
     const settings = sha256(canonicalJson([definition, secret?.data]));
-    const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, again: false };
+    const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, refetch: false };
     const source = tracked.get(id) ?? { ...blank, definition, used: true };
     tracked.set(id, source);
 
     const saved = records.get(id);
-    const record = saved?.target === targetOf(definition) ? saved : undefined;
+    const record = saved?.target === selectionHash(definition) ? saved : undefined;
     const snapshot = record?.artifact && snapshotOf(source, record.artifact);
-    const lost = !record?.error && !snapshot && !source.fetching;
-    const wanted = source.settings !== settings || tokens.some((token) => !source.tokens.has(token));
+    const isMissing = !record?.error && !snapshot && !source.fetching;
+    const isRequested = source.settings !== settings || tokens.some((token) => !source.tokens.has(token));
     Object.assign(source, { definition, secret, settings, used: true });
     source.tokens = new Set([...source.tokens, ...tokens].slice(-10_000));
-    if (options.fetch !== 'never' && (lost || (wanted && !(definition.spec.suspend && snapshot)))) {
+    const keepsSnapshot = definition.spec.suspend && snapshot;
+    if (options.fetch !== 'never' && (isMissing || (isRequested && !keepsSnapshot))) {
       source.awaited = true;
       refresh(id);
     }
@@ -100,7 +103,7 @@ export function createFetchers(options: FetcherOptions) {
     return snapshot ? { state: 'ready', snapshot, refreshing } : { state: 'fetching' };
   }
 
-  function snapshotOf(source: Tracked, { revision, digest }: NonNullable<FetchRecord['artifact']>) {
+  function snapshotOf(source: TrackedSource, { revision, digest }: NonNullable<FetchRecord['artifact']>) {
     const pinned = source.snapshot?.pinned;
     if (pinned?.digest !== digest || pinned.revision !== revision) {
       source.snapshot = store.has(digest) ? storedSnapshot(store, revision, digest) : undefined;
@@ -113,25 +116,25 @@ export function createFetchers(options: FetcherOptions) {
     if (!source || stopping.signal.aborted) return;
     clearTimeout(source.timer);
     // A fetch that is under way may have read the remote before the reason for this one arose.
-    if (source.fetching) source.again = true;
+    if (source.fetching) source.refetch = true;
     else void fetchUntilCurrent(id, source);
   }
 
-  async function fetchUntilCurrent(id: string, source: Tracked): Promise<void> {
+  async function fetchUntilCurrent(id: string, source: TrackedSource): Promise<void> {
     source.fetching = true;
     const before = records.get(id);
     let record: FetchRecord;
     do {
-      source.again = false;
+      source.refetch = false;
       record = await limit(() => fetchOnce(id, source));
       if (stopping.signal.aborted) return;
-    } while (source.again);
+    } while (source.refetch);
 
     const changed = canonicalJson({ ...before, startedAt: 0 }) !== canonicalJson({ ...record, startedAt: 0 });
     // Another process may have fetched meanwhile. The one that began last has the newer revision.
     const latest = records.get(id);
-    const overtaken = latest && latest.startedAt !== before?.startedAt && latest.startedAt > record.startedAt;
-    if (changed && !overtaken) records.set(id, record);
+    const isOutdated = latest && latest.startedAt !== before?.startedAt && latest.startedAt > record.startedAt;
+    if (changed && !isOutdated) records.set(id, record);
     const awaited = source.awaited;
     Object.assign(source, { fetching: false, awaited: false, used: source.used && !changed });
     if (changed) options.onChange(id);
@@ -139,7 +142,7 @@ export function createFetchers(options: FetcherOptions) {
     if (options.fetch === 'poll' && !source.definition.spec.suspend) schedule(id, source, Boolean(record.error));
   }
 
-  function schedule(id: string, source: Tracked, failed: boolean): void {
+  function schedule(id: string, source: TrackedSource, failed: boolean): void {
     const interval = waitMs(source.definition.spec.interval, 60_000);
     const poll = () => {
       if (source.definition.spec.suspend) return;
@@ -150,8 +153,8 @@ export function createFetchers(options: FetcherOptions) {
     source.timer = setTimeout(poll, timerDelay(failed ? Math.min(interval, retryMs) : interval));
   }
 
-  async function fetchOnce(id: string, { definition, secret }: Tracked): Promise<FetchRecord> {
-    const base = { target: targetOf(definition), startedAt: Date.now() };
+  async function fetchOnce(id: string, { definition, secret }: TrackedSource): Promise<FetchRecord> {
+    const base = { target: selectionHash(definition), startedAt: Date.now() };
     try {
       const entries = Object.entries(secret?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
       const { revision, tree } = await fetchSource(definition, {
@@ -172,7 +175,7 @@ export function createFetchers(options: FetcherOptions) {
     for (const { timer } of tracked.values()) clearTimeout(timer);
   }
 
-  /** For a source that is known to have changed. */
+  /** Fetches a source now, because it is known to have changed. */
   function poke(id: string): void {
     if (!tracked.get(id)?.definition.spec.suspend) refresh(id);
   }

@@ -1,9 +1,9 @@
 // The rules for names that come from an archive or a bucket, which no file system has checked.
 import { UserError } from '../../support/errors.ts';
 
-const longestPath = 4096;
-const longestName = 255;
-const mostFolders = 100_000;
+const maxPathBytes = 4096;
+const maxNameBytes = 255;
+const maxFolders = 100_000;
 
 /** A name from outside as it may appear in a message: short, and without control characters. */
 export const quoted = (name: string): string => JSON.stringify(name.length > 200 ? `${name.slice(0, 200)}…` : name);
@@ -15,7 +15,7 @@ export function pathFault(path: string): string | undefined {
   if (names.includes('..')) return 'has ".." in its path';
   if (names.includes('') || names.includes('.')) return 'has an empty or "." part in its path';
   if (path.includes('\0')) return 'has a NUL character in its name';
-  if (Buffer.byteLength(path) > longestPath || names.some((name) => Buffer.byteLength(name) > longestName)) {
+  if (Buffer.byteLength(path) > maxPathBytes || names.some((name) => Buffer.byteLength(name) > maxNameBytes)) {
     return 'has too long a name';
   }
   return undefined;
@@ -32,8 +32,8 @@ export function refuseClashes(paths: Iterable<string>, files: { has(path: string
         throw new UserError(`${quoted(path)} needs a folder where ${quoted(parent)} is a file or symlink. ${fix}`);
       }
       // One deep path implies many folders, which no limit on files would notice.
-      if (folders.add(parent).size > mostFolders) {
-        throw new UserError(`The source has more than ${mostFolders} folders. Publish a smaller one.`);
+      if (folders.add(parent).size > maxFolders) {
+        throw new UserError(`The source has more than ${maxFolders} folders. Publish a smaller one.`);
       }
     }
   }

@@ -2,10 +2,10 @@ import { UserError } from '../../support/errors.ts';
 import { proxyHint } from '../../support/http/request.ts';
 import { httpUrl, shownUrl } from '../../support/http/url.ts';
 import { archiveLimits, readArchive } from '../archive/archive.ts';
+import { cachedTree } from '../fetch/cache.ts';
 import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
-import { rememberedTree } from '../fetch/memory.ts';
 import type { ArtifactDefinition, FetchOptions } from '../fetch/options.ts';
-import { download } from '../http.ts';
+import { httpGet } from '../http.ts';
 import type { Fetched } from '../tree.ts';
 
 /** Fetches what source-controller has made of a source. It has already left out the ignored files. */
@@ -16,8 +16,8 @@ export async function fetchArtifact(spec: ArtifactDefinition['spec'], options: F
   const url = httpUrl(spec.url);
   if (!url) throw new UserError("The artifact's URL is not an HTTP URL. Check status.artifact of the source.");
 
-  const tree = await rememberedTree(options, ['Artifact', url.href, digest], async () => {
-    const reply = await download(url, { signal, maxBytes: archiveLimits.downloadBytes });
+  const tree = await cachedTree(options, ['Artifact', url.href, digest], async () => {
+    const reply = await httpGet(url, { signal, maxBytes: archiveLimits.downloadBytes });
     if (reply.status !== 200) {
       const fix = 'source-controller makes its artifacts again after a restart. If this persists, read its log.';
       throw new UserError(`${shownUrl(url)} answered with HTTP ${reply.status}. ${fix}${proxyHint(reply)}`);

@@ -34,12 +34,12 @@ export interface FolderOptions {
   store: ContentStore;
   /** The data folder, which may lie inside the source. */
   skip: string;
-  /** Told of each folder before it is read. */
+  /** Called with each folder before it is read. */
   onFolder(dir: string): void;
 }
 
-/** Hashes by path, each valid while the file's mark stays the same. */
-const known = new Map<string, { mark: string; hash: string }>();
+/** Hashes by path, each valid while the file's inode, size and ctime stay the same. */
+const hashCache = new Map<string, { statKey: string; hash: string }>();
 
 export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
   const statOf = (path: string) => {
@@ -71,12 +71,12 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
 
   function entryOf(path: string, stat: fs.Stats): Entry {
     const file = join(root, path);
-    const mark = `${stat.ino}:${stat.size}:${stat.ctimeMs}`;
-    const cached = known.get(file);
+    const statKey = `${stat.ino}:${stat.size}:${stat.ctimeMs}`;
+    const cached = hashCache.get(file);
     const hash =
-      cached?.mark === mark && options.store.has(cached.hash) ? cached.hash : options.store.put(view.read(path));
-    // A file written this instant could change again without its time moving.
-    if (Date.now() - stat.ctimeMs > 2000) known.set(file, { mark, hash });
+      cached?.statKey === statKey && options.store.has(cached.hash) ? cached.hash : options.store.put(view.read(path));
+    // Timestamps are coarse, so a file that was just written could change again and keep its ctime.
+    if (Date.now() - stat.ctimeMs > 2000) hashCache.set(file, { statKey, hash });
     if (stat.isSymbolicLink()) return { kind: 'symlink', hash };
     return { kind: stat.mode & 0o100 ? 'executable' : 'file', hash };
   }
@@ -116,11 +116,12 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
       for (const child of children) if (!isLeftOut(child, inner)) add(child, inner);
     }
 
-    const rulesAbove = (path: string) =>
-      (path ? path.split('/') : []).reduce(
-        (rules, _, depth, parts) => withRulesOf(view, parts.slice(0, depth).join('/'), rules),
-        noRules,
-      );
+    function rulesAbove(path: string): Rules {
+      const parts = path ? path.split('/') : [];
+      const ancestors = parts.map((_, depth) => parts.slice(0, depth).join('/'));
+      return ancestors.reduce((rules, folder) => withRulesOf(view, folder, rules), noRules);
+    }
+
     for (const path of whole ? [...named, ''] : named) {
       if (view.kind(path)) add(path, rulesAbove(path));
     }

@@ -47,7 +47,7 @@ const tracked = new LRUCache<string, Set<string>>({ max: 20 });
 
 /** The files that Git tracks, and the folders above them. A checkout has them whatever `.gitignore` says. */
 export function trackedIn(root: string): Set<string> {
-  // In a linked work tree `.git` is a file, and the index is elsewhere. Its answer is kept for a second.
+  // In a linked work tree `.git` is a file, and the index is elsewhere. The list is then cached for one second.
   const git = statSync(join(root, '.git'), { throwIfNoEntry: false });
   if (!git) return new Set();
   const index = git.isDirectory() && statSync(join(root, '.git', 'index'), { throwIfNoEntry: false });

@@ -1,4 +1,4 @@
-// Has Git do to files what `.gitattributes` asks of a checkout.
+// Applies the conversions of `.gitattributes`, such as line endings, as a checkout would.
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout, GitFile } from './walk.ts';
@@ -9,7 +9,7 @@ export interface Attributes {
   conversion?: string;
 }
 
-/** The result must not depend on the machine. */
+/** These override the machine's Git configuration, so that the result is the same everywhere. */
 const settings = [
   'autocrlf=false',
   'eol=lf',
@@ -47,7 +47,7 @@ export async function convert(
   const { git, dir } = checkout.repo;
   const [workTree, info] = [join(dir, 'converted'), join(dir, 'info')];
   for (const folder of [workTree, info]) mkdirSync(folder, { recursive: true });
-  // A filter is a program in the machine's configuration. This file wins over the repository's attributes.
+  // Filters are turned off, because they would run programs. This file overrides the repository's attributes.
   writeFileSync(join(info, 'attributes'), '* -filter\n');
   // With --temp, no name from the repository reaches the file system.
   const args = [...settings, `--work-tree=${workTree}`, 'checkout-index', '--temp', '--stdin', '-z'];

@@ -8,18 +8,18 @@ import { storedPointer } from '../lfs-pointer.ts';
 import { type Entry, emptyFolder, sizeGuard, type Tree } from '../tree.ts';
 import { convert, readAttributes } from './attributes.ts';
 import { type Blobs, loadBlobs, openBlobs } from './blobs.ts';
-import { downloadLfs, type Wanted, type WithLfsAccess } from './lfs.ts';
+import { downloadLfs, type LfsObject, type WithLfsAccess } from './lfs.ts';
 import type { Checkout, Files, GitFile } from './walk.ts';
 
 export interface Contents {
   tree: Tree;
-  /** The next call's `known`. */
+  /** Store hashes by Git object name, to be passed to the next call as `known`. */
   blobs: Record<string, string>;
   /** Whether another try may bring more files. */
   incomplete: boolean;
 }
 
-interface Filling {
+interface TreeInProgress {
   tree: Map<string, Entry>;
   store: ContentStore;
   blobs: Blobs;
@@ -37,7 +37,7 @@ export async function storeFiles(
   withLfsAccess: WithLfsAccess,
 ): Promise<Contents> {
   const blobs = openBlobs(store, known);
-  const ignoreFiles = admitted(
+  const ignoreFiles = checkedFiles(
     files.filter((file) => isIgnoreFile(file.path, file)),
     sizeGuard(),
   );
@@ -48,9 +48,9 @@ export async function storeFiles(
   const guard = sizeGuard();
   const incidental = new Set(kept.filter(({ path }) => isIncidental(path)).sort((a, b) => a.bytes - b.bytes));
   const essential = kept.filter((file) => !incidental.has(file));
-  const tree = await loadBlobs(admitted(essential, guard), blobs);
-  const filling = { tree, store, blobs, guard };
-  await addIncidental(filling, [...incidental]);
+  const tree = await loadBlobs(checkedFiles(essential, guard), blobs);
+  const inProgress = { tree, store, blobs, guard };
+  await addIncidental(inProgress, [...incidental]);
   for (const path of submodules.filter((path) => !ignored(`${path}/`))) {
     tree.set(path, { ...emptyFolder(store), withheld: unfetchedSubmodule });
   }
@@ -66,14 +66,14 @@ export async function storeFiles(
       const conversion = attributes[index]?.conversion;
       return conversion ? [[file, `${file.object} ${conversion}`]] : [];
     });
-    await addConverted(filling, checkout, new Map(conversions));
+    await addConverted(inProgress, checkout, new Map(conversions));
     const inLfs = own.filter((_, index) => attributes[index]?.lfs);
-    if (!(await addLfs(filling, checkout, inLfs, withLfsAccess))) incomplete = true;
+    if (!(await addLfs(inProgress, checkout, inLfs, withLfsAccess))) incomplete = true;
   }
   return { tree, blobs: blobs.used, incomplete };
 }
 
-function admitted(files: GitFile[], guard: Filling['guard']): GitFile[] {
+function checkedFiles(files: GitFile[], guard: TreeInProgress['guard']): GitFile[] {
   for (const { path, bytes, exactName } of files) {
     guard(path, bytes);
     if (!exactName) {
@@ -83,13 +83,13 @@ function admitted(files: GitFile[], guard: Filling['guard']): GitFile[] {
   return files;
 }
 
-const amend = ({ tree }: Filling, path: string, fields: Partial<Entry>) => {
+const updateEntry = ({ tree }: TreeInProgress, path: string, fields: Partial<Entry>) => {
   const entry = tree.get(path);
   if (entry) tree.set(path, { ...entry, ...fields });
 };
 
 /** Why a file cannot be fetched, if `check` refuses it. */
-function refusalOf(check: () => void): string | undefined {
+function withheldReason(check: () => void): string | undefined {
   try {
     check();
     return undefined;
@@ -99,10 +99,10 @@ function refusalOf(check: () => void): string | undefined {
   }
 }
 
-/** Few modules read these, so one that is past a limit stops only those that may. */
-async function addIncidental({ tree, store, blobs, guard }: Filling, files: GitFile[]): Promise<void> {
+/** Few modules read these files, so one that exceeds a limit is marked as withheld and does not fail the fetch. */
+async function addIncidental({ tree, store, blobs, guard }: TreeInProgress, files: GitFile[]): Promise<void> {
   const fitting = files.filter((file) => {
-    const withheld = refusalOf(() => admitted([file], guard));
+    const withheld = withheldReason(() => checkedFiles([file], guard));
     if (withheld) tree.set(file.path, { kind: 'file', hash: store.put(Buffer.alloc(0)), withheld });
     return !withheld;
   });
@@ -113,9 +113,9 @@ async function addIncidental({ tree, store, blobs, guard }: Filling, files: GitF
   }
 }
 
-/** `keys` holds the name under which each file's result is remembered. */
-async function addConverted(filling: Filling, checkout: Checkout, keys: Map<GitFile, string>): Promise<void> {
-  const { blobs } = filling;
+/** `keys` holds the name under which each file's result is cached. */
+async function addConverted(inProgress: TreeInProgress, checkout: Checkout, keys: Map<GitFile, string>): Promise<void> {
+  const { blobs } = inProgress;
   const guard = sizeGuard();
   const missing = [...keys].flatMap(([file, key]) => (blobs.find(key) ? [] : [file]));
   if (missing.length) {
@@ -124,24 +124,24 @@ async function addConverted(filling: Filling, checkout: Checkout, keys: Map<GitF
       blobs.put(keys.get(file) ?? '', read());
     });
   }
-  for (const [{ path }, key] of keys) amend(filling, path, { hash: blobs.find(key) });
+  for (const [{ path }, key] of keys) updateEntry(inProgress, path, { hash: blobs.find(key) });
 }
 
 /** Replaces pointers with their files, and returns whether every download succeeded. */
-async function addLfs(filling: Filling, checkout: Checkout, files: GitFile[], withAccess: WithLfsAccess) {
-  const { store, blobs, guard } = filling;
-  const pointers = files.flatMap(({ path, object }): (Wanted & { path: string })[] => {
+async function addLfs(inProgress: TreeInProgress, checkout: Checkout, files: GitFile[], withAccess: WithLfsAccess) {
+  const { store, blobs, guard } = inProgress;
+  const pointers = files.flatMap(({ path, object }): (LfsObject & { path: string })[] => {
     const pointer = storedPointer(store, blobs.find(object) ?? '');
     return pointer ? [{ ...pointer, path, object }] : [];
   });
   const fitting = pointers
     .sort((a, b) => a.bytes - b.bytes)
     .filter(({ path, bytes }) => {
-      const withheld = refusalOf(() => guard(path, bytes));
-      amend(filling, path, { withheld });
+      const withheld = withheldReason(() => guard(path, bytes));
+      updateEntry(inProgress, path, { withheld });
       return !withheld;
     });
-  // The store is not asked by hash: it also holds the files of other sources, which this one may not read.
+  // Not looked up in the store by hash: a pointer could then name a file of another tenant's source.
   const keyOf = (oid: string) => `lfs ${oid}`;
   const missing = fitting.filter(({ oid }) => !blobs.find(keyOf(oid)));
   const fault =
@@ -149,7 +149,7 @@ async function addLfs(filling: Filling, checkout: Checkout, files: GitFile[], wi
   for (const { path, oid, bytes } of fitting) {
     const hash = blobs.find(keyOf(oid));
     const withheld = `is a Git LFS pointer whose file could not be fetched: ${fault}`;
-    amend(filling, path, hash ? { hash, bulk: bytes } : { withheld });
+    updateEntry(inProgress, path, hash ? { hash, bulk: bytes } : { withheld });
   }
   return missing.every(({ oid }) => blobs.find(keyOf(oid)));
 }

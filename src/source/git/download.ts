@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../support/errors.ts';
 import { GitFailure } from './failure.ts';
-import type { Target } from './refs.ts';
+import type { ResolvedRef } from './refs.ts';
 import type { Git } from './run.ts';
 import type { Remote } from './url.ts';
 
@@ -16,10 +16,11 @@ export interface Repo {
 /** Names the last commit fetched, so that the server sends only what the next one changes. */
 const tip = 'refs/nigari/tip';
 
+/** What git says when a server refuses a shallow fetch of a single commit. */
 const needsHistory = /unadvertised object|not our ref|does not support shallow|couldn't find remote ref/;
 
 /** Brings a commit into the repository, without its history where the server allows that. */
-export async function download(repo: Repo, target: Target): Promise<void> {
+export async function download(repo: Repo, target: ResolvedRef): Promise<void> {
   if (target.verify) return downloadHistory(repo, target);
   const tipFile = join(repo.dir, tip);
   if (existsSync(tipFile) && readFileSync(tipFile, 'utf8').trim() === target.commit) return;
@@ -32,8 +33,8 @@ export async function download(repo: Repo, target: Target): Promise<void> {
 }
 
 /** Downloads targets that tie as versions and, as Flux does, picks the one that was committed last. */
-export async function downloadNewest(repo: Repo, targets: Target[]): Promise<Target> {
-  const dated: { target: Target; time: number }[] = [];
+export async function downloadNewest(repo: Repo, targets: ResolvedRef[]): Promise<ResolvedRef> {
+  const dated: { target: ResolvedRef; time: number }[] = [];
   for (const target of targets) {
     await download(repo, target);
     if (targets.length === 1) return target;
@@ -43,7 +44,7 @@ export async function downloadNewest(repo: Repo, targets: Target[]): Promise<Tar
   return dated.reduce((newest, next) => (next.time >= newest.time ? next : newest)).target;
 }
 
-async function downloadHistory(repo: Repo, { commit, ref }: Target): Promise<void> {
+async function downloadHistory(repo: Repo, { commit, ref }: ResolvedRef): Promise<void> {
   const refspecs = ref ? [`+${ref}:${tip}`] : ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
   await fetchRefs(repo, existsSync(join(repo.dir, 'shallow')) ? ['--unshallow'] : [], refspecs);
   try {

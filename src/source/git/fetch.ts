@@ -5,7 +5,7 @@ import { UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { timerDelay } from '../../support/time.ts';
 import type { ContentStore } from '../content-store.ts';
-import { wholeTree } from '../fetch/memory.ts';
+import { intactTree } from '../fetch/cache.ts';
 import { type Fetched, treeFormat } from '../tree.ts';
 import { accessTo } from './access/access.ts';
 import { type GitCache, openGitCache } from './cache.ts';
@@ -21,7 +21,7 @@ import { listFiles, type OpenRepo } from './walk.ts';
 
 export type { GitSource } from './source.ts';
 
-/** The share of the time left that Git LFS may take. Past it, modules that read none of its files still get theirs. */
+/** The share of the remaining time that Git LFS may take, so that a slow download does not fail the whole fetch. */
 const lfsShare = 0.75;
 
 /**
@@ -34,8 +34,8 @@ export async function fetchGit(
   store: ContentStore,
   signal?: AbortSignal,
 ): Promise<Fetched> {
-  const home = parseRemote(source.url);
-  if (home.transport === 'file' && !source.trustHost) {
+  const sourceRemote = parseRemote(source.url);
+  if (sourceRemote.transport === 'file' && !source.trustHost) {
     throw new UserError('A file URL is not allowed on a cluster. Use an https or ssh URL.');
   }
 
@@ -46,8 +46,9 @@ export async function fetchGit(
   const keys = scratchIn(tmpdir(), timeoutMs);
   const fix = 'Check that this machine can reach the server, or raise timeout.';
   try {
-    return await withDeadline({ signal, timeoutMs, what: `Fetching ${home.url}`, fix }, (stopping) => {
-      const connect = (remote: Remote, until = stopping) => gitWith(accessTo(remote, home, source, keys.write), until);
+    return await withDeadline({ signal, timeoutMs, what: `Fetching ${sourceRemote.url}`, fix }, (stopping) => {
+      const connect = (remote: Remote, until = stopping) =>
+        gitWith(accessTo(remote, sourceRemote, source, keys.write), until);
       const withLfsAccess: WithLfsAccess = (remote, download) => {
         const timeoutMs = Math.max(Math.floor(((endsAt - performance.now()) * lfsShare) / 100) * 100, 0);
         const deadline = {
@@ -58,7 +59,7 @@ export async function fetchGit(
         };
         return withDeadline(deadline, (until) => download(connect(remote, until)));
       };
-      return fetchFrom(home, source, { connect, withLfsAccess }, openGitCache(resolve(cacheDir), work), store);
+      return fetchFrom(sourceRemote, source, { connect, withLfsAccess }, openGitCache(resolve(cacheDir), work), store);
     });
   } finally {
     keys.remove();
@@ -67,21 +68,21 @@ export async function fetchGit(
 }
 
 async function fetchFrom(
-  home: Remote,
+  sourceRemote: Remote,
   source: GitSource,
   { connect, withLfsAccess }: { connect(remote: Remote): Git; withLfsAccess: WithLfsAccess },
   cache: GitCache,
   store: ContentStore,
 ): Promise<Fetched> {
-  const git = connect(home);
-  const targets = await resolveRef(git, home.url, source.ref);
+  const git = connect(sourceRemote);
+  const targets = await resolveRef(git, sourceRemote.url, source.ref);
   const { ignore, recurseSubmodules, trustHost } = source;
-  const key = sha256(JSON.stringify([treeFormat, home.url, targets, ignore, recurseSubmodules, trustHost]));
+  const key = sha256(JSON.stringify([treeFormat, sourceRemote.url, targets, ignore, recurseSubmodules, trustHost]));
   const last = cache.last();
-  const unchanged = last?.key === key && !last.incomplete && wholeTree(store, last.treeDigest);
+  const unchanged = last?.key === key && !last.incomplete && intactTree(store, last.treeDigest);
   if (unchanged) return { revision: last.revision, tree: unchanged };
 
-  const repo = { remote: home, git, dir: cache.takeRepo(home.url, '') };
+  const repo = { remote: sourceRemote, git, dir: cache.takeRepo(sourceRemote.url, '') };
   const openSubmodule: OpenRepo = (remote, path) => ({
     remote,
     git: connect(remote),

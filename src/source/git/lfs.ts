@@ -9,16 +9,16 @@ import type { Git } from './run.ts';
 import { parseRemote, type Remote } from './url.ts';
 import type { Checkout } from './walk.ts';
 
-/** Runs `work` with access to a remote, for no longer than leaves the fetch time to end well. */
+/** Runs `work` with access to a remote, with a deadline that leaves the rest of the fetch time to finish. */
 export type WithLfsAccess = (remote: Remote, work: (git: Git) => Promise<void>) => Promise<void>;
 
 /** A pointer, with the name of the blob that holds it. */
-export type Wanted = Pointer & { object: string };
+export type LfsObject = Pointer & { object: string };
 
 /** Calls `take` with each file that arrived. Returns why the others did not. */
 export async function downloadLfs(
   checkout: Checkout,
-  wanted: Wanted[],
+  wanted: LfsObject[],
   withAccess: WithLfsAccess,
   take: (oid: string, content: Buffer) => void,
 ): Promise<string> {
@@ -52,7 +52,7 @@ export async function downloadLfs(
 }
 
 /** git-lfs fetches by commit. One that holds only these pointers leaves out ignored files and those already stored. */
-async function commitOf(git: Git, repo: string, wanted: Wanted[]): Promise<string> {
+async function commitOf(git: Git, repo: string, wanted: LfsObject[]): Promise<string> {
   const run = async (args: string[], input: string) => (await git(args, { repo, input })).toString().trim();
   const entries = new Map(wanted.map(({ oid, object }) => [oid, `100644 blob ${object}\t${oid}\n`]));
   const tree = await run(['mktree'], [...entries.values()].join(''));

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../support/errors.ts';
 import type { Entry } from '../tree.ts';
 
-export interface Listed {
+export interface GitEntry {
   path: string;
   kind: Entry['kind'] | 'submodule';
   /** Git's name for the blob, or for a submodule's commit. */
@@ -12,15 +12,15 @@ export interface Listed {
   exactName: boolean;
 }
 
-const kinds: Record<string, Listed['kind']> = { '100755': 'executable', '120000': 'symlink', '160000': 'submodule' };
+const kinds: Record<string, GitEntry['kind']> = { '100755': 'executable', '120000': 'symlink', '160000': 'submodule' };
 
 /** macOS ignores these code points in file names, so they can disguise `.git`. */
 const invisible = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 
 /** Reads the output of `ls-tree -r -l -z`. Git lists whatever a tree holds, so paths are checked here. */
-export function parseListing(output: Buffer): Listed[] {
+export function parseListing(output: Buffer): GitEntry[] {
   const records = output.toString('latin1').split('\0').slice(0, -1);
-  const entries = records.map((record): Listed => {
+  const entries = records.map((record): GitEntry => {
     const [, mode = '', object, size, rawPath = ''] = /^(\d+) \w+ ([\da-f]{40}) +(\d+|-)\t(.*)$/s.exec(record) ?? [];
     if (!object) throw new UserError('The repository has a damaged tree. Check it with git fsck.');
     const name = Buffer.from(rawPath, 'latin1');
@@ -31,7 +31,7 @@ export function parseListing(output: Buffer): Listed[] {
   return entries;
 }
 
-function checkPaths(entries: Listed[]): void {
+function checkPaths(entries: GitEntry[]): void {
   const refuse = (path: string) =>
     new UserError(`The repository holds the unsafe path ${JSON.stringify(path)}. Remove it in a new commit.`);
   const paths = new Set<string>();

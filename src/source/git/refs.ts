@@ -3,23 +3,23 @@ import type { Git } from './run.ts';
 import type { GitRef } from './source.ts';
 
 /** A commit to fetch. */
-export interface Target {
+export interface ResolvedRef {
   commit: string;
   /** What comes before the `@` in the revision. */
   label?: string;
   /** The remote ref that leads to the commit, if known. */
   ref?: string;
-  /** Whether the commit is the user's claim, which has to be found in the history of `ref`. */
+  /** Whether the spec names both commit and branch, so that the commit must be found in the history of `ref`. */
   verify?: boolean;
 }
 
-export const revisionOf = ({ label, commit }: Target): string => `${label ? `${label}@` : ''}sha1:${commit}`;
+export const revisionOf = ({ label, commit }: ResolvedRef): string => `${label ? `${label}@` : ''}sha1:${commit}`;
 
 /**
  * Finds what a ref points to with at most one `ls-remote`. Precedence is that of Flux's API: commit, name, semver, tag,
  * branch. Only a semver range can give several targets, which tie as versions.
  */
-export async function resolveRef(git: Git, url: string, ref: GitRef = {}): Promise<Target[]> {
+export async function resolveRef(git: Git, url: string, ref: GitRef = {}): Promise<ResolvedRef[]> {
   if (ref.commit) return [pinnedCommit(ref.commit, ref.branch)];
   if (ref.name) return [await lookUp(git, url, 'name', '', ref.name)];
   if (ref.semver) return matchRange(git, url, ref.semver);
@@ -28,7 +28,7 @@ export async function resolveRef(git: Git, url: string, ref: GitRef = {}): Promi
   return [await defaultBranch(git, url)];
 }
 
-function pinnedCommit(hash: string, branch: string | undefined): Target {
+function pinnedCommit(hash: string, branch: string | undefined): ResolvedRef {
   if (!/^[\da-f]{40}$/i.test(hash)) {
     throw new UserError(`ref.commit ${JSON.stringify(hash)} is not a full commit hash. Give all 40 hex digits.`);
   }
@@ -37,7 +37,7 @@ function pinnedCommit(hash: string, branch: string | undefined): Target {
   return { commit, label: branch, ref: `refs/heads/${checkedName('branch', branch)}`, verify: true };
 }
 
-async function lookUp(git: Git, url: string, field: string, prefix: string, label: string): Promise<Target> {
+async function lookUp(git: Git, url: string, field: string, prefix: string, label: string): Promise<ResolvedRef> {
   const ref = prefix + checkedName(field, label);
   // These flags make the server filter; patterns are only applied once every ref has been sent.
   const flags = ['heads', 'tags'].filter((kind) => ref.startsWith(`refs/${kind}/`)).map((kind) => `--${kind}`);
@@ -48,7 +48,7 @@ async function lookUp(git: Git, url: string, field: string, prefix: string, labe
   throw new UserError(`${url} has no ${prefix ? field : 'ref'} ${JSON.stringify(label)}. ${fix}`);
 }
 
-async function matchRange(git: Git, url: string, range: string): Promise<Target[]> {
+async function matchRange(git: Git, url: string, range: string): Promise<ResolvedRef[]> {
   const { highestTags, parseRange } = await import('./semver.ts');
   const accepts = parseRange(range);
   const { commits } = await listRemote(git, url, ['--tags'], []);
@@ -61,7 +61,7 @@ async function matchRange(git: Git, url: string, range: string): Promise<Target[
   );
 }
 
-async function defaultBranch(git: Git, url: string): Promise<Target> {
+async function defaultBranch(git: Git, url: string): Promise<ResolvedRef> {
   const master = 'refs/heads/master';
   const { commits, head } = await listRemote(git, url, ['--symref'], ['HEAD', master]);
   const [ref, commit] = commits.has(master) ? [master, commits.get(master)] : [head, commits.get('HEAD')];

@@ -8,7 +8,7 @@ export interface Remote {
   url: string;
   /** The start of `url`, up to where the repository's path begins. */
   root: string;
-  /** Scheme, host and port: the reach of a credential. */
+  /** Scheme, host and port. A credential is sent only to remotes with the same origin. */
   origin: string;
   /** What was embedded in an HTTP URL. */
   login?: { username: string; password: string };

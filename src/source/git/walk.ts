@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { Entry } from '../tree.ts';
 import { download, type Repo } from './download.ts';
-import { type Listed, parseListing } from './listing.ts';
+import { type GitEntry, parseListing } from './listing.ts';
 import { type Remote, submoduleRemote } from './url.ts';
 
 /** A commit of the source's repository or of a submodule. */
@@ -15,7 +15,7 @@ export interface Checkout {
 }
 
 /** A file by its path in the whole source. */
-export interface GitFile extends Listed {
+export interface GitFile extends GitEntry {
   kind: Entry['kind'];
   checkout: Checkout;
 }

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import { httpUrl, shownUrl } from '../../support/http/url.ts';
-import { download } from '../http.ts';
+import { httpGet } from '../http.ts';
 import type { Repository } from './url.ts';
 
 const headerValue = z.string().regex(/^[\x21-\x7e]*$/);
@@ -45,7 +45,7 @@ export async function answerChallenge(
   if (service) realm.searchParams.set('service', service);
   realm.searchParams.set('scope', `repository:${repository.path}:pull`);
 
-  const reply = await download(realm, { authorization: basic, signal, maxBytes: 2 ** 20 });
+  const reply = await httpGet(realm, { authorization: basic, signal, maxBytes: 2 ** 20 });
   if (reply.status === 401 || reply.status === 403) throw denied(repository, basic);
   const answer = reply.status === 200 ? readJson(reply.body, tokenReply) : undefined;
   const token = answer?.token || answer?.access_token;

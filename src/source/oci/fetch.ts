@@ -2,8 +2,8 @@ import type { OciRepositorySpec } from '../../model/schema/sources.ts';
 import { UserError } from '../../support/errors.ts';
 import { archiveLimits, readArchive } from '../archive/archive.ts';
 import type { ContentStore } from '../content-store.ts';
+import { cachedTree } from '../fetch/cache.ts';
 import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
-import { rememberedTree } from '../fetch/memory.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { quoted } from '../fetch/paths.ts';
 import { fluxIgnore } from '../flux/exclusions.ts';
@@ -25,7 +25,7 @@ export async function fetchOci(spec: OciRepositorySpec, options: FetchOptions): 
   const manifest = await readManifest(registry, reference);
 
   const inputs = ['OCIRepository', manifest.digest, mediaType, operation, spec.ignore];
-  const tree = await rememberedTree(options, inputs, async () => {
+  const tree = await cachedTree(options, inputs, async () => {
     const layer = await selectLayer(registry, manifest, mediaType);
     const missing = `${repository.name} has lost the layer ${layer}. Push the artifact again.`;
     const { body } = await registry.read(`blobs/${layer}`, { missing, maxBytes: archiveLimits.downloadBytes });

@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { HttpReply } from '../../support/http/request.ts';
 import { shownUrl } from '../../support/http/url.ts';
-import { download } from '../http.ts';
+import { httpGet } from '../http.ts';
 import { answerChallenge, denied } from './auth.ts';
 import type { Repository } from './url.ts';
 
@@ -18,7 +18,7 @@ export function openRegistry(repository: Repository, basic: string | undefined, 
   let authorization: string | undefined;
 
   async function authorizedGet(url: URL, accept: string | undefined, maxBytes: number) {
-    const get = () => download(url, { authorization, accept, signal, maxBytes });
+    const get = () => httpGet(url, { authorization, accept, signal, maxBytes });
     const reply = await get();
     // A host that the registry redirected to must not get to name the service that receives the password.
     if (reply.status !== 401 || reply.url.origin !== url.origin) return reply;

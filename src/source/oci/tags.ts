@@ -9,8 +9,8 @@ import type { Registry } from './registry.ts';
 export const isTag = (text: string): boolean => /^\w[\w.-]{0,127}$/.test(text);
 
 const tagList = z.object({ tags: z.array(z.string()).nullish() });
-const mostTags = 100_000;
-const mostPages = 2000;
+const maxTags = 100_000;
+const maxPages = 2000;
 const filterTimeoutMs = 1000;
 
 /** The target of `rel="next"` in a `Link` header. */
@@ -19,7 +19,7 @@ export const nextPage = (header: string): string | undefined => /<([^<>]*)>[^<]*
 export async function listTags({ read, repository }: Registry): Promise<string[]> {
   const tags: string[] = [];
   let url = new URL('tags/list?n=1000', repository.api);
-  for (let pages = 0; pages < mostPages && tags.length <= mostTags; pages++) {
+  for (let pages = 0; pages < maxPages && tags.length <= maxTags; pages++) {
     const { body, headers } = await read(url.href, { missing: `${repository.name} does not exist. Check url.` });
     const page = readJson(body, tagList);
     if (!page) throw new UserError(`${repository.host} sent no list of tags. Check that url names a registry.`);

@@ -3,14 +3,14 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
 import type { Credentials } from './credentials.ts';
-import { parseJson, parseReply, Refusal, type Reply, type Send } from './http.ts';
+import { ForgeError, parseJson, parseReply, type Reply, type Send } from './http.ts';
 
 const pageSize = 100;
 const maxPages = 100;
 
 export interface Api {
   get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
-  /** Every page. A list that is too long is an error, since a part of it would pass for the whole. */
+  /** Every page. A list that is too long is an error, because callers would take a part of it for the whole. */
   list<T>(path: string, item: z.ZodType<T>): Promise<T[]>;
   write<T>(method: 'POST' | 'PUT' | 'PATCH', path: string, body: object, schema: z.ZodType<T>): Promise<T>;
 }
@@ -46,9 +46,9 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
       reply = await attempt(token);
     }
     if (reply.status < 300 || reply.status === 304) return reply;
-    const said = complaintOf(reply.text).replaceAll(token, '***').replace(/\s+/g, ' ').slice(0, 200);
-    const what = `${method} ${url.origin}${url.pathname} answered with HTTP ${reply.status}${said && ` (${said})`}.`;
-    throw new Refusal(reply.status, what + adviceFor(reply.status, needs));
+    const detail = errorMessageIn(reply.text).replaceAll(token, '***').replace(/\s+/g, ' ').slice(0, 200);
+    const what = `${method} ${url.origin}${url.pathname} answered with HTTP ${reply.status}${detail && ` (${detail})`}.`;
+    throw new ForgeError(reply.status, what + adviceFor(reply.status, needs), detail);
   }
 
   async function read(url: URL): Promise<Reply> {
@@ -76,7 +76,7 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
         pages.push(page);
         const next = nextQuery(reply.headers, url);
         if (next === undefined) {
-          // A full last page keeps its ETag when another comes to follow it.
+          // A full last page is not cached: its ETag stays the same when a page is added after it.
           if (page.length >= pageSize) cache.delete(url.href);
           return pages.flat();
         }
@@ -93,7 +93,7 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
   };
 }
 
-/** Only a link's query is used: behind a proxy, a forge names its public address, which is not the one we trust. */
+/** Only a link's query is used: behind a proxy, a forge names its public address, which may differ from apiUrl. */
 function nextQuery(headers: Reply['headers'], url: URL): string | undefined {
   const link = /<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b/.exec(headers.link ?? '')?.[1];
   const page = headers['x-next-page'];
@@ -103,12 +103,12 @@ function nextQuery(headers: Reply['headers'], url: URL): string | undefined {
   return query.toString();
 }
 
-const complaint = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
+const errorBody = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
 
-function complaintOf(text: string): string {
-  const { message, error } = complaint.safeParse(parseJson(text)).data ?? {};
-  const said = message ?? error ?? '';
-  return typeof said === 'string' ? said : JSON.stringify(said);
+function errorMessageIn(text: string): string {
+  const { message, error } = errorBody.safeParse(parseJson(text)).data ?? {};
+  const detail = message ?? error ?? '';
+  return typeof detail === 'string' ? detail : JSON.stringify(detail);
 }
 
 function adviceFor(status: number, needs: string): string {

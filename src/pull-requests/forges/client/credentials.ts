@@ -13,7 +13,7 @@ export interface Grant {
   lifetimeMs: number;
 }
 
-/** The values of keys that belong together, or nothing if the Secret does not use them. */
+/** The values of keys that belong together, or undefined if the Secret has a plain token instead. */
 export function keyGroup<Key extends string>(secret: Record<string, string>, keys: Record<Key, string>) {
   const names = Object.values<string>(keys);
   const missing = names.filter((name) => !secret[name]?.trim());
@@ -35,8 +35,8 @@ export function plainToken(secret: Record<string, string>): Credentials {
   return { token: async () => token };
 }
 
-/** Keeps a short-lived token, and gets the next while the old one would still outlast a fetch. */
-export function renewing(first?: string) {
+/** Caches a short-lived token. It is renewed early, so that it does not expire in the middle of a Git fetch. */
+export function renewingToken(first?: string) {
   let current = first ? { token: first, renewAt: Infinity } : undefined;
   let renewal: Promise<string> | undefined;
   return {
@@ -58,8 +58,8 @@ export function renewing(first?: string) {
   };
 }
 
-/** Remembers an answer, but not a failure. */
-export function remembered<T>(ask: () => Promise<T>): () => Promise<T> {
+/** Caches the first successful result. After a failure, the next call asks again. */
+export function memoized<T>(ask: () => Promise<T>): () => Promise<T> {
   let answer: Promise<T> | undefined;
   return () => {
     answer ??= ask().catch((error) => {

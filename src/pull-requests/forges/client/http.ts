@@ -20,20 +20,22 @@ export interface Reply {
 export type Send = (request: ForgeRequest) => Promise<Reply>;
 
 /** The forge answered with an error status. */
-export class Refusal extends UserError {
+export class ForgeError extends UserError {
   constructor(
     readonly status: number,
     message: string,
+    /** The forge's own message. */
+    readonly detail: string,
   ) {
     super(message);
   }
 }
 
-/** For `catch`: turns refusals with one of these statuses into nothing. */
+/** For `catch`: turns an error with one of these statuses into undefined. */
 export const ignore =
   (...statuses: number[]) =>
   (error: unknown): undefined => {
-    if (!(error instanceof Refusal && statuses.includes(error.status))) throw error;
+    if (!(error instanceof ForgeError && statuses.includes(error.status))) throw error;
   };
 
 /** A template tag for paths, in which each value stays one segment. */

@@ -14,10 +14,10 @@ export function limitedSend(account: string): Send {
     const paused = pauses.get(account) ?? 0;
     if (Date.now() < paused) throw new RateLimited(paused);
     const reply = await exchange(request);
-    const spent = header(reply, 'remaining') === '0';
-    const refused = isLimited(reply, spent);
-    if (refused || spent) {
-      const until = Math.max(Date.now() + waitOf(reply, spent), pauses.get(account) ?? 0);
+    const isUsedUp = header(reply, 'remaining') === '0';
+    const refused = isLimited(reply, isUsedUp);
+    if (refused || isUsedUp) {
+      const until = Math.max(Date.now() + waitOf(reply, isUsedUp), pauses.get(account) ?? 0);
       pauses.set(account, until);
       if (refused) throw new RateLimited(until);
     }
@@ -27,14 +27,14 @@ export function limitedSend(account: string): Send {
 
 const header = ({ headers }: Reply, name: string) => headers[`x-ratelimit-${name}`] ?? headers[`ratelimit-${name}`];
 
-function isLimited({ status, headers, text }: Reply, spent: boolean): boolean {
-  if (status === 403) return spent || 'retry-after' in headers || /rate limit/i.test(text);
+function isLimited({ status, headers, text }: Reply, isUsedUp: boolean): boolean {
+  if (status === 403) return isUsedUp || 'retry-after' in headers || /rate limit/i.test(text);
   return status === 429 || (status === 503 && 'retry-after' in headers);
 }
 
-function waitOf(reply: Reply, spent: boolean): number {
+function waitOf(reply: Reply, isUsedUp: boolean): number {
   const untilReset = Number(header(reply, 'reset')) * 1000 - serverTime(reply);
-  const waits = [retryAfterMs(reply) ?? Number.NaN, spent ? untilReset : Number.NaN].filter(Number.isFinite);
+  const waits = [retryAfterMs(reply) ?? Number.NaN, isUsedUp ? untilReset : Number.NaN].filter(Number.isFinite);
   // GitHub asks for a minute's pause when it names no time. No forge has a window of more than an hour.
   return waits.length ? Math.min(Math.max(...waits, 1000), 60 * minute) : minute;
 }

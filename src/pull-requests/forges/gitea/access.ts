@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Api } from '../client/api.ts';
 import { ignore, path } from '../client/http.ts';
 import type { User } from '../forge.ts';
-import { account, withId } from '../shapes.ts';
+import { account, withId } from '../shared.ts';
 
 const access = z.object({ permission: z.string(), user: withId });
 const team = z.object({
@@ -25,9 +25,9 @@ const writesCode = ({ permission, units_map }: Team) =>
 export async function giteaMayWrite(api: Api, owner: string, repo: string, user: User, self: User): Promise<boolean> {
   const { login, id } = user;
   if (id <= 0) return false;
-  // Only a yes counts: it says "read" of a team that has its access set unit by unit.
-  const told = await api.get(repo + path`/collaborators/${login}/permission`, access).catch(ignore(403, 404));
-  if (told?.user.id === id && writes(told.permission)) return true;
+  // Only a positive answer is reliable: Gitea reports "read" for a team whose access is set for each unit.
+  const reported = await api.get(repo + path`/collaborators/${login}/permission`, access).catch(ignore(403, 404));
+  if (reported?.user.id === id && writes(reported.permission)) return true;
 
   // Assignees are those with write access, and also members of teams that only read, or only write issues.
   const assignees = await api.list(`${repo}/assignees`, account);

@@ -1,7 +1,6 @@
-// Gitea, and Forgejo, which has the same API.
 import * as z from 'zod';
 import { createApi } from '../client/api.ts';
-import { remembered } from '../client/credentials.ts';
+import { memoized } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
 import { oauthOrToken } from '../client/oauth.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
@@ -18,7 +17,7 @@ import {
   time,
   withId,
   writeIssueComment,
-} from '../shapes.ts';
+} from '../shared.ts';
 import { giteaMayWrite } from './access.ts';
 import { giteaHistory } from './history.ts';
 
@@ -56,7 +55,7 @@ export function openGitea(settings: ForgeSettings, base: string, send: Send): Fo
     pageSizeParameter: 'limit',
     needs: 'write access, and the scopes write:repository, write:issue, read:user and read:organization',
   });
-  const self = remembered(() => api.get('/user', account));
+  const self = memoized(() => api.get('/user', account));
   const history = giteaHistory(api, repo);
   // Saves a request for each pull request that has not moved since the last listing.
   let seenHeads = new Map<number, string>();
@@ -84,10 +83,10 @@ export function openGitea(settings: ForgeSettings, base: string, send: Send): Fo
       const found = await api.get(repo + path`/pulls/${number}`, pullRequest).catch(ignore(404));
       const head = found && ((await headOf(number)) ?? sha.safeParse(found.head.sha).data);
       if (found && head) return toPull(found, head);
-      // Credentials that have lost sight of the repository get a 404 too.
+      // Credentials without access to the repository get a 404 too. This call throws in that case.
       await api.get(repo, withId);
     },
-    // merge_base lags behind a push, but is all there is once the branch has the head itself.
+    // merge_base lags behind a push, so it is used only after the merge, when the history no longer shows the base.
     mergeBase: async (pull) =>
       pull.state === 'merged'
         ? (await api.get(repo + path`/pulls/${pull.number}`, z.object({ merge_base: sha }))).merge_base

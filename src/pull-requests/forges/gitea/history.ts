@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
 import type { Api } from '../client/api.ts';
 import { ignore, path } from '../client/http.ts';
-import { sha } from '../shapes.ts';
+import { sha } from '../shared.ts';
 
 const commit = z.object({ sha, parents: z.array(z.object({ sha })).nullish() });
 const brief = 'stat=false&verification=false&files=false';

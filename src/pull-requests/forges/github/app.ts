@@ -3,10 +3,10 @@ import { createPrivateKey, type KeyObject, sign } from 'node:crypto';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
 import { serverTime } from '../../../support/http/retry.ts';
-import { type Credentials, type Grant, keyGroup, plainToken, renewing } from '../client/credentials.ts';
+import { type Credentials, type Grant, keyGroup, plainToken, renewingToken } from '../client/credentials.ts';
 import { parseReply, path, type Send } from '../client/http.ts';
 import type { ForgeSettings } from '../forge.ts';
-import { time } from '../shapes.ts';
+import { time } from '../shared.ts';
 
 const keys = { id: 'githubAppID', installation: 'githubAppInstallationID', pem: 'githubAppPrivateKey' };
 
@@ -32,7 +32,7 @@ export function appOrToken({ secret, signal }: ForgeSettings, send: Send, root: 
     return { token: grant.token, lifetimeMs: grant.expires_at - grant.now };
   }
 
-  const access = renewing();
+  const access = renewingToken();
   return {
     token: () => access.token(obtain),
     discard: access.discard,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { createApi } from '../client/api.ts';
-import { remembered } from '../client/credentials.ts';
+import { memoized } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
 import {
@@ -15,7 +15,7 @@ import {
   time,
   withId,
   writeIssueComment,
-} from '../shapes.ts';
+} from '../shared.ts';
 import { appOrToken } from './app.ts';
 
 const pullRequest = z.object({
@@ -47,7 +47,7 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
   const credentials = appOrToken(settings, send, root);
   const needs = 'to read contents, and to write pull requests and commit statuses';
   const api = createApi({ root, send, credentials, signal: settings.signal, pageSizeParameter: 'per_page', needs });
-  const self = remembered(credentials.login ?? (async () => (await api.get('/user', account)).login));
+  const self = memoized(credentials.login ?? (async () => (await api.get('/user', account)).login));
   const getPull = (number: number) => api.get(repo + path`/pulls/${number}`, pullRequest);
   const commonAncestor = async (a: string, b: string) =>
     (await api.get(repo + path`/compare/${a}...${b}?per_page=1`, comparison)).merge_base_commit.sha;
@@ -58,15 +58,15 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
     async pull(number) {
       const found = await getPull(number).catch(ignore(404, 410));
       if (found) return toPull(found);
-      // Credentials that have lost sight of the repository get a 404 too.
+      // Credentials without access to the repository get a 404 too. This call throws in that case.
       await api.get(repo, withId);
     },
     async mergeBase(pull) {
-      // After a merge, the branch may have the head itself.
+      // After a merge, the base branch may contain the head, which would then be its own merge base.
       const from = pull.state === 'open' ? pull.baseBranch : (await getPull(pull.number)).base.sha;
       return commonAncestor(from, pull.head);
     },
-    // This way round, the comparison is empty whenever the answer is yes.
+    // In this order, GitHub has no diff to compute and send when the answer is yes.
     contains: async (commit, ancestor) => (await commonAncestor(commit, ancestor).catch(ignore(404))) === ancestor,
     async comments(pull) {
       const [login, listed] = await Promise.all([self(), api.list(repo + path`/issues/${pull}/comments`, comment)]);
@@ -81,7 +81,8 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
     async mayWrite({ login, id }) {
       if (id <= 0) return false;
       const found = await api.get(repo + path`/collaborators/${login}/permission`, access).catch(ignore(404));
-      // A login can pass to someone else. Maintainers and custom roles are reported by their base role.
+      // The ID is checked because a login can pass to someone else.
+      // Maintainers and custom roles are reported by their base role.
       return found?.user?.id === id && ['admin', 'write'].includes(found.permission);
     },
     statuses: async (commit) => newestStatuses(await api.list(repo + path`/commits/${commit}/statuses`, status)),

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { createApi } from '../client/api.ts';
-import { remembered } from '../client/credentials.ts';
-import { ignore, path, Refusal, type Send } from '../client/http.ts';
+import { memoized } from '../client/credentials.ts';
+import { ForgeError, ignore, path, type Send } from '../client/http.ts';
 import { oauthOrToken } from '../client/oauth.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
-import { byId, distinct, ghost, newestStatuses, sha, statusFields, time, withId } from '../shapes.ts';
+import { byId, distinct, ghost, newestStatuses, sha, statusFields, time, withId } from '../shared.ts';
 
-const developer = 30;
+const developerAccessLevel = 30;
 
 const user = z
   .object({ id: z.number(), username: z.string() })
@@ -45,7 +45,7 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
     pageSizeParameter: 'per_page',
     needs: 'the api scope and the Developer role',
   });
-  const self = remembered(() => api.get('/user', withId));
+  const self = memoized(() => api.get('/user', withId));
   const request = (number: number) => project + path`/merge_requests/${number}`;
   const commonAncestor = async (a: string, b: string) =>
     (await api.get(project + path`/repository/merge_base?refs[]=${a}&refs[]=${b}`, z.object({ id: sha }))).id;
@@ -58,10 +58,10 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
     async pull(number) {
       const found = await api.get(request(number), mergeRequest).catch(ignore(404));
       if (found) return toPull(found);
-      // Credentials that have lost sight of the project get a 404 too.
+      // Credentials without access to the project get a 404 too. This call throws in that case.
       await api.get(project, withId);
     },
-    // diff_refs lags behind a push, but is all there is once the branch has the head itself.
+    // diff_refs lags behind a push, so it is used only after the merge, when the history no longer shows the base.
     mergeBase: async (pull) =>
       pull.state === 'merged'
         ? (await api.get(request(pull.number), diffRefs)).diff_refs.base_sha
@@ -84,7 +84,9 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
     async mayWrite({ id }) {
       if (id <= 0) return false;
       const found = await api.get(project + path`/members/all/${id}`, member).catch(ignore(404));
-      return found?.state === 'active' && found.membership_state !== 'awaiting' && found.access_level >= developer;
+      return (
+        found?.state === 'active' && found.membership_state !== 'awaiting' && found.access_level >= developerAccessLevel
+      );
     },
     async statuses(commit) {
       const listed = await api.list(project + path`/repository/commits/${commit}/statuses`, status);
@@ -108,8 +110,9 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
   };
 }
 
+/** GitLab refuses a status with the state that it already has, and says so only in its message. */
 function ignoreRepeat(error: unknown) {
-  const repeated = error instanceof Refusal && error.status === 400 && /Cannot transition status/.test(error.message);
+  const repeated = error instanceof ForgeError && error.status === 400 && /Cannot transition status/.test(error.detail);
   if (!repeated) throw error;
 }
 

@@ -4,21 +4,21 @@ import { httpAccess } from './http.ts';
 import { sshAccess } from './ssh.ts';
 import type { Access, PrivateFile } from './types.ts';
 
-/** These say whom to trust and prove nothing about us, so they may be used with any host. */
+/** These keys verify the server and are not credentials, so they may be used with any host. */
 const trustKeys = ['ca.crt', 'caFile', 'known_hosts'];
 
 const networkVariables =
   /^(PATH|TMPDIR|GIT_EXEC_PATH|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy)$/i;
 
-/** Of git's own variables, the others aim it at a repository (as inside a hook) or trace credentials. */
+/** The GIT_ variables that are passed on. Others could select a repository, as inside a hook, or log credentials. */
 const hostGitVariables = /^GIT_(CONFIG_|SSH|SSL_|PROXY_SSL_|HTTP_|EXEC_PATH$)/;
 
-/** `home` is the source's own remote: the only one that its credentials are meant for. */
-export function accessTo(remote: Remote, home: Remote, source: GitSource, file: PrivateFile): Access {
-  const atHome = remote.origin === home.origin;
+/** `remote` may be a submodule's or an LFS server's. It gets the credentials only if it has the source's origin. */
+export function accessTo(remote: Remote, sourceRemote: Remote, source: GitSource, file: PrivateFile): Access {
+  const isSourceOrigin = remote.origin === sourceRemote.origin;
   const entries = Object.entries(source.secret ?? {});
   const secret = Object.fromEntries(
-    entries.filter(([key, value]) => value.length && (atHome || trustKeys.includes(key))),
+    entries.filter(([key, value]) => value.length && (isSourceOrigin || trustKeys.includes(key))),
   );
   const access: Access = {
     url: remote.url,
@@ -48,7 +48,11 @@ export function accessTo(remote: Remote, home: Remote, source: GitSource, file: 
   const extra =
     remote.transport === 'ssh'
       ? sshAccess(remote, secret, source.trustHost, file)
-      : httpAccess({ ...remote, login: remote.login ?? (atHome ? home.login : undefined) }, secret, file);
+      : httpAccess(
+          { ...remote, login: remote.login ?? (isSourceOrigin ? sourceRemote.login : undefined) },
+          secret,
+          file,
+        );
   return { ...extra, env: { ...access.env, ...extra.env }, config: [...access.config, ...extra.config] };
 }
 

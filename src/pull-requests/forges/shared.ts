@@ -1,4 +1,4 @@
-// What the three APIs have in common.
+// What the forges' APIs have in common.
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import type { Api } from './client/api.ts';
@@ -9,7 +9,7 @@ export const sha = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const time = z.string().transform(Date.parse).pipe(z.number());
 export const withId = z.object({ id: z.number() });
 
-/** Stands for an account that is gone. It never has write access. */
+/** The author of what a deleted account wrote. It never has write access. */
 export const ghost: User = { login: 'ghost', id: -1 };
 
 export const account = z.object({ login: z.string(), id: z.number() });

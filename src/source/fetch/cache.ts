@@ -1,4 +1,4 @@
-// What a fetcher remembers between fetches. It only ever saves work, so a lost or damaged memory counts as none.
+// A fetcher's cache files. They only save work, so a missing or damaged one counts as empty.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,7 +7,7 @@ import { canonicalJson } from '../../support/json.ts';
 import type { ContentStore } from '../content-store.ts';
 import { type Tree, treeFormat } from '../tree.ts';
 
-export function recall<T>(cacheDir: string, name: string, schema: z.ZodType<T>): T | undefined {
+export function readCacheFile<T>(cacheDir: string, name: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.parse(JSON.parse(readFileSync(join(cacheDir, name), 'utf8')));
   } catch {
@@ -15,7 +15,7 @@ export function recall<T>(cacheDir: string, name: string, schema: z.ZodType<T>):
   }
 }
 
-export function remember(cacheDir: string, name: string, value: unknown): void {
+export function writeCacheFile(cacheDir: string, name: string, value: unknown): void {
   mkdirSync(cacheDir, { recursive: true, mode: 0o700 });
   const partial = join(cacheDir, `partial-${randomUUID()}`);
   writeFileSync(partial, JSON.stringify(value), { mode: 0o600 });
@@ -26,22 +26,22 @@ const treeFile = 'tree.json';
 const lastTree = z.object({ key: z.string(), digest: z.string() });
 
 /** The last tree if it was made from the same inputs and the store still has all of it, or else a new one. */
-export async function rememberedTree(
+export async function cachedTree(
   { cacheDir, store }: { cacheDir: string; store: ContentStore },
   inputs: unknown,
   make: () => Promise<Tree>,
 ): Promise<Tree> {
   const key = canonicalJson([treeFormat, inputs]);
-  const last = recall(cacheDir, treeFile, lastTree);
-  const kept = last?.key === key && wholeTree(store, last.digest);
+  const last = readCacheFile(cacheDir, treeFile, lastTree);
+  const kept = last?.key === key && intactTree(store, last.digest);
   if (kept) return kept;
   const tree = await make();
-  remember(cacheDir, treeFile, { key, digest: store.putTree(tree) });
+  writeCacheFile(cacheDir, treeFile, { key, digest: store.putTree(tree) });
   return tree;
 }
 
 /** A stored tree, unless the store has lost a part of it. */
-export function wholeTree(store: ContentStore, digest: string): Tree | undefined {
+export function intactTree(store: ContentStore, digest: string): Tree | undefined {
   try {
     const tree = store.readTree(digest);
     return store.has(digest) && [...tree.values()].every(({ hash }) => store.has(hash)) ? tree : undefined;

@@ -1,4 +1,4 @@
-// Whether an object gets previews, and from where.
+// Whether an object gets previews, and with which repository and token.
 
 import { idOf, isUpstreamPreview, keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { GitRepositorySpec } from '../../model/schema/sources.ts';
@@ -10,7 +10,7 @@ import { UserError } from '../../support/errors.ts';
 import { defaultSecretName, lists, type PlannerConfig, textsIn } from './config.ts';
 import { type Location, locate, partsOf } from './location.ts';
 
-export interface Target extends Location {
+export interface PreviewSettings extends Location {
   source: ObjectName;
   git: GitRepositorySpec;
   secretName: ObjectName;
@@ -20,12 +20,12 @@ export interface Target extends Location {
 export const wantsPreviews = (object: Terraform, config: PlannerConfig | undefined): boolean =>
   (object.spec.branchPlanner?.enabled ?? lists(config, object)) && !object.deletion && !isUpstreamPreview(object);
 
-export async function targetOf(
+export async function previewSettingsOf(
   home: Home,
   object: Terraform,
   config: PlannerConfig | undefined,
   read: ReadData,
-): Promise<Target | undefined> {
+): Promise<PreviewSettings | undefined> {
   const { namespace, spec } = object;
   const own = spec.branchPlanner ?? {};
   const listed = lists(config, object);
@@ -45,17 +45,18 @@ export async function targetOf(
   const secretName = own.secretRef
     ? { namespace, name: own.secretRef.name }
     : (shared ?? { namespace, name: defaultSecretName });
-  if (secretName.namespace !== namespace) checkReach(git.url, location, config?.hosts);
+  if (secretName.namespace !== namespace) checkTokenHost(git.url, location, config?.hosts);
   const secret = await read('Secret', secretName);
   if (!secret) throw new UserError(`The Secret ${keyOf(secretName)}, with the forge's token, does not exist.`);
   return { ...location, source, git, secretName, secret: textsIn(secret) };
 }
 
 /** A tenant must not be able to have the operator's token sent to a server of its choice. */
-function checkReach(gitUrl: string, { apiUrl }: Location, hosts: string[] | undefined): void {
-  const [{ host }, api] = [partsOf(gitUrl), new URL(apiUrl).hostname];
-  if (hosts ? hosts.includes(api) || hosts.includes(api.replace(/^api\./, '')) : [host, `api.${host}`].includes(api))
-    return;
+function checkTokenHost(gitUrl: string, { apiUrl }: Location, hosts: string[] | undefined): void {
+  const gitHost = partsOf(gitUrl).host;
+  const api = new URL(apiUrl).hostname;
+  const isAllowed = (hosts ?? [gitHost]).some((host) => api === host || api === `api.${host}`);
+  if (isAllowed) return;
   throw new UserError(
     `The shared token is not sent to ${api}. List that under "hosts" in the ConfigMap, or set spec.branchPlanner.secretRef.`,
   );
