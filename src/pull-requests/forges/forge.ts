@@ -1,7 +1,23 @@
-// What previews need from GitHub, GitLab or Gitea. One value of it speaks for one repository.
+// What previews need from a forge.
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { UserError } from '../../support/errors.ts';
+import type { Send } from './client/http.ts';
 
-export type Provider = 'github' | 'gitlab' | 'gitea';
+export type Provider = NonNullable<NonNullable<TerraformSpec['branchPlanner']>['provider']>;
+
+/** All that nigari knows of one kind of forge. Each forge's folder has one, and index.ts lists them. */
+export interface ForgeDefinition {
+  /** Matches the host names that are taken for this forge when the spec names no provider. */
+  hostPattern: RegExp;
+  /** For a service whose API is on another host than its repositories. Otherwise the default is the Git URL's host. */
+  hostedService?: { gitHosts: string[]; apiUrl: string };
+  /** Whether a repository's path may have more parts than `owner/name`. */
+  hasNestedGroups: boolean;
+  /** `apiUrl` is that of the settings, checked and without a final slash. All requests must go through `send`. */
+  open(settings: ForgeSettings, apiUrl: string, send: Send): Forge;
+  /** Returns undefined unless the request is this forge's event about a repository. */
+  readDelivery(headers: Headers, body: Buffer): Delivery | undefined;
+}
 
 export interface User {
   login: string;
@@ -40,17 +56,18 @@ export interface CommitStatus {
   url?: string;
 }
 
+/** The API of one repository on a forge. */
 export interface Forge {
   /** The most UTF-8 bytes that a comment may have. */
   commentLimit: number;
   openPulls(): Promise<Pull[]>;
-  /** Nothing, if it has been deleted. */
+  /** Undefined if it has been deleted. */
   pull(number: number): Promise<Pull | undefined>;
   /** The commit at which the pull request left its base branch. */
   mergeBase(pull: Pull): Promise<string>;
   /** Whether `ancestor` is `commit` or in its history. */
   contains(commit: string, ancestor: string): Promise<boolean>;
-  /** What people and programs have written, oldest first. */
+  /** Oldest first, without the forge's own system notes. */
   comments(pull: number): Promise<Comment[]>;
   /** Edits the comment with this ID, or adds one if there is none or it has been deleted. Returns its ID. */
   writeComment(pull: number, body: string, id?: number): Promise<number>;
@@ -82,7 +99,7 @@ export class RateLimited extends UserError {
   }
 }
 
-/** A webhook's request, before it is known to be genuine. */
+/** A webhook's request, before its signature has been verified. */
 export interface Delivery {
   /** As in `ForgeSettings`. */
   repository: string;

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { retryAfterMs, serverTime } from '../../../support/http/retry.ts';
 import { RateLimited } from '../forge.ts';
 import { exchange, type Reply, type Send } from './http.ts';
 
@@ -13,10 +14,10 @@ export function limitedSend(account: string): Send {
     const paused = pauses.get(account) ?? 0;
     if (Date.now() < paused) throw new RateLimited(paused);
     const reply = await exchange(request);
-    const spent = header(reply, 'remaining') === '0';
-    const refused = isLimited(reply, spent);
-    if (refused || spent) {
-      const until = Math.max(Date.now() + waitOf(reply, spent), pauses.get(account) ?? 0);
+    const isUsedUp = header(reply, 'remaining') === '0';
+    const refused = isLimited(reply, isUsedUp);
+    if (refused || isUsedUp) {
+      const until = Math.max(Date.now() + waitOf(reply, isUsedUp), pauses.get(account) ?? 0);
       pauses.set(account, until);
       if (refused) throw new RateLimited(until);
     }
@@ -24,22 +25,16 @@ export function limitedSend(account: string): Send {
   };
 }
 
-const header = ({ headers }: Reply, name: string) =>
-  headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`);
+const header = ({ headers }: Reply, name: string) => headers[`x-ratelimit-${name}`] ?? headers[`ratelimit-${name}`];
 
-function isLimited({ status, headers, text }: Reply, spent: boolean): boolean {
-  if (status === 403) return spent || headers.has('retry-after') || /rate limit/i.test(text);
-  return status === 429 || (status === 503 && headers.has('retry-after'));
+function isLimited({ status, headers, text }: Reply, isUsedUp: boolean): boolean {
+  if (status === 403) return isUsedUp || 'retry-after' in headers || /rate limit/i.test(text);
+  return status === 429 || (status === 503 && 'retry-after' in headers);
 }
 
-function waitOf(reply: Reply, spent: boolean): number {
-  const retryAfter = reply.headers.get('retry-after') ?? '';
-  // Times are on the forge's clock, which may differ from ours.
-  const now = Date.parse(reply.headers.get('date') ?? '') || Date.now();
-  const waits = [
-    /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now,
-    spent ? Number(header(reply, 'reset') ?? Number.NaN) * 1000 - now : Number.NaN,
-  ].filter(Number.isFinite);
+function waitOf(reply: Reply, isUsedUp: boolean): number {
+  const untilReset = Number(header(reply, 'reset')) * 1000 - serverTime(reply);
+  const waits = [retryAfterMs(reply) ?? Number.NaN, isUsedUp ? untilReset : Number.NaN].filter(Number.isFinite);
   // GitHub asks for a minute's pause when it names no time. No forge has a window of more than an hour.
   return waits.length ? Math.min(Math.max(...waits, 1000), 60 * minute) : minute;
 }
