@@ -3,8 +3,6 @@ import { SlowestFirst } from './test/support/vitest/sequencer.ts';
 
 export default defineConfig({
   test: {
-    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-    globalSetup: 'test/support/vitest/global-setup.ts',
     setupFiles: 'test/support/vitest/seed.ts',
     reporters: ['default', './test/support/vitest/summary-reporter.ts'],
     // One more than CI has cores, since many tests wait for a timeout or a download.
@@ -13,5 +11,28 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
+    projects: [
+      {
+        // These need nothing but Node and git.
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['src/**/*.test.ts'],
+          // Files share a process, since loading the same modules for each would take longer than the tests.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+        },
+      },
+      {
+        // These may use the built command, engines and servers.
+        extends: true,
+        test: {
+          name: 'integration',
+          include: ['test/**/*.test.ts'],
+          globalSetup: 'test/support/vitest/global-setup.ts',
+        },
+      },
+    ],
   },
 });

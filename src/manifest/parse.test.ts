@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { tempDir, writeFiles } from '../../test/support/files.ts';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { terraform } from '../../test/support/worlds/manifests.ts';
 import { toJson } from '../support/json.ts';
 import { loadManifests } from './load.ts';
@@ -106,6 +107,7 @@ test('JSON arrays, and JSON values one after another, are read with their lines'
         expect(parse(stream).manifests.map(({ line }) => line)).toEqual(starts);
       },
     ),
+    { numRuns: runs(30) },
   );
 });
 
@@ -160,7 +162,7 @@ test('damaged text gives findings or objects, never a crash', () => {
         expect(manifests.every(({ content }) => content) || findings.length > 0).toBe(true);
       },
     ),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { mask, masksFor, redactAddress, redactor } from './masks.ts';
 import { replacedSecrets } from './old-values.ts';
 
@@ -52,7 +53,7 @@ test('a secret is found under any nesting of encodings, from its first character
       expect(masksFor(['QQZZ', 'ZZQQ', `QQZZ${inner.slice(0, 2)}`]).find(shown)).toEqual([]);
       expect(shown).not.toMatch(/QQZZ|ZZQQ/);
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 
@@ -209,7 +210,7 @@ describe('what a secret replaces', () => {
         const old = replacedSecrets(before, after, masksFor(['NEW-ONE']).find);
         expect(masksFor(old).value(before ?? '')).not.toMatch(/QQZZ|ZZQQ/);
       }),
-      { numRuns: 500 },
+      { numRuns: runs(500) },
     );
   });
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { emptyLedger } from '../model/records/ledger.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
 import { afterMerge } from './after-merge.ts';
@@ -34,6 +35,6 @@ test('a merge approves only the changes that were shown, after it, once, and whe
       );
       expect(afterMerge({ spec }, ledger, ledger.previews[0], merge, 4), 'it comes to rest').toBe(ledger);
     }),
-    { numRuns: 400 },
+    { numRuns: runs(400) },
   );
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { fluxIgnore } from './flux/exclusions.ts';
 import { ignoreTexts, sourceIgnore } from './ignore.ts';
 
@@ -45,6 +46,6 @@ test('whatever comes before, the last matching pattern decides', () => {
       expect(kept([file, 'other'], `${before}\n/${file}`)).not.toContain(file);
       expect(kept([file, 'other'], `${before}\n!/${file}`)).toContain(file);
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { retryDelayMs } from '../model/spec.ts';
 import { parseBulkJson, parseJson, toJson } from './json.ts';
 import { parseDuration } from './time.ts';
@@ -35,7 +36,7 @@ test('bulk JSON is read just as exactly, however it is laid out', () => {
       const text = form.replace('N', digits);
       expect(parseBulkJson(text)).toStrictEqual(parseJson(text));
     }),
-    { numRuns: 2000 },
+    { numRuns: runs(2000) },
   );
   expect(() => parseBulkJson('{"password": hunter2}')).toThrow(/^A program wrote JSON that cannot be read.$/);
 });

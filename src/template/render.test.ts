@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../test/support/vitest/runs.ts';
 import { UserError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 import { functionNames } from './functions/index.ts';
@@ -81,7 +82,7 @@ test('no function crashes on any arguments, or quotes one in its error', () => {
   const calls = fc.property(fc.constantFrom(...functionNames), operands, (name, args) => {
     expect(faultOf(`{{ ${name} ${args.join(' ')} }}`, data)).not.toMatch(/SECRET|4321/);
   });
-  fc.assert(calls, { numRuns: 4000 });
+  fc.assert(calls, { numRuns: runs(4000) });
 });
 
 test('any text renders, or is refused with a line', () => {
@@ -92,7 +93,7 @@ test('any text renders, or is refused with a line', () => {
   const texts = fc.property(fc.array(pieces), (parts) => {
     expect(faultOf(`{{${parts.join('')}}}`, { a: [1] })).toMatch(/^$|^Template main, line \d+: /);
   });
-  fc.assert(texts, { numRuns: 2000 });
+  fc.assert(texts, { numRuns: runs(2000) });
 });
 
 test('any string survives as a literal, in JSON and in base64', () => {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../test/support/vitest/runs.ts';
 import { labelValue, runName } from '../api/names.ts';
 import { encode, isSealed, runnerKey, sealFor } from '../runners/job-secret.ts';
 import { split } from './chunks.ts';
@@ -17,7 +18,7 @@ test('parts fit in a Secret, join to the whole, and as text never cut a characte
         expect(parts.map(String).join('') === text).toBe(true);
       },
     ),
-    { numRuns: 30 },
+    { numRuns: runs(30) },
   );
   expect(() => split(Buffer.alloc(65 * 2 ** 20), 'The plan')).toThrow('The plan takes more than 64 MiB');
 });

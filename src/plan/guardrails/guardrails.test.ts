@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../test/support/vitest/runs.ts';
 import { parseGuardrails } from '../../manifest/guardrails-file.ts';
 import { ignoredDriftOf, planGuardrailsOf } from '../../model/guardrails.ts';
 import { emptyLedger } from '../../model/records/ledger.ts';
@@ -52,7 +53,7 @@ test('no way of approving gets past a denial, a hold or a number of approvals', 
       const expected = !actions.includes('deny') && (people >= Math.max(approvals, 1) || unnamed);
       expect(verdictOn(run, spec, emptyLedger, given).type === 'approved').toBe(expected);
     }),
-    { numRuns: 1000 },
+    { numRuns: runs(1000) },
   );
 });
 
@@ -98,7 +99,7 @@ test('no opening is skipped', () => {
         if (opens > now) expect(nextOpening([[one]], opens - 60_000)).toBe(opens);
       },
     ),
-    { numRuns: 40 },
+    { numRuns: runs(40) },
   );
   expect(nextOpening([[{ start: '01:00', end: '02:00' }], [{ start: '03:00', end: '04:00' }]], 0)).toBe(
     Number.POSITIVE_INFINITY,

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../test/support/vitest/runs.ts';
 import { commandsIn, permissionsOf } from '../commands.ts';
 import { renderComment, shownIn, withResults } from './comment.ts';
 
@@ -61,7 +62,7 @@ test('whatever plans hold, the comment fits, keeps its structure and mentions no
         expect(commandsIn(body)).toEqual([]);
       },
     ),
-    { numRuns: 40 },
+    { numRuns: runs(40) },
   );
 });
 

@@ -1,11 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, linkSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tempDir, writeFiles } from '../../../test/support/files.ts';
 import { tarOf } from '../../../test/support/servers/artifacts.ts';
+import { runs } from '../../../test/support/vitest/runs.ts';
 import { UserError } from '../../support/errors.ts';
 import { archiveLimits, readArchive } from './archive.ts';
 
@@ -18,24 +15,6 @@ const pack = (...entries) => gzipSync(tarOf(entries));
 const symlink = (path, linkpath) => ({ path, linkpath, type: 'SymbolicLink' });
 const hardLink = (path, linkpath) => ({ path, linkpath, type: 'Link' });
 const folder = (path) => ({ path, type: 'Directory' });
-
-test.each(['pax', 'gnutar'])("reads what the system's tar writes as %s", async (format) => {
-  const dir = tempDir();
-  const long = `${'deep/'.repeat(60)}größe.tf`;
-  writeFiles(dir, { 'a/main.tf': 'main', 'run.sh': 'run', empty: '', [long]: 'long' });
-  chmodSync(join(dir, 'run.sh'), 0o755);
-  linkSync(join(dir, 'run.sh'), join(dir, 'a/same.sh'));
-  symlinkSync(long, join(dir, 'link'));
-  const name = format === 'gnutar' && process.platform === 'linux' ? 'gnu' : format;
-  expect(await read(execFileSync('tar', ['-czf', '-', `--format=${name}`, '-C', dir, '.']))).toEqual({
-    'a/main.tf': 'file main',
-    'a/same.sh': 'executable run',
-    'run.sh': 'executable run',
-    empty: 'file ',
-    link: `symlink ${long}`,
-    [long]: 'file long',
-  });
-});
 
 test('the last entry for a path wins, and a hard link keeps what it was linked to', async () => {
   const archive = pack({ path: 'a', content: 'old' }, hardLink('b', './a'), { path: './a', content: 'new' });
@@ -98,7 +77,7 @@ test('any set of files comes back as it went in', async () => {
     const tree = await read(pack(...entries.map(([path, content]) => ({ path, content }))));
     expect(tree).toEqual(Object.fromEntries(entries.map(([path, content]) => [path, `file ${content}`])));
   });
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, { numRuns: runs(40) });
 });
 
 async function expectSafeOrRefused(archive) {
@@ -122,7 +101,7 @@ test('any entries give a safe tree or a refusal', async () => {
     )
     .map(([make, from, to]) => make(from, to));
   const archive = fc.array(entry, { maxLength: 4 }).map((entries) => pack(...entries));
-  await fc.assert(fc.asyncProperty(archive, expectSafeOrRefused), { numRuns: 400 });
+  await fc.assert(fc.asyncProperty(archive, expectSafeOrRefused), { numRuns: runs(400) });
 });
 
 test('any damage gives a safe tree or a refusal', async () => {
@@ -135,5 +114,5 @@ test('any damage gives a safe tree or a refusal', async () => {
     damage(tar).map((bytes) => gzipSync(bytes)),
     damage(gzipSync(tar)),
   );
-  await fc.assert(fc.asyncProperty(archive, expectSafeOrRefused), { numRuns: 400 });
+  await fc.assert(fc.asyncProperty(archive, expectSafeOrRefused), { numRuns: runs(400) });
 });

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { runs } from '../../../test/support/vitest/runs.ts';
 import { UserError } from '../../support/errors.ts';
 import { answerChallenge, bearerChallenge } from './auth.ts';
 import { basicCredentials } from './credentials.ts';
@@ -31,7 +32,7 @@ test('any URL is refused, or stays inside its own repository', () => {
     }
     expect([result.api.host, result.api.pathname]).toEqual(['example.com', `/v2/${path}/`]);
   });
-  fc.assert(property, { numRuns: 500 });
+  fc.assert(property, { numRuns: runs(500) });
 });
 
 test('any Bearer challenge is read back, among other challenges', () => {

@@ -17,7 +17,9 @@ export const digestOf = (bytes, algorithm = 'sha256') =>
 export function tarOf(entries) {
   const blocks = entries.flatMap(({ content = '', ...fields }) => {
     const body = Buffer.from(content);
-    const header = new Header({ type: 'File', mode: 0o644, mtime: new Date(0), size: body.length, ...fields });
+    // A long path goes into the extended header anyway, and the search for a place to split it takes seconds.
+    const path = fields.path.slice(0, 300);
+    const header = new Header({ type: 'File', mode: 0o644, mtime: new Date(0), size: body.length, ...fields, path });
     const long = header.encode() ? [new Pax({ path: fields.path, linkpath: fields.linkpath }).encode()] : [];
     return [...long, header.block, body, Buffer.alloc(-body.length & 511)];
   });

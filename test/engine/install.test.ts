@@ -6,15 +6,15 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
-import { tempDir } from '../../../test/support/files.ts';
-import { listen } from '../../../test/support/git/servers.ts';
-import { toolBin } from '../../../test/support/tools.ts';
-import { sha256 } from '../../support/hash.ts';
-import { condaVersions, findCondaManager } from './conda.ts';
-import { installOpenTofu } from './install.ts';
-import { locateEngine } from './locate.ts';
-import { cachedOpenTofu, fallbackOpenTofu, pinnedOpenTofu, seriesOf } from './paths.ts';
-import { checksumOf, releaseAsset } from './release.ts';
+import { condaVersions, findCondaManager } from '../../src/engine/install/conda.ts';
+import { installOpenTofu } from '../../src/engine/install/install.ts';
+import { locateEngine } from '../../src/engine/install/locate.ts';
+import { cachedOpenTofu, fallbackOpenTofu, pinnedOpenTofu, seriesOf } from '../../src/engine/install/paths.ts';
+import { checksumOf, releaseAsset } from '../../src/engine/install/release.ts';
+import { sha256 } from '../../src/support/hash.ts';
+import { tempDir } from '../support/files.ts';
+import { listen } from '../support/git/servers.ts';
+import { toolBin } from '../support/tools.ts';
 
 const tofu = readFileSync(join(toolBin('engines'), 'tofu'));
 const archive = zipSync({ LICENSE: Buffer.from('text'), tofu }, { level: 0 });
@@ -40,7 +40,7 @@ async function withMirror({ checksum = archiveHash, intercept } = {}) {
 
 function installInChild(options) {
   const script = `
-    const { installOpenTofu } = await import(${JSON.stringify(new URL('./install.ts', import.meta.url).href)});
+    const { installOpenTofu } = await import(${JSON.stringify(new URL('../../src/engine/install/install.ts', import.meta.url).href)});
     await installOpenTofu(${JSON.stringify(options)});`;
   const child = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script], { stdio: 'inherit' });
   onTestFinished(() => void child.kill('SIGKILL'));

@@ -4,12 +4,12 @@ import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import which from 'which';
-import { tempDir, writeFiles } from '../../../test/support/files.ts';
-import { addSubmodule, gitFetcher, recordGit } from '../../../test/support/git/fetcher.ts';
-import { gitRepo } from '../../../test/support/git/git.ts';
-import { lfsAttributes, oidOf, pointerTo, startLfsGitea } from '../../../test/support/git/lfs.ts';
-import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../../test/support/git/servers.ts';
-import { parsePointer } from '../lfs-pointer.ts';
+import { parsePointer } from '../../../src/source/lfs-pointer.ts';
+import { tempDir, writeFiles } from '../../support/files.ts';
+import { addSubmodule, gitFetcher, recordGit } from '../../support/git/fetcher.ts';
+import { gitRepo } from '../../support/git/git.ts';
+import { lfsAttributes, oidOf, pointerTo, startLfsGitea } from '../../support/git/lfs.ts';
+import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../support/git/servers.ts';
 
 function withLfs(repo) {
   repo.git('lfs', 'install', '--local');

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { serve, sourceFetcher } from '../../../test/support/servers/artifacts.ts';
-import { inFrontOf } from '../../../test/support/servers/registry.ts';
-import { s3Keys, startS3 } from '../../../test/support/servers/s3.ts';
-import { parseEndpoint } from './client.ts';
-import { revisionOf } from './fetch.ts';
+import { parseEndpoint } from '../../src/source/bucket/client.ts';
+import { revisionOf } from '../../src/source/bucket/fetch.ts';
+import { serve, sourceFetcher } from '../support/servers/artifacts.ts';
+import { inFrontOf } from '../support/servers/registry.ts';
+import { s3Keys, startS3 } from '../support/servers/s3.ts';
 
 const fetcherAt = (endpoint) => sourceFetcher('Bucket', { endpoint, bucketName: 'modules', insecure: true });
 const secret = s3Keys;

@@ -3,9 +3,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tempDir } from '../../test/support/files.ts';
-import { toolBin } from '../../test/support/tools.ts';
-import { renderTemplate } from './render.ts';
+import { renderTemplate } from '../../src/template/render.ts';
+import { tempDir } from '../support/files.ts';
+import { toolBin } from '../support/tools.ts';
 
 const data = {
   s: 'Hello, wörld',

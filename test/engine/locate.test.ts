@@ -2,10 +2,10 @@ import { appendFileSync, existsSync, readFileSync, symlinkSync, truncateSync, wr
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { tempDir } from '../../../test/support/files.ts';
-import { toolBin } from '../../../test/support/tools.ts';
-import { parseVersionOutput } from './identify.ts';
-import { defaultCacheDir, locateEngine } from './locate.ts';
+import { parseVersionOutput } from '../../src/engine/install/identify.ts';
+import { defaultCacheDir, locateEngine } from '../../src/engine/install/locate.ts';
+import { tempDir } from '../support/files.ts';
+import { toolBin } from '../support/tools.ts';
 
 const real = (name) => join(toolBin('engines'), name);
 
@@ -23,7 +23,7 @@ function countingTofu(bytes) {
 
 async function locateAfterRestart(choice, settings) {
   vi.resetModules();
-  return (await import('./locate.ts')).locateEngine(choice, settings);
+  return (await import('../../src/engine/install/locate.ts')).locateEngine(choice, settings);
 }
 
 test('OpenTofu is preferred, and either engine can be chosen', async () => {

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { tempDir, writeFiles } from '../../../../test/support/files.ts';
-import { addSubmodule, gitFetcher, recordGit } from '../../../../test/support/git/fetcher.ts';
-import { gitRepo } from '../../../../test/support/git/git.ts';
-import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../../../test/support/git/servers.ts';
+import { tempDir, writeFiles } from '../../support/files.ts';
+import { addSubmodule, gitFetcher, recordGit } from '../../support/git/fetcher.ts';
+import { gitRepo } from '../../support/git/git.ts';
+import { certificate, gitHttpServer, gitSshServer, sshKey } from '../../support/git/servers.ts';
 
 const login = { username: 'alice', password: `s3cret/p@ss $'\\n` };
 const basic = `Basic ${btoa(`${login.username}:${login.password}`)}`;

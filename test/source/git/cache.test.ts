@@ -3,17 +3,17 @@ import { once } from 'node:events';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { writeFiles } from '../../../test/support/files.ts';
-import { gitFetcher, recordGit } from '../../../test/support/git/fetcher.ts';
-import { gitRepo } from '../../../test/support/git/git.ts';
-import { gitHttpServer } from '../../../test/support/git/servers.ts';
-import { maxPacks } from './cache.ts';
+import { maxPacks } from '../../../src/source/git/cache.ts';
+import { writeFiles } from '../../support/files.ts';
+import { gitFetcher, recordGit } from '../../support/git/fetcher.ts';
+import { gitRepo } from '../../support/git/git.ts';
+import { gitHttpServer } from '../../support/git/servers.ts';
 
 function fetchInChild(url, cacheDir, storeDir) {
   const moduleUrl = (path) => JSON.stringify(new URL(path, import.meta.url).href);
   const script = `
-    const { fetchGit } = await import(${moduleUrl('./fetch.ts')});
-    const { openContentStore } = await import(${moduleUrl('../content-store.ts')});
+    const { fetchGit } = await import(${moduleUrl('../../../src/source/git/fetch.ts')});
+    const { openContentStore } = await import(${moduleUrl('../../../src/source/content-store.ts')});
     const [url, cacheDir, storeDir] = process.argv.slice(1);
     await fetchGit({ url, timeoutMs: 120000, trustHost: true }, cacheDir, openContentStore(storeDir));`;
   const args = ['--import', 'tsx', '--input-type=module', '-e', script, url, cacheDir, storeDir];

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempDir, writeFiles } from '../../../test/support/files.ts';
-import { archiveOf, digestOf, serve, sourceFetcher } from '../../../test/support/servers/artifacts.ts';
-import { basicLogin, dockerConfig, inFrontOf, login, startRegistry } from '../../../test/support/servers/registry.ts';
-import { toolBin } from '../../../test/support/tools.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
+import { archiveOf, digestOf, serve, sourceFetcher } from '../support/servers/artifacts.ts';
+import { basicLogin, dockerConfig, inFrontOf, login, startRegistry } from '../support/servers/registry.ts';
+import { toolBin } from '../support/tools.ts';
 
 const files = { 'main.tf': 'main' };
 const fetcherAt = ({ host }) => sourceFetcher('OCIRepository', { url: `oci://${host}/team/app`, insecure: true });

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { writeFiles } from '../../../test/support/files.ts';
-import { addSubmodule, gitFetcher } from '../../../test/support/git/fetcher.ts';
-import { gitRepo, isolatedGitEnv } from '../../../test/support/git/git.ts';
-import { UserError } from '../../support/errors.ts';
-import { sourceLimits } from '../tree.ts';
+import { sourceLimits } from '../../../src/source/tree.ts';
+import { UserError } from '../../../src/support/errors.ts';
+import { writeFiles } from '../../support/files.ts';
+import { addSubmodule, gitFetcher } from '../../support/git/fetcher.ts';
+import { gitRepo, isolatedGitEnv } from '../../support/git/git.ts';
 
 describe('refs', () => {
   test('with none, master is used, else the branch that HEAD names', async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 function youngSpaceUnder(setting) {
   const script = `
     import { getHeapSpaceStatistics } from 'node:v8';
-    const memory = await import(${JSON.stringify(new URL('./process.ts', import.meta.url))});
+    const memory = await import(${JSON.stringify(new URL('../../src/support/process.ts', import.meta.url))});
     const size = () => getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_size;
     memory.${setting}();
     const before = size();

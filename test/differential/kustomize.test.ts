@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { tempDir, writeFiles } from '../../../test/support/files.ts';
-import { toolBin } from '../../../test/support/tools.ts';
-import { terraform } from '../../../test/support/worlds/manifests.ts';
-import { canonicalJson } from '../../support/json.ts';
-import { loadManifests } from '../load.ts';
-import { parseManifests } from '../parse.ts';
+import { loadManifests } from '../../src/manifest/load.ts';
+import { parseManifests } from '../../src/manifest/parse.ts';
+import { canonicalJson } from '../../src/support/json.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
+import { toolBin } from '../support/tools.ts';
+import { terraform } from '../support/worlds/manifests.ts';
 
 const app = { ...terraform('app', { approvePlan: 'auto' }), metadata: { name: 'app', labels: { team: 'a' } } };
 const deployment = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: { replicas: 1 } };

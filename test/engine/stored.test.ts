@@ -4,12 +4,12 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tempDir, writeFiles } from '../../../test/support/files.ts';
-import { serve } from '../../../test/support/servers/artifacts.ts';
-import { s3Keys, startS3 } from '../../../test/support/servers/s3.ts';
-import { stateInSecrets } from './kubernetes.ts';
-import { storedState } from './read.ts';
-import { writerOf } from './writer.ts';
+import { stateInSecrets } from '../../src/engine/stored/kubernetes.ts';
+import { storedState } from '../../src/engine/stored/read.ts';
+import { writerOf } from '../../src/engine/stored/writer.ts';
+import { tempDir, writeFiles } from '../support/files.ts';
+import { serve } from '../support/servers/artifacts.ts';
+import { s3Keys, startS3 } from '../support/servers/s3.ts';
 
 const place = (config, more = {}) => ({
   config,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { archiveOf, digestOf, serve, serveArtifacts, sourceFetcher } from '../../../test/support/servers/artifacts.ts';
+import { archiveOf, digestOf, serve, serveArtifacts, sourceFetcher } from '../support/servers/artifacts.ts';
 
 const files = { 'app/main.tf': 'main', 'app/code.zip': 'kept' };
 
