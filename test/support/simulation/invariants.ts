@@ -30,7 +30,10 @@ export function checkAction(world: World, facts: Facts, action: Action): void {
 
   if (action.type === 'apply') checkApply(world);
   if (action.type === 'preview') ok(!object.deletion, 'a deleted object has no previews');
-  if (action.type === 'state') ok(!world.answered.has(action.token), 'a state command is carried out once');
+  if (action.type === 'state') {
+    ok(!world.carriedOut.has(action.token), 'a state command is carried out once');
+    world.carriedOut.add(action.token);
+  }
   if (action.type === 'release') checkRelease(world);
   if (action.type === 'wait' && !action.busy && !object.spec.suspend && !object.deletion && facts.closed?.until) {
     cases.add('closed window');
@@ -127,5 +130,11 @@ export function checkStatus(world: World): void {
 
   if (world.job?.action.type !== 'preview') return;
   const alone = { ...facts, previews: [], job: undefined, ledger: { ...facts.ledger, claim: undefined } };
-  deepEqual(status, statusOf(alone, world.now), "a preview does not show in the object's status");
+  const stuck: Facts = { ...facts, job: { state: 'running', obstacle: { reason: 'RunnerUnavailable', message: '' } } };
+  for (const previewing of [facts, stuck])
+    deepEqual(
+      statusOf(previewing, world.now),
+      statusOf(alone, world.now),
+      "a preview does not show in the object's status",
+    );
 }

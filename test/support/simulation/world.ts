@@ -66,7 +66,8 @@ export interface World {
   firstPlans: Map<string, string>;
   /** Who has approved each run, by its number. */
   approvers: Map<number, Set<string>>;
-  /** The tokens of the state commands that have been answered. */
+  /** The tokens of the state commands that have been given to a runner, and of those that have been answered. */
+  carriedOut: Set<string>;
   answered: Set<string>;
   /** The cases that have come up, so that a test can tell that its rules were put to work. */
   cases: Set<string>;
@@ -89,6 +90,7 @@ export const newWorld = (): World => ({
   meanings: new Map(),
   firstPlans: new Map(),
   approvers: new Map(),
+  carriedOut: new Set(),
   answered: new Set(),
   cases: new Set(),
 });
