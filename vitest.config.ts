@@ -17,7 +17,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'unit',
-          include: ['src/**/*.test.ts'],
+          include: ['src/**/*.test.ts', 'scripts/**/*.test.ts'],
           // Files share a process, since loading the same modules for each would take longer than the tests.
           isolate: false,
           restoreMocks: true,

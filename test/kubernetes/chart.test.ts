@@ -35,7 +35,7 @@ describe('rendering', () => {
   ])('files/%s is what nigari prints', async ([file, flags]) => {
     const { code, stdout } = await startNigari(['crds', ...flags]).exited;
     expect(code).toBe(0);
-    await expect(stdout).toMatchFileSnapshot(join(chartDir, 'files', file));
+    expect(stdout).toBe(readFileSync(join(chartDir, 'files', file), 'utf8'));
   });
 
   test("the chart passes lint, and has the package's version", async () => {

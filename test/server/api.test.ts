@@ -1,25 +1,15 @@
 // The API against real runs, in both homes.
-import { execFileSync } from 'node:child_process';
 import { userInfo } from 'node:os';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openApiDocument } from '../../src/server/api/openapi.ts';
 import { operations } from '../../src/server/api/operations.ts';
 import { apiClient, bearer } from '../support/api-client.ts';
 import { serviceAccountToken } from '../support/cluster/api.ts';
 import { addressOf } from '../support/forges/previews.ts';
-import { repoRoot } from '../support/tools.ts';
 import { inBothHomesSwapped } from '../support/worlds/homes.ts';
 import { roleBinding } from '../support/worlds/kubernetes.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { withoutPlanTime } from '../support/worlds/world.ts';
-
-test('schemas/openapi.json is what the server describes', async () => {
-  const biome = join(repoRoot, 'node_modules/.bin/biome');
-  const input = JSON.stringify(openApiDocument(), null, 2);
-  const text = execFileSync(biome, ['format', '--stdin-file-path=openapi.json'], { input }).toString();
-  await expect(text).toMatchFileSnapshot(join(repoRoot, 'schemas/openapi.json'));
-});
 
 /** Three people who may do everything. */
 async function peopleOf(world) {

@@ -1,14 +1,26 @@
-// docs/reference.md and the editors' schema are made from the model. `vitest run -u` on this file writes them again.
-import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { editorSchema } from '../../src/cli/commands/tools/schema.ts';
-import { startNigari } from '../support/cli.ts';
-import { repoRoot } from '../support/tools.ts';
+// docs/reference.md, made from the JSON Schema of a spec.
 
-function typeOf(schema) {
+/** The part of JSON Schema that the reference shows. */
+export interface Schema {
+  type?: string;
+  description?: string;
+  enum?: unknown[];
+  pattern?: string;
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema;
+  required?: string[];
+}
+
+interface Field {
+  path: string;
+  field: Schema;
+  required?: boolean;
+}
+
+function typeOf(schema: Schema): string {
   if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(', ');
-  if (schema.type === 'array') return `list of ${typeOf(schema.items)}s`;
+  if (schema.items) return `list of ${typeOf(schema.items)}s`;
   if (schema.additionalProperties?.type) return `map of ${typeOf(schema.additionalProperties)}s`;
   if (schema.pattern && new RegExp(schema.pattern).test('1h30m') && !new RegExp(schema.pattern).test('a'))
     return 'duration';
@@ -16,7 +28,7 @@ function typeOf(schema) {
 }
 
 /** Every field under an object or a list of objects, parents first. */
-function fieldsOf(schema, at = '') {
+export function fieldsOf(schema: Schema, at = ''): Field[] {
   if (schema.items) return fieldsOf(schema.items, `${at}[]`);
   return Object.entries(schema.properties ?? {}).flatMap(([name, field]) => {
     const path = at ? `${at}.${name}` : name;
@@ -24,7 +36,7 @@ function fieldsOf(schema, at = '') {
   });
 }
 
-const table = (fields) => [
+const table = (fields: Field[]) => [
   '| Field | Type | Description |',
   '| --- | --- | --- |',
   ...fields.map(
@@ -46,11 +58,11 @@ For completion and checks in an editor, save the JSON Schema with \`nigari schem
 # yaml-language-server: $schema=terraform.schema.json
 \`\`\`
 
-Both are generated from \`src/model/schema/\` by \`npx vitest run test/embedded/reference.test.ts -u\`.
+\`npm run generate\` writes this page and that copy from \`src/model/schema/\`.
 `;
 
-function reference(spec) {
-  const sections = Object.entries(spec.properties)
+export function reference(spec: Schema): string {
+  const sections = Object.entries(spec.properties ?? {})
     .map(([name, field]) => ({ name, field, inner: fieldsOf(field, name) }))
     .filter(({ inner }) => inner.length);
   return [
@@ -61,18 +73,3 @@ function reference(spec) {
     '',
   ].join('\n');
 }
-
-test('the reference describes every field, and is current', async () => {
-  const { spec } = editorSchema().properties;
-  expect(fieldsOf(spec).flatMap(({ path, field }) => (field.description ? [] : path))).toEqual([]);
-  await expect(reference(spec)).toMatchFileSnapshot('../../docs/reference.md');
-});
-
-test('the schema file is what `nigari schema` prints', async () => {
-  const printed = await startNigari(['schema'], { env: { KUBECONFIG: '/dev/null' } }).exited;
-  expect(printed.json()).toEqual(editorSchema());
-  // The file must also pass the formatter's check.
-  const biome = join(repoRoot, 'node_modules/.bin/biome');
-  const formatted = execFileSync(biome, ['format', '--stdin-file-path=schema.json'], { input: printed.stdout });
-  await expect(formatted.toString()).toMatchFileSnapshot('../../schemas/terraform.schema.json');
-});
