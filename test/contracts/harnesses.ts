@@ -30,11 +30,12 @@ async function embedded() {
     await write(...objects);
     syncManifests(world.db());
   };
-  return { world, home, namespace: 'default' };
+  return { world, home, namespace: 'default', pool };
 }
 
-async function kubernetes() {
-  const world = await kubernetesWorld();
+/** A suite that runs no job takes `process`, which needs neither the image nor a node. */
+async function kubernetes(runner = 'pod') {
+  const world = await kubernetesWorld('tofu', { runner });
   const stopping = new AbortController();
   onTestFinished(() => stopping.abort());
   const { namespace } = world;
@@ -43,7 +44,7 @@ async function kubernetes() {
     namespace,
     planKey: 'key',
     shard: 'contract',
-    runner: 'pod',
+    runner,
     image: world.image,
     script: nigariBin,
     sources: 'native',

@@ -1,0 +1,157 @@
+// What the command line and the console may rely on from every home's client. The test plays the controller.
+import { describe, expect, test } from 'vitest';
+import { emptyLedger, pendingRun } from '../../src/model/records/ledger.ts';
+import { readyOf } from '../../src/model/status.ts';
+import { approversOf, withApprover } from '../../src/plan/approval/approval.ts';
+import { statusOf } from '../../src/plan/status/status.ts';
+import {
+  approvalBy,
+  claimOf,
+  factsOf,
+  now,
+  planId,
+  plannedRun,
+  resultOf,
+  savedPlan,
+  settled,
+  waiting,
+} from '../support/facts.ts';
+import { terraform } from '../support/worlds/manifests.ts';
+import { clientHarnesses } from './client-harnesses.ts';
+
+const { by: _, ...approval } = approvalBy('');
+
+describe.each(Object.entries(clientHarnesses))('%s', (_, open) => {
+  async function withObject(spec = {}) {
+    const harness = await open();
+    const { home, namespace } = harness;
+    await harness.declare(terraform('app', spec, { labels: { team: 'a' } }));
+    const name = { namespace, name: 'app' };
+    await expect.poll(() => home.objects.list()).toEqual([name]);
+    const object = await home.objects.get(name);
+    const stored = () => home.records.load(object);
+    async function commit(ledger, retired?) {
+      expect(await home.records.commit(object, (await stored()).version, ledger, retired)).toBe(true);
+    }
+    return { ...harness, name, object, stored, commit, seenByController: () => home.objects.get(name) };
+  }
+
+  test('objects are listed and read as the controller has them', async () => {
+    const { client, home, name, object, declare } = await withObject();
+    await declare(terraform('other'));
+    const namesIn = async (namespace?) =>
+      (await client.list(namespace))
+        .filter(({ metadata }) => metadata.namespace === name.namespace)
+        .map(({ metadata }) => metadata.name);
+    expect([await namesIn(name.namespace), await namesIn()]).toEqual([
+      ['app', 'other'],
+      ['app', 'other'],
+    ]);
+    expect([await client.list('empty'), await client.get({ ...name, name: 'absent' })]).toEqual([[], undefined]);
+
+    const facts = factsOf({ object, inputs: { state: 'failed', reason: 'ArtifactFailed', message: 'No branch.' } });
+    await home.objects.writeStatus(facts, statusOf(facts, now));
+    const details = await client.get(name);
+    expect(details).toEqual({ resource: expect.anything(), object, ledger: emptyLedger });
+    expect(details.resource).toMatchObject({
+      kind: 'Terraform',
+      metadata: { ...name, generation: 1, labels: { team: 'a' } },
+      spec: object.spec,
+    });
+    expect(readyOf(details.resource.status)).toMatchObject({ reason: 'ArtifactFailed', message: 'No branch.' });
+    expect(await client.list(name.namespace)).toContainEqual(details.resource);
+  });
+
+  test("history is newest first, and neither it nor a preview's claim is in the ledger", async () => {
+    const { client, name, object, commit } = await withObject();
+    expect(await client.history(object)).toEqual([]);
+    const runs = [1, 2].map((number) => plannedRun({ number, result: 'superseded' }));
+    for (const run of runs) await commit(waiting({ number: run.number + 1 }), run);
+    expect(await client.history(object)).toEqual(runs.toReversed());
+
+    const claim = claimOf('plan', { preview: { pull: 7, commit: 'c', key: 'k' } });
+    await commit(waiting({ number: 3 }, { claim }));
+    const { ledger } = await client.get(name);
+    expect([ledger.run, ledger.claim]).toEqual([plannedRun({ number: 3 }), undefined]);
+  });
+
+  test("a job's result shows before a controller has recorded it, and its log can be read in parts", async () => {
+    const { client, name, object, commit, stored, endJob } = await withObject();
+    const claim = claimOf('plan', { requests: { replan: 'token' } });
+    await commit({ ...emptyLedger, claim });
+    await endJob(object, claim.id, resultOf({ type: 'changes', plan: savedPlan() }), ['größe 😀\n', 'second\n']);
+    const { ledger } = await client.get(name);
+    expect([ledger.claim, ledger.run.plan.id, ledger.answer.token]).toEqual([undefined, planId, 'token']);
+    expect((await stored()).ledger.claim).toEqual(claim);
+
+    const whole = 'größe 😀\nsecond\n';
+    const from = (offset) => client.readLog(object, claim.id, offset);
+    expect([await from(0), await from(whole.indexOf('second')), await from(whole.length)]).toEqual([
+      whole,
+      'second\n',
+      '',
+    ]);
+    expect(await client.readLog(object, 'unknown', 0)).toBe('');
+  });
+
+  test('a blob is read only if it has its hash', async () => {
+    const { client, object, putBlob } = await withObject();
+    const content = Buffer.from([0, 255, 128, 10]);
+    const ref = await putBlob(object, content);
+    expect(await client.readBlob(object, ref)).toEqual(content);
+    expect(await client.readBlob(object, { ...ref, hash: '0'.repeat(64) })).toBeUndefined();
+  });
+
+  test("an approval is in its caller's name, and the next one does not push it out uncounted", async () => {
+    const { client, home, name, object, commit, stored, approver } = await withObject();
+    await commit(waiting({ plan: savedPlan({ guardrails: { key: 'key', verdicts: [], approvals: 2 } }) }));
+    const [ann, bob] = [await approver('ann'), await approver('bob')];
+    const given = await ann.client.approve(object, approval);
+    expect(given).toEqual({ ...approval, by: ann.user });
+    expect((await client.get(name)).approval).toEqual(given);
+    await expect.poll(async () => (await stored()).approval).toEqual(given);
+
+    // A client may count the first approval itself, or wait until the controller has.
+    const second = bob.client.approve(object, approval);
+    await client.nextChange();
+    const seen = await stored();
+    await home.records.commit(object, seen.version, withApprover(seen.ledger, seen.approval));
+    await second;
+    const details = await client.get(name);
+    expect(approversOf(pendingRun(details.ledger), details.approval)).toEqual([ann.user, bob.user]);
+  });
+
+  test('the newest request of each kind reaches the controller, and changes no generation', async () => {
+    const { client, name, object, seenByController } = await withObject();
+    const requests = { replan: 'a', reconcile: 'b', order: '{"type":"list"}', cancel: 'job-1' };
+    await client.request(name, 'replan', 'older');
+    for (const [kind, token] of Object.entries(requests)) await client.request(name, kind, token);
+    await expect.poll(seenByController).toMatchObject({ requests, generation: object.generation });
+    expect([(await client.get(name)).object.requests, await client.attended(name)]).toEqual([requests, true]);
+
+    const absent = { ...name, name: 'absent' };
+    await client.request(absent, 'replan', 'a');
+    expect(await client.get(absent)).toBeUndefined();
+  });
+
+  test('suspending, resuming and unlocking change the spec, and keep the rest of it', async () => {
+    const { client, name, object, seenByController } = await withObject({ tfstate: { lockTimeout: '5s' } });
+    const after = (edits, spec) => ({ generation: object.generation + edits, spec: { ...object.spec, ...spec } });
+    await client.setSuspended(name, true);
+    await client.setSuspended(name, true);
+    await expect.poll(seenByController).toMatchObject(after(1, { suspend: true }));
+    await client.setSuspended(name, false);
+    await client.forceUnlock(object, 'lock');
+    const tfstate = { lockTimeout: '5s', forceUnlock: 'yes', lockIdentifier: 'lock' };
+    await expect.poll(seenByController).toMatchObject(after(3, { suspend: false, tfstate }));
+  });
+
+  test('a removed object is gone, and the client says what has become of its resources', async () => {
+    const { client, home, name, object, commit, retract } = await withObject();
+    await commit(settled());
+    retract('app');
+    expect(await client.remove(object)).toBe('Its resources and state are left as they are.');
+    expect([await client.get(name), await client.list(name.namespace)]).toEqual([undefined, []]);
+    await expect.poll(() => home.objects.list()).toEqual([]);
+  });
+});
