@@ -1,21 +1,24 @@
 import { defineConfig } from 'vitest/config';
 import { SlowestFirst } from './test/support/vitest/sequencer.ts';
 
+const common = {
+  setupFiles: 'test/support/vitest/seed.ts',
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
+};
+
 export default defineConfig({
   test: {
-    setupFiles: 'test/support/vitest/seed.ts',
     reporters: ['default', './test/support/vitest/summary-reporter.ts'],
     // One more than CI has cores, since many tests wait for a timeout or a download.
     maxWorkers: 3,
     sequence: { sequencer: SlowestFirst },
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
     projects: [
       {
         // These need nothing but Node and git.
-        extends: true,
         test: {
+          ...common,
           name: 'unit',
           include: ['src/**/*.test.ts', 'scripts/**/*.test.ts'],
           // Files share a process, since loading the same modules for each would take longer than the tests.
@@ -26,8 +29,8 @@ export default defineConfig({
       },
       {
         // These may use the built command, engines and servers.
-        extends: true,
         test: {
+          ...common,
           name: 'integration',
           include: ['test/**/*.test.ts'],
           globalSetup: 'test/support/vitest/global-setup.ts',
