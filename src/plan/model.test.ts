@@ -7,7 +7,6 @@ import { settle } from '../../test/support/simulation/controller.ts';
 import { approve, edit, events, setDependants, starts, wait } from '../../test/support/simulation/events.ts';
 import { checkStatus } from '../../test/support/simulation/invariants.ts';
 import { newWorld, type World, wantedIn } from '../../test/support/simulation/world.ts';
-import { runs } from '../../test/support/vitest/runs.ts';
 
 /** Takes away all that forbids an apply, and gives the approvals that `auto` cannot give. */
 function checkEnd(world: World): void {
@@ -67,19 +66,20 @@ test.for([
 ])('no sequence of events breaks the rules on $topic', ({ start = starts.fresh, more, cases }) => {
   const seen = new Set<string>();
   const sequences = fc.array(fc.oneof(...always, ...more), { minLength: 20, maxLength: 80, size: 'max' });
-  fc.assert(
-    fc.property(start, sequences, (first, rest) => {
-      const world = newWorld();
-      for (const event of [first, ...rest]) {
-        if (world.released) break;
-        event.happen(world);
-        checkStatus(world);
-      }
-      for (const name of world.cases) seen.add(name);
-      checkEnd(world);
-    }),
-    { numRuns: runs(100) },
-  );
-  // A rule proves nothing unless the cases that it is about have come up.
-  expect([...seen]).toEqual(expect.arrayContaining(cases));
+  const property = fc.property(start, sequences, (first, rest) => {
+    const world = newWorld();
+    for (const event of [first, ...rest]) {
+      if (world.released) break;
+      event.happen(world);
+      checkStatus(world);
+    }
+    for (const name of world.cases) seen.add(name);
+    checkEnd(world);
+  });
+
+  // A rule proves nothing until the cases that it is about have come up, and a rare one may take a further seed.
+  const missing = () => cases.filter((name) => !seen.has(name));
+  const { seed = 0 } = fc.readConfigureGlobal();
+  for (let round = 0; round < 5 && missing().length; round++) fc.assert(property, { seed: seed + round });
+  expect(missing()).toEqual([]);
 });
