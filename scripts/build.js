@@ -1,6 +1,5 @@
 // Builds dist/. Start-up time is most of what nigari adds to the engine's, so each program is one file, stored
 // beside its compiled code.
-import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
@@ -66,7 +65,8 @@ await build({
   // The function that scripts/launcher.cjs calls.
   banner: { js: '(function(require,module,exports,__filename,__dirname,__url){"use strict";' },
   footer: { js: '})' },
-  // libsql looks for the C library twice. Its first way, a report on the whole process, takes a tenth of `get`'s time.
+  // libsql finds the C library in two ways. The first is a report on the whole process, which would add a tenth to the
+  // start of every runner and of every command that opens the database.
   define: { 'import.meta.url': '__url', 'process.report': 'undefined' },
 });
 
@@ -79,7 +79,6 @@ for (const name of Object.keys(programs)) {
   writeFileSync(`dist/${name}.js`, readFileSync('scripts/launcher.cjs'), { mode: 0o755 });
 }
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-execFileSync(process.execPath, ['scripts/compile-get.cjs'], { stdio: ['ignore', 'ignore', 'inherit'] });
 for (const asset of assets) cpSync(require.resolve(asset), `dist/${basename(asset)}`);
 
 // The console. What the sign-in page needs is apart, since it alone is served to people who have not signed in.

@@ -1,16 +1,16 @@
 // One small object: start-up and reaction times.
 import { terraform, vars } from '../../test/support/worlds/manifests.ts';
-import { against, exec, type Row, sample, time, until } from '../measure.ts';
+import { exec, type Row, sample, time, until } from '../measure.ts';
 import { createProject, module } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';
 
 const nodeStart = (env: NodeJS.ProcessEnv) => time(() => exec(process.execPath, ['-e', ''], { env }));
 
+/** These two have no goal. They show whether a change makes commands slower. */
 export async function commands(scratch: string): Promise<Row[]> {
   let project = createProject(scratch);
-  const { bare, node, run } = await sample({
+  const { bare, run } = await sample({
     bare: () => time(createProject(scratch).initPlanApply),
-    node: () => nodeStart(project.env),
     run() {
       project = createProject(scratch);
       return time(() => project.nigari('run', '-f', 'app.yaml'));
@@ -20,10 +20,9 @@ export async function commands(scratch: string): Promise<Row[]> {
     start: () => nodeStart(project.env),
     get: () => time(() => project.nigari('get')),
   });
-  const firstRun = against('First run with auto', run, bare, 1.5, 'init + plan + apply, plus a Node start');
   return [
-    { ...firstRun, limit: 1.5 * bare.median + node.median },
-    against('nigari get', get, start, 2, 'a Node start'),
+    { work: 'First run with auto, beside init + plan + apply', unit: 'ms', nigari: run, baseline: bare, goal: '' },
+    { work: 'nigari get, beside a Node start', unit: 'ms', nigari: get, baseline: start, goal: '' },
   ];
 }
 

@@ -5,7 +5,6 @@ import { dirname } from 'node:path';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
-import { warmUp } from '../module/inspect.ts';
 import { createNotifier, type NotifierOptions } from '../notify/notifier.ts';
 import { continuous } from '../plan/facts.ts';
 import type { PullPlanner, PullPlannerOptions } from '../pull-requests/planner.ts';
@@ -43,7 +42,6 @@ export function startSession(db: Database, options: SessionOptions) {
   const scope = { paths, namespace };
   const watcher = mode === 'forever' ? createWatcher() : undefined;
   let loaded: Loaded | undefined;
-  warmUp();
 
   /** A full disk passes, and the next rescan makes up for this one. */
   function surviving(work: () => void): void {

@@ -25,11 +25,6 @@ export interface Clues {
   warnings: string[];
 }
 
-/** Starts to load the parser, so that it overlaps with other work. A failure surfaces in `inspectModule`. */
-export function warmUp(): void {
-  loadParser().catch(() => {});
-}
-
 /**
  * Learns what can be learnt from the root module at `path` without the engine. `variableValues` are the values that
  * the object gives its variables, as plain or JSON text.
