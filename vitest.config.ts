@@ -1,17 +1,41 @@
 import { defineConfig } from 'vitest/config';
 import { SlowestFirst } from './test/support/vitest/sequencer.ts';
 
+const common = {
+  setupFiles: 'test/support/vitest/seed.ts',
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
+};
+
 export default defineConfig({
   test: {
-    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
-    globalSetup: 'test/support/vitest/global-setup.ts',
-    setupFiles: 'test/support/vitest/seed.ts',
     reporters: ['default', './test/support/vitest/summary-reporter.ts'],
     // One more than CI has cores, since many tests wait for a timeout or a download.
     maxWorkers: 3,
     sequence: { sequencer: SlowestFirst },
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
+    projects: [
+      {
+        // These need nothing but Node and git.
+        test: {
+          ...common,
+          name: 'unit',
+          include: ['src/**/*.test.ts', 'scripts/**/*.test.ts'],
+          // Files share a process, since loading the same modules for each would take longer than the tests.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+        },
+      },
+      {
+        // These may use the built command, engines and servers.
+        test: {
+          ...common,
+          name: 'integration',
+          include: ['test/**/*.test.ts'],
+          globalSetup: 'test/support/vitest/global-setup.ts',
+        },
+      },
+    ],
   },
 });

@@ -1,4 +1,4 @@
-// A real control plane, the controller under the chart's service account, and runner pods on the stand-in node.
+// A real control plane, the controller under the chart's service account, and runner pods on the mock node.
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';

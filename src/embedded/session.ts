@@ -6,7 +6,6 @@ import type { App } from '../app/app.ts';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
-import { warmUp } from '../module/inspect.ts';
 import { continuous } from '../plan/facts.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
@@ -43,7 +42,6 @@ export function startSession(db: Database, options: SessionOptions) {
   const scope = { paths, namespace };
   const watcher = mode === 'forever' ? createWatcher() : undefined;
   let loaded: Loaded | undefined;
-  warmUp();
 
   /** An error such as a full disk is only reported, since the next rescan repeats the work. */
   function reportingErrors(work: () => void): void {

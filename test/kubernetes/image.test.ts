@@ -1,4 +1,4 @@
-// The image, run by the stand-in node. This also holds the node to what other tests expect of it.
+// The image, run by the mock node. This also holds the node to what other tests expect of it.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -89,7 +89,7 @@ describe('the image', () => {
   });
 });
 
-describe('the stand-in node', () => {
+describe('the mock node', () => {
   const forever = sh('echo started; exec sleep infinity');
 
   test('gives a pod its environment, volumes and host folders, after its init containers', async () => {

@@ -9,7 +9,7 @@ import { startGitLab } from '../support/forges/gitlab.ts';
 import { listen } from '../support/git/servers.ts';
 
 export const pageSize = 2;
-export const standIns = { github: () => startGitHub({ pageSize }), gitlab: () => startGitLab({ pageSize }) };
+export const mocks = { github: () => startGitHub({ pageSize }), gitlab: () => startGitLab({ pageSize }) };
 export const minute = 60_000;
 
 export const connect = (driver, settings = {}) =>

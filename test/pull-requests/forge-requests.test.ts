@@ -3,7 +3,7 @@ import { RateLimited } from '../../src/pull-requests/forges/forge.ts';
 import { githubRoot } from '../../src/pull-requests/forges/github/github.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { startGitHub } from '../support/forges/github.ts';
-import { connect, failureOf, minute, serve, standIns } from './forge-calls.ts';
+import { connect, failureOf, minute, mocks, serve } from './forge-calls.ts';
 
 afterEach(() => vi.useRealTimers());
 
@@ -14,7 +14,7 @@ describe('requests', () => {
   });
 
   test.each(['github', 'gitlab'])('to %s are conditional, and stop for rate limits', async (provider) => {
-    const driver = await standIns[provider]();
+    const driver = await mocks[provider]();
     const forge = connect(driver);
     await driver.push('a', { a: '1' });
     for (let count = 0; count < 3; count++) await driver.open('a');

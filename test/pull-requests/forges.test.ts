@@ -3,7 +3,7 @@ import { readDelivery } from '../../src/pull-requests/forges/index.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { startGitea } from '../support/forges/gitea/gitea.ts';
 import { giteaOAuthSecret } from '../support/forges/gitea/oauth.ts';
-import { connect, failureOf, minute, pageSize, remoteTip, serve, standIns } from './forge-calls.ts';
+import { connect, failureOf, minute, mocks, pageSize, remoteTip, serve } from './forge-calls.ts';
 
 let gitea;
 beforeAll(async () => {
@@ -12,7 +12,7 @@ beforeAll(async () => {
 afterAll(() => gitea?.stop());
 afterEach(() => vi.useRealTimers());
 
-const start = { gitea: () => gitea.repository(), ...standIns };
+const start = { gitea: () => gitea.repository(), ...mocks };
 const unknownCommit = '1'.repeat(40);
 const passTime = (ms) => vi.setSystemTime(Date.now() + ms);
 

@@ -1,4 +1,4 @@
-// The flow on the stand-ins for GitHub and GitLab.
+// The flow on the mocks of GitHub and GitLab.
 import { expect, test } from 'vitest';
 import { startGitHub } from '../support/forges/github.ts';
 import { startGitLab } from '../support/forges/gitlab.ts';

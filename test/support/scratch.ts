@@ -4,6 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 
 /** The processes that were started for a scratch folder: they work in it, or their environment names it. */
 export function startedFor(dir: string): number[] {
+  // Only unit tests run on other systems, and they leave no process behind.
+  if (process.platform !== 'linux') return [];
   const belongs = (pid: number) => {
     try {
       return `${readlinkSync(`/proc/${pid}/cwd`)}\0${readFileSync(`/proc/${pid}/environ`)}`.includes(dir);

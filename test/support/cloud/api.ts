@@ -1,4 +1,4 @@
-// The JSON:API plumbing of the stand-in service.
+// The JSON:API plumbing of the mock service.
 import { randomBytes } from 'node:crypto';
 
 export const newId = (prefix) => `${prefix}-${randomBytes(8).toString('hex')}`;

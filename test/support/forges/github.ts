@@ -1,4 +1,4 @@
-// A stand-in for GitHub Enterprise Server, written from GitHub's REST and webhook reference.
+// A mock of GitHub Enterprise Server, written from GitHub's REST and webhook reference.
 import { createHmac, generateKeyPairSync, randomUUID, verify } from 'node:crypto';
 import { hostedForge, users } from './hosted.ts';
 import { reply } from './rest.ts';

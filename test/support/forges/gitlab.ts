@@ -1,4 +1,4 @@
-// A stand-in for GitLab, written from its REST, OAuth2 and webhook reference.
+// A mock of GitLab, written from its REST, OAuth2 and webhook reference.
 import { randomUUID } from 'node:crypto';
 import { hostedForge, users } from './hosted.ts';
 import { reply } from './rest.ts';

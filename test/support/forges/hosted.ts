@@ -1,4 +1,4 @@
-// What the stand-ins for GitHub and GitLab share: a real Git repository, pull requests, tokens and webhooks.
+// What the mocks of GitHub and GitLab share: a real Git repository, pull requests, tokens and webhooks.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { tempDir } from '../files.ts';

@@ -1,4 +1,4 @@
-// The HTTP side of a stand-in forge: routes, tokens, pages, ETags and rate limits.
+// The HTTP side of a mock forge: routes, tokens, pages, ETags and rate limits.
 import { createHash } from 'node:crypto';
 
 export const reply = (status, body, headers = {}) => new Reply(status, body, headers);

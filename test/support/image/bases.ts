@@ -12,7 +12,7 @@ export const buildCaFile = '/run/host-ca.pem';
 
 const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-/** Commits the stand-ins, and returns the build arguments that name them. */
+/** Commits the substitutes, and returns the build arguments that name them. */
 export async function makeBaseImages(buildah: Buildah) {
   const debian = await debianArchive();
   const make = async (name: string, prefix: string, trustVariable: string) => {

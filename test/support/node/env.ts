@@ -64,7 +64,7 @@ export async function containerEnv(cluster: Cluster, pod: V1Pod, container: V1Co
 async function resolve(cluster: Cluster, pod: V1Pod, source: V1EnvVarSource) {
   if (source.fieldRef) return podField(pod, source.fieldRef.fieldPath);
   const ref = source.secretKeyRef ?? source.configMapKeyRef;
-  if (!ref) throw new Error(`The stand-in node has no ${Object.keys(source)}`);
+  if (!ref) throw new Error(`The mock node has no ${Object.keys(source)}`);
   const value = (await readData(cluster, pod, source.secretKeyRef ? 'secret' : 'configmap', ref))[ref.key];
   if (value || ref.optional) return value?.toString();
   const kind = source.secretKeyRef ? 'Secret' : 'ConfigMap';

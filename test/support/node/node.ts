@@ -19,7 +19,7 @@ export interface NodeOptions {
   env?: Record<string, string>;
 }
 
-export interface StandInNode {
+export interface MockNode {
   /** Kills every container and removes its pod, so that the namespace can be deleted. */
   stop(): Promise<void>;
   /** Ignores deletions until `resume`, as a node that is cut off does. */
@@ -39,7 +39,7 @@ interface Tracked {
   grace?: number;
 }
 
-const nodeName = 'stand-in';
+const nodeName = 'mock-node';
 const nodeLabels: Record<string, string> = {
   'kubernetes.io/hostname': nodeName,
   'kubernetes.io/os': 'linux',
@@ -48,7 +48,7 @@ const nodeLabels: Record<string, string> = {
 /** A kubelet gives a container this long even when the deletion is forced. */
 const minimumGraceSeconds = 2;
 
-export async function startNode(cluster: Cluster, options: NodeOptions): Promise<StandInNode> {
+export async function startNode(cluster: Cluster, options: NodeOptions): Promise<MockNode> {
   const host = { cluster, image: await builtImage(), binds: options.binds ?? [], env: options.env ?? {} };
   const dir = await mkdtemp(join(cluster.dir, 'node-'));
   const stopped = new AbortController();

@@ -34,7 +34,7 @@ function sourcesOf({ name, emptyDir, secret, configMap, downwardAPI, projected }
   if (projected) return projected.sources ?? [];
   if (secret) return [{ secret: { ...secret, name: secret.secretName } }];
   if (configMap || downwardAPI) return [{ configMap, downwardAPI }];
-  throw new Error(`The stand-in node has no volumes of the type of ${name}`);
+  throw new Error(`The mock node has no volumes of the type of ${name}`);
 }
 
 async function filesOf(cluster: Cluster, pod: V1Pod, source: V1VolumeProjection): Promise<VolumeFile[]> {

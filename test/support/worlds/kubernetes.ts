@@ -33,7 +33,7 @@ export const roleBinding = (role, subject) => ({
 
 /**
  * A namespace of its own under Pod Security "restricted", with a controller for it alone. With pods, the controller runs
- * under the chart's service account, and runners on the image under the stand-in node.
+ * under the chart's service account, and runners on the image under the mock node.
  */
 export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster = inject('cluster') } = {}) {
   const namespace = `test-${randomBytes(4).toString('hex')}`;

@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempDir } from '../../../../test/support/files.ts';
@@ -58,13 +57,4 @@ test('a journal that is too long, or has a hole, proves nothing', async () => {
   truncateSync(file, 65 * 2 ** 20);
   expect(creates()).toBeUndefined();
   expect(createsIn(Buffer.from(`${started('a.b')}\0\0${started('a.c')}\0`))).toBeUndefined();
-});
-
-test('a disk that is full for a while takes no line from the journal', () => {
-  const { dir, file } = journal();
-  for (const name of ['a', 'b', 'c']) writeFileSync(join(dir, name), started(`x.${name}`));
-  const script = `mkdir disk; mount -t tmpfs -o size=8m none disk; cp --sparse=never "$0" disk/journal; exec 3<>disk/journal
-    cat a >&3; ! cat /dev/zero > disk/filler 2>/dev/null; cat b >&3; rm disk/filler; cat c >&3; cp disk/journal copy`;
-  execFileSync('unshare', ['--map-root-user', '--mount', 'sh', '-ec', script, file], { cwd: dir });
-  expect([...createsIn(readFileSync(join(dir, 'copy'))).keys()]).toEqual(['x.a', 'x.b', 'x.c']);
 });
