@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
 import { embeddedClient } from '../../src/embedded/client.ts';
-import { attend } from '../../src/embedded/manifests/scope.ts';
+import { registerUp } from '../../src/embedded/manifests/scope.ts';
 import { blobsOf } from '../../src/embedded/store/records.ts';
 import { createApi } from '../../src/kubernetes/api/api.ts';
 import { connectionFor } from '../../src/kubernetes/api/config.ts';
@@ -39,7 +39,7 @@ async function embedded(): Promise<ClientHarness> {
   const { world, home, namespace, pool } = await harnesses.embedded();
   const db = world.db();
   // As a running `up` does. Otherwise a request would start a controller of its own.
-  attend(db, { paths: [world.manifests] });
+  registerUp(db, { paths: [world.manifests] });
   function clientOf(user?: string): Client {
     const client = embeddedClient(db, { pool, onNote() {}, user });
     onTestFinished(() => client.close());

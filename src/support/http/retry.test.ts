@@ -1,10 +1,6 @@
-import { beforeEach, expect, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { HttpError } from './errors.ts';
 import { withRetries } from './retry.ts';
-
-const waits = vi.hoisted(() => []);
-vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void waits.push(ms) }));
-beforeEach(() => void waits.splice(0));
 
 const reply = (status, retryAfter?) => ({
   status,
@@ -26,8 +22,10 @@ test.each([
   ['a 503 to a POST', false, reply(503, '2'), []],
   ['a reset of a POST', false, failed('ECONNRESET'), []],
 ])('the waits after %s', async (_, idempotent, outcome, expected) => {
+  const waits = [];
+  const wait = async (ms) => void waits.push(ms);
   const attempt = vi.fn(async () => (outcome instanceof Error ? Promise.reject(outcome) : outcome));
-  expect(await withRetries({ retries: 2, idempotent }, attempt).catch((error) => error)).toBe(outcome);
+  expect(await withRetries({ retries: 2, idempotent, wait }, attempt).catch((error) => error)).toBe(outcome);
   expect(waits).toEqual(expected);
   expect(attempt).toHaveBeenCalledTimes(expected.length + 1);
 });

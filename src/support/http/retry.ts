@@ -12,11 +12,12 @@ export interface RetryPolicy {
   /** Whether it does no harm if the server gets the request twice. If not, only a 429 is retried. */
   idempotent: boolean;
   signal?: AbortSignal;
+  wait?(ms: number): Promise<void>;
 }
 
 /** Returns the last reply, or throws the last error. */
 export async function withRetries(
-  { retries, idempotent, signal }: RetryPolicy,
+  { retries, idempotent, signal, wait = (ms) => sleep(ms, undefined, { signal }) }: RetryPolicy,
   attempt: () => Promise<HttpReply>,
 ): Promise<HttpReply> {
   for (let retry = 0; retry < retries; retry++) {
@@ -29,7 +30,7 @@ export async function withRetries(
     } catch (error) {
       if (!idempotent || !isTransient(error)) throw error;
     }
-    await sleep(waitMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    await wait(waitMs).catch(() => signal?.throwIfAborted());
   }
   return attempt();
 }

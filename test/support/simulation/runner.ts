@@ -19,7 +19,7 @@ export function work(world: World, ending: Ending): void {
   if (!job || job.result) return;
   const outcome = outcomeOf(world, job, ending);
   job.result = resultOf(outcome, { finishedAt: world.now });
-  if (job.action.type === 'state' && job.action.order.type === 'restore' && outcome.type !== 'failed') {
+  if (job.action.type === 'state' && job.action.command.type === 'restore' && outcome.type !== 'failed') {
     world.serial += 1;
     world.restored = true;
     job.result.state = { lineage: 'L', serial: world.serial, empty: false };
