@@ -1,7 +1,7 @@
 import { Fault, Refusal, raise } from './fault.ts';
 import { callFunction } from './functions/index.ts';
 import { deeper, spend } from './limits.ts';
-import type { Call, Expression, Pipeline, Program } from './syntax.ts';
+import type { Call, Expression, Pipeline, Program } from './syntax/syntax.ts';
 import { isNil, isTrue, kindOf, type Value } from './value.ts';
 
 export interface Scope {

@@ -2,7 +2,7 @@ import { evaluatePipeline, type Scope, variable } from './evaluate.ts';
 import { Fault, raise } from './fault.ts';
 import { deeper, limits, resetSteps, spend } from './limits.ts';
 import { show } from './print.ts';
-import type { Node, Program } from './syntax.ts';
+import type { Node, Program } from './syntax/syntax.ts';
 import { fromData, isNil, isTrue, kindOf, sortedEntries, type Value } from './value.ts';
 
 type Jump = 'break' | 'continue' | undefined;

@@ -1,7 +1,7 @@
 import { UserError } from '../support/errors.ts';
 import { execute } from './execute.ts';
 import { Fault } from './fault.ts';
-import { parse } from './parse.ts';
+import { parse } from './syntax/parse.ts';
 
 export interface TemplateOptions {
   /** What errors call the template. */

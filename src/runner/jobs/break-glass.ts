@@ -3,7 +3,7 @@ import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { enginePathOf } from '../../engine/drivers.ts';
 import { type BreakGlassSession, breakGlassLine } from '../../model/job.ts';
 import { isCode } from '../../model/module.ts';
 import type { RunnerHost } from '../host.ts';

@@ -2,7 +2,7 @@
 // meanwhile: a pull request's code never touches the files that a real plan or apply uses.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { enginePathOf } from '../../engine/drivers.ts';
 import type { RunnerHost } from '../host.ts';
 import { workdirOf, writtenSince } from './workdir.ts';
 

@@ -1,7 +1,7 @@
 // An object's working folder keeps its path, and what the module wrote there, from one job to the next.
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { enginePathOf } from '../../engine/drivers.ts';
 import { type Footprint, isCode, isState } from '../../model/module.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
 import { hasCode } from '../../support/errors.ts';

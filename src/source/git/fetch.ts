@@ -9,15 +9,15 @@ import { intactTree } from '../fetch/cache.ts';
 import { type Fetched, treeFormat } from '../tree.ts';
 import { accessTo } from './access/access.ts';
 import { type GitCache, openGitCache } from './cache.ts';
-import { storeFiles } from './contents.ts';
 import { downloadNewest } from './download.ts';
-import type { WithLfsAccess } from './lfs.ts';
+import { storeFiles } from './files/contents.ts';
+import type { WithLfsAccess } from './files/lfs.ts';
+import { listFiles, type OpenRepo } from './files/walk.ts';
 import { resolveRef, revisionOf } from './refs.ts';
 import { type Git, gitWith } from './run.ts';
 import { scratchIn } from './scratch.ts';
 import type { GitSource } from './source.ts';
 import { parseRemote, type Remote } from './url.ts';
-import { listFiles, type OpenRepo } from './walk.ts';
 
 export type { GitSource } from './source.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseBlobs } from './blobs.ts';
-import { parseListing } from './listing.ts';
+import { parseBlobs } from './files/blobs.ts';
+import { parseListing } from './files/listing.ts';
+import { parseSubmoduleUrls } from './files/walk.ts';
 import { parseAdvertisement } from './refs.ts';
-import { parseSubmoduleUrls } from './walk.ts';
 
 const hash = fc.stringMatching(/^[0-9a-f]{40}$/);
 const text = fc.string({ unit: fc.constantFrom(...'a .=\t\n"é😀') });

@@ -1,5 +1,5 @@
 import { raise } from '../fault.ts';
-import { integerIn } from '../literals.ts';
+import { integerIn } from '../syntax/literals.ts';
 import { asInt, floatOf, isNumeric, type Value } from '../value.ts';
 import { onText, type Table } from './table.ts';
 

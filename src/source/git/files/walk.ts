@@ -1,8 +1,8 @@
-import { UserError } from '../../support/errors.ts';
-import type { Entry } from '../tree.ts';
-import { download, type Repo } from './download.ts';
+import { UserError } from '../../../support/errors.ts';
+import type { Entry } from '../../tree.ts';
+import { download, type Repo } from '../download.ts';
+import { type Remote, submoduleRemote } from '../url.ts';
 import { type GitEntry, parseListing } from './listing.ts';
-import { type Remote, submoduleRemote } from './url.ts';
 
 /** A commit of the source's repository or of a submodule. */
 export interface Checkout {

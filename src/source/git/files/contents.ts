@@ -1,11 +1,11 @@
 // Gives each file of a commit the content that it has in a checkout.
 import { posix } from 'node:path';
-import { UserError } from '../../support/errors.ts';
-import type { ContentStore } from '../content-store.ts';
-import { fluxIgnore } from '../flux/exclusions.ts';
-import { ignoreTexts, isIgnoreFile, sourceIgnore } from '../ignore.ts';
-import { storedPointer } from '../lfs-pointer.ts';
-import { type Entry, emptyFolder, sizeGuard, type Tree } from '../tree.ts';
+import { UserError } from '../../../support/errors.ts';
+import type { ContentStore } from '../../content-store.ts';
+import { fluxIgnore } from '../../flux/exclusions.ts';
+import { ignoreTexts, isIgnoreFile, sourceIgnore } from '../../ignore.ts';
+import { storedPointer } from '../../lfs-pointer.ts';
+import { type Entry, emptyFolder, sizeGuard, type Tree } from '../../tree.ts';
 import { convert, readAttributes } from './attributes.ts';
 import { type Blobs, loadBlobs, openBlobs } from './blobs.ts';
 import { downloadLfs, type LfsObject, type WithLfsAccess } from './lfs.ts';

@@ -1,4 +1,4 @@
-import type { Value } from './value.ts';
+import type { Value } from '../value.ts';
 
 export type Expression = { at: number } & (
   | { kind: 'constant'; value: Value }

@@ -1,8 +1,8 @@
 // Copies Git's blobs into the content store.
-import { UserError } from '../../support/errors.ts';
-import type { ContentStore } from '../content-store.ts';
-import type { Entry } from '../tree.ts';
-import type { Repo } from './download.ts';
+import { UserError } from '../../../support/errors.ts';
+import type { ContentStore } from '../../content-store.ts';
+import type { Entry } from '../../tree.ts';
+import type { Repo } from '../download.ts';
 import type { GitFile } from './walk.ts';
 
 /** How much content is held in memory at once, unless one file is larger. */

@@ -1,7 +1,7 @@
+import { Fault, raise } from '../fault.ts';
+import { checkLength, resetSteps } from '../limits.ts';
 import { accept, type Cursor, closeAction, nested, peek, take, unexpected } from './cursor.ts';
-import { Fault, raise } from './fault.ts';
 import { lex } from './lex.ts';
-import { checkLength, resetSteps } from './limits.ts';
 import { stringLiteral } from './literals.ts';
 import { parsePipeline } from './parse-pipeline.ts';
 import type { Branch, Node, Pipeline, Program } from './syntax.ts';

@@ -1,6 +1,6 @@
-import { raise } from './fault.ts';
+import { raise } from '../fault.ts';
+import { limits } from '../limits.ts';
 import type { Token } from './lex.ts';
-import { limits } from './limits.ts';
 
 /** Where a parse stands. */
 export interface Cursor {

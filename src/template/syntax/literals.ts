@@ -1,5 +1,5 @@
-import { raise } from './fault.ts';
-import { limits } from './limits.ts';
+import { raise } from '../fault.ts';
+import { limits } from '../limits.ts';
 
 const shortEscapes = new Map([...'abfnrtv\\'].map((letter, index) => [letter, '\x07\b\f\n\r\t\v\\'.charAt(index)]));
 const pieces = /\\(x[\da-fA-F]{2}|[0-3][0-7]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)|[^\\]+/gs;

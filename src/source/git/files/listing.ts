@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { UserError } from '../../support/errors.ts';
-import type { Entry } from '../tree.ts';
+import { UserError } from '../../../support/errors.ts';
+import type { Entry } from '../../tree.ts';
 
 export interface GitEntry {
   path: string;

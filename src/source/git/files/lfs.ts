@@ -1,12 +1,12 @@
 // Downloads the files of Git LFS pointers with git-lfs.
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../support/errors.ts';
-import { sha256 } from '../../support/hash.ts';
-import type { Pointer } from '../lfs-pointer.ts';
-import { GitFailure } from './failure.ts';
-import type { Git } from './run.ts';
-import { parseRemote, type Remote } from './url.ts';
+import { UserError } from '../../../support/errors.ts';
+import { sha256 } from '../../../support/hash.ts';
+import type { Pointer } from '../../lfs-pointer.ts';
+import { GitFailure } from '../failure.ts';
+import type { Git } from '../run.ts';
+import { parseRemote, type Remote } from '../url.ts';
 import type { Checkout } from './walk.ts';
 
 /** Runs `work` with access to a remote, with a deadline that leaves the rest of the fetch time to finish. */

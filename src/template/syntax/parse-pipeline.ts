@@ -1,7 +1,7 @@
+import { raise } from '../fault.ts';
+import { checkFunction } from '../functions/index.ts';
+import { spend } from '../limits.ts';
 import { accept, type Cursor, nested, peek, take, unexpected } from './cursor.ts';
-import { raise } from './fault.ts';
-import { checkFunction } from './functions/index.ts';
-import { spend } from './limits.ts';
 import { characterLiteral, numberLiteral, stringLiteral } from './literals.ts';
 import type { Call, Expression, Pipeline } from './syntax.ts';
 

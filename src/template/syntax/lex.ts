@@ -1,5 +1,5 @@
-import { raise } from './fault.ts';
-import { limits } from './limits.ts';
+import { raise } from '../fault.ts';
+import { limits } from '../limits.ts';
 
 const patterns = {
   string: /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`/y,
