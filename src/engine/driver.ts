@@ -100,6 +100,8 @@ export interface StateAccess {
   backend(): BackendInUse;
   /** It works after the job was interrupted too, so that what the engine has saved can be recorded. */
   read(): Promise<CurrentState>;
+  /** State as the engine prints it. Unlike `read`, it can be interrupted. */
+  pull(): Promise<string>;
   /** The bytes in the backend, which name the engine that wrote them. Nothing, if nigari cannot read this backend. */
   readStored(): Promise<string | undefined>;
   /** Without `force`, state of another lineage or with a higher serial is not replaced. */

@@ -251,10 +251,10 @@ export type JobState =
 export const cancelled: Problem = { reason: 'Cancelled', message: 'Cancelled on request.' };
 
 /** The result of a job whose runner is gone without reporting one. */
-export function lostResult(problem: Problem, began: boolean, now: number, findings?: StateReport): JobResult {
+export function lostResult(problem: Problem, began: boolean, now: number, report?: StateReport): JobResult {
   const warning = ' The apply had begun, so some of its changes may have been made.';
   const message = began ? problem.message + warning : problem.message;
   const outcome: Outcome = { type: 'failed', reason: problem.reason, message, began };
   // State that it saw may have been the wrong one, or may have changed since.
-  return { ...findings, state: undefined, outcome, timings: {}, finishedAt: now };
+  return { ...report, state: undefined, outcome, timings: {}, finishedAt: now };
 }

@@ -43,7 +43,7 @@ export interface Terraform extends ObjectName {
     hadResources: boolean;
   };
   /** Set when another controller runs the object, so that only its status can be known. */
-  elsewhere?: { ready: boolean };
+  elsewhere?: { ready: boolean; failed: boolean };
 }
 
 export type DataKind = 'Secret' | 'ConfigMap';

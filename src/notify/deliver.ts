@@ -4,7 +4,7 @@ import { UserError } from '../support/errors.ts';
 import { sendHttp } from '../support/http/client.ts';
 import { reasonWithoutUrl } from '../support/http/errors.ts';
 import { isSuccess } from '../support/http/request.ts';
-import { retryAfterMs, withRetries } from '../support/http/retry.ts';
+import { retryAfterMs, shortMaxWaitMs, withRetries } from '../support/http/retry.ts';
 import { httpUrl } from '../support/http/url.ts';
 import { type Payload, type Receiver, requestFor } from './receivers.ts';
 
@@ -31,7 +31,9 @@ export async function deliver(receiver: Receiver, payload: Payload, limit: Limit
   }
 
   // Unlike other POSTs this one is repeated after a 5xx or a lost connection: a lost notification is worse than a duplicate.
-  const reply = await withRetries({ retries: 2, idempotent: true }, () => limit(post, url)).catch((error: unknown) => {
+  const reply = await withRetries({ retries: 2, idempotent: true, maxWaitMs: shortMaxWaitMs }, () =>
+    limit(post, url),
+  ).catch((error: unknown) => {
     throw error instanceof UserError ? error : new UserError(reasonWithoutUrl(error));
   });
   if (!isSuccess(reply)) throw new DeliveryRefused(reply.status, retryAfterMs(reply));

@@ -137,7 +137,10 @@ const rows: Record<Action['type'], Row[]> = {
     ],
     ['a held plan that a person has approved', { ledger: waiting(judged('hold')), approval: approvalBy('ann') }],
     ['a warning from a guardrail', { ledger: waiting(judged('warn')), spec: auto }],
-    ['webhooks that have passed the plan', verified('review', {}, { ledger: waiting(), spec: { ...auto, webhooks } })],
+    [
+      'webhooks that have passed the plan',
+      verified('webhooks', {}, { ledger: waiting(), spec: { ...auto, webhooks } }),
+    ],
     [
       'the retry of an apply that never began',
       { ledger: failed({ kind: 'apply', at: now - minute }, { run: waiting().run }), spec: auto },
@@ -242,7 +245,7 @@ const rows: Record<Action['type'], Row[]> = {
     ],
     [
       'the next try of a webhook that refused',
-      verified('review', { passed: false }, { ledger: waiting(), spec: { ...auto, webhooks } }),
+      verified('webhooks', { passed: false }, { ledger: waiting(), spec: { ...auto, webhooks } }),
       { until: now + 14 * second },
     ],
 
@@ -392,7 +395,7 @@ const rows: Record<Action['type'], Row[]> = {
   ],
 
   verify: [
-    ['webhooks, before an apply', { ledger: waiting(), spec: { ...auto, webhooks } }, { check: { kind: 'review' } }],
+    ['webhooks, before an apply', { ledger: waiting(), spec: { ...auto, webhooks } }, { check: { kind: 'webhooks' } }],
     ['health checks, after an apply', { ledger: applied(), spec: { healthChecks } }, { check: { kind: 'health' } }],
     [
       'a failed check, at the retry interval',

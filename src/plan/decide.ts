@@ -119,7 +119,7 @@ function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now:
     case 'failed':
       return retry(facts, situation.stamp, situation.failure, now);
     case 'pending':
-      return afterVerifying('review', facts, now, apply(facts, situation) ?? check(facts, situation.stamp, now));
+      return afterVerifying('webhooks', facts, now, apply(facts, situation) ?? check(facts, situation.stamp, now));
     case 'settled':
       return afterVerifying('health', facts, now, check(facts, situation.stamp, now));
   }
@@ -156,7 +156,7 @@ function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next:
 }
 
 function apply(facts: Facts, pending: Pending | undefined): Action | undefined {
-  if (!facts.demand.apply || facts.closed || pending?.verdict.type !== 'approved' || outstanding('review', facts))
+  if (!facts.demand.apply || facts.closed || pending?.verdict.type !== 'approved' || outstanding('webhooks', facts))
     return undefined;
   return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
 }

@@ -6,7 +6,10 @@ import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Facts } from './facts.ts';
 
-export type VerificationKind = 'review' | 'health';
+export type VerificationKind = 'webhooks' | 'health';
+
+/** Where the ledger keeps the result of each kind. */
+export const resultFields = { webhooks: 'review', health: 'health' } as const;
 
 export interface RequiredCheck {
   kind: VerificationKind;
@@ -20,15 +23,16 @@ export function required(
   kind: VerificationKind,
   { object: { spec }, ledger }: Pick<Facts, 'object' | 'ledger'>,
 ): RequiredCheck | undefined {
-  const checks = kind === 'review' ? webhooksOf(spec) : (spec.healthChecks ?? []);
+  const checks = kind === 'webhooks' ? webhooksOf(spec) : (spec.healthChecks ?? []);
   const appliedPlan = ledger.baseline?.stamp.destroy ? undefined : ledger.lastApply?.planId;
-  const planId = kind === 'review' ? ledger.run?.plan?.id : appliedPlan;
+  const planId = kind === 'webhooks' ? ledger.run?.plan?.id : appliedPlan;
   if (!checks.length || !planId) return undefined;
-  // A webhook may judge the spec too, but approving a plan must not put it up for review again.
+  // A webhook may judge the spec too, but approving a plan must not have the webhooks asked again.
   const subject = sha256(
-    canonicalJson([planId, kind === 'review' ? { ...spec, approvePlan: undefined, suspend: undefined } : checks]),
+    canonicalJson([planId, kind === 'webhooks' ? { ...spec, approvePlan: undefined, suspend: undefined } : checks]),
   );
-  return { kind, subject, result: ledger[kind]?.subject === subject ? ledger[kind] : undefined };
+  const result = ledger[resultFields[kind]];
+  return { kind, subject, result: result?.subject === subject ? result : undefined };
 }
 
 /** The check that has not passed, if there is one. */

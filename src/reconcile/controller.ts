@@ -89,7 +89,7 @@ export function startController(home: Home, options: ControllerOptions) {
     const observer = { ...options, demandFor, home, finder, onRead: (id: string) => interests.add(key, id) };
     const observed = await observe(observer, object);
     if (Object.values(openRequests(observed.facts)).some(Boolean)) asked.add(key);
-    await home.lifecycle?.hold(object, observed.facts.ledger);
+    await home.lifecycle?.addFinalizers(object, observed.facts.ledger);
     const decided = decide(observed.facts, Date.now());
     const action: Action =
       decided.type === 'verify' ? inBackground(key, () => act(observer, observed, decided)) : decided;

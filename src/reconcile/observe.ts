@@ -43,6 +43,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
   // A dependency is judged from its own facts, not from its status, which may not yet reflect the very commit that
   // brought us here.
   async function viewOf(object: Terraform): Promise<DependencyView> {
+    if (object.elsewhere?.failed) return { standing: 'failed', busy: false };
     if (object.elsewhere) return { standing: object.elsewhere.ready ? 'ready' : 'waiting', busy: false };
     if (object.deletion) return { standing: 'waiting', busy: false };
     const facts = withoutPreviews((await gather(object)).facts);

@@ -104,7 +104,7 @@ export interface Runners {
 /** For a home in which objects are deleted. */
 export interface Lifecycle {
   /** Makes sure that the object, and those that it depends on, cannot vanish unnoticed. */
-  hold(object: Terraform, ledger: Ledger): Promise<void>;
+  addFinalizers(object: Terraform, ledger: Ledger): Promise<void>;
   /** Puts what the ledger knows of state where a backup that leaves out status will have it. */
   backUp(object: Terraform, ledger: Ledger): Promise<void>;
   /** The younger objects of its namespace that have the same spec, and are not being deleted. */

@@ -24,7 +24,7 @@ export interface RunnerHost {
   /** Nothing, if the tree is no longer stored. */
   source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer } | undefined>;
   /** Records durably what the job has found so far. */
-  note(findings: StateReport): Promise<void>;
+  note(report: StateReport): Promise<void>;
   /** Takes a line that is already redacted. */
   log(line: string): void;
   /** Records durably that the apply begins. It throws if the job is no longer this runner's. */

@@ -33,7 +33,7 @@ describe.each(Object.entries(lifecycleHarnesses))('%s', (_, open) => {
     }
 
     async function released(object, ledger) {
-      await home.lifecycle.hold(object, ledger);
+      await home.lifecycle.addFinalizers(object, ledger);
       await home.lifecycle.release(await deleted(object.name));
       await gone(object.name);
     }
@@ -44,13 +44,13 @@ describe.each(Object.entries(lifecycleHarnesses))('%s', (_, open) => {
   test('a held object outlasts its deletion until it is released, and both steps can be repeated', async () => {
     const { lifecycle, create, get, deleted, gone } = await openHome();
     const object = await create('app');
-    await lifecycle.hold(object, emptyLedger);
-    await lifecycle.hold(object, emptyLedger);
+    await lifecycle.addFinalizers(object, emptyLedger);
+    await lifecycle.addFinalizers(object, emptyLedger);
     expect(await get('app')).toEqual(object);
 
     const leaving = await deleted('app');
     expect(leaving).toMatchObject({ uid: object.uid, deletion: { dependants: [], hadResources: false } });
-    await lifecycle.hold(leaving, emptyLedger);
+    await lifecycle.addFinalizers(leaving, emptyLedger);
     await lifecycle.release(leaving);
     await gone('app');
     await lifecycle.release(leaving);
@@ -58,17 +58,17 @@ describe.each(Object.entries(lifecycleHarnesses))('%s', (_, open) => {
 
   test('an object that has applied is known to have had resources, even without its records', async () => {
     const { lifecycle, create, deleted } = await openHome();
-    await lifecycle.hold(await create('app'), applied({ state }));
+    await lifecycle.addFinalizers(await create('app'), applied({ state }));
     expect((await deleted('app')).deletion.hadResources).toBe(true);
   });
 
   test('holding an object holds its dependencies, which name it until it is released', async () => {
     const { lifecycle, namespace, create, get, deleted, gone } = await openHome();
     await create('base');
-    await lifecycle.hold(await create('next', { dependsOn: [{ name: 'base' }] }), emptyLedger);
-    await lifecycle.hold(await get('base'), emptyLedger);
+    await lifecycle.addFinalizers(await create('next', { dependsOn: [{ name: 'base' }] }), emptyLedger);
+    await lifecycle.addFinalizers(await get('base'), emptyLedger);
     await create('unheld');
-    await lifecycle.hold(await create('last', { dependsOn: [{ name: 'unheld' }] }), emptyLedger);
+    await lifecycle.addFinalizers(await create('last', { dependsOn: [{ name: 'unheld' }] }), emptyLedger);
     expect((await deleted('unheld')).deletion.dependants).toEqual([`${namespace}/last`]);
     expect((await deleted('base')).deletion.dependants).toEqual([`${namespace}/next`]);
 
@@ -119,7 +119,7 @@ describe.each(Object.entries(lifecycleHarnesses))('%s', (_, open) => {
     expect(lifecycle.youngerTwins(old)).toEqual([{ namespace, name: 'twin', ledger: waiting() }]);
     expect(lifecycle.youngerTwins(twin)).toEqual([]);
 
-    await lifecycle.hold(twin, waiting());
+    await lifecycle.addFinalizers(twin, waiting());
     await deleted('twin');
     expect(lifecycle.youngerTwins(old)).toEqual([]);
   });

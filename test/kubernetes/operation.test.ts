@@ -59,11 +59,13 @@ test('shards share a namespace, and a dependency may be in another shard', async
   await world.commit({ 'app/main.tf': greeting() });
   const object = (name, shard, spec) =>
     terraform(name, { path: 'app', approvePlan: 'auto', ...spec }, { labels: { shard } });
-  await world.declare(object('base', 'a'), object('top', 'b', { dependsOn: [{ name: 'base' }] }));
+  await world.declare(object('base', 'a', { path: 'missing' }), object('top', 'b', { dependsOn: [{ name: 'base' }] }));
   const b = await world.up('--watch-label-selector', 'shard=b');
   await world.until('top', 'DependencyNotReady');
   expect((await world.get('base')).status).toEqual({ observedGeneration: -1 });
   const a = await world.up('--watch-label-selector', 'shard=a');
+  await world.until('top', 'DependencyNotReady', ({ status }) => status.dependencyFailed);
+  await world.declare(object('base', 'a'));
   await world.applied('top');
   expect([
     a.output.all.includes('"name":"top"'),

@@ -73,4 +73,18 @@ inBothHomes('dependencies', (newWorld) => {
     expect(readyOf(await world.until('c', 'OutputsWritingFailed')).message).toContain('no output "nothing"');
     await world.until('d', 'AccessDenied');
   });
+
+  test('run exits with 1 for a misspelt dependency, even beside a plan that waits, and with 2 once it is corrected', async () => {
+    const world = await newWorld();
+    await world.commit({ 'app/main.tf': greeting() });
+    const objects = (name) => [terraform('base', { path: 'app' }), terraform('app', { dependsOn: [{ name }] })];
+    await world.declare(...objects('bsae'));
+    if (world.cluster) await world.up();
+    expect((await world.run()).code).toBe(1);
+    expect((await world.get('app')).status.dependencyFailed).toBe(true);
+
+    await world.declare(...objects('base'));
+    expect((await world.run('--changed')).code).toBe(2);
+    expect((await world.get('app')).status.dependencyFailed).toBeUndefined();
+  });
 });

@@ -12,7 +12,7 @@ import {
 import type { SavedPlan, Stamp } from '../../src/model/records/plan.ts';
 import type { GivenApproval, PlannedRun } from '../../src/model/records/run.ts';
 import { continuous, type Facts } from '../../src/plan/facts.ts';
-import { required, type VerificationKind } from '../../src/plan/verification.ts';
+import { required, resultFields, type VerificationKind } from '../../src/plan/verification.ts';
 
 export const now = Date.UTC(2026, 0, 5, 12);
 export const second = 1000;
@@ -157,7 +157,7 @@ export function verified(kind: VerificationKind, result: Partial<Verification>, 
   const { object, ledger } = factsOf(given);
   const subject = required(kind, { object, ledger })?.subject ?? '';
   const verification = { subject, passed: true, at: now - second, job: ledger.jobs, ...result };
-  return { ...given, ledger: { ...ledger, [kind]: verification } };
+  return { ...given, ledger: { ...ledger, [resultFields[kind]]: verification } };
 }
 
 export const webhooks: Terraform['spec']['webhooks'] = [{ stage: 'post-planning', url: 'http://policy.example' }];

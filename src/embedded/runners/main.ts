@@ -85,8 +85,8 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
     async beginApply() {
       if (!db.run('UPDATE jobs SET began = 1 WHERE id = ?', job.id)) throw new Error('The job was withdrawn.');
     },
-    async note(findings) {
-      db.run('UPDATE jobs SET findings = ? WHERE id = ?', JSON.stringify(findings), job.id);
+    async note(stateReport) {
+      db.run('UPDATE jobs SET findings = ? WHERE id = ?', JSON.stringify(stateReport), job.id);
     },
     onEngineStart: (pid) =>
       tryTo(() => db.run('UPDATE jobs SET engine = ? WHERE id = ?', identify(pid) ?? null, job.id)),

@@ -25,9 +25,9 @@ export function inspectJob(db: Database, id: string): JobState & { orphan?: stri
   if (row?.engine && isRunning(row.engine))
     return { state: 'running', cancelled: Boolean(row.cancelled), orphan: row.engine };
   const problem = { reason: 'RunnerLost', message: 'The runner ended without a result.' } as const;
-  const findings = JSON.parse(row?.findings ?? '{}');
+  const report = JSON.parse(row?.findings ?? '{}');
   return {
     state: 'ended',
-    result: lostResult(row?.cancelled ? cancelled : problem, Boolean(row?.began), Date.now(), findings),
+    result: lostResult(row?.cancelled ? cancelled : problem, Boolean(row?.began), Date.now(), report),
   };
 }

@@ -22,6 +22,7 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
       const text = stored?.includes('"resources"') ? stored : await pullState(uninterruptible);
       return { ...readState(text), text, stored };
     },
+    pull: () => pullState(session),
     async readStored() {
       const { type = 'local', config = {} } = recordedBackend(session.cwd);
       return storedState(type, { ...session, config, workspace });

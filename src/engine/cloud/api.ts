@@ -2,6 +2,7 @@
 import { messageOf } from '../../support/errors.ts';
 import { sendHttp } from '../../support/http/client.ts';
 import type { HttpReply } from '../../support/http/request.ts';
+import { shortMaxWaitMs } from '../../support/http/retry.ts';
 import { EngineError } from '../formats/diagnostics.ts';
 import type { CloudConfig } from './config.ts';
 
@@ -78,7 +79,7 @@ export async function connect(
     };
     const redirects = method === 'GET' ? 'any-origin' : undefined;
     const request = { url, method, headers, body, env, idleTimeoutMs, retries, keepsCredentials: isInApi };
-    const reply = await sendHttp({ ...request, redirects }).catch((error: unknown) => {
+    const reply = await sendHttp({ ...request, redirects, maxWaitMs: shortMaxWaitMs }).catch((error: unknown) => {
       throw unreachable(messageOf(error));
     });
     const { status } = reply;

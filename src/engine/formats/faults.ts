@@ -61,7 +61,8 @@ export const needsInit = (error: unknown): boolean =>
   error.says(/\b(tofu|terraform) init\b|plugins are not installed|Failed to load plugin schemas/);
 
 /** Whether the lock could not be taken, because somebody holds it or because the backend is down. */
-export const couldNotLock = (error: EngineError): boolean => error.says(/Error acquiring the state lock/);
+export const couldNotLock = (error: EngineError): boolean =>
+  Boolean(error.lock) || error.says(/Error acquiring the state lock/);
 
 export const wantsMigration = (error: EngineError): boolean =>
   error.command === 'init' && error.says(/approval for state migration/);

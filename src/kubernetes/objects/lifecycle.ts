@@ -106,7 +106,7 @@ export function createLifecycle(
   }
 
   return {
-    async hold(object, ledger) {
+    async addFinalizers(object, ledger) {
       if (object.deletion) return;
       await refinalize(object, adding(finalizer));
       const { mark, on } = marksOf(object);

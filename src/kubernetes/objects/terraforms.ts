@@ -6,7 +6,8 @@ import { check, formatIssue } from '../../model/schema/issues.ts';
 import { terraformIssues } from '../../model/schema/support.ts';
 import { terraformSpec } from '../../model/schema/terraform.ts';
 import { dependenciesOf } from '../../model/spec.ts';
-import { readyOf, type Status } from '../../model/status.ts';
+import type { Status } from '../../model/status.ts';
+import { classify, isFailure } from '../../plan/status/classify.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { unless } from '../api/api.ts';
 import { type KubeObject, kinds } from '../api/kinds.ts';
@@ -87,8 +88,12 @@ export function watchTerraforms(
     const { metadata, status } = resource;
     const object = { ...toTerraform(resource), problem: problemIn(resource) ?? obstacle(name) };
     if (!own.get(name)) {
-      const ready = readyOf(status)?.status === 'True' && status?.observedGeneration === metadata.generation;
-      return { ...object, elsewhere: { ready } };
+      // A status of an earlier generation says nothing yet. Suspension does not count, as for a dependency of this shard.
+      const standing = classify({
+        spec: {},
+        status: status?.observedGeneration === metadata.generation ? status : undefined,
+      });
+      return { ...object, elsewhere: { ready: standing === 'ready', failed: isFailure(standing) } };
     }
     if (!metadata.deletionTimestamp) return object;
     const hadResources = Boolean(metadata.annotations?.[annotations.applied]);

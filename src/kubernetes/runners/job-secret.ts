@@ -61,5 +61,5 @@ export function ending(key: string, name: string, result: JobResult) {
 export const isCancelled = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[annotations.cancel]);
 
 /** The last report on state that the job's runner saved. */
-export const findingsIn = ({ metadata }: KubeObject): StateReport =>
+export const stateReportIn = ({ metadata }: KubeObject): StateReport =>
   (structureIn(metadata.annotations?.[annotations.findings] ?? '') as StateReport | undefined) ?? {};

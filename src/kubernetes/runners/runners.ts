@@ -16,12 +16,12 @@ import {
   decode,
   encode,
   ending,
-  findingsIn,
   isCancelled,
   isSigned,
   phaseOf,
   runnerKey,
   signatureOf,
+  stateReportIn,
 } from './job-secret.ts';
 import type { Launcher } from './launcher.ts';
 
@@ -65,10 +65,10 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     { host, proved }: { host?: string; proved?: boolean } = {},
   ): Promise<JobState> {
     const phase = phaseOf(secret);
-    const findings = findingsIn(secret);
+    const report = stateReportIn(secret);
     const result: JobResult = {
-      ...lostResult(isCancelled(secret) ? cancelled : problem, phase === 'applying', Date.now(), findings),
-      leftLock: proved ? findings.leftLock : undefined,
+      ...lostResult(isCancelled(secret) ? cancelled : problem, phase === 'applying', Date.now(), report),
+      leftLock: proved ? report.leftLock : undefined,
       diedOn: phase === 'queued' ? undefined : host,
     };
     if (!(await swap(secret, ending(keyFor(secret), secret.metadata.name, result)))) return running;

@@ -95,8 +95,8 @@ export async function workOn(
         const stored = await retrying(() => getBundle(api, namespace, content, digest));
         return stored ? { tree: content.readTree(digest), read: content.read } : undefined;
       },
-      async note(findings) {
-        const patch = { metadata: { annotations: { [annotations.findings]: JSON.stringify(findings) } } };
+      async note(report) {
+        const patch = { metadata: { annotations: { [annotations.findings]: JSON.stringify(report) } } };
         const written = writes.then(() => retrying(() => api.patch(kinds.Secret, { namespace, name }, patch)));
         writes = written.catch(() => {});
         await written;

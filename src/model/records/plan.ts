@@ -4,7 +4,7 @@ import type { BlobRef } from './blobs.ts';
 /** Identifies the inputs of a plan without revealing them. */
 export interface Stamp {
   fingerprint: string;
-  /** A short keyed hash for each input, by its name for people. */
+  /** A short HMAC for each input, by its name for people. */
   parts: Record<string, string>;
   revision: string;
   /** The digest of the source tree. */

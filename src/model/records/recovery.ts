@@ -7,7 +7,7 @@ import type { StateVersion } from './plan.ts';
 export interface SeenState extends StateVersion {
   /** It holds no resources and no outputs. */
   empty: boolean;
-  /** A keyed hash of the backend's settings and the workspace. */
+  /** An HMAC of the backend's settings and the workspace. */
   place?: string;
   /** A hash of the settings that name the state in its backend. Unlike `place`, it is equal for all objects that use it. */
   location?: string;

@@ -18,8 +18,6 @@ export interface GivenApproval {
 /** Milliseconds by phase. */
 export type Timings = Record<string, number>;
 
-export type FirstPlanHold = 'first' | 'deletion';
-
 /** One plan with changes and what became of it, or one failure to plan. */
 export interface Run {
   number: number;
@@ -35,8 +33,6 @@ export interface Run {
   stale?: boolean;
   /** Why this plan needs a person's approval even under `auto`. */
   hold?: string;
-  /** Set once `hold` has that reason. */
-  firstPlanHold?: FirstPlanHold;
   warnings?: string[];
   /** It is drift that has come back after each repair. */
   recurs?: boolean;

@@ -45,9 +45,7 @@ test.each([
   ['a later plan that destroys', settled, {}, { delete: 1 }, /^$/],
 ])('%s', (_, ledger, given, counts, expected) => {
   const run = { result: 'pending', plan: planOf(counts), stamp: { ...stamp, ...given.stamp } };
-  expect(firstPlanHold({ object: {}, demand: {}, ...given, ledger: { ...ledger, run } })?.message ?? '').toMatch(
-    expected,
-  );
+  expect(firstPlanHold({ object: {}, demand: {}, ...given, ledger: { ...ledger, run } }) ?? '').toMatch(expected);
 });
 
 const passed = { ...emptyLedger, baseline: { stamp: { ...stamp, passed: ['TF_VAR_n'] } } };

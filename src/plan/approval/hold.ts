@@ -1,6 +1,6 @@
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
-import type { FirstPlanHold, Run } from '../../model/records/run.ts';
+import type { Run } from '../../model/records/run.ts';
 import { sha256 } from '../../support/hash.ts';
 import { listSome } from '../describe.ts';
 import type { Facts } from '../facts.ts';
@@ -56,22 +56,19 @@ export function firstPlanHold({
   object,
   ledger,
   demand,
-}: Pick<Facts, 'object' | 'ledger' | 'demand'>): { kind: FirstPlanHold; message: string } | undefined {
+}: Pick<Facts, 'object' | 'ledger' | 'demand'>): string | undefined {
   const run = pendingRun(ledger);
   if (!run || !destroys(run.plan)) return undefined;
   // That destroy is planned from the last inputs in force, which are then those of another object.
   if (object.deletion && ledger.inherited) {
-    const message =
-      'It destroys what an earlier object made, and this one has not matched its code since it was re-created or renamed.';
-    return { kind: 'deletion', message };
+    return 'It destroys what an earlier object made, and this one has not matched its code since it was re-created or renamed.';
   }
   if (run.stamp.destroy || demand.newDataFolder) return undefined;
   const widened = ledger.onlyTargeted && run.stamp.parts.targets !== ledger.baseline?.stamp.parts.targets;
   if (!isNew(ledger) && !ledger.inherited && !widened) return undefined;
   let since = widened ? ' beyond its earlier targets' : '';
   if (ledger.inherited) since = ' since it was re-created or renamed';
-  const message = `Its first plan${since} destroys or replaces what existing state holds. Check its path, variables, backend and workspace.`;
-  return { kind: 'first', message };
+  return `Its first plan${since} destroys or replaces what existing state holds. Check its path, variables, backend and workspace.`;
 }
 
 /** All that holds the run's plan now, apart from guardrails and a change of state. */

@@ -19,10 +19,11 @@ function guardrailsToKeep({ object, ledger, inputs, refreshing, dependencies }: 
 /** It is decided here and not with the plan, so that the exemption of a new data folder ends with its `run`. */
 function withFirstPlanHold(facts: Facts): Ledger {
   const { ledger } = facts;
-  const [run, found] = [ledger.run, firstPlanHold(facts)];
-  if (!run || !found || run.firstPlanHold === found.kind) return ledger;
-  const hold = run.hold ? `${run.hold} ${found.message}` : found.message;
-  return { ...ledger, run: { ...run, hold, firstPlanHold: found.kind } };
+  const [run, reason] = [ledger.run, firstPlanHold(facts)];
+  // A run stores its reasons as one text, to which each is added once.
+  if (!run || !reason || run.hold?.includes(reason)) return ledger;
+  const hold = run.hold ? `${run.hold} ${reason}` : reason;
+  return { ...ledger, run: { ...run, hold } };
 }
 
 /** It is the same ledger if there is nothing new. */

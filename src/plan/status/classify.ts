@@ -1,5 +1,5 @@
-// The one place that says whether an object is fine, waits or has failed: for `run`'s exit code, the API, the console,
-// notifications and dependants.
+// The one place that says whether an object is fine, waits or has failed: for `run`'s exit code, the API, the console
+// and dependants.
 
 import type { Reason } from '../../model/problem.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';

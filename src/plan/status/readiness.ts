@@ -41,7 +41,7 @@ function progressOf(facts: Facts): ConditionState {
     case 'failed':
       return failed(facts, situation.failure);
     case 'pending':
-      return unverified('review', facts) ?? pendingReading(situation, facts);
+      return unverified('webhooks', facts) ?? pendingReading(situation, facts);
     case 'settled':
       return settled(facts, situation.stamp);
   }
@@ -62,10 +62,10 @@ function failed({ object, ledger }: Facts, { reason, message: cause }: RecordedF
 export function unverified(kind: VerificationKind, facts: Facts): ConditionState | undefined {
   const check = outstanding(kind, facts);
   if (!check?.result)
-    return check && progressing(kind === 'review' ? 'Asking webhooks about the plan' : 'Running health checks');
+    return check && progressing(kind === 'webhooks' ? 'Asking webhooks about the plan' : 'Running health checks');
   return {
     status: 'False',
-    reason: kind === 'review' ? 'PostPlanningWebhookFailed' : 'HealthChecksFailed',
+    reason: kind === 'webhooks' ? 'PostPlanningWebhookFailed' : 'HealthChecksFailed',
     message: check.result.message ?? '',
   };
 }

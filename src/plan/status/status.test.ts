@@ -255,7 +255,7 @@ const rows: Record<ReadyReason, Row[]> = {
   PostPlanningWebhookFailed: [
     [
       'a webhook refuses',
-      verified('review', { passed: false, message }, { ledger: waiting(), spec: { webhooks } }),
+      verified('webhooks', { passed: false, message }, { ledger: waiting(), spec: { webhooks } }),
       'False',
       message,
     ],
@@ -331,7 +331,7 @@ test.for<[string, Given, object]>([
   ['a plan without changes', { ledger: settled() }, { Plan: 'False TerraformPlannedNoChanges' }],
   [
     'a plan that a webhook refuses',
-    verified('review', { passed: false }, { ledger: waiting(), spec: { webhooks } }),
+    verified('webhooks', { passed: false }, { ledger: waiting(), spec: { webhooks } }),
     { Plan: 'False PostPlanningWebhookFailed' },
   ],
   ['a running apply', applying, { ...planned, Apply: 'Unknown Progressing' }],

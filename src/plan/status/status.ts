@@ -87,7 +87,7 @@ function waitsForWindow(facts: Facts): boolean {
 /** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */
 export function waitingRun(facts: Facts) {
   const run = pendingRun(facts.ledger);
-  if (outstanding('review', facts)) return undefined;
+  if (outstanding('webhooks', facts)) return undefined;
   return run && usablePlan(facts, facts.inputs.state === 'ready' ? facts.inputs.stamp : run.stamp)?.run;
 }
 
@@ -116,7 +116,7 @@ function planReading(facts: Facts, hasPlan: boolean): ConditionState | undefined
   };
   if (hasPlan) return generated;
   const { type } = situationOf(facts);
-  if (type !== 'settled') return type === 'pending' ? unverified('review', facts) : undefined;
+  if (type !== 'settled') return type === 'pending' ? unverified('webhooks', facts) : undefined;
   if (facts.ledger.baseline?.how === 'applied') return generated;
   return { status: 'False', reason: 'TerraformPlannedNoChanges', message: 'Plan no changes' };
 }

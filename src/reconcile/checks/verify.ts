@@ -1,7 +1,7 @@
 import { redactor } from '../../masking/masks.ts';
 import { type BlobRef, fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
-import type { RequiredCheck } from '../../plan/verification.ts';
+import { type RequiredCheck, resultFields } from '../../plan/verification.ts';
 import type { Observed } from '../observe.ts';
 import type { Records } from '../ports.ts';
 
@@ -13,9 +13,10 @@ export async function verify(
 ): Promise<Ledger> {
   const { object, ledger } = facts;
   const read = async (ref: BlobRef | undefined) => ref && (await records.readBlob(object, ref));
-  const stored = await read(kind === 'review' ? ledger.run?.plan?.payload : ledger.outputs?.blob);
+  const stored = await read(kind === 'webhooks' ? ledger.run?.plan?.payload : ledger.outputs?.blob);
   let fault: string | undefined = `What was stored for the check is gone. Run: nigari replan ${object.name}`;
-  if (stored && kind === 'review') fault = await (await import('./webhooks.ts')).runWebhooks(object, stored.toString());
+  if (stored && kind === 'webhooks')
+    fault = await (await import('./webhooks.ts')).runWebhooks(object, stored.toString());
   else if (stored)
     fault = await (await import('./health-checks.ts')).runHealthChecks(object.spec, fromPrivateBlob(stored));
 
@@ -23,5 +24,5 @@ export async function verify(
   const masks = await read(ledger.masks);
   const redact = redactor([...(inputs?.job.secrets ?? []), ...(masks ? fromPrivateBlob<string[]>(masks) : [])]);
   const message = fault && redact(fault).slice(0, 4000);
-  return { ...ledger, [kind]: { subject, passed: !fault, message, at: Date.now(), job: ledger.jobs } };
+  return { ...ledger, [resultFields[kind]]: { subject, passed: !fault, message, at: Date.now(), job: ledger.jobs } };
 }

@@ -28,7 +28,7 @@ export function publish({ host, output }: Services, remarks: Remark[]): Remark[]
   return shown;
 }
 
-export function resultFields(published: Remark[]): Pick<JobResult, 'warnings' | 'holds'> {
+export function warningsAndHolds(published: Remark[]): Pick<JobResult, 'warnings' | 'holds'> {
   const [all, holds] = [textsOf(published, 'warning'), textsOf(published, 'hold')];
   const warnings = all.slice(0, limits.count);
   if (all.length > warnings.length) warnings.push(`The log has ${all.length - warnings.length} more warnings.`);

@@ -7,7 +7,7 @@ import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import { engineChange } from '../../plan/state/engine-change.ts';
 import { UserError } from '../../support/errors.ts';
 import type { EngineServices, Services } from '../services.ts';
-import { readWriter, storedWriter } from './writer.ts';
+import { pulledWriter, storedWriter } from './writer.ts';
 
 /** Reports the engine that the state belongs to. If this job's is another, it returns what a person has to agree to. */
 export async function checkEngine(services: EngineServices, state: State): Promise<string | undefined> {
@@ -45,7 +45,7 @@ async function ownerOf(services: EngineServices, state: State, recorded: KnownEn
   const readAt = `${state.lineage}/${state.serial}`;
   if (recorded.readAt === readAt) return recorded;
   const writer = await storedWriter(services, state);
-  if (!writer) return { ...recorded, name: recorded.name ?? (await readWriter(services)) };
+  if (!writer) return { ...recorded, name: recorded.name ?? (await pulledWriter(services)) };
   const { version = recorded.version } = writer;
   const asRecorded = version === recorded.version ? recorded.name : undefined;
   const likely = version === services.job.inputs.engine.version ? undefined : writer.likely;

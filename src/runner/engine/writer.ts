@@ -37,8 +37,8 @@ export async function storedWriter(services: EngineServices, { lineage }: State)
 }
 
 /** For any backend. What the engine prints has its own version and layout, but the providers' stored addresses. */
-export async function readWriter(services: EngineServices): Promise<EngineName | undefined> {
-  const { text } = await services.driver.state.read();
+export async function pulledWriter(services: EngineServices): Promise<EngineName | undefined> {
+  const text = await services.driver.state.pull();
   return text.trim() ? writerOf(text, spelledOut(services)).name : undefined;
 }
 

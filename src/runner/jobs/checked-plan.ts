@@ -16,6 +16,8 @@ import { type ReadPlan, showChanges } from '../steps.ts';
 export interface CheckedPlan extends ReadPlan {
   /** What may go missing if its apply is cut off. */
   creates: Suspect[];
+  /** What is wrong, if it was not made against the object's own state. */
+  strayed?: string;
 }
 
 /** `mayEditState` is false for the second plan, after stale entries were taken out of state. */
@@ -42,7 +44,7 @@ export async function checkedPlan(services: EngineServices<PlanJob>, mayEditStat
     if (lost.length) throw lostFailure(services, lost);
   }
   const lostBefore = imported.map(({ address }) => ({ address, lostBefore: true }));
-  return { ...made, content, creates: [...creates, ...lostBefore] };
+  return { ...made, content, strayed, creates: [...creates, ...lostBefore] };
 }
 
 /** Reports the state that the plan found. It returns what is wrong, if that is not the object's own. */

@@ -9,7 +9,7 @@ import { canonicalJson } from '../../support/json.ts';
 import { checkFormerGuardrails } from '../changes/accidents.ts';
 import { checkPlan } from '../changes/checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
-import { publish, type Remark, readablePlan, resultFields } from '../changes/remarks.ts';
+import { publish, type Remark, readablePlan, warningsAndHolds } from '../changes/remarks.ts';
 import { type DescribedPlan, describePlan } from '../changes/summary.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
@@ -39,16 +39,16 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   refuseStrayState(services, checkedOut, plan);
 
   const { versions } = driver.installed();
-  report.add({ code: codeHash(host, driver.files.module) });
+  report.add({ versions, code: codeHash(host, driver.files.module) });
   const remarks = await checkPlan(services, checkedOut, plan);
   const { content } = plan;
-  if (!content || isIgnoredDrift(services, versions, content)) {
-    return { outcome: await noChanges(services, plan), versions, ...resultFields(remarks) };
+  if (!content || (!plan.strayed && isIgnoredDrift(job, versions, content))) {
+    return { outcome: await noChanges(services, plan), ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
   const outcome = await savePlan(services, { ...plan, content }, described, remarks);
-  return { outcome, versions, ...resultFields([...remarks, ...publish(services, weakened)]) };
+  return { outcome, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
 }
 
 async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<void> {
@@ -77,9 +77,8 @@ function refuseStrayState({ driver }: EngineServices, { strayState }: CheckedOut
   );
 }
 
-function isIgnoredDrift({ job, report }: Services<PlanJob>, versions: Versions, { changes }: PlanContent): boolean {
-  const { ignoreDrift, recovery } = job;
-  if (!ignoreDrift || report.current().strayed || recovery.doubt) return false;
+function isIgnoredDrift({ ignoreDrift, recovery }: PlanJob, versions: Versions, { changes }: PlanContent): boolean {
+  if (!ignoreDrift || recovery.doubt) return false;
   // With other versions of providers or modules, a change is not drift.
   const sameVersions = canonicalJson(versions) === canonicalJson(ignoreDrift.versions ?? versions);
   return sameVersions && isNoise(changes, ignoreDrift.patterns);

@@ -4,7 +4,7 @@
 import type { JobResult } from '../../model/job.ts';
 import type { StateReport } from '../../model/records/recovery.ts';
 
-export type Reported = StateReport & Pick<JobResult, 'strayed' | 'unlocked'>;
+export type Reported = StateReport & Pick<JobResult, 'strayed' | 'unlocked' | 'versions'>;
 
 export interface JobReport {
   current(): Readonly<Reported>;
@@ -21,8 +21,8 @@ export function createReport(store: (report: StateReport) => Promise<void>): Job
       reported = { ...reported, ...fields };
     },
     save() {
-      // These two go with the job's outcome.
-      const { strayed, unlocked, ...report } = reported;
+      // These go with the job's outcome.
+      const { strayed, unlocked, versions, ...report } = reported;
       return store(report);
     },
   };

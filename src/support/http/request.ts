@@ -32,6 +32,8 @@ export interface HttpRequest {
   keepsCredentials?(target: URL): boolean;
   /** How many times the request may be repeated: see retry.ts. Default: 0. */
   retries?: number;
+  /** A reply that asks for a longer wait before a retry is returned. Default: 30 s. */
+  maxWaitMs?: number;
 }
 
 export interface HttpReply {

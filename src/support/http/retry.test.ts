@@ -29,3 +29,11 @@ test.each([
   expect(waits).toEqual(expected);
   expect(attempt).toHaveBeenCalledTimes(expected.length + 1);
 });
+
+test('a caller that cannot be cancelled sets a shorter limit on the wait', async () => {
+  const wait = vi.fn(async () => {});
+  const policy = { retries: 1, idempotent: true, maxWaitMs: 3000, wait };
+  await withRetries(policy, async () => reply(429, '4'));
+  await withRetries(policy, async () => reply(429, '3'));
+  expect(wait.mock.calls).toEqual([[3000]]);
+});

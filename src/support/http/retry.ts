@@ -5,19 +5,30 @@ import { HttpError, isCertificateCode, isProtocolCode } from './errors.ts';
 import type { HttpReply } from './request.ts';
 
 /** A reply that asks for a longer wait is returned to the caller, which has its own schedule for trying again. */
-const maxRetryAfterMs = 30_000;
+const defaultMaxWaitMs = 30_000;
+
+/** For calls that cannot be cancelled, so that their waits do not hold up a stop for long. */
+export const shortMaxWaitMs = 3000;
 
 export interface RetryPolicy {
   retries: number;
   /** Whether it does no harm if the server gets the request twice. If not, only a 429 is retried. */
   idempotent: boolean;
   signal?: AbortSignal;
+  /** The longest wait before a retry. */
+  maxWaitMs?: number;
   wait?(ms: number): Promise<void>;
 }
 
 /** Returns the last reply, or throws the last error. */
 export async function withRetries(
-  { retries, idempotent, signal, wait = (ms) => sleep(ms, undefined, { signal }) }: RetryPolicy,
+  {
+    retries,
+    idempotent,
+    signal,
+    maxWaitMs = defaultMaxWaitMs,
+    wait = (ms) => sleep(ms, undefined, { signal }),
+  }: RetryPolicy,
   attempt: () => Promise<HttpReply>,
 ): Promise<HttpReply> {
   for (let retry = 0; retry < retries; retry++) {
@@ -26,7 +37,7 @@ export async function withRetries(
       const reply = await attempt();
       waitMs = Math.max(waitMs, retryAfterMs(reply) ?? 0);
       const isRetryable = reply.status === 429 || (idempotent && reply.status >= 500);
-      if (!isRetryable || waitMs > maxRetryAfterMs) return reply;
+      if (!isRetryable || waitMs > maxWaitMs) return reply;
     } catch (error) {
       if (!idempotent || !isTransient(error)) throw error;
     }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, inject, onTestFinished } from 'vitest';
@@ -42,9 +42,13 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
   mkdirSync(join(world.dir, 'tmp'));
   Object.assign(world.env, { TMPDIR: join(world.dir, 'tmp'), RUNTIME_NAMESPACE: 'nigari-system' });
 
+  const declared = new Map();
   async function declare(...objects) {
-    for (const object of objects)
+    for (const object of objects) {
+      if (object.kind === 'Terraform')
+        declared.set(object.metadata.name, { ...object, metadata: { ...object.metadata, namespace } });
       await api.apply(allKinds[object.kind], { namespace, name: object.metadata.name }, object);
+    }
   }
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await api.apply(
@@ -100,6 +104,12 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
       const controller = world.start('controller', ...settings, ...args);
       await expect.poll(() => controller.output.all).toContain('"Ready"');
       return controller;
+    },
+    /** `nigari run` on the declared Terraform objects. It needs a controller. */
+    run(...args) {
+      const file = join(world.dir, 'declared.json');
+      writeFileSync(file, JSON.stringify([...declared.values()]));
+      return world.cli('run', '-f', file, ...args);
     },
     gone: (name) => expect.poll(async () => (await read('Terraform', name))?.status ?? 'gone').toBe('gone'),
     async undeclare(name) {

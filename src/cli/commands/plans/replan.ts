@@ -13,7 +13,7 @@ import { guardrailLines } from '../../output/resources.ts';
 
 /** What webhooks said against the plan that was just made. */
 function refusalOf(details: Details): string | undefined {
-  const result = details.ledger.run?.result === 'pending' ? outstanding('review', details)?.result : undefined;
+  const result = details.ledger.run?.result === 'pending' ? outstanding('webhooks', details)?.result : undefined;
   return result?.job === details.ledger.jobs ? result.message : undefined;
 }
 
