@@ -5,7 +5,7 @@ const common = {
   setupFiles: 'test/support/vitest/seed.ts',
   testTimeout: 180_000,
   hookTimeout: 180_000,
-  expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 100 } },
+  expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 200 } },
 };
 
 export default defineConfig({

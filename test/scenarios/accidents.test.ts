@@ -1,7 +1,7 @@
 // Plans that look like an accident wait for approval by ID, even under `auto`.
 import { expect, test } from 'vitest';
 import { stateServer } from '../support/servers/state-server.ts';
-import { inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { inBothHomesSwapped, inOneHome } from '../support/worlds/homes.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 
@@ -228,7 +228,9 @@ inBothHomesSwapped('accidents', (newWorld) => {
     await push({ 'app/web.tf': null, 'app/db.tf': 'variable "n" { default = 0 }\n' });
     await held(world, 'app', /module has become empty/);
   });
+});
 
+inOneHome('targets', (newWorld) => {
   test('with targets, status and explain say that only a part was checked', async () => {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': resource('a') + resource('b') });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { inBothHomes, inBothHomesSwapped } from '../support/worlds/homes.ts';
+import { inBothHomes, inBothHomesSwapped, inOneHome } from '../support/worlds/homes.ts';
 import { configMap, greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf, withoutPlanTime } from '../support/worlds/world.ts';
 
@@ -71,8 +71,12 @@ const changedVariables = (names) => (newWorld) => {
     ]);
   });
 };
-inBothHomes('changed variables', changedVariables(['spec.vars', 'a Secret', 'spec.vars, with a tag as the source']));
-inBothHomesSwapped('changed variables', changedVariables(['a ConfigMap', 'spec.vars, with random_id keepers']));
+inBothHomes('changed variables', changedVariables(['spec.vars', 'a Secret']));
+inBothHomesSwapped('changed variables', changedVariables(['a ConfigMap']));
+inOneHome(
+  'changed variables',
+  changedVariables(['spec.vars, with a tag as the source', 'spec.vars, with random_id keepers']),
+);
 
 inBothHomes('manual approval', (newWorld) => {
   test('going A, B, A, B needs a new approval each time', async () => {
@@ -139,7 +143,9 @@ inBothHomes('manual approval', (newWorld) => {
     await world.approve('app', id);
     await world.applied('app', id);
   });
+});
 
+inOneHome('approval settings', (newWorld) => {
   test('planOnly never applies; force applies without approval; destroy needs one; suspend starts nothing', async () => {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': greeting() });

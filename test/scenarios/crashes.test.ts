@@ -1,9 +1,15 @@
 import { expect, test } from 'vitest';
-import { inBothHomes } from '../support/worlds/homes.ts';
+import { inBothHomes, inOneHome } from '../support/worlds/homes.ts';
 import { greeting, terraform } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 
-inBothHomes('crashes', (newWorld) => {
+/** To a controller on a cluster, the steps within one job look alike, so one step of each job is enough there. */
+const stepsIn = (home) =>
+  home.startsWith('kubernetes') && !process.env.TEST_EVERY_HOME
+    ? ['fetch', 'before-plan', 'inside']
+    : ['fetch', 'before-plan', 'after-show', 'before-apply', 'inside', 'after-apply'];
+
+inBothHomes('crashes', (newWorld, home) => {
   async function pausedAt(step, spec) {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': greeting(world.probes.effect('created')) });
@@ -21,7 +27,7 @@ inBothHomes('crashes', (newWorld) => {
     expect((await world.json('replan', 'app')).outcome).toBe('no-changes');
   }
 
-  test.each(['fetch', 'before-plan', 'after-show', 'before-apply', 'inside', 'after-apply'])(
+  test.each(stepsIn(home))(
     'the controller is killed at %s, and restarted while the step is still under way',
     async (step) => {
       const { world, gate, controller } = await pausedAt(step, { approvePlan: 'auto' });
@@ -90,7 +96,9 @@ inBothHomes('crashes', (newWorld) => {
     await world.applied('app', second);
     expect(world.probes.calls('apply')).toBe(2);
   });
+});
 
+inOneHome('failures', (newWorld) => {
   test('failures are retried up to remediation.retries', async () => {
     const world = await newWorld();
     await world.commit({ 'app/main.tf': 'output "x" {\n  value = var.nowhere\n}\n' });

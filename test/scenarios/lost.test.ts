@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { configMapApi } from '../support/cluster/config-map-api.ts';
 import { stateServer } from '../support/servers/state-server.ts';
-import { inHomes } from '../support/worlds/homes.ts';
+import { inHomes, inOneHome } from '../support/worlds/homes.ts';
 import { terraform } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 
-inHomes(['embedded, tofu', 'kubernetes processes, terraform'], 'a resource that its provider loses', (newWorld) => {
+inOneHome('a resource that its provider loses', (newWorld) => {
   test('is reported, is not made again, and is adopted through a plan', async () => {
     const [world, api] = [await newWorld(), await configMapApi('foo')];
     api.hiding = true;

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inBothHomes, inBothHomesSwapped, inEveryHome } from '../support/worlds/homes.ts';
+import { inBothHomes, inBothHomesSwapped, inOneHome } from '../support/worlds/homes.ts';
 import { greeting, managedFile, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 
@@ -61,7 +61,42 @@ inBothHomes('traps in the working folder', (newWorld) => {
   });
 });
 
-inBothHomesSwapped('traps in plans and values', (newWorld) => {
+inBothHomesSwapped('traps in values', (newWorld) => {
+  test('integers past 2^53, structures and template marks come through unchanged', async () => {
+    const module =
+      'variable "big" { type = number }\nvariable "shape" { type = any }\noutput "big" { value = var.big + 2 }\noutput "shape" { value = var.shape }\n';
+    const shape = { list: [1, 2.5, true], text: '${not} %{interpreted} "\n' };
+    const world = await running(newWorld, () => ({ 'app/main.tf': module }), {
+      approvePlan: 'auto',
+      vars: vars({ big: 9007199254740993n, shape }),
+    });
+    await world.applied('app');
+    const { stdout, json } = await world.cli('outputs', 'app', '-o', 'json');
+    expect(stdout).toContain('"big": 9007199254740995');
+    expect(json().shape).toEqual(shape);
+  });
+});
+
+// Each engine has its own code for the workspaces of each home's backend.
+inBothHomes('workspaces', (newWorld) => {
+  test('a workspace and the environment reach the engine', async () => {
+    const env = [
+      { name: 'BASE', value: 'from' },
+      { name: 'TF_VAR_subject', value: '$(BASE)-env' },
+    ];
+    const spec = { approvePlan: 'auto', workspace: 'staging', runnerPodTemplate: { spec: { env } } };
+    const world = await running(
+      newWorld,
+      () => ({ 'app/main.tf': `${greeting()}output "workspace" { value = terraform.workspace }\n` }),
+      spec,
+    );
+    await world.applied('app');
+    expect(await world.outputs('app')).toEqual({ greeting: 'Hello, from-env!', workspace: 'staging' });
+    expect(readyOf(await world.reconcile('app')).reason).toBe('NoDrift');
+  });
+});
+
+inOneHome('traps in plans', (newWorld) => {
   test('plans that only move, import or forget need approval like any other', async () => {
     const world = await running(
       newWorld,
@@ -101,38 +136,5 @@ inBothHomesSwapped('traps in plans and values', (newWorld) => {
     await world.applied('other');
     await world.applied('app');
     expect(world.probes.calls('apply', '/app')).toBe(1);
-  });
-
-  test('integers past 2^53, structures and template marks come through unchanged', async () => {
-    const module =
-      'variable "big" { type = number }\nvariable "shape" { type = any }\noutput "big" { value = var.big + 2 }\noutput "shape" { value = var.shape }\n';
-    const shape = { list: [1, 2.5, true], text: '${not} %{interpreted} "\n' };
-    const world = await running(newWorld, () => ({ 'app/main.tf': module }), {
-      approvePlan: 'auto',
-      vars: vars({ big: 9007199254740993n, shape }),
-    });
-    await world.applied('app');
-    const { stdout, json } = await world.cli('outputs', 'app', '-o', 'json');
-    expect(stdout).toContain('"big": 9007199254740995');
-    expect(json().shape).toEqual(shape);
-  });
-});
-
-// Each engine has its own code for the workspaces of each home's backend.
-inEveryHome('workspaces', (newWorld) => {
-  test('a workspace and the environment reach the engine', async () => {
-    const env = [
-      { name: 'BASE', value: 'from' },
-      { name: 'TF_VAR_subject', value: '$(BASE)-env' },
-    ];
-    const spec = { approvePlan: 'auto', workspace: 'staging', runnerPodTemplate: { spec: { env } } };
-    const world = await running(
-      newWorld,
-      () => ({ 'app/main.tf': `${greeting()}output "workspace" { value = terraform.workspace }\n` }),
-      spec,
-    );
-    await world.applied('app');
-    expect(await world.outputs('app')).toEqual({ greeting: 'Hello, from-env!', workspace: 'staging' });
-    expect(readyOf(await world.reconcile('app')).reason).toBe('NoDrift');
   });
 });

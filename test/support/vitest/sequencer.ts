@@ -16,6 +16,8 @@ const order = [
   '/test/backends/',
   '/test/chaos.',
   '/test/kubernetes/',
+  '/test/differential/',
+  '/test/upgrade/',
   '/test/',
   '/',
 ];
