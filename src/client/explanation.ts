@@ -131,7 +131,9 @@ function adviceFor(details: Details, attended: boolean): Advice {
       return { why: 'Its last job was cancelled.', steps: [{ verb: 'logs' }, { verb: 'replan' }] };
     case 'DependencyNotReady':
       return {
-        why: 'It waits until everything in spec.dependsOn is ready.',
+        why: resource.status?.dependencyFailed
+          ? 'An object in spec.dependsOn is missing, is in a cycle or has failed. Check the names there, and those objects.'
+          : 'It waits until everything in spec.dependsOn is ready.',
         steps: dependenciesOf(object).map((target) => ({ verb: 'explain', target })),
       };
     case 'ManifestMissing':

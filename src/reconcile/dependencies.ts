@@ -50,7 +50,8 @@ export async function findCycle(start: Terraform, get: DependencyLookup['get']):
     if (cleared.has(key)) return undefined;
     for (const name of dependenciesOf(object)) {
       const next = await get(name);
-      const cycle = next && (await visit(next, [...path, key]));
+      // An object whose manifest is gone or invalid has only an outdated spec, and waits for nothing.
+      const cycle = next && !next.problem ? await visit(next, [...path, key]) : undefined;
       if (cycle) return cycle;
     }
     cleared.add(key);

@@ -75,20 +75,21 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     const { ledger, version, approval } = await home.records.load(object);
     const job = ledger.claim && byOwnClock(await home.runners.inspect(object, ledger.claim));
     // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
-    const dependencies = object.deletion
-      ? { busy: false }
-      : await observeDependencies(object, {
-          crossNamespace: home.objects.mayCrossNamespaces(object),
-          get(name) {
-            onRead(idOf('Terraform', name));
-            return home.objects.get(name);
-          },
-          view(dependency) {
-            const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
-            views.set(keyOf(dependency), view);
-            return view;
-          },
-        });
+    const dependencies =
+      object.deletion || object.problem
+        ? { busy: false }
+        : await observeDependencies(object, {
+            crossNamespace: home.objects.mayCrossNamespaces(object),
+            get(name) {
+              onRead(idOf('Terraform', name));
+              return home.objects.get(name);
+            },
+            view(dependency) {
+              const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
+              views.set(keyOf(dependency), view);
+              return view;
+            },
+          });
     const inputs = await inputsOf(object, ledger);
     const outputs = await observeOutputs(home, object, ledger);
     const plan = pendingRun(ledger)?.plan;

@@ -66,6 +66,7 @@ test('a CA file that changes is read again, and no redirect leads from HTTPS to 
   const server = createHttpsServer(tls, (_, response) => response.writeHead(302, { location: plain.url }).end());
   const url = `https://127.0.0.1:${await listen(server)}`;
   const options = { env: { SSL_CERT_FILE: join(tempDir(), 'ca.pem') }, redirects: 'any-origin' };
+  await expect(send(url, options)).rejects.toThrow('the file in SSL_CERT_FILE does not exist');
   writeFileSync(options.env.SSL_CERT_FILE, '');
   await expect(send(url, options)).rejects.toThrow('DEPTH_ZERO_SELF_SIGNED_CERT');
   writeFileSync(options.env.SSL_CERT_FILE, tls.cert);

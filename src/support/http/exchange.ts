@@ -5,9 +5,10 @@ import type { Dispatcher } from 'undici';
 import { messageOf } from '../errors.ts';
 import { readBody, tooLarge } from './body.ts';
 import { withDispatcher } from './dispatcher.ts';
-import { codeOf, HttpError } from './errors.ts';
+import { codeOf, HttpError, isCertificateCode } from './errors.ts';
 import { type ProxySetting, proxyFor } from './proxy.ts';
 import type { HttpReply, HttpRequest } from './request.ts';
+import { lacksCaFile } from './trust.ts';
 import { basicLoginIn, isHttp } from './url.ts';
 
 const uploadChunkBytes = 2 ** 16;
@@ -36,7 +37,7 @@ export async function exchange(request: HttpRequest): Promise<HttpReply> {
     });
   } catch (error) {
     signal?.throwIfAborted();
-    throw error instanceof HttpError ? error : connectionError(error, url, proxy);
+    throw error instanceof HttpError ? error : connectionError(error, request, proxy);
   }
 }
 
@@ -82,7 +83,7 @@ async function bodyOf({ statusCode, headers, body }: Dispatcher.ResponseData, re
 }
 
 /** Only the error's code is kept, because its message can quote an address or a header's value. */
-function connectionError(error: unknown, url: URL, proxy: ProxySetting | undefined): HttpError {
+function connectionError(error: unknown, { url, env }: HttpRequest, proxy: ProxySetting | undefined): HttpError {
   // undici gives the status of a proxy's refusal nowhere but in its message.
   const refusal = /^Proxy [\w ]+ \((\d{3})\)/.exec(messageOf(error))?.[1];
   if (proxy && refusal) {
@@ -91,5 +92,7 @@ function connectionError(error: unknown, url: URL, proxy: ProxySetting | undefin
   }
   const given = codeOf(error) ?? 'the request failed';
   const code = systemCodes[given] ?? given;
-  return new HttpError(proxy ? `${code}, through ${proxy.variable}` : code, { type: 'connection', code }, url);
+  const through = proxy ? `, through ${proxy.variable}` : '';
+  const hint = isCertificateCode(code) && lacksCaFile(env) ? ' (the file in SSL_CERT_FILE does not exist)' : '';
+  return new HttpError(code + through + hint, { type: 'connection', code }, url);
 }

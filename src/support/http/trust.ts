@@ -20,6 +20,10 @@ export function caPaths(engineEnv?: NodeJS.ProcessEnv): string[] {
   return [...(file ? [file] : defaults), ...dirs.split(':')].filter((path) => existsSync(path));
 }
 
+export function lacksCaFile(env = process.env): boolean {
+  return Boolean(env.SSL_CERT_FILE && !existsSync(env.SSL_CERT_FILE));
+}
+
 /** Changes when one of the paths is replaced or written to. */
 export const versionOf = (paths: string[]): string =>
   paths.map((path) => `${path} ${statSync(path, { throwIfNoEntry: false })?.ctimeMs}`).join();
