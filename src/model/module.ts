@@ -21,6 +21,8 @@ export interface ModuleFacts {
   /** It may reach files outside its footprint, for example from a provisioner. */
   roams?: boolean;
   variables: Record<string, VariableType>;
+  /** The root variables whose values the engine keeps out of plans and state. */
+  ephemeral?: string[];
   /** A hash that changes whenever `init` has to run again. */
   initKey: string;
 }

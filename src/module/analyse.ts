@@ -3,7 +3,7 @@ import type { Parser } from 'web-tree-sitter';
 import type { VariableType } from '../model/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
-import { type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
+import { ephemeralOf, type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
 import { findHints, type Hint } from './paths/hints.ts';
 import { findProgram } from './paths/programs.ts';
 import { findReads, type Reads } from './paths/reads.ts';
@@ -34,6 +34,8 @@ export interface FileFacts extends Reads {
   /** It runs commands or works out absolute paths, and so may reach files that nothing here can name. */
   roams?: boolean;
   variables: [string, VariableType][];
+  /** The variables that set `ephemeral`, and whether to true. */
+  ephemeral?: [string, boolean][];
   init: InitInputs;
 }
 
@@ -117,6 +119,7 @@ function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson
     backend: backendsOf(root).at(-1)?.type || (fault && guessBackend(text, isJson)),
     roams: roaming.test(text),
     variables: variablesOf(root),
+    ephemeral: ephemeralOf(root),
     // Anything may hide in the part that was not understood.
     init: fault ? { blocks: [hash], providers: [], usesValues: true, values: hash } : initInputsOf(root),
   };

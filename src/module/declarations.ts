@@ -62,3 +62,11 @@ function typeOf(type: Expr | undefined): VariableType {
   if (name === 'any') return 'any';
   return ['string', 'number', 'bool'].includes(name) ? 'primitive' : 'collection';
 }
+
+export const ephemeralOf = (root: Expr): [string, boolean][] =>
+  blocksOf(root, 'variable', 1).flatMap(({ labels, body }) =>
+    valuesOf(body, 'ephemeral').map((value): [string, boolean] => [
+      labels[0] ?? '',
+      (value.kind === 'other' ? value.text : nameOf(value))?.trim() === 'true',
+    ]),
+  );

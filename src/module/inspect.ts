@@ -49,12 +49,16 @@ export async function inspectModule(
   for (const value of variableValues) traceValue(trail, dir, value);
   const backend = files.findLast((file) => file.backend !== undefined)?.backend;
   const all = [...modules.values()].flat();
+  const ephemeral = [...new Map(files.flatMap((file) => file.ephemeral ?? []))].flatMap(([name, on]) =>
+    on ? name : [],
+  );
   return {
     dir,
     footprint: footprintOf(trail),
     ...(backend !== undefined && { backend }),
     ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),
+    ...(ephemeral.length > 0 && { ephemeral }),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
     clues: {
       hints: trail.hints,
