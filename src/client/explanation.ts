@@ -3,6 +3,7 @@
 import type { ObjectName, Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Cause } from '../model/records/plan.ts';
+import type { Run } from '../model/records/run.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
@@ -31,6 +32,8 @@ const causes: Record<Cause['kind'], string> = {
   inputs: 'Its inputs changed.',
   drift: 'Its inputs are unchanged, so something outside nigari changed the infrastructure.',
   retry: 'An apply failed part of the way, and this is what is left.',
+  partial: 'A person asked for a partial plan.',
+  rest: 'A partial plan was applied, and this is what it left out.',
 };
 
 export function explanationOf(details: Details, attended: boolean) {
@@ -51,11 +54,22 @@ export function explanationOf(details: Details, attended: boolean) {
     changed: cause?.changed ?? [],
     planId: run?.plan?.id,
     changes: run?.plan && describeChanges(run.plan.summary),
+    partial: run?.partial,
+    superseded: supersededIn(ledger, run),
+    wholeSource: (run ?? ledger.baseline)?.stamp.wholeSource,
+    failedChecks: ledger.failing?.checks ?? [],
     holds: resource.status?.holds ?? [],
     warnings: ledger.warnings ?? [],
     revision: resource.status?.lastAttemptedRevision,
     ...adviceFor(details, attended),
   };
+}
+
+/** The plan that waited until the last one was made, and what differs between the two. */
+function supersededIn({ run: last, baseline }: Ledger, shown: Run | undefined) {
+  if (last?.result === 'superseded' && last.plan && last.finishedAt === baseline?.at)
+    return { run: last.number, planId: last.plan.id, differences: ['A later plan has no changes'] };
+  return shown?.replaces;
 }
 
 const matched = ({ spec }: Terraform): string =>
@@ -82,6 +96,7 @@ function adviceFor(details: Details, attended: boolean): Advice {
   switch (ready?.reason) {
     case undefined:
     case 'Progressing':
+      if (ledger.claim?.glass) return { why: 'Its plan is paused for a person.', steps: [{ verb: 'break-glass' }] };
       if (ledger.claim || attended) return { why: 'Work is under way, or waiting for its turn.', steps: [follow] };
       return { why: 'There is work to do, and no controller is running.', steps: [reconcile] };
     case 'TerraformPlannedWithChanges':
@@ -166,9 +181,8 @@ function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advic
     case 'approved':
       return { why: `${cause} The plan is approved (${verdict.approval.by}) and is applied next.`, steps: [proceed] };
     case 'waiting': {
-      const waits = holdsOn(run, ledger).length
-        ? 'may be an accident, so only its ID approves it'
-        : 'waits for approval';
+      const mayBeAccident = holdsOn(run, ledger).length > 0 && !run.partial;
+      const waits = mayBeAccident ? 'may be an accident, so only its ID approves it' : 'waits for approval';
       const steps = [show, ...conflictSteps({ object, ledger }), { verb: 'approve', args: [run.plan.id] }];
       return { why: `${cause} The plan ${waits}.`, steps };
     }

@@ -1,5 +1,8 @@
 import { keyOf, type ObjectName } from '../model/objects.ts';
+import type { PartialScope } from '../model/records/plan.ts';
+import { partialToken, scopeIn } from '../model/schema/partial-request.ts';
 import { UserError } from '../support/errors.ts';
+import { canonicalJson } from '../support/json.ts';
 import type { Client, Details } from './client.ts';
 
 export async function mustGet(client: Client, name: ObjectName): Promise<Details> {
@@ -18,6 +21,8 @@ export const timedOut = ({ name }: ObjectName) =>
 
 export interface Waiting {
   timeoutMs?: number;
+  /** For a replan of a part. */
+  partial?: PartialScope;
   /** Given each line of the job that serves the request. */
   onLog(line: string): void;
 }
@@ -27,11 +32,11 @@ export async function ask(
   client: Client,
   name: ObjectName,
   kind: 'replan' | 'reconcile',
-  { timeoutMs = Number.POSITIVE_INFINITY, onLog }: Waiting,
+  { timeoutMs = Number.POSITIVE_INFINITY, partial, onLog }: Waiting,
   done: (details: Details) => boolean = () => true,
 ): Promise<Details> {
   const deadline = Date.now() + timeoutMs;
-  const token = requestToken();
+  const token = partial ? partialToken(partial, requestToken()) : requestToken();
   await client.request(name, kind, token);
   // A later request replaces ours. Its job starts after we asked, so its answer is ours too.
   const tokens = new Set<string | undefined>([token]);
@@ -41,7 +46,10 @@ export async function ask(
   for (;;) {
     const details = await mustGet(client, name);
     const { object, ledger } = details;
-    tokens.add(object.requests[kind] ?? token);
+    const latest = object.requests[kind] ?? token;
+    if (canonicalJson(scopeIn(latest)) === canonicalJson(scopeIn(token))) tokens.add(latest);
+    else if (!tokens.has(ledger.answer?.token) && !tokens.has(ledger.claim?.requests[kind]) && !answered)
+      throw new UserError(`A replan with other addresses came in between. See: nigari explain ${name.name}`);
     answered ||= tokens.has(kind === 'replan' ? ledger.answer?.token : ledger.handledReconcile);
     const serving = tokens.has(ledger.claim?.requests[kind]) ? ledger.claim?.id : undefined;
     await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]);

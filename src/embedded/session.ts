@@ -8,6 +8,7 @@ import { type Loaded, loadManifests } from '../manifest/load.ts';
 import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import { continuous } from '../plan/facts.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
+import type { Home } from '../reconcile/ports.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { followMove, refuseClashes, rememberCommand } from './manifests/commands.ts';
@@ -30,6 +31,8 @@ export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
   /** This command has made the data folder. */
   newDataFolder?: boolean;
   concurrency?: number;
+  /** It gets the home, and gives one that reads waiting plans from a plan store. */
+  planStore?(home: Home): { home: Home; save(): Promise<void> };
   reporter: Reporter;
   app: App;
 }
@@ -93,7 +96,8 @@ export function startSession(db: Database, options: SessionOptions) {
   const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder), reporter.onNote);
   if (once) app.onEvent(once.onEvent);
   app.onEvent(reporter.onEvent);
-  const controller = app.start(embedded.home, {
+  const planStore = options.planStore?.(embedded.home);
+  const controller = app.start(planStore?.home ?? embedded.home, {
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
     demandFor: once?.demandFor ?? (() => continuous),
   });
@@ -140,6 +144,7 @@ export function startSession(db: Database, options: SessionOptions) {
       await stopped;
       reportingErrors(embedded.collect);
       embedded.close();
+      await planStore?.save();
     },
   };
 }

@@ -62,7 +62,7 @@ export type PlanRequest =
   | { purpose: 'approval'; idKey: string; replacesStale: boolean }
   /** It is only shown. */
   | { purpose: 'preview' }
-  /** It is compared with the approved plan, just before that is applied. */
+  /** It is compared with the approved plan just before the apply, and takes its place if it is equal. */
   | { purpose: 'confirmation' };
 
 export interface EnginePlan {

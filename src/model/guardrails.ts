@@ -4,7 +4,7 @@ import type { Terraform } from './objects.ts';
 import type { Guardrails, Window } from './schema/guardrails.ts';
 
 export interface GuardrailVerdict {
-  /** A rule's name, `protect` or `holdDestructive`. */
+  /** A rule's name, `protect`, `holdDestructive` or `holdDrift`. */
   name: string;
   action: 'deny' | 'hold' | 'warn';
   message: string;
@@ -20,7 +20,10 @@ export interface Judgement {
 }
 
 /** The guardrails that judge a plan's content. */
-export type PlanGuardrails = Pick<Guardrails, 'holdDestructive' | 'protect' | 'rules' | 'approvals'> & {
+export type PlanGuardrails = Pick<
+  Guardrails,
+  'holdDestructive' | 'holdDrift' | 'ignoreDrift' | 'protect' | 'rules' | 'approvals'
+> & {
   key: string;
   /** Those in `protect` that only the operator has given. */
   imposedPatterns?: string[];
@@ -41,8 +44,10 @@ export function planGuardrailsOf(object: Guarded): PlanGuardrails | undefined {
     protect: layers.flatMap(({ protect = [] }) => protect),
     rules: layers.flatMap(({ rules = [] }) => rules),
     approvals: Math.max(...layers.map(({ approvals = 0 }) => approvals)),
+    // Left out unless it is set, so that the key of other guardrails stays what it was.
+    ...(layers.some(({ holdDrift }) => holdDrift) && { holdDrift: true, ignoreDrift: ignoredDriftOf(object) }),
   };
-  const any = all.holdDestructive || all.protect.length || all.rules.length || all.approvals;
+  const any = all.holdDestructive || all.holdDrift || all.protect.length || all.rules.length || all.approvals;
   if (!any) return undefined;
   const judgedBy = all.holdDestructive || all.protect.length ? { ...all, matchingVersion } : all;
   const imposedPatterns = all.protect.filter((pattern) => !object.spec.guardrails?.protect?.includes(pattern));

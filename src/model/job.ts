@@ -12,7 +12,7 @@ import type { DeadRunner, Import, SeenState, StateReport, StateSnapshot, Suspect
 import type { Timings } from './records/run.ts';
 import type { RunnerCommand } from './schema/state-command.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
-import type { InventoryEntry } from './status.ts';
+import type { FailedCheck, InventoryEntry } from './status.ts';
 
 export type Backend =
   /** The module's own, by its type. */
@@ -47,11 +47,19 @@ export interface JobInputs {
   wanted?: WantedEngine;
   /** A JSON object, as text so that large numbers stay whole. */
   variables: string;
+  /** The root variables that the engine keeps out of a plan file. */
+  ephemeral?: string[];
   env: Record<string, string>;
+  /** What `spec.phases` adds to `env` for this kind of job. */
+  phaseEnv?: Record<string, string>;
+  /** As `spec.rotating`. */
+  rotating?: string[];
   backend: Backend;
   workspace: string;
   destroy: boolean;
   targets?: string[];
+  /** The resources that a partial plan replaces. */
+  replace?: string[];
   /** Paths in the tree. */
   varFiles?: string[];
   /** Mapped from Secrets, in base64. A path is relative to the module's folder, or to the home folder. */
@@ -132,8 +140,11 @@ export interface PlanJob extends JobBase {
   ref: string;
   /** Keys the plan's ID. It is derived for these inputs alone, so a runner never sees the installation's key. */
   idKey: string;
-  /** The plan that is waiting. An equal plan takes its ID, and is saved only if that one is `stale`. */
-  pending?: { id: string; stale: boolean };
+  /**
+   * The plan that is waiting. An equal plan takes its ID, and is saved only if that one is `stale`. With `outline`, it
+   * is also kept in place of a plan that differs only in planned values.
+   */
+  pending?: { id: string; stale: boolean } & Pick<SavedPlan, 'outline' | 'changes'>;
   copy?: 'human' | 'json';
   /** Whether webhooks will need the plan as JSON. */
   payload?: boolean;
@@ -158,6 +169,8 @@ export interface ApplyJob extends JobBase {
   plan: SavedPlan;
   /** Plan again first, and apply only if that gives the same ID under this key. */
   confirmWith?: string;
+  /** What the plan has read may be of no use any more: it has waited, or was made with other credentials. */
+  aged?: boolean;
 }
 
 export interface StateJob extends JobBase {
@@ -189,7 +202,8 @@ export interface Settled {
 }
 
 export type Outcome =
-  | { type: 'changes'; plan: SavedPlan }
+  /** `differences`: how its changes differ from those of the plan that waited. */
+  | { type: 'changes'; plan: SavedPlan; differences?: string[] }
   | { type: 'same-plan' }
   | { type: 'previewed'; plan?: PreviewPlan }
   | ({ type: 'no-changes'; message: string } & Settled)
@@ -225,6 +239,8 @@ export interface JobResult extends StateReport {
   warnings?: string[];
   /** Why the plan needs a person's approval even under `auto`. */
   holds?: string[];
+  /** Absent if the job has not evaluated the module's `check` blocks. */
+  failedChecks?: FailedCheck[];
   /** It has held the state's lock, so no earlier job's lock is left. */
   hadLock?: boolean;
   masks?: BlobRef;

@@ -30,6 +30,7 @@ export const fieldRoles = {
   varsFrom: { fingerprint: true, pullRequest: 'refused' },
   readInputsFromSecrets: { fingerprint: true, pullRequest: 'refused' },
   fileMappings: { fingerprint: true, pullRequest: 'refused' },
+  rotating: { fingerprint: true, pullRequest: 'refused' },
   cliConfigSecretRef: { fingerprint: true, pullRequest: 'refused' },
   targets: { fingerprint: true, pullRequest: 'taken' },
   destroy: { fingerprint: true, pullRequest: 'taken' },
@@ -45,6 +46,8 @@ export const fieldRoles = {
   serviceAccountName: { fingerprint: false, pullRequest: 'refused' },
   // Its environment counts, and its image where that supplies the engine.
   runnerPodTemplate: { fingerprint: true, pullRequest: 'refused' },
+  // The environments of `plan` and `apply` count.
+  phases: { fingerprint: true, pullRequest: 'refused' },
   alwaysCleanupRunnerPod: { fingerprint: false, pullRequest: 'irrelevant' },
   runnerTerminationGracePeriodSeconds: { fingerprint: false, pullRequest: 'irrelevant' },
   breakTheGlass: { fingerprint: false, pullRequest: 'irrelevant' },

@@ -3,6 +3,7 @@
 import { parseDuration } from '../support/time.ts';
 import type { JobOptions } from './job.ts';
 import type { DataKind, ObjectName, Terraform } from './objects.ts';
+import { environmentsIn } from './phases.ts';
 import type { SettingSpec } from './roles.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 
@@ -83,7 +84,7 @@ export const sourceOf = ({ namespace, spec: { sourceRef } }: Owner): Reference |
 /** Every object that this one reads. */
 export function referencesOf(object: Owner): Reference[] {
   const { namespace, spec } = object;
-  const pod = spec.runnerPodTemplate?.spec;
+  const environments = environmentsIn(spec);
   const data = (kind: DataKind, ref?: { name: string; optional?: boolean }): Reference[] =>
     ref ? [{ kind, namespace, name: ref.name, optional: ref.optional }] : [];
   const source = sourceOf(object);
@@ -96,19 +97,12 @@ export function referencesOf(object: Owner): Reference[] {
       (ref) => data('Secret', ref),
     ),
     ...(cliConfig?.name ? [{ kind: 'Secret', namespace: cliConfig.namespace ?? namespace, name: cliConfig.name }] : []),
-    ...[...(spec.vars ?? []), ...(pod?.env ?? [])].flatMap(({ valueFrom }) => [
+    ...[...(spec.vars ?? []), ...environments.flatMap(({ env = [] }) => env)].flatMap(({ valueFrom }) => [
       ...data('Secret', valueFrom?.secretKeyRef),
       ...data('ConfigMap', valueFrom?.configMapKeyRef),
     ]),
-    ...(pod?.envFrom ?? []).flatMap((ref) => [
-      ...data('Secret', ref.secretRef),
-      ...data('ConfigMap', ref.configMapRef),
-    ]),
+    ...environments
+      .flatMap(({ envFrom = [] }) => envFrom)
+      .flatMap((ref) => [...data('Secret', ref.secretRef), ...data('ConfigMap', ref.configMapRef)]),
   ];
 }
-
-/** Whether a backend's setting is a credential, and so no part of the state's location. */
-export const isCredential = (setting: string): boolean =>
-  /access_key|secret_key|token|password|client_secret|credentials|client_key|private_key|encryption_key|customer_key/.test(
-    setting,
-  );

@@ -1,5 +1,6 @@
 import type { GuardrailVerdict } from './guardrails.ts';
 import type { Reason } from './problem.ts';
+import type { PartialScope } from './records/plan.ts';
 export interface Condition {
   type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled';
   status: 'True' | 'False' | 'Unknown';
@@ -14,6 +15,12 @@ export interface InventoryEntry {
   n: string;
   t: string;
   id: string;
+}
+
+/** A `check` block whose assertions do not hold. */
+export interface FailedCheck {
+  address: string;
+  message: string;
 }
 
 /** A view for people and their tools, in tofu-controller's shape. See docs/architecture.md for the few places that read it back. */
@@ -36,6 +43,8 @@ export interface Status {
     lastApplied?: string;
     isDestroyPlan?: boolean;
     isDriftDetectionPlan?: boolean;
+    /** What `nigari replan` has limited the waiting plan to, or has had it replace. */
+    partial?: PartialScope;
     /** The run at Terraform Cloud that made the waiting plan. */
     url?: string;
     /** It is approved, and no window for applies is open. */
@@ -51,6 +60,8 @@ export interface Status {
   holds?: string[];
   /** Those of the last plan. */
   warnings?: string[];
+  /** As of the last plan or apply. */
+  failedChecks?: FailedCheck[];
   /** All that plans and drift checks cover, if not the whole module. */
   targets?: string[];
   /** For a waiting plan that a number of people have to approve. */

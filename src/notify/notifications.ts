@@ -9,7 +9,7 @@ import { classifyFacts, isFailure } from '../plan/status/classify.ts';
 import { readiness } from '../plan/status/readiness.ts';
 import { retriesAtOnce } from '../plan/timing/retry.ts';
 
-export type NotificationEvent = 'waiting' | 'drifted' | 'failed' | 'applied';
+export type NotificationEvent = 'waiting' | 'drifted' | 'failed' | 'applied' | 'check-failed';
 
 export interface Notification {
   event: NotificationEvent;
@@ -63,6 +63,11 @@ export function notificationsFor(observed: Facts, now: number): Notification[] {
         message: `Applied: ${describeCounts(summary)}. Approved by ${run.approval?.by}.`,
       });
     }
+  }
+  const { failing: checks } = facts.ledger;
+  if (checks) {
+    const lines = checks.checks.map(({ address, message }) => `${address}: ${message}`);
+    notifications.push({ event: 'check-failed', key: String(checks.since), message: lines.join('\n').slice(0, 2000) });
   }
   const failing = isFailure(classifyFacts(facts)) || ready.reason === 'StateChanged';
   // A plan that a restart interrupted is made again at once, so it is not reported as a failure.

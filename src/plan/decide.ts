@@ -1,7 +1,8 @@
 import type { ObjectName } from '../model/objects.ts';
-import type { RecordedFailure } from '../model/records/ledger.ts';
-import type { Cause, Stamp } from '../model/records/plan.ts';
+import { pendingRun, type RecordedFailure } from '../model/records/ledger.ts';
+import type { Cause, PartialScope, Stamp } from '../model/records/plan.ts';
 import type { Approval } from '../model/records/run.ts';
+import { isPartialToken, scopeIn } from '../model/schema/partial-request.ts';
 import type { RunnerCommand } from '../model/schema/state-command.ts';
 import { retryDelayMs } from '../model/spec.ts';
 import { withApprover } from './approval/approval.ts';
@@ -12,7 +13,7 @@ import { type OpenCommand, openCommand, takesRunner } from './ledger/state-comma
 import { isOutdated, nextPreview, withoutPreviews } from './previews.ts';
 import { endedJob, mayRelease, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
 import { leftSharedState } from './state/state-check.ts';
-import { retriesAtOnce, retryAt } from './timing/retry.ts';
+import { hasNewCredentials, retriesAtOnce, retryAt } from './timing/retry.ts';
 import { isDue, nextCheckAt } from './timing/schedule.ts';
 import { outstanding, type RequiredCheck, type VerificationKind } from './verification.ts';
 
@@ -23,7 +24,7 @@ export type Urgency = (typeof urgencies)[number];
 export type Action =
   /** Move an ended job's result into the ledger. */
   | { type: 'record' }
-  | { type: 'plan'; stamp: Stamp; cause: Cause; urgency: Urgency; emptied?: string[] }
+  | { type: 'plan'; stamp: Stamp; cause: Cause; urgency: Urgency; emptied?: string[]; partial?: PartialScope }
   | ({ type: 'preview' } & WantedPreview)
   | { type: 'apply'; approval: Approval; spends?: string }
   /** Have a runner list, move or restore state. */
@@ -111,7 +112,9 @@ function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now:
   // `spec.breakTheGlass` asks for one paused plan after each edit of the spec.
   const breakGlassIsNew =
     spec.breakTheGlass && situation.type !== 'failed' && facts.ledger.checked?.generation !== generation;
-  if (openRequests(facts).replan) return plan(facts, situation.stamp, 'asked');
+  const { replan } = openRequests(facts);
+  if (isPartialToken(replan) && !scopeIn(replan)) return refuse(facts, 'The addresses of the request cannot be read.');
+  if (replan) return plan(facts, situation.stamp, 'asked');
   if (breakGlassIsNew) return plan(facts, situation.stamp);
   switch (situation.type) {
     case 'unplanned':
@@ -137,12 +140,20 @@ function refuse(facts: Facts, message: string): Action {
   return replan || reconcile ? { type: 'answer', message } : idle();
 }
 
-const plan = ({ ledger }: Facts, stamp: Stamp, urgency: Urgency = 'changed'): Action => ({
-  type: 'plan',
-  stamp,
-  cause: causeOf(ledger, stamp),
-  urgency,
-});
+function plan(facts: Facts, stamp: Stamp, urgency: Urgency = 'changed'): Action {
+  const cause = causeOf(facts.ledger, stamp);
+  const partial = partialScope(facts, stamp);
+  if (!partial) return { type: 'plan', stamp, cause, urgency };
+  return { type: 'plan', stamp, cause: { ...cause, kind: 'partial' }, urgency, partial };
+}
+
+/** While a partial plan waits, checks have its scope, or they would supersede it. An edit or a replan ends that. */
+function partialScope(facts: Facts, stamp: Stamp): PartialScope | undefined {
+  const { replan } = openRequests(facts);
+  const run = pendingRun(facts.ledger);
+  if (replan) return scopeIn(replan);
+  return run?.stamp.fingerprint === stamp.fingerprint ? run.partial : undefined;
+}
 
 /** A check that has failed is made again after each job, and at the retry interval. */
 function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next: Action): Action {
@@ -176,7 +187,7 @@ function retry(facts: Facts, stamp: Stamp, failure: RecordedFailure, now: number
   const again = (urgency?: Urgency) => apply(facts, usablePlan(facts, stamp)) ?? plan(facts, stamp, urgency);
   const asked = openRequests(facts).reconcile || failure.generation !== object.generation;
   if (asked || (demand.retryAfter !== undefined && failure.job <= demand.retryAfter)) return again();
-  if (retriesAtOnce(ledger, failure)) return again();
+  if (retriesAtOnce(ledger, failure) || hasNewCredentials(facts, failure)) return again();
   const due = demand.timers ? retryAt(object.spec, ledger, failure) : undefined;
   return due !== undefined && isDue(failure.at, due, now) ? again('routine') : idle(due);
 }

@@ -3,7 +3,7 @@
 import type { GuardrailVerdict } from '../model/guardrails.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';
-import type { Cause, ChangeAction, PlanSummary } from '../model/records/plan.ts';
+import type { Cause, ChangeAction, PartialScope, PlanSummary } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 
 /** From the most to the least alarming. */
@@ -46,6 +46,10 @@ export function describeCause({ kind, changed }: Cause): string {
       return 'drift';
     case 'retry':
       return 'what a failed apply left undone';
+    case 'partial':
+      return 'partial, on request';
+    case 'rest':
+      return 'what a partial plan left out';
   }
 }
 
@@ -66,6 +70,12 @@ export const describeVerdict = ({ name, action, message }: GuardrailVerdict): st
 /** With targets, nothing is known of the rest of the module. */
 export const partialNote = ({ targets = [] }: TerraformSpec): string[] =>
   targets.length ? [`Only a part was checked: spec.targets limits plans to ${listSome(targets, 5)}.`] : [];
+
+export function describePartial({ targets, replace }: PartialScope): string {
+  const limited = targets.length ? [`is limited to ${listSome(targets, 5)}`] : [];
+  const replacing = replace.length ? [`was asked to replace ${listSome(replace, 5)}`] : [];
+  return `This partial plan ${[...limited, ...replacing].join(', and ')}.`;
+}
 
 /** The end of a command in a message, so that it works as it stands. */
 export const namespaceFlag = ({ namespace }: ObjectName): string => (namespace === 'default' ? '' : ` -n ${namespace}`);

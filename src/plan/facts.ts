@@ -6,7 +6,9 @@ import type { Stamp } from '../model/records/plan.ts';
 import type { PreviewRequest } from '../model/records/previews.ts';
 import type { GivenApproval } from '../model/records/run.ts';
 
-export type InputsFact = { state: 'ready'; stamp: Stamp } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
+/** `credentials` changes when one is rotated. */
+export type InputsFact =
+  { state: 'ready'; stamp: Stamp; credentials?: string } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
 
 export interface DependenciesFact {
   /** One of them has work to do that may change its outputs or its readiness. */

@@ -3,18 +3,33 @@ import type { Ledger } from '../model/records/ledger.ts';
 import type { Cause, Stamp, Versions } from '../model/records/plan.ts';
 import { keyedHash } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
+import { withoutCredentials } from './inputs/rotation.ts';
 
 export const sourcePart = 'source files';
 
 /** What a job is given besides its inputs. Each is derived from inputs that count, or is only for people to read. */
 type NotCounted =
-  'tree' | 'reach' | 'initKey' | 'wanted' | 'warnings' | 'refusal' | 'omissions' | 'defaultExclusions' | 'secrets';
+  | 'tree'
+  | 'reach'
+  | 'initKey'
+  | 'wanted'
+  | 'warnings'
+  | 'refusal'
+  | 'omissions'
+  | 'defaultExclusions'
+  | 'secrets'
+  // Those of all phases count together.
+  | 'phaseEnv'
+  // It belongs to one plan, and goes into that plan's ID.
+  | 'replace';
 
 export interface Fingerprinted extends Omit<JobInputs, NotCounted | 'files' | 'variables'> {
   /** A digest of the source files that the module reads. */
   files: string;
   variables: Record<string, unknown>;
   mapped?: JobInputs['files'];
+  /** The environments that `spec.phases` adds, by phase. */
+  phases?: Record<string, Record<string, string>>;
 }
 
 /** A value, under the name that people see when it has changed. The names are stored. */
@@ -42,21 +57,59 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
     mapped.map(({ location, path, content }) => [`mapped file ${location}/${path}`, content]),
   variables: ({ variables }) => each('variable', variables),
   env: ({ env }) => each('environment variable', env),
+  phases: ({ phases = {} }) =>
+    Object.entries(phases).flatMap(([phase, env]) => each(`${phase} environment variable`, env)),
+  // Or an edit could add a variable and call it a credential, and keep an approval.
+  rotating: ({ rotating }) => ifSet('rotating', rotating?.toSorted()),
+  // The source files declare it.
+  ephemeral: () => [],
 };
 
-/** Covers all that can change a plan, and nothing that differs between two machines with the same inputs. */
-export function fingerprint(key: string, inputs: Fingerprinted): Pick<Stamp, 'fingerprint' | 'parts'> {
+function hashesOf(key: string, inputs: Fingerprinted): Record<string, string> {
   const parts = Object.values(partsOf).flatMap((read) => read(inputs));
-  const hashes = parts.map(([name, value]) => [name, keyedHash(key, name, canonicalJson(value))] as const);
+  return Object.fromEntries(parts.map(([name, value]) => [name, keyedHash(key, name, canonicalJson(value))]));
+}
+
+const shortened = (hashes: Record<string, string>) =>
+  Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [name, hash.slice(0, 16)]));
+
+const differing = (a: Record<string, string>, b: Record<string, string>): string[] =>
+  [...new Set([...Object.keys(a), ...Object.keys(b)])].filter((name) => a[name] !== b[name]).sort();
+
+/**
+ * Covers all that can change a plan, and nothing that differs between two machines with the same inputs. `credentials`
+ * covers what is left out. Earlier releases counted credentials too: if one of the `known` stamps is theirs and differs
+ * in nothing else, its fingerprint is kept, and with it the ID of a waiting plan.
+ */
+export function fingerprint(
+  key: string,
+  inputs: Fingerprinted,
+  known: Stamp[] = [],
+): Pick<Stamp, 'fingerprint' | 'parts' | 'rotating'> & { credentials: string } {
+  const [counted, all] = [hashesOf(key, withoutCredentials(inputs)), hashesOf(key, inputs)];
+  const [parts, withCredentials] = [shortened(counted), shortened(all)];
+  const rotating = differing(counted, all);
+  const credentials = keyedHash(key, 'credentials', ...rotating.map((name) => all[name] ?? '')).slice(0, 16);
+
+  const isEarlierForm = (stamp: Stamp) =>
+    !stamp.rotating &&
+    differing(stamp.parts, parts).every(
+      (name) => rotating.includes(name) && (!(name in parts) || stamp.parts[name] === withCredentials[name]),
+    );
+  const earlier = rotating.length ? known.find(isEarlierForm) : undefined;
+  if (earlier) return { fingerprint: earlier.fingerprint, parts: earlier.parts, credentials };
   return {
-    fingerprint: keyedHash(key, canonicalJson(Object.fromEntries(hashes))),
-    parts: Object.fromEntries(hashes.map(([name, hash]) => [name, hash.slice(0, 16)])),
+    fingerprint: keyedHash(key, canonicalJson(counted)),
+    parts,
+    rotating: rotating.length ? rotating : undefined,
+    credentials,
   };
 }
 
 export function changedParts(before: Stamp, after: Stamp): string[] {
-  const names = new Set([...Object.keys(before.parts), ...Object.keys(after.parts)]);
-  return [...names].filter((name) => before.parts[name] !== after.parts[name]).sort();
+  const countedOnlyBefore = (name: string) =>
+    !before.rotating && name in before.parts && after.rotating?.includes(name);
+  return differing(before.parts, after.parts).filter((name) => !countedOnlyBefore(name));
 }
 
 /** The inputs that a new plan is compared with: those in force or, before the first apply, those last planned. */
@@ -68,11 +121,19 @@ export function causeOf(ledger: Ledger, stamp: Stamp): Cause {
   if (before && before.fingerprint !== stamp.fingerprint)
     return { kind: 'inputs', changed: changedParts(before, stamp) };
   if (ledger.disturbed) return { kind: 'retry', changed: [] };
-  return { kind: ledger.baseline ? 'drift' : 'first', changed: [] };
+  const { lastApply, baseline } = ledger;
+  if (lastApply?.partial && lastApply.at > (baseline?.at ?? 0)) return { kind: 'rest', changed: [] };
+  return { kind: baseline ? 'drift' : 'first', changed: [] };
 }
+
+export const movedVersions = (before: Versions | undefined, after: Versions | undefined): string[] =>
+  Object.entries(after ?? {})
+    .flatMap(([name, version]) => ((before?.[name] ?? version) === version ? [] : name))
+    .sort();
 
 /** A provider or module that has moved is a changed input, although only the runner can see it. */
 export function withMovedVersions(cause: Cause, before: Versions | undefined, after: Versions | undefined): Cause {
-  const moved = Object.entries(after ?? {}).filter(([name, version]) => (before?.[name] ?? version) !== version);
-  return moved.length ? { kind: 'inputs', changed: [...cause.changed, ...moved.map(([name]) => name).sort()] } : cause;
+  const moved = movedVersions(before, after);
+  if (!moved.length) return cause;
+  return { kind: cause.kind === 'partial' ? 'partial' : 'inputs', changed: [...cause.changed, ...moved] };
 }

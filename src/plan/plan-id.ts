@@ -1,14 +1,18 @@
 import type { Ledger } from '../model/records/ledger.ts';
-import type { StateVersion } from '../model/records/plan.ts';
+import type { PartialScope, StateVersion } from '../model/records/plan.ts';
 import { keyedHash } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 
 /** Longer than upstream's ten digits, so that one form is never taken for the other. */
 const digestLength = 16;
 const idPattern = new RegExp(`^plan-.+-([0-9a-f]{${digestLength}})$`);
 
 /** The key for the IDs of plans with these inputs, after the last apply. */
-export const idKeyFor = (key: string, fingerprint: string, { lastAttempt }: Ledger): string =>
-  keyedHash(key, 'plan', fingerprint, lastAttempt?.planId ?? '');
+export const idKeyFor = (key: string, fingerprint: string, ledger: Ledger, partial?: PartialScope): string =>
+  keyedHash(key, 'plan', fingerprint, predecessorIn(ledger), ...(partial ? [canonicalJson(partial)] : []));
+
+/** What keeps an approval that has been used from approving an equal plan again. */
+export const predecessorIn = ({ lastAttempt, precededBy }: Ledger): string => precededBy ?? lastAttempt?.planId ?? '';
 
 export const planId = (ref: string, idKey: string, changes: string, state: StateVersion): string =>
   `plan-${ref}-${keyedHash(idKey, changes, state.lineage, state.serial).slice(0, digestLength)}`;

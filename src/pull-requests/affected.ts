@@ -5,6 +5,7 @@ import type { Terraform } from '../model/objects.ts';
 import type { Stamp } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { sourcePath } from '../reconcile/files/module-extras.ts';
+import { resolvePhase, withPhase } from '../reconcile/inputs/environment.ts';
 import { type Reader, resolveInputs } from '../reconcile/inputs/inputs.ts';
 import type { Snapshot } from '../source/snapshot.ts';
 import { isWithin } from '../source/tree.ts';
@@ -42,9 +43,10 @@ export async function impactOn(reader: Reader, object: Terraform, comparison: Co
     if (after.fact.state !== 'ready' || !after.ready) return { type: 'none' };
     const { stamp } = after.fact;
     const unchanged = before.fact.state === 'ready' && before.fact.stamp.fingerprint === stamp.fingerprint;
-    return unchanged && !ignored.length
-      ? { type: 'none' }
-      : { type: 'plan', stamp, inputs: after.ready.job, ignored, manifest };
+    if (unchanged && !ignored.length) return { type: 'none' };
+    const { job } = after.ready;
+    const inputs = withPhase(job, await resolvePhase(object, 'preview', job.env, reader.home.objects.data));
+    return { type: 'plan', stamp, inputs, ignored, manifest };
   } catch (error) {
     if (error instanceof UserError) return { type: 'error', message: messageOf(error) };
     throw error;

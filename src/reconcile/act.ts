@@ -1,24 +1,19 @@
 // Carries out decisions. Each is one write, so a kill between any two leaves facts from which work goes on.
 
 import { randomUUID } from 'node:crypto';
-import { ignoredDriftOf, planGuardrailsOf } from '../model/guardrails.ts';
 import type { Job, JobResult } from '../model/job.ts';
 import type { Terraform } from '../model/objects.ts';
-import { type Claim, type Ledger, pendingRun } from '../model/records/ledger.ts';
-import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
+import type { Claim, Ledger } from '../model/records/ledger.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import type { Action } from '../plan/decide.ts';
 import { type JobAction, withClaim, withRefusal } from '../plan/ledger/claim.ts';
-import { formerGuardrails, withNotes } from '../plan/ledger/notes.ts';
+import { withNotes } from '../plan/ledger/notes.ts';
 import { record } from '../plan/ledger/record.ts';
 import { withCommand } from '../plan/ledger/state-commands.ts';
-import { deadRunnersOf } from '../plan/ledger/state-report.ts';
-import { idKeyFor, refOf } from '../plan/plan-id.ts';
 import { endedJob } from '../plan/situation.ts';
-import { knownState } from '../plan/state/state-check.ts';
-import { keyedHash } from '../support/hash.ts';
 import { verify } from './checks/verify.ts';
 import { withChangedFiles } from './files/changed-files.ts';
+import { jobFor } from './job.ts';
 import type { Observed, Observer } from './observe.ts';
 import type { Home } from './ports.ts';
 import { renameRecords } from './rename.ts';
@@ -111,67 +106,6 @@ function withWholeFolder(observed: Observed, action: JobAction): [Observed, JobA
     { ...observed, inputs: { ...inputs, job } },
     { ...action, stamp: { ...action.stamp, tree } },
   ];
-}
-
-function jobFor(
-  planKey: string,
-  { facts, inputs: own, previews }: Observed,
-  { id, kind, cause, stamp, requests, glass }: Claim,
-  action: JobAction,
-): Job {
-  const inputs =
-    action.type === 'preview' ? previews?.find(({ request }) => request === action.request)?.inputs : own?.job;
-  if (!inputs) throw new Error('A job needs inputs.');
-  const { object, ledger } = facts;
-  const { namespace, name, uid } = object;
-  const base = {
-    id,
-    object: { namespace, name, uid, deleting: object.deletion && true },
-    options: jobOptionsOf(object.spec),
-    salt: keyedHash(planKey, 'salt', uid),
-    masks: ledger.masks,
-    recovery: {
-      known: knownState(ledger),
-      doubt: ledger.doubt,
-      rescued: ledger.rescued,
-      settledRescues: ledger.settledRescues ?? [],
-      snapshots: ledger.snapshots ?? [],
-      deadRunners: deadRunnersOf(ledger),
-      leftCopies: ledger.leftCopies,
-      engine: ledger.engine,
-      inputs: ledger.inForce?.inputs,
-    },
-    inputs,
-  };
-  const guardrails = planGuardrailsOf(object);
-  if (action.type === 'preview') {
-    const options = { ...base.options, lockPlan: false, forceUnlock: undefined };
-    return { ...base, options, kind: 'plan', preview: true, ref: '', idKey: '', versions: ledger.versions, guardrails };
-  }
-  if (action.type === 'state')
-    return { ...base, kind: 'state', order: action.command, earlierInputs: ledger.inForce?.inputs };
-  const run = pendingRun(ledger);
-  const idKey = idKeyFor(planKey, stamp.fingerprint, ledger);
-  const confirmWith = object.spec.refreshBeforeApply || run?.plan.remote?.saved === false ? idKey : undefined;
-  if (kind === 'apply' && run)
-    return { ...base, kind, confirmWith, plan: run.plan, inputs: { ...inputs, tree: stamp.tree } };
-  const patterns = cause.kind === 'drift' ? ignoredDriftOf(object) : [];
-  return {
-    ...base,
-    kind: 'plan',
-    copy: readableCopyOf(object.spec),
-    ref: refOf(stamp.revision),
-    idKey,
-    glass,
-    guardrails,
-    formerGuardrails: formerGuardrails(object, ledger),
-    ignoreDrift: patterns.length ? { patterns, versions: ledger.baseline?.versions } : undefined,
-    previewed: Boolean(ledger.previews),
-    asked: Boolean(requests.replan),
-    versions: ledger.versions,
-    payload: webhooksOf(object.spec).length > 0,
-    pending: run && { id: run.plan.id, stale: Boolean(run.stale) || !facts.planStored },
-  };
 }
 
 /** Changes a ledger beside the controller, whose own commit fails and is repeated if it comes second. */

@@ -16,7 +16,8 @@ import { withoutPreviews } from '../plan/previews.ts';
 import { classifyFacts } from '../plan/status/classify.ts';
 import { observeConflicts } from './conflicts.ts';
 import { type DependencyView, observeDependencies } from './dependencies.ts';
-import { destroyInputs, type Inputs, type Reader, resolveInputs } from './inputs/inputs.ts';
+import { destroyInputs } from './inputs/deletion.ts';
+import { type Inputs, type Reader, resolveInputs } from './inputs/inputs.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
 
 export interface PreviewWork extends WantedPreview {

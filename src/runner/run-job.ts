@@ -46,7 +46,9 @@ async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<Job
     ...value,
     // An apply's result must be recorded even if its inputs cannot be stored.
     inputs: comeIntoForce(job, reported, outcome)
-      ? await host.blobs.put('inputs', toPrivateBlob(job.salt, inputs)).catch(() => undefined)
+      ? await host.blobs
+          .put('inputs', toPrivateBlob(job.salt, { ...inputs, phaseEnv: undefined }))
+          .catch(() => undefined)
       : undefined,
     leftLock: services.locks.left(),
     hadLock: takesLock && outcome.type !== 'failed' && outcome.type !== 'stale',

@@ -14,7 +14,7 @@ import { type CheckedOut, checkOut } from './workspace/checkout.ts';
 import { placeEnvironmentFiles } from './workspace/environment.ts';
 
 /** What a job that did not fail adds to its result. */
-export type JobValue = Pick<JobResult, 'outcome' | 'warnings' | 'holds'>;
+export type JobValue = Pick<JobResult, 'outcome' | 'warnings' | 'holds' | 'failedChecks'>;
 
 /** A plan, with its changes if it has any. */
 export interface ReadPlan extends EnginePlan {

@@ -18,6 +18,14 @@ const Names = ({ names }: { names: string[] }) => (
   </ul>
 );
 
+const Lines = ({ lines }: { lines: string[] }) => (
+  <ul class="rows">
+    {lines.map((line) => (
+      <li key={line}>{line}</li>
+    ))}
+  </ul>
+);
+
 function Why({ subject: { overview, path } }: { subject: Subject }) {
   const { explanation, waitingPlan, running, can } = overview;
   return (
@@ -34,6 +42,16 @@ function Why({ subject: { overview, path } }: { subject: Subject }) {
           <Names names={explanation.changed} />
         </>
       )}
+      {explanation.superseded && (
+        <>
+          <h3>
+            What differs from <a href={`${path}/runs/${explanation.superseded.run}`}>{explanation.superseded.planId}</a>
+            , which was superseded
+          </h3>
+          <Lines lines={explanation.superseded.differences} />
+        </>
+      )}
+      {explanation.wholeSource && <p>Every file of the source counts as an input, since {explanation.wholeSource}.</p>}
       {can.readPlans && waitingPlan && (
         <p>
           <a class="button primary" href={`${path}/plan`}>
@@ -75,6 +93,11 @@ export function OverviewView({ subject }: { subject: Subject }) {
     <div class="columns">
       <div class="stack wide">
         <Why subject={subject} />
+        {explanation.failedChecks.length > 0 && (
+          <Card title="Failed checks">
+            <Lines lines={explanation.failedChecks.map(({ address, message }) => `${address}: ${message}`)} />
+          </Card>
+        )}
         {lost.length > 0 && (
           <Card title="Lost resources">
             <p>These may exist although state does not hold them. Import or forget each, and applies go on.</p>

@@ -116,6 +116,9 @@ spec:
                     holdDestructive:
                       type: boolean
                       description: A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.
+                    holdDrift:
+                      type: boolean
+                      description: A plan that repairs drift waits for approval of its ID, even under `auto`.
                     protect:
                       maxItems: 200
                       type: array
@@ -414,6 +417,14 @@ spec:
                       path:
                         type: string
                         description: The file's relative path.
+                rotating:
+                  maxItems: 200
+                  type: array
+                  description: "More credentials whose values change no plan ID: variables, environment variables, backend settings and the paths of mapped files. `NAME*` matches a prefix."
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 500
                 engine:
                   type: string
                   enum:
@@ -644,7 +655,7 @@ spec:
                             description: The name of the Secret.
                       events:
                         type: array
-                        description: "What to tell of. Default: all four."
+                        description: "What to tell of. Default: all."
                         items:
                           type: string
                           enum:
@@ -652,6 +663,7 @@ spec:
                             - drifted
                             - failed
                             - applied
+                            - check-failed
                 enableInventory:
                   type: boolean
                   description: List the managed resources in status.
@@ -901,6 +913,367 @@ spec:
                           type: object
                           description: The runner container's requests and limits.
                           x-kubernetes-preserve-unknown-fields: true
+                phases:
+                  type: object
+                  description: Credentials for one kind of job only. Their variables are added to `runnerPodTemplate`'s, and win.
+                  properties:
+                    preview:
+                      type: object
+                      description: For plans of pull requests.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                    plan:
+                      type: object
+                      description: For plans and drift checks.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                    apply:
+                      type: object
+                      description: For approved applies, and for the commands that write state.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
                 alwaysCleanupRunnerPod:
                   type: boolean
                   description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
@@ -910,7 +1283,7 @@ spec:
                   minimum: 0
                 breakTheGlass:
                   type: boolean
-                  description: Allow `nigari break-glass` to open a shell in the runner. It needs --allow-break-the-glass.
+                  description: Pause every plan for up to an hour, until somebody has entered and left its folder with `nigari break-glass`. It needs --allow-break-the-glass, which alone is enough for that command.
                 branchPlanner:
                   type: object
                   description: Plans on pull requests.
@@ -1049,6 +1422,9 @@ spec:
                     holdDestructive:
                       type: boolean
                       description: A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.
+                    holdDrift:
+                      type: boolean
+                      description: A plan that repairs drift waits for approval of its ID, even under `auto`.
                     protect:
                       maxItems: 200
                       type: array
@@ -1347,6 +1723,14 @@ spec:
                       path:
                         type: string
                         description: The file's relative path.
+                rotating:
+                  maxItems: 200
+                  type: array
+                  description: "More credentials whose values change no plan ID: variables, environment variables, backend settings and the paths of mapped files. `NAME*` matches a prefix."
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 500
                 engine:
                   type: string
                   enum:
@@ -1577,7 +1961,7 @@ spec:
                             description: The name of the Secret.
                       events:
                         type: array
-                        description: "What to tell of. Default: all four."
+                        description: "What to tell of. Default: all."
                         items:
                           type: string
                           enum:
@@ -1585,6 +1969,7 @@ spec:
                             - drifted
                             - failed
                             - applied
+                            - check-failed
                 enableInventory:
                   type: boolean
                   description: List the managed resources in status.
@@ -1834,6 +2219,367 @@ spec:
                           type: object
                           description: The runner container's requests and limits.
                           x-kubernetes-preserve-unknown-fields: true
+                phases:
+                  type: object
+                  description: Credentials for one kind of job only. Their variables are added to `runnerPodTemplate`'s, and win.
+                  properties:
+                    preview:
+                      type: object
+                      description: For plans of pull requests.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                    plan:
+                      type: object
+                      description: For plans and drift checks.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                    apply:
+                      type: object
+                      description: For approved applies, and for the commands that write state.
+                      properties:
+                        serviceAccountName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          description: Takes the place of `spec.serviceAccountName`.
+                        env:
+                          type: array
+                          description: Environment variables for the engine.
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                pattern: ^[^=\s]+$
+                                description: The variable's name.
+                              value:
+                                type: string
+                                description: Its value.
+                              valueFrom:
+                                type: object
+                                description: Where to read the value.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a Secret.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  configMapKeyRef:
+                                    type: object
+                                    required:
+                                      - name
+                                      - key
+                                    description: A key of a ConfigMap.
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                        description: The name of the Secret or ConfigMap.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
+                                  fieldRef:
+                                    type: object
+                                    required:
+                                      - fieldPath
+                                    description: A field of the runner pod, as in a container's `env`.
+                                    properties:
+                                      apiVersion:
+                                        type: string
+                                        description: The API version that `fieldPath` is written for.
+                                      fieldPath:
+                                        type: string
+                                        description: The field, such as `metadata.namespace`.
+                                  resourceFieldRef:
+                                    type: object
+                                    description: A resource limit or request of the runner, as in a container's `env`.
+                                    x-kubernetes-preserve-unknown-fields: true
+                        envFrom:
+                          type: array
+                          description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
+                          items:
+                            type: object
+                            properties:
+                              prefix:
+                                type: string
+                                description: Put before each key.
+                              secretRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A Secret to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
+                              configMapRef:
+                                type: object
+                                required:
+                                  - name
+                                description: A ConfigMap to read.
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of the Secret or ConfigMap.
+                                  optional:
+                                    type: boolean
+                                    description: Go on without it if it does not exist.
                 alwaysCleanupRunnerPod:
                   type: boolean
                   description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
@@ -1843,7 +2589,7 @@ spec:
                   minimum: 0
                 breakTheGlass:
                   type: boolean
-                  description: Allow `nigari break-glass` to open a shell in the runner. It needs --allow-break-the-glass.
+                  description: Pause every plan for up to an hour, until somebody has entered and left its folder with `nigari break-glass`. It needs --allow-break-the-glass, which alone is enough for that command.
                 branchPlanner:
                   type: object
                   description: Plans on pull requests.

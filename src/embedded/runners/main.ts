@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { basicEnv } from '../../engine/cli/environment.ts';
+import { maybeSecret } from '../../model/credentials.ts';
 import { cancelled } from '../../model/job.ts';
 import { idOf, keyOf } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
@@ -76,9 +77,7 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
     stateDir: join(db.dir, 'state', key),
     providersDir: join(db.dir, 'providers'),
     env: { ...basicEnv(process.env), ...env },
-    secrets: Object.entries(env).flatMap(([name, value]) =>
-      /KEY|TOKEN|SECRET|PASS|CREDENTIAL/i.test(name) ? [value] : [],
-    ),
+    secrets: Object.entries(env).flatMap(([name, value]) => (maybeSecret(name) ? [value] : [])),
     blobs: blobsOf(db, job.object),
     source: async (digest) => (store.has(digest) ? { tree: store.readTree(digest), read: store.read } : undefined),
     log: log.add,

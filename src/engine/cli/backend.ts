@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { isCredential } from '../../model/credentials.ts';
 import type { Backend } from '../../model/job.ts';
-import { isCredential } from '../../model/spec.ts';
 import { structureIn, toJson } from '../../support/json.ts';
 
 /** A quoted HCL string in which nothing is interpreted. */

@@ -58,12 +58,18 @@ interface PlanOptions extends Tuning, Pick<JobOptions, 'lockPlan'> {
   file: string;
   destroy: boolean;
   targets?: string[];
+  replace?: string[];
   varFiles: string[];
 }
 
-export const scopeArgs = ({ destroy, targets = [] }: Pick<PlanOptions, 'destroy' | 'targets'>) => [
+export const scopeArgs = ({
+  destroy,
+  targets = [],
+  replace = [],
+}: Pick<PlanOptions, 'destroy' | 'targets' | 'replace'>) => [
   ...(destroy ? ['-destroy'] : []),
   ...targets.map((address) => `-target=${address}`),
+  ...replace.map((address) => `-replace=${address}`),
 ];
 
 export const progressLine =
@@ -75,7 +81,7 @@ export const progressLine =
  */
 export async function plan(
   session: EngineSession,
-  { file, destroy, targets, varFiles, lockPlan, ...tuning }: PlanOptions,
+  { file, destroy, targets, replace, varFiles, lockPlan, ...tuning }: PlanOptions,
   onProgress: OnLine,
 ): Promise<{ changes: boolean; text: string }> {
   const body = createDocument('plan');
@@ -84,7 +90,7 @@ export async function plan(
     ...quiet,
     '-detailed-exitcode',
     `-out=${file}`,
-    ...scopeArgs({ destroy, targets }),
+    ...scopeArgs({ destroy, targets, replace }),
     ...varFiles.map((path) => `-var-file=${path}`),
     ...(lockPlan ? [] : ['-lock=false']),
     ...tuningArgs(tuning),

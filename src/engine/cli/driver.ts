@@ -34,8 +34,8 @@ export function cliDriver(setup: DriverSetup): Driver {
   async function makePlan(): Promise<EnginePlan> {
     setup.place(files.plan, '');
     const startedAt = fs.statSync(files.plan).ctimeMs;
-    const { destroy, targets } = inputs;
-    const settings = { ...options, file: files.plan, destroy, targets, varFiles: varFilePaths(inputs) };
+    const { destroy, targets, replace } = inputs;
+    const settings = { ...options, file: files.plan, destroy, targets, replace, varFiles: varFilePaths(inputs) };
     const { changes, text } = await setup.timed('plan', () => plan(session, settings, setup.log));
     const file = fs.readFileSync(files.plan);
     const state = stateInPlan(file) ?? readState(await pullState(session));

@@ -10,6 +10,7 @@ interface RemotePlanOptions {
   file?: string;
   destroy: boolean;
   targets?: string[];
+  replace?: string[];
   lockTimeout?: string;
 }
 

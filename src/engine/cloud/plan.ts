@@ -5,6 +5,7 @@ import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { pullState } from '../cli/commands.ts';
 import type { EnginePlan, PlanRequest } from '../driver.ts';
+import { mentionsCheck } from '../formats/checks.ts';
 import { EngineError } from '../formats/diagnostics.ts';
 import { readPlanJson } from '../formats/plan-json.ts';
 import { readState } from '../formats/state.ts';
@@ -28,7 +29,7 @@ function savesPlans({ config, version, workspace }: Service): boolean {
 
 export async function planOnService(remote: Remote, request: PlanRequest): Promise<RemotePlan> {
   const { setup, session, service, local } = remote;
-  const { destroy, targets } = setup.inputs;
+  const { destroy, targets, replace } = setup.inputs;
   let runId: string | undefined;
   const onRun = (id: string) => {
     runId = id;
@@ -37,7 +38,7 @@ export async function planOnService(remote: Remote, request: PlanRequest): Promi
   const plan = (file?: string) =>
     planRemotely(
       session,
-      { file, destroy, targets, lockTimeout: setup.options.lockTimeout },
+      { file, destroy, targets, replace, lockTimeout: setup.options.lockTimeout },
       { onRun, onLine: setup.log },
     );
   function saveIfPossible() {
@@ -80,7 +81,7 @@ async function readPlan(remote: Remote, request: PlanRequest, run: Run, text: st
     throw new ServiceError('plan', `The remote run is ${status}`, `See ${runUrl(service, run.id)}`);
   }
   const [json, state] = await Promise.all([
-    changes ? planJson(service, run) : '{}',
+    changes || mentionsCheck(text) ? planJson(service, run) : '{}',
     pullState(session).then(readState),
   ]);
   const { digest } = readPlanJson(json);

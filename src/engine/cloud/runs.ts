@@ -10,6 +10,7 @@ export type Run = Resource<{
   'auto-apply'?: boolean;
   'is-destroy'?: boolean;
   'target-addrs'?: string[] | null;
+  'replace-addrs'?: string[] | null;
   variables?: { key: string; value: string }[];
   actions?: { 'is-confirmable'?: boolean; 'is-discardable'?: boolean; 'is-cancelable'?: boolean };
 }>;
@@ -66,7 +67,7 @@ export async function repeatRun(service: Service, id: string, message: string, s
   const settled = async () =>
     (await service.get<Version>(`configuration-versions/${version.id}`)).attributes.status !== 'pending';
   await poll(settled, signal);
-  const { 'is-destroy': destroy, 'target-addrs': targets, variables } = model.attributes;
+  const { 'is-destroy': destroy, 'target-addrs': targets, 'replace-addrs': replace, variables } = model.attributes;
   return service.post<Run>('runs', {
     data: {
       type: 'runs',
@@ -75,6 +76,7 @@ export async function repeatRun(service: Service, id: string, message: string, s
         'auto-apply': false,
         'is-destroy': destroy,
         'target-addrs': targets?.length ? targets : undefined,
+        'replace-addrs': replace?.length ? replace : undefined,
         variables: variables?.map(({ key, value }) => ({ key, value })),
       },
       relationships: {

@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { ChangeAction } from '../../model/records/plan.ts';
+import type { FailedCheck } from '../../model/status.ts';
 import { canonicalJson, parseBulkJson } from '../../support/json.ts';
 import type { Change } from './attributes.ts';
+import { failedInPlan, type PlannedCheck } from './checks.ts';
+import { type ProviderConfig, readsExpiring, type StateResource } from './expiring.ts';
 
 interface ResourceChange {
   address: string;
@@ -13,12 +16,15 @@ interface ResourceChange {
 }
 
 interface StateModule {
-  resources?: { mode: string; type: string; values?: Record<string, unknown> }[];
+  resources?: StateResource[];
   child_modules?: StateModule[];
 }
 
 interface PlanJson {
   resource_changes?: ResourceChange[];
+  resource_drift?: ResourceChange[];
+  checks?: PlannedCheck[];
+  configuration?: { provider_config?: Record<string, ProviderConfig> };
   output_changes?: Record<string, Change>;
   action_invocations?: unknown;
   prior_state?: { values?: { root_module?: StateModule } };
@@ -36,6 +42,13 @@ export interface PlanContent {
   changes: PlannedChange[];
   /** Equal for plans with the same effect, whenever they were made. */
   digest: string;
+  /** Equal for plans with the same addresses, actions and prior values. */
+  outline(): string;
+  /** What has changed outside the engine since the last apply, by address. */
+  drift: Map<string, Change>;
+  failedChecks: FailedCheck[];
+  /** Whether it has read something that may expire. */
+  readsExpiring: boolean;
   /** The resources that state must hold after the apply. */
   expected: string[];
   /** Where data sources wrote files during the plan. */
@@ -46,6 +59,7 @@ export interface PlanContent {
 export function readPlanJson(text: string): PlanContent {
   const plan = parseBulkJson(text) as PlanJson;
   const effects: string[] = [canonicalJson(plan.action_invocations)];
+  const outline: unknown[] = [plan.action_invocations];
   const changes: PlannedChange[] = [];
   const expected: string[] = [];
 
@@ -55,22 +69,35 @@ export function readPlanJson(text: string): PlanContent {
     if (!action) continue;
     changes.push({ action, address, change, movedFrom: previous_address, reason: resource.action_reason });
     effects.push(canonicalJson([address, previous_address, deposed, change]));
+    outline.push([address, previous_address, deposed, change.actions, change.before, change.importing]);
     if (resource.mode === 'managed' && action !== 'delete' && action !== 'forget') expected.push(address);
   }
   for (const [name, change] of Object.entries(plan.output_changes ?? {})) {
     if (change.actions[0] === 'no-op') continue;
     changes.push({ action: 'output', address: `output.${name}`, change });
     effects.push(canonicalJson([name, change]));
+    outline.push([name, change.actions, change.before]);
   }
 
-  const hash = createHash('sha256');
-  for (const effect of effects.sort()) hash.update(`${effect}\n`);
+  const prior = resourcesIn(plan.prior_state?.values?.root_module);
   return {
     changes,
-    digest: hash.digest('hex'),
+    digest: digestOf(effects),
+    outline: () => digestOf(outline.map(canonicalJson)),
+    drift: new Map((plan.resource_drift ?? []).map(({ address, change }) => [address, change])),
+    failedChecks: failedInPlan(plan.checks),
+    readsExpiring: readsExpiring(prior, Object.values(plan.configuration?.provider_config ?? {})),
     expected,
-    writtenPaths: writtenBy(plan.prior_state?.values?.root_module),
+    writtenPaths: prior.flatMap(({ mode, values }) =>
+      mode === 'data' && typeof values?.output_path === 'string' ? [values.output_path] : [],
+    ),
   };
+}
+
+function digestOf(lines: string[]): string {
+  const hash = createHash('sha256');
+  for (const line of lines.sort()) hash.update(`${line}\n`);
+  return hash.digest('hex');
 }
 
 function actionOf({ change, previous_address }: ResourceChange): ChangeAction | undefined {
@@ -82,12 +109,10 @@ function actionOf({ change, previous_address }: ResourceChange): ChangeAction | 
   return previous_address ? 'move' : undefined;
 }
 
-function writtenBy(module: StateModule | undefined): string[] {
-  const own = (module?.resources ?? []).flatMap(({ mode, values }) =>
-    mode === 'data' && typeof values?.output_path === 'string' ? [values.output_path] : [],
-  );
-  return [...own, ...(module?.child_modules ?? []).flatMap(writtenBy)];
-}
+const resourcesIn = (module: StateModule | undefined): StateResource[] => [
+  ...(module?.resources ?? []),
+  ...(module?.child_modules ?? []).flatMap(resourcesIn),
+];
 
 /** With the JSON that it was read from. */
 export type ShownPlan = PlanContent & { json: string };

@@ -1,12 +1,14 @@
 import { unzipSync } from 'fflate';
 import type { Outputs } from '../../model/job.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
-import type { InventoryEntry } from '../../model/status.ts';
+import type { FailedCheck, InventoryEntry } from '../../model/status.ts';
 import { canonicalJson, parseBulkJson, toJson } from '../../support/json.ts';
+import { failedInState, type StoredCheck } from './checks.ts';
 
 interface StateFile {
   lineage?: string;
   serial?: number;
+  check_results?: StoredCheck[] | null;
   outputs?: Record<string, { value: unknown; type: unknown; sensitive?: boolean }>;
   resources?: {
     module?: string;
@@ -24,6 +26,8 @@ export interface State extends StateVersion {
   /** The managed resources' IDs, by address. */
   ids: Map<string, string>;
   inventory(): InventoryEntry[];
+  /** As the last apply found them. */
+  failedChecks: FailedCheck[];
   idOf(address: string): string | undefined;
   /** Equal for two states that differ only in lineage, serial and layout. */
   content(): string;
@@ -59,6 +63,7 @@ export function readState(text: string): State {
     outputs: Object.fromEntries(outputs),
     empty: !outputs.length && !managed.some(({ instances }) => instances?.length),
     ids,
+    failedChecks: failedInState(state.check_results ?? []),
     inventory: () =>
       managed.flatMap(({ name, type, instances = [] }) =>
         instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),

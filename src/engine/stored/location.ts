@@ -1,8 +1,8 @@
 // Where a state is, in a form that can be compared between objects. No credential goes into it.
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
+import { isCredential } from '../../model/credentials.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
-import { isCredential } from '../../model/spec.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 

@@ -16,6 +16,8 @@ export type Health =
 
 export interface Launcher {
   engineFor(object: Terraform, wanted: WantedEngine): Promise<EngineRef>;
+  /** What the object asks for and does not get from these runners. */
+  warningsFor?(object: Terraform): string[];
   /** An idle runner of the object's tenant, or a new one. It throws a Failure if none can be had. */
   acquire(
     object: Terraform,

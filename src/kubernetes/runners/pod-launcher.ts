@@ -97,11 +97,12 @@ export function createPodLauncher(cluster: Cluster, { image, idleMs, engine }: P
 
     async acquire(object, job, isFree) {
       const { namespace } = object;
-      const template = podTemplate(object, image, process.env);
+      const template = podTemplate(object, job, image, process.env);
       // A pod reads its variables once, so one that has older values must not be used.
       // A pod that has run a pull request's code never runs an apply.
       const use = job.kind === 'plan' && job.preview ? ['previews'] : [];
-      const pool = keyedHash(planKey, namespace, canonicalJson([template, job.inputs.env, ...use])).slice(0, 32);
+      const env = { ...job.inputs.env, ...job.inputs.phaseEnv };
+      const pool = keyedHash(planKey, namespace, canonicalJson([template, env, ...use])).slice(0, 32);
       const idle = (pod: Pod) => pod.metadata.namespace === namespace && usable(pod) && isFree(pod.metadata.name);
       const free = pods.group(pool).filter(idle);
       let pod = free.find((candidate) => usageOf(candidate).served.has(object.uid)) ?? free[0];

@@ -1,5 +1,8 @@
+import type { Job } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
+import { phaseOfJob } from '../../model/phases.ts';
 import type { ValueFrom } from '../../model/schema/spec/references.ts';
+import type { Environment } from '../../model/schema/spec/runner.ts';
 
 const restricted = {
   allowPrivilegeEscalation: false,
@@ -20,14 +23,24 @@ const forgivingFrom = (from: ValueFrom | undefined) =>
 export const imageOf = ({ spec }: Terraform, defaultImage: string): string =>
   spec.runnerPodTemplate?.spec?.image || defaultImage;
 
+/** In a pod `env` wins over `envFrom`, so a shared variable is left out if the phase's `envFrom` has it. */
+function environmentFor(shared: Environment, phase: Environment, phaseEnv: Record<string, string> = {}) {
+  const own = phase.env ?? [];
+  const isReplaced = (name: string) => Object.hasOwn(phaseEnv, name) && !own.some((entry) => entry.name === name);
+  return {
+    env: [...(shared.env ?? []).filter(({ name }) => !isReplaced(name)), ...own],
+    envFrom: phase.envFrom ? [...(shared.envFrom ?? []), ...phase.envFrom] : shared.envFrom,
+  };
+}
+
 /** A runner pod, but for its name and identity. Objects with equal templates in one namespace can share a runner. */
-export function podTemplate(object: Terraform, defaultImage: string, controllerEnv: NodeJS.ProcessEnv) {
+export function podTemplate(object: Terraform, job: Job, defaultImage: string, controllerEnv: NodeJS.ProcessEnv) {
   const { spec, namespace } = object;
   const { metadata, spec: given = {} } = spec.runnerPodTemplate ?? {};
   const {
     image,
-    env = [],
-    envFrom,
+    env: _env,
+    envFrom: _envFrom,
     volumes = [],
     volumeMounts = [],
     securityContext,
@@ -35,6 +48,8 @@ export function podTemplate(object: Terraform, defaultImage: string, controllerE
     initContainers,
     ...placement
   } = given;
+  const phase = spec.phases?.[phaseOfJob(job)] ?? {};
+  const { env, envFrom } = environmentFor(given, phase, job.inputs.phaseEnv);
   const field = (name: string, fieldPath: string) => ({ name, valueFrom: { fieldRef: { fieldPath } } });
   const builtIn = [
     field('POD_NAME', 'metadata.name'),
@@ -58,7 +73,7 @@ export function podTemplate(object: Terraform, defaultImage: string, controllerE
     },
     spec: {
       ...placement,
-      serviceAccountName: spec.serviceAccountName || 'tf-runner',
+      serviceAccountName: phase.serviceAccountName || spec.serviceAccountName || 'tf-runner',
       restartPolicy: 'Never',
       enableServiceLinks: false,
       terminationGracePeriodSeconds: spec.runnerTerminationGracePeriodSeconds ?? 30,

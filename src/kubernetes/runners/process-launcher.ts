@@ -1,10 +1,12 @@
 // Runners beside the controller, for a cluster with one tenant.
+
 import { type ChildProcess, fork } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { basicEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
+import { phaseNames } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
 import { identify, isRunning, pidOf, processSpace } from '../../support/process-identity.ts';
 import type { KubeObject } from '../api/kinds.ts';
@@ -87,6 +89,14 @@ export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine
       const found = await locateEngine(name, { ...where, version, choice });
       return migrated && !name && !version && found.name === 'tofu' ? { ...found, either: true } : found;
     },
+
+    warningsFor: ({ spec }) =>
+      phaseNames
+        .filter((phase) => spec.phases?.[phase]?.serviceAccountName)
+        .map(
+          (phase) =>
+            `spec.phases.${phase}.serviceAccountName has no effect without --runner pod: every job runs under the controller's account.`,
+        ),
 
     async acquire({ namespace }, _job, isFree) {
       const [name, runner] =

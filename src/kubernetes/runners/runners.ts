@@ -127,7 +127,11 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
   }
 
   const runners: Runners = {
-    setting: async (object, wanted) => ({ engine: await launcher.engineFor(object, wanted), env: {} }),
+    setting: async (object, wanted) => ({
+      engine: await launcher.engineFor(object, wanted),
+      env: {},
+      warnings: launcher.warningsFor?.(object),
+    }),
 
     defaultBackend({ name, spec }, module) {
       if (spec.backendConfig?.disable) return { kind: 'module', type: module.backend };

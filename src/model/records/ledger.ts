@@ -5,9 +5,9 @@ import type { Judgement } from '../guardrails.ts';
 import type { ObjectName } from '../objects.ts';
 import type { Problem } from '../problem.ts';
 import type { Guardrails } from '../schema/guardrails.ts';
-import type { InventoryEntry } from '../status.ts';
+import type { FailedCheck, InventoryEntry } from '../status.ts';
 import type { BlobRef } from './blobs.ts';
-import type { Cause, SavedPlan, Stamp, Versions } from './plan.ts';
+import type { Cause, PartialScope, SavedPlan, Stamp, Versions } from './plan.ts';
 import type { Preview, PreviewRequest } from './previews.ts';
 import type { StateRecords } from './recovery.ts';
 import type { PlannedRun, Run } from './run.ts';
@@ -37,8 +37,12 @@ export interface Claim {
   /** For break-glass: the runner pauses for a person before it plans. */
   glass?: boolean;
   preview?: PreviewRequest;
+  partial?: PartialScope;
+  /** An HMAC of the credentials that the job was given. */
+  credentials?: string;
   /** The guardrails that its plan is to be judged by. */
   guardrails?: Omit<Judgement, 'verdicts'>;
+  holdDrift?: boolean;
   /** Source files that had content when the object last matched its code, and now have none. */
   emptied?: string[];
   startedAt: number;
@@ -47,6 +51,7 @@ export interface Claim {
 export interface RecordedFailure extends Problem {
   kind: Claim['kind'];
   fingerprint: string;
+  credentials?: string;
   generation: number;
   job: number;
   at: number;
@@ -71,6 +76,7 @@ export interface Answer {
   message: string;
   job?: string;
   plan?: SavedPlan;
+  warnings?: string[];
 }
 
 /** The work in hand, and how the last job ended. */
@@ -93,6 +99,8 @@ interface PlanRecords {
   lastPlan?: { at: number; revision: string; generation: number };
   versions?: Versions;
   warnings?: string[];
+  /** `since`: when the last of them began to fail. */
+  failing?: { checks: FailedCheck[]; since: number };
   /** A hash of the root module's code, whichever folder it is in. */
   code?: string;
   /** The earlier secret values that output is still masked for. */
@@ -106,6 +114,8 @@ interface ApprovalRecords {
   plannedRevisions: string[];
   /** The `approvePlan` values that have approved an apply, and cannot approve another. */
   spentApprovals: string[];
+  /** What a plan store says has come before. Until the next apply, it goes into plan IDs in place of `lastAttempt`. */
+  precededBy?: string;
   conflicts?: Conflict[];
   /** The messages of conflicts that a person's approval has settled. */
   accepted?: string[];
@@ -132,7 +142,7 @@ interface ApplyRecords {
   /** The last apply that began, however it ended. Its plan's ID goes into the next plan's. */
   lastAttempt?: { planId: string; at: number; error?: string };
   /** The last apply that succeeded. */
-  lastApply?: { planId: string; revision: string; destroy: boolean; at: number };
+  lastApply?: { planId: string; revision: string; destroy: boolean; at: number; partial?: boolean };
   /** An apply has failed since the baseline, so changes are what it left undone, and not drift. */
   disturbed?: boolean;
   outputs?: { blob: BlobRef; names: string[] };

@@ -14,12 +14,23 @@ export interface Stamp {
   absent: string[];
   /** The variables that came from the environment of nigari's own process. */
   passed?: string[];
+  /** The parts that credentials were left out of. */
+  rotating?: string[];
+  /** Why every file of the source counts, with file and line. */
+  wholeSource?: string;
 }
 
 export interface Cause {
-  kind: 'first' | 'inputs' | 'drift' | 'retry';
+  /** `partial`: a person asked for a partial plan. `rest`: one was applied, and this is what it left out. */
+  kind: 'first' | 'inputs' | 'drift' | 'retry' | 'partial' | 'rest';
   /** For `inputs`: the names of those that changed. */
   changed: string[];
+}
+
+/** What `nigari replan --target --replace` asks for. */
+export interface PartialScope {
+  targets: string[];
+  replace: string[];
 }
 
 export type ChangeAction =
@@ -56,10 +67,14 @@ export interface SavedPlan {
   changes?: BlobRef;
   guardrails?: Judgement;
   remote?: RemoteRun;
-  /** A hash of the folders whose absolute paths it may hold. */
+  /** A hash of the folders whose absolute paths it holds. */
   folders?: string;
   /** As in a preview. */
   effect?: string;
+  /** Equal for two plans of one state that differ at most in planned values. */
+  outline?: string;
+  /** What the plan file holds that may expire: an HMAC of the inputs in it, and whether it has read anything such. */
+  frozen?: { inputs: string; reads: boolean };
 }
 
 /** The versions of providers and remote modules, by their names for people. */

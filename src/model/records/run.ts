@@ -1,5 +1,5 @@
 import type { Problem } from '../problem.ts';
-import type { Cause, SavedPlan, Stamp } from './plan.ts';
+import type { Cause, PartialScope, SavedPlan, Stamp } from './plan.ts';
 import type { MergeVerdict } from './previews.ts';
 
 export interface Approval {
@@ -25,6 +25,11 @@ export interface Run {
   cause: Cause;
   stamp: Stamp;
   plan?: SavedPlan;
+  /** When the plan's file was made, and for which generation of the object. */
+  made?: { at: number; generation: number };
+  partial?: PartialScope;
+  /** The waiting plan that this run has superseded. */
+  replaces?: { run: number; planId: string; differences: string[] };
   /** The revisions for which this was the first plan: an upstream-style ID that names one of them approves it. */
   firstFor: string[];
   /** Plan files with the same ID that this run held before. Their approval carries over. */

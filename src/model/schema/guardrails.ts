@@ -18,6 +18,7 @@ export const guardrails = z.strictObject({
   holdDestructive: flag(
     'A plan that destroys, replaces or forgets anything waits for approval of its ID, even under `auto`.',
   ),
+  holdDrift: flag('A plan that repairs drift waits for approval of its ID, even under `auto`.'),
   protect: patterns
     .describe('Address patterns. A plan that destroys, replaces or forgets a match cannot be applied.')
     .optional(),

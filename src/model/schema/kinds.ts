@@ -1,6 +1,8 @@
 // The kinds of manifest that nigari reads, and what it keeps of each.
+
 import type * as z from 'zod';
 import { type DataKind, type DataObject, terraformApiVersion } from '../objects.ts';
+import { environmentsIn, phaseNames } from '../phases.ts';
 import { configMapManifest, secretManifest } from './data.ts';
 import { check, type FieldIssue, type FieldPath } from './issues.ts';
 import { bucketManifest, gitRepositoryManifest, ociRepositoryManifest, type SourceDefinition } from './sources.ts';
@@ -78,15 +80,20 @@ export const kinds: Record<Content['kind'], { apiVersions: string[]; read(value:
 };
 
 function clusterOnly(spec: TerraformSpec): FieldPath[] {
-  const { metadata, spec: { env = [], envFrom, ...pod } = {} } = spec.runnerPodTemplate ?? {};
+  const { metadata, spec: { env, envFrom, ...pod } = {} } = spec.runnerPodTemplate ?? {};
   const fields = ['serviceAccountName', 'alwaysCleanupRunnerPod', 'runnerTerminationGracePeriodSeconds'] as const;
   return [
     ...fields.filter((field) => spec[field] !== undefined).map((field) => [field]),
     ...(spec.destroyResourcesOnDeletion ? [['destroyResourcesOnDeletion']] : []),
     ...(metadata ? [['runnerPodTemplate', 'metadata']] : []),
     ...Object.keys(pod).map((field) => ['runnerPodTemplate', 'spec', field]),
-    ...env.flatMap(({ valueFrom }, index) =>
-      podOnlySources(valueFrom).map((field) => ['runnerPodTemplate', 'spec', 'env', index, 'valueFrom', field]),
+    ...phaseNames.flatMap((name) =>
+      spec.phases?.[name]?.serviceAccountName ? [['phases', name, 'serviceAccountName']] : [],
+    ),
+    ...environmentsIn(spec).flatMap(({ at, env = [] }) =>
+      env.flatMap(({ valueFrom }, index) =>
+        podOnlySources(valueFrom).map((field) => [...at, 'env', index, 'valueFrom', field]),
+      ),
     ),
   ];
 }

@@ -3,6 +3,7 @@
 
 import { posix } from 'node:path';
 import { addressAdvice, isResourceAddress } from '../address.ts';
+import { environmentsIn } from '../phases.ts';
 import { guardrailIssues } from './guardrails.ts';
 import type { FieldIssue, FieldPath } from './issues.ts';
 import type { SourceDefinition } from './sources.ts';
@@ -67,8 +68,8 @@ export function terraformIssues(spec: TerraformSpec): FieldIssue[] {
         'describes a container, and has no meaning for a variable',
       ),
     ]),
-    ...(spec.runnerPodTemplate?.spec?.env ?? []).flatMap((entry, index) =>
-      valueIssues(entry, ['runnerPodTemplate', 'spec', 'env', index]),
+    ...environmentsIn(spec).flatMap(({ at, env = [] }) =>
+      env.flatMap((entry, index) => valueIssues(entry, [...at, 'env', index])),
     ),
   ];
 }

@@ -1,3 +1,4 @@
+import type { Judgement } from '../../model/guardrails.ts';
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
@@ -45,9 +46,11 @@ const fileEmptied: Check = (_ledger, { stamp, emptied = [] }, plan) => {
   return `It ${effect} now that ${listSome(emptied, 3)} has become empty.`;
 };
 
-/** Why a plan needs a person's approval even under `auto`: it looks like the result of an accident. */
+const isPartial: Check = (_ledger, { partial }) => partial && 'It is a partial plan, which only its ID approves.';
+
+/** Why a plan needs a person's approval even under `auto`: it is partial, or looks like the result of an accident. */
 export const holdsFor = (ledger: Ledger, claim: Claim, plan: SavedPlan): string[] =>
-  [stateMissing, restoredBehind, inputVanished, variableUnset, fileEmptied].flatMap(
+  [isPartial, stateMissing, restoredBehind, inputVanished, variableUnset, fileEmptied].flatMap(
     (check) => check(ledger, claim, plan) ?? [],
   );
 
@@ -80,10 +83,27 @@ export const holdsOn = (run: Run, { conflicts = [] }: Ledger): string[] => [
 /**
  * A runner image with an earlier nigari does not check guardrails. Its plan is denied, so that it cannot bypass them.
  */
-export function judged(plan: SavedPlan, { guardrails }: Claim): SavedPlan {
-  if (!guardrails || plan.guardrails?.key === guardrails.key) return plan;
+export function judged(plan: SavedPlan, claim: Claim, ledger: Ledger): SavedPlan {
+  const { guardrails } = claim;
+  if (!guardrails) return plan;
+  if (plan.guardrails?.key === guardrails.key)
+    return { ...plan, guardrails: withDriftHeld(plan.guardrails, claim, ledger) };
   const message = 'The runner did not check the guardrails. Its image needs a newer nigari.';
   return { ...plan, guardrails: { ...guardrails, verdicts: [{ name: 'guardrails', action: 'deny', message }] } };
+}
+
+/** The runner has held what it can tell is a repair. Under unchanged inputs, every change is one. */
+function withDriftHeld(
+  judgement: Judgement,
+  { holdDrift, cause, stamp }: Claim,
+  { baseline, inForce }: Ledger,
+): Judgement {
+  const isLeftOver = cause.kind === 'retry' || cause.kind === 'rest';
+  const unchanged = baseline && (inForce ?? baseline).stamp.fingerprint === stamp.fingerprint;
+  const repairs = cause.kind === 'drift' || (isLeftOver && unchanged);
+  if (!holdDrift || !repairs || judgement.verdicts.some(({ name }) => name === 'holdDrift')) return judgement;
+  const verdict = { name: 'holdDrift', action: 'hold', message: 'It repairs drift: no input has changed.' } as const;
+  return { ...judgement, verdicts: [...judgement.verdicts, verdict] };
 }
 
 export const repairLimit = 3;

@@ -13,7 +13,15 @@ export type JobAction = Extract<Action, { type: 'plan' | 'apply' | 'state' | 'pr
 export function withClaim(facts: Facts, action: JobAction, id: string, now: number): Ledger & { claim: Claim } {
   const { ledger, object } = facts;
   const number = ledger.jobs + 1;
-  const base = { id, number, generation: object.generation, requests: openRequests(facts), startedAt: now };
+  const credentials = facts.inputs.state === 'ready' ? facts.inputs.credentials : undefined;
+  const base = {
+    id,
+    number,
+    generation: object.generation,
+    requests: openRequests(facts),
+    credentials,
+    startedAt: now,
+  };
   if (action.type === 'plan') {
     const guardrails = planGuardrailsOf(object);
     return {
@@ -25,8 +33,10 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
         cause: action.cause,
         stamp: action.stamp,
         emptied: action.emptied,
+        partial: action.partial,
         glass: wantsBreakGlass(facts) || undefined,
         guardrails: guardrails && { key: guardrails.key, approvals: guardrails.approvals || undefined },
+        holdDrift: guardrails?.holdDrift,
       },
     };
   }

@@ -13,7 +13,7 @@ export const isWorthKeeping = (ledger: Ledger): boolean =>
 /** What the ledger knows of state and of applies, without what only concerns its current job and requests. */
 export function durablePart(ledger: Ledger): Ledger {
   const { checked, failure, answer, previews, handledReconcile, reply, conflicts, ...known } = ledger;
-  const { outputs, inventory, review, health, lastJob, lastPlan, renamedBy, claim, ...rest } = known;
+  const { outputs, inventory, review, health, failing, lastJob, lastPlan, renamedBy, claim, ...rest } = known;
   // A plan can be made again, but what an apply has done has to be found out.
   return { ...rest, failures: 0, claim: claim?.kind === 'plan' ? undefined : claim };
 }

@@ -5,10 +5,13 @@ import { type Answer, type Claim, type Ledger, pendingRun } from '../../model/re
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
 import { acceptedAfter, comesBack, holdsFor, judged, repairsAfter } from '../approval/hold.ts';
+import { supersession } from '../differences.ts';
 import type { Facts } from '../facts.ts';
 import { withMovedVersions } from '../fingerprint.ts';
 import { recordPreview } from '../previews.ts';
 import { endedJob, toPlanAgain } from '../situation.ts';
+import { failingAfter } from './failed-checks.ts';
+import { afterFruitlessPartial, afterPartialApply } from './partial.ts';
 import { withStateReport } from './state-report.ts';
 
 /** The new ledger, and the run that it no longer holds. */
@@ -41,16 +44,23 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
     masks: result.masks ?? before.masks,
     inForce: result.inputs ? { inputs: result.inputs, stamp: claim.stamp } : before.inForce,
     versions: result.versions ?? before.versions,
+    failing: failingAfter(before, claim, result),
     unlocked: result.unlocked ?? before.unlocked,
     handledReconcile: claim.requests.reconcile ?? before.handledReconcile,
     failures: sameInputs ? before.failures : 0,
   };
   if (claim.requests.order)
     return { ledger: recordCommand({ ...ledger, failures: before.failures }, claim.requests.order, result) };
-  const recorded = claim.kind === 'plan' ? recordPlan(ledger, claim, result) : recordApply(ledger, claim, result);
+  const recorded =
+    claim.kind === 'plan' ? recordAnyPlan(before, ledger, claim, result) : recordApply(ledger, claim, result);
   const token = claim.requests.replan;
   if (!token) return recorded;
-  const answer: Answer = { token, job: claim.id, ...answerFor(result.outcome, recorded.ledger.run?.plan) };
+  const answer: Answer = {
+    token,
+    job: claim.id,
+    warnings: result.warnings,
+    ...answerFor(result.outcome, recorded.ledger.run?.plan),
+  };
   return { ...recorded, ledger: { ...recorded.ledger, answer } };
 }
 
@@ -71,6 +81,15 @@ function answerFor(outcome: Outcome, plan?: SavedPlan): Omit<Answer, 'token'> {
   return { outcome: 'changes', message: 'Plan generated', plan };
 }
 
+function recordAnyPlan(before: Ledger, ledger: Ledger, claim: Claim, result: JobResult): Recorded {
+  const fruitless = afterFruitlessPartial(before, ledger, claim, result);
+  if (fruitless) return { ledger: fruitless };
+  const recorded = recordPlan(ledger, claim, result);
+  const { run } = recorded.ledger;
+  const replaces = run && supersession(before, run, result);
+  return replaces ? { ...recorded, ledger: { ...recorded.ledger, run: { ...run, replaces } } } : recorded;
+}
+
 function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
   const { outcome, finishedAt } = result;
   if (outcome.type === 'failed') return planFailed(ledger, claim, result, outcome);
@@ -88,14 +107,15 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
   if (outcome.type === 'no-changes') return foundNothing({ ...planned, lastPlan }, claim, finishedAt, outcome);
 
   const pending = pendingRun(ledger);
-  const plan = outcome.type === 'changes' ? judged(outcome.plan, claim) : pending?.plan;
+  const plan = outcome.type === 'changes' ? judged(outcome.plan, claim, ledger) : pending?.plan;
   if (!plan) throw new Error(`A plan job cannot end as "${outcome.type}" here.`);
+  const made = { at: finishedAt, generation: claim.generation };
   if (pending?.plan.id === plan.id) {
     const remade = plan.file.hash === pending.plan.file.hash ? [] : [pending.plan.file.hash];
     const run: Run = {
       ...pending,
       plan,
-      stamp: outcome.type === 'changes' ? claim.stamp : pending.stamp,
+      ...(outcome.type === 'changes' && { stamp: claim.stamp, made }),
       stale: undefined,
       hold: pending.hold ?? result.holds?.join(' '),
       warnings: result.warnings,
@@ -110,6 +130,8 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
   return startRun({ ...planned, lastPlan, lastDriftAt }, claim, result, {
     result: 'pending',
     plan,
+    made,
+    partial: claim.partial,
     firstFor,
     hold,
     warnings: result.warnings,
@@ -153,11 +175,20 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
     case 'applied':
       return {
         ledger: {
-          ...settle(succeeded(ledger, claim, at), claim, at, outcome, 'applied'),
+          ...(run.partial
+            ? afterPartialApply(ledger, outcome)
+            : settle(succeeded(ledger, claim, at), claim, at, outcome, 'applied')),
           run: { ...run, result: 'applied', finishedAt: at },
           spentApprovals,
           lastAttempt: { planId, at },
-          lastApply: { planId, at, revision: run.stamp.revision, destroy: run.stamp.destroy },
+          precededBy: undefined,
+          lastApply: {
+            planId,
+            at,
+            revision: run.stamp.revision,
+            destroy: run.stamp.destroy,
+            partial: run.partial && true,
+          },
           accepted: acceptedAfter(ledger),
           repairs: repairsAfter(ledger, run),
           lastDriftRepairAt: run.cause.kind === 'drift' ? at : ledger.lastDriftRepairAt,
@@ -180,6 +211,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
           run: { ...run, result: 'failed', error: { reason, message }, finishedAt: at },
           spentApprovals,
           lastAttempt: { planId, at, error: message },
+          precededBy: undefined,
           disturbed: true,
         },
       };
@@ -197,7 +229,7 @@ const succeeded = (ledger: Ledger, claim: Claim, at: number): Ledger => ({
 
 function failed(
   ledger: Ledger,
-  { kind, stamp, generation, number }: Claim,
+  { kind, stamp, credentials, generation, number }: Claim,
   at: number,
   { reason, message, lockId, lasting }: Pick<Of<'failed'>, 'reason' | 'message' | 'lockId' | 'lasting'>,
 ): Ledger {
@@ -208,6 +240,7 @@ function failed(
     lasting,
     kind,
     fingerprint: stamp.fingerprint,
+    credentials,
     generation,
     job: number,
     at,

@@ -5,7 +5,7 @@ import type { ConditionState } from '../../model/status.ts';
 import { timestamp } from '../../support/time.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn, repairLimit } from '../approval/hold.ts';
-import { describeChanges, describeVerdict, namespaceFlag, partialNote } from '../describe.ts';
+import { describeChanges, describePartial, describeVerdict, namespaceFlag, partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import type { Pending } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
@@ -22,7 +22,8 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   const next = nextStep(pending, facts);
   const generated = [
     next ? `Plan generated: ${next}` : 'Plan generated',
-    ...partialNote(facts.object.spec),
+    ...(run.partial ? [describePartial(run.partial)] : []),
+    ...(run.partial?.targets.length ? [] : partialNote(facts.object.spec)),
     ...notesOn(run.plan),
   ].join('\n');
   const { strayed } = facts.ledger;

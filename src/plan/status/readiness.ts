@@ -1,7 +1,8 @@
+import { breakGlassAnnotation, type Terraform } from '../../model/objects.ts';
 import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
-import { partialNote } from '../describe.ts';
+import { namespaceFlag, partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import { mustDestroy, situationOf } from '../situation.ts';
 import { gaveUp, retryNote } from '../timing/retry.ts';
@@ -23,7 +24,7 @@ export function readiness(facts: Facts): ConditionState {
 function progressOf(facts: Facts): ConditionState {
   const { ledger, job, object } = facts;
   if (job?.state === 'running' && job.obstacle) return { status: 'False', ...job.obstacle };
-  if (ledger.claim?.glass) return progressing('Breaking the glass ...');
+  if (ledger.claim?.glass) return progressing(breakGlassMessage(object));
   if (ledger.claim?.kind === 'apply') return progressing(`Applying ${ledger.run?.plan?.id}`);
 
   const situation = situationOf(facts);
@@ -45,6 +46,14 @@ function progressOf(facts: Facts): ConditionState {
     case 'settled':
       return settled(facts, situation.stamp);
   }
+}
+
+function breakGlassMessage(object: Terraform): string {
+  const command = `nigari break-glass ${object.name}${namespaceFlag(object)}`;
+  const paused = `Breaking the glass: the plan is paused for up to an hour, until somebody has entered and left "${command}".`;
+  if (object.spec.breakTheGlass) return `${paused} Every plan is paused while spec.breakTheGlass is set.`;
+  const annotated = breakGlassAnnotation in (object.annotations ?? {});
+  return annotated ? `${paused} Every plan is paused while it has the annotation ${breakGlassAnnotation}.` : paused;
 }
 
 function failed({ object, ledger }: Facts, { reason, message: cause }: RecordedFailure): ConditionState {
@@ -95,5 +104,7 @@ function settled(facts: Facts, { revision }: Stamp): ConditionState {
   return ready('TerraformAppliedSucceed', ...partial, `${appliedMessage(ledger)}: ${applied}`);
 }
 
-export const appliedMessage = ({ lastApply }: Ledger): string =>
-  lastApply?.destroy ? 'Destroy applied successfully' : 'Applied successfully';
+export function appliedMessage({ lastApply }: Ledger): string {
+  if (lastApply?.partial) return 'Partial plan applied successfully';
+  return lastApply?.destroy ? 'Destroy applied successfully' : 'Applied successfully';
+}

@@ -4,6 +4,7 @@ import type { Reason } from '../../model/problem.ts';
 import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { intervalMs, retriesExhausted, retryDelayMs } from '../../model/spec.ts';
+import type { Facts } from '../facts.ts';
 
 /**
  * These tell a person what to do. A retry limit must not replace their message, nor stop the checks that notice the
@@ -39,3 +40,7 @@ export const retryNote = ({ claim, failure }: Ledger): string[] =>
   failure?.reason === 'RunnerLost' && claim?.kind === 'plan' && !claim.preview
     ? ['Another runner is planning it again.']
     : [];
+
+/** A credential is no input, but a new one may be the fix. */
+export const hasNewCredentials = ({ inputs }: Facts, { credentials, reason }: RecordedFailure): boolean =>
+  credentials !== undefined && inputs.state === 'ready' && inputs.credentials !== credentials && reason !== 'Cancelled';

@@ -1,4 +1,5 @@
 // Reads the Secrets and ConfigMaps that a spec names, and notes which values are secret.
+
 import { isUtf8 } from 'node:buffer';
 import {
   type DataKind,
@@ -8,6 +9,7 @@ import {
   typeSuffix,
 } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
+import type { ValueFrom } from '../../model/schema/spec/references.ts';
 
 export type ReadData = (kind: DataKind, name: ObjectName) => Promise<DataObject | undefined>;
 
@@ -49,7 +51,12 @@ export function createDataReader(ownNamespace: string, read: ReadData) {
     };
   }
 
-  return { open, secrets, absent };
+  async function takeKey(field: string, { secretKeyRef, configMapKeyRef }: ValueFrom) {
+    const ref = secretKeyRef ?? configMapKeyRef;
+    return ref && (await open(field, secretKeyRef ? 'Secret' : 'ConfigMap', ref)).take(ref.key, ref.optional);
+  }
+
+  return { open, takeKey, secrets, absent };
 }
 
 export type DataReader = ReturnType<typeof createDataReader>;

@@ -1,23 +1,24 @@
+import { isCredential } from '../../model/credentials.ts';
 import type { Backend, JobInputs } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
 import { Failure, type Reason } from '../../model/problem.ts';
-import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Import } from '../../model/records/recovery.ts';
 import type { InputObject, InputSpec } from '../../model/roles.ts';
-import { isCredential, referencesOf, workspaceOf } from '../../model/spec.ts';
+import { referencesOf, workspaceOf } from '../../model/spec.ts';
 import type { InputsFact } from '../../plan/facts.ts';
-import { fingerprint, sourcePart } from '../../plan/fingerprint.ts';
+import { fingerprint } from '../../plan/fingerprint.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
-import { canonicalJson, toJson } from '../../support/json.ts';
+import { toJson } from '../../support/json.ts';
 import { renderMain, sourcePath, watchedPath } from '../files/module-extras.ts';
 import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
 import { createDataReader } from './data-reader.ts';
 import { resolveEngineFiles } from './engine-files.ts';
+import { type OwnPhases, resolveOwnPhases } from './environment.ts';
 import { replacedFiles } from './placed-names.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
 import { wantedEngine, wasMigrated } from './version-file.ts';
@@ -26,7 +27,7 @@ export interface Inputs {
   fact: InputsFact;
   refreshing?: boolean;
   /** Present when the fact is `ready`. */
-  ready?: { job: JobInputs; module?: ModuleFacts; widen?: ModuleFiles['widen'] };
+  ready?: { job: JobInputs; module?: ModuleFacts; widen?: ModuleFiles['widen']; phases?: OwnPhases };
 }
 
 export interface Reader {
@@ -114,7 +115,10 @@ async function gather(
     varFiles: varFiles.length ? varFiles : undefined,
     mainTf,
     files: mapped,
+    ephemeral: module.ephemeral,
+    rotating: spec.rotating?.length ? spec.rotating : undefined,
   };
+  const phases = await resolveOwnPhases(object, inputs.env, home.objects.data);
   const noticed = [
     ...(warnings ?? []),
     ...aboutEngine,
@@ -135,47 +139,28 @@ async function gather(
     secrets: [...data.secrets],
   };
   const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
+  const known = [ledger?.run, ledger?.baseline].flatMap((holder) => holder?.stamp ?? []);
+  // It is made from the job itself, so that nothing reaches the engine without being offered to the fingerprint.
+  const counted = {
+    ...job,
+    // TF_WORKSPACE counts as an environment variable.
+    workspace: workspaceOf(spec),
+    files,
+    variables,
+    mapped,
+    phases: { plan: phases.plan?.env ?? {}, apply: phases.apply?.env ?? {} },
+  };
+  const { credentials, ...hashes } = fingerprint(home.planKey, counted, known);
   const stamp = {
-    // It is made from the job itself, so that nothing reaches the engine without being offered to the fingerprint.
-    ...fingerprint(home.planKey, {
-      ...job,
-      // TF_WORKSPACE counts as an environment variable.
-      workspace: workspaceOf(spec),
-      backendSettings: withoutPassedCredentials(job.backendSettings, given),
-      files,
-      variables,
-      mapped,
-    }),
+    ...hashes,
     revision: snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
     tree,
     destroy: job.destroy,
     absent: [...data.absent].sort(),
     passed: passed.length ? passed : undefined,
+    wholeSource: module.footprint.unproved,
   };
-  return { fact: { state: 'ready', stamp }, ready: { job, module, widen } };
-}
-
-/** The inputs for destroying a deleted object. Its source and variables often go in the same sweep as it does. */
-export async function destroyInputs(reader: Reader, object: Terraform, { inForce }: Ledger): Promise<Inputs> {
-  const { home } = reader;
-  const stored = inForce && (await home.records.readBlob(object, inForce.inputs));
-  if (!stored)
-    return resolveInputs(reader, { ...object, spec: { ...object.spec, destroy: true, targets: undefined } }, []);
-  const last = fromPrivateBlob<JobInputs>(stored);
-  const { engine } = await home.runners.setting(object, last.wanted ?? {});
-  // Deleting the object means all of its resources, not only those it last targeted.
-  const job: JobInputs = { ...last, destroy: true, targets: undefined, imports: undefined, engine };
-  const { stamp } = inForce;
-  const destroying = {
-    fingerprint: keyedHash(
-      home.planKey,
-      'deletion',
-      stamp.parts[sourcePart] ?? '',
-      canonicalJson({ ...job, tree: '' }),
-    ),
-    parts: { ...stamp.parts, destroy: 'deletion' },
-  };
-  return { fact: { state: 'ready', stamp: { ...stamp, ...destroying, destroy: true } }, ready: { job } };
+  return { fact: { state: 'ready', stamp, credentials }, ready: { job, module, widen, phases } };
 }
 
 export const accessDenied = (id: string) =>
@@ -185,12 +170,6 @@ function unusedSettings(settings: Record<string, string> = {}): string[] {
   const names = Object.keys(settings).join(', ');
   const cure = 'State stays in the data folder. To use them, give the module a backend block.';
   return names ? [`--backend-config sets ${names}, but this module has no backend. ${cure}`] : [];
-}
-
-/** Like passed variables, credentials on a command line change from one CI job to the next, and are not inputs. */
-function withoutPassedCredentials(settings: Record<string, string> = {}, given: [string, string][]) {
-  const passed = given.flatMap(([name]) => (isCredential(name) ? name : []));
-  return Object.fromEntries(Object.entries(settings).filter(([name]) => !passed.includes(name)));
 }
 
 function importsOf({ imports = [], destroy }: InputSpec, asked: Import[]): Import[] | undefined {

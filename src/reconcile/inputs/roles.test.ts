@@ -37,6 +37,8 @@ const edits = {
   cloud: { organization: 'acme', workspaces: { name: 'app' } },
   workspace: 'staging',
   runnerPodTemplate: { spec: { env: [{ name: 'A', value: 'b' }] } },
+  phases: { apply: { env: [{ name: 'AWS_ROLE_ARN', value: 'writer' }] } },
+  rotating: ['A'],
   engine: 'terraform',
   engineVersion: '1.9.1',
 };

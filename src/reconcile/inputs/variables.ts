@@ -3,13 +3,12 @@
 import type { VariableType } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { InputObject } from '../../model/roles.ts';
-import type { ValueFrom } from '../../model/schema/spec/references.ts';
-import { podOnlySources } from '../../model/schema/support.ts';
 import { splitAlias } from '../../model/spec.ts';
 import { messageOf } from '../../support/errors.ts';
 import { isRecord, leavesOf, parseJson, structureIn } from '../../support/json.ts';
 import { renderTemplate } from '../../template/render.ts';
 import { type DataReader, inputFailure } from './data-reader.ts';
+import { resolveEnvironment } from './environment.ts';
 
 /** A value from the spec, or text from a Secret or ConfigMap. `typed` text is an output's JSON. */
 type Given = { value: unknown } | { text: string; typed: boolean };
@@ -19,15 +18,10 @@ export interface Resolved {
   env: Record<string, string>;
 }
 
-export async function resolveValues(object: InputObject, { open }: DataReader): Promise<Resolved> {
+export async function resolveValues(object: InputObject, data: DataReader): Promise<Resolved> {
   const { spec } = object;
+  const { open } = data;
   const variables = new Map<string, Given>();
-  const env = new Map<string, string>();
-
-  async function fromKey(field: string, { secretKeyRef, configMapKeyRef }: ValueFrom) {
-    const ref = secretKeyRef ?? configMapKeyRef;
-    return ref && (await open(field, secretKeyRef ? 'Secret' : 'ConfigMap', ref)).take(ref.key, ref.optional);
-  }
 
   if (spec.values !== undefined) {
     const inputs = new Map<string, unknown>();
@@ -40,7 +34,7 @@ export async function resolveValues(object: InputObject, { open }: DataReader): 
   for (const [index, { name, value = null, valueFrom }] of (spec.vars ?? []).entries()) {
     const field = `vars[${index}].valueFrom`;
     const own = valueFrom?.fieldRef ? ownField(object, field, valueFrom.fieldRef.fieldPath) : value;
-    const given = valueFrom && !valueFrom.fieldRef ? await fromKey(field, valueFrom) : { value: own };
+    const given = valueFrom && !valueFrom.fieldRef ? await data.takeKey(field, valueFrom) : { value: own };
     if (given) variables.set(name, given);
   }
   for (const [index, ref] of (spec.varsFrom ?? []).entries()) {
@@ -51,25 +45,7 @@ export async function resolveValues(object: InputObject, { open }: DataReader): 
     }
   }
 
-  const pod = spec.runnerPodTemplate?.spec;
-  for (const [index, { prefix = '', secretRef, configMapRef }] of (pod?.envFrom ?? []).entries()) {
-    const ref = secretRef ?? configMapRef;
-    const source =
-      ref && (await open(`runnerPodTemplate.spec.envFrom[${index}]`, secretRef ? 'Secret' : 'ConfigMap', ref));
-    for (const key of source?.keys ?? []) env.set(prefix + key, source?.take(key)?.text ?? '');
-  }
-  for (const [index, { name, value = '', valueFrom }] of (pod?.env ?? []).entries()) {
-    if (podOnlySources(valueFrom).length && /^TF_(CLI_ARGS|WORKSPACE$)/.test(name))
-      throw inputFailure(
-        `runnerPodTemplate.spec.env[${index}]`,
-        `${name} changes the plan, so it cannot come from a field of the pod`,
-      );
-    const text = valueFrom
-      ? (await fromKey(`runnerPodTemplate.spec.env[${index}]`, valueFrom))?.text
-      : expandReferences(value, env);
-    if (text !== undefined) env.set(name, text);
-  }
-  return { variables, env: Object.fromEntries(env) };
+  return { variables, env: await resolveEnvironment('runnerPodTemplate.spec', spec.runnerPodTemplate?.spec, data) };
 }
 
 function typedValue(given: { text: string; typed: boolean } | undefined): unknown {
@@ -103,10 +79,6 @@ function ownField(object: InputObject, field: string, path: string): string {
   if (typeof value !== 'string') throw inputFailure(field, `the object has no field ${path}`);
   return value;
 }
-
-/** As in a pod: `$(NAME)` is an earlier variable, `$$` is `$`, and an unknown name stays as it is. */
-const expandReferences = (value: string, env: ReadonlyMap<string, string>): string =>
-  value.replace(/\$\$|\$\(([^)]*)\)/g, (match, name?: string) => (name === undefined ? '$' : (env.get(name) ?? match)));
 
 /** Every text that the module receives, any of which may be a path. */
 export const textsOf = ({ variables, env }: Resolved): string[] => [

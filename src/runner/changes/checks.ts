@@ -23,6 +23,18 @@ export async function checkPlan(
     ...(engineChange ? [content ? hold(engineChange) : warning(engineChange)] : []),
     ...checkProviderLock(job, committedLock, driver.installed().lock),
     ...checkProtectPatterns(job, state, content),
+    ...checkReplacements(job, content),
     ...(content ? [...checkOmittedFiles(job.inputs, content), ...checkEmptyModule(job.inputs, state, content)] : []),
   ]);
+}
+
+/** The engine says nothing of an address to replace that state does not hold, or that the targets leave out. */
+function checkReplacements({ inputs: { replace = [] } }: PlanJob, content: ReadPlan['content']): Remark[] {
+  const isReplaced = (wanted: string) =>
+    content?.changes.some(({ action, address }) => action === 'replace' && address === wanted);
+  return replace
+    .filter((address) => !isReplaced(address))
+    .map((address) =>
+      warning(`The plan does not replace ${address}. Check that state holds it, and that no target leaves it out.`),
+    );
 }

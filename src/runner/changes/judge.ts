@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import type { PlanContent, PlannedChange } from '../../engine/formats/plan-json.ts';
+import type { PlanContent, PlannedChange, ShownPlan } from '../../engine/formats/plan-json.ts';
 import type { State } from '../../engine/formats/state.ts';
 import { type Redact, redactAddress } from '../../masking/masks.ts';
 import type { GuardrailVerdict, Judgement, PlanGuardrails } from '../../model/guardrails.ts';
@@ -8,6 +8,7 @@ import { listSome } from '../../plan/describe.ts';
 import { protects } from '../../plan/guardrails/patterns.ts';
 import { loadCel } from '../../plan/guardrails/rules.ts';
 import { messageOf } from '../../support/errors.ts';
+import { repairsIn } from './drift-repairs.ts';
 import { type Remark, warning } from './remarks.ts';
 
 // Checks a plan against the guardrails. It runs in the runner, so that a tenant's rule never uses the controller's time.
@@ -18,8 +19,8 @@ const ruleTimeMs = 10_000;
 export const endsResource = ({ action }: PlannedChange): boolean => ['delete', 'replace', 'forget'].includes(action);
 
 export async function judge(
-  { key, holdDestructive, protect = [], rules = [], approvals }: PlanGuardrails,
-  plan: { changes: PlannedChange[]; json: string },
+  { key, holdDestructive, holdDrift, ignoreDrift = [], protect = [], rules = [], approvals }: PlanGuardrails,
+  plan: Pick<ShownPlan, 'changes' | 'drift' | 'json'>,
   redact: Redact,
 ): Promise<Judgement> {
   const isProtected = (address: string) => protect.some((pattern) => protects(pattern, address));
@@ -48,6 +49,13 @@ export async function judge(
   }
   if (holdDestructive && ended.length)
     verdicts.push({ name: 'holdDestructive', action: 'hold', message: naming(ended) });
+  const repairs = holdDrift ? repairsIn(plan, ignoreDrift) : [];
+  if (repairs.length)
+    verdicts.push({
+      name: 'holdDrift',
+      action: 'hold',
+      message: `It undoes what was changed outside nigari in ${listed(repairs)}.`,
+    });
   if (rules.length) verdicts.push(...(await byRules(rules, plan.json, redact)));
   return { key, verdicts, approvals: approvals || undefined };
 }

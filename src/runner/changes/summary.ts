@@ -4,13 +4,14 @@ import type { PlanContent, PlannedChange, ShownPlan } from '../../engine/formats
 import { finder } from '../../masking/finder.ts';
 import { type Redact, redactAddress } from '../../masking/masks.ts';
 import { replacedSecrets } from '../../masking/old-values.ts';
+import type { ShownChange } from '../../model/changes.ts';
 import type { Judgement } from '../../model/guardrails.ts';
 import type { PlanJob } from '../../model/job.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
 import { actionOrder, describeCounts, describeVerdict } from '../../plan/describe.ts';
-import { keyedHash } from '../../support/hash.ts';
 import type { Services } from '../services.ts';
+import { effectOf } from './identity.ts';
 import { judge } from './judge.ts';
 import { shownChanges } from './shown-changes.ts';
 
@@ -19,8 +20,8 @@ export interface DescribedPlan {
   guardrails?: Judgement;
   /** Equal for two plans of an object that change the same things in the same way. */
   effect: string;
-  /** Stores the plan by resource and attribute. */
-  saveChanges(): Promise<BlobRef>;
+  /** The plan by resource and attribute. */
+  shown(): ShownChange[];
 }
 
 /** From here on, the old values of the secrets that the plan replaces are masked too. */
@@ -35,10 +36,13 @@ export async function describePlan(services: Services<PlanJob>, plan: ShownPlan)
   return {
     summary,
     guardrails,
-    effect: keyedHash(job.salt, 'effect', plan.digest).slice(0, 32),
-    saveChanges: () => host.blobs.put('changes', Buffer.from(JSON.stringify(shownChanges(sorted, output.masks())))),
+    effect: effectOf(job, plan),
+    shown: () => shownChanges(sorted, output.masks()),
   };
 }
+
+export const saveChanges = ({ host }: Services, changes: ShownChange[]): Promise<BlobRef> =>
+  host.blobs.put('changes', Buffer.from(JSON.stringify(changes)));
 
 function maskReplacedSecrets({ job, host, output }: Services, { changes }: PlanContent): void {
   if (!output.secrets().length) return;

@@ -1,12 +1,12 @@
 // Applies a saved plan, and checks that state holds what it made.
-import { statfsSync } from 'node:fs';
 
+import { statfsSync } from 'node:fs';
+import type { EnginePlan, PlanToApply } from '../../engine/driver.ts';
 import { EngineError } from '../../engine/formats/diagnostics.ts';
 import { couldNotLock, isStalePlan, needsInit } from '../../engine/formats/faults.ts';
-import { readPlanJson } from '../../engine/formats/plan-json.ts';
-import type { ApplyJob, Outcome } from '../../model/job.ts';
+import type { ApplyJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
-import { samePlan } from '../../plan/plan-id.ts';
+import { publishChecks } from '../changes/failed-checks.ts';
 import { isPastLockFile } from '../changes/provider-lock.ts';
 import { runningEngine } from '../engine/check.ts';
 import { FailedPartway } from '../failure.ts';
@@ -17,10 +17,11 @@ import { openJournal } from '../recovery/lost/journal.ts';
 import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/snapshots.ts';
 import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
-import { type JobValue, planIdOf, prepareFolder, saveOutputs } from '../steps.ts';
+import { type JobValue, prepareFolder, saveOutputs } from '../steps.ts';
 import { madeElsewhere, type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
 import { SourceGone } from '../workspace/checkout.ts';
 import { place } from '../workspace/placed-files.ts';
+import { renewPlan } from './renew-plan.ts';
 
 type ApplyServices = EngineServices<ApplyJob>;
 
@@ -33,10 +34,15 @@ export async function runApply(services: ApplyServices): Promise<JobValue> {
   try {
     const { file, attachments } = await loadPlan(services);
     await restoreFolder(services, attachments);
-    await confirmPlan(services, attachments);
-    const journal = await beginApply(services, file);
-    await applyPlan(services, attachments, journal);
-    return { outcome: await verifyState(services, attachments).catch(failPartway) };
+    const fresh = await freshPlan(services, attachments);
+    const journal = await beginApply(services, fresh?.file ?? file);
+    await applyPlan(
+      services,
+      { ...services.job.plan, remote: (fresh ?? services.job.plan).remote },
+      attachments,
+      journal,
+    );
+    return await verifyState(services, attachments).catch(failPartway);
   } catch (error) {
     if (!(error instanceof UnusablePlan)) throw error;
     const message = services.output.redact(`The saved plan cannot be applied: ${error.message}.`);
@@ -54,8 +60,6 @@ async function loadPlan({ job: { plan, inputs }, host }: ApplyServices) {
   if (!file || !archive) throw new UnusablePlan('it is gone or has been altered');
   if (madeElsewhere(host, inputs, plan, file)) throw new UnusablePlan('the data folder has moved since it was made');
   const attachments = unpackAttachments(archive);
-  const missing = attachments.missing();
-  if (missing) throw new UnusablePlan(`${missing}, which the plan wrote, is gone or has changed`);
   return { file, attachments };
 }
 
@@ -74,14 +78,19 @@ async function restoreFolder(services: ApplyServices, attachments: Unpacked): Pr
   if (isPastLockFile(job, committedLock, driver.installed().lock)) throw new UnusablePlan(stateOrProvidersChanged);
 }
 
-/** Where the job asks for it, plans again, and goes on only if that gives the same ID. */
-async function confirmPlan(services: ApplyServices, attachments: Unpacked): Promise<void> {
+/** The plan to apply in place of the saved one, if there is one. The folder then has the files that it has written. */
+async function freshPlan(services: ApplyServices, attachments: Unpacked): Promise<EnginePlan | undefined> {
   const { job, host, driver } = services;
-  if (!job.confirmWith) return;
-  const { state } = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));
-  const id = planIdOf(driver, 'again', job.confirmWith, readPlanJson(await driver.show()), state);
-  if (!samePlan(job.plan.id, id)) throw new UnusablePlan('the infrastructure has changed since it was made');
-  attachments.restore(host, driver);
+  const renewal = await renewPlan(services);
+  if (renewal.type === 'same') return renewal.fresh;
+  if (renewal.type === 'differs') {
+    if (job.confirmWith) throw new UnusablePlan('the infrastructure has changed since it was made');
+    host.log('The fresh plan differs from the approved one, so the approved one is applied as it was saved.');
+    attachments.restore(host, driver);
+  }
+  const missing = attachments.missing();
+  if (missing) throw new UnusablePlan(`${missing}, which the plan wrote, is gone or has changed`);
+  return undefined;
 }
 
 /** Takes a snapshot of state, and records durably that the apply begins. It returns the file for the engine's output. */
@@ -108,13 +117,18 @@ function requireDiskSpace(folder: string, planBytes: number): void {
     throw new Failure('TFExecApplyFailed', `The disk of ${folder} is too full to begin an apply.`);
 }
 
-async function applyPlan(services: ApplyServices, attachments: Unpacked, journal: string | undefined): Promise<void> {
-  const { job, driver, output, timer } = services;
+async function applyPlan(
+  services: ApplyServices,
+  plan: PlanToApply,
+  attachments: Unpacked,
+  journal: string | undefined,
+): Promise<void> {
+  const { driver, output, timer } = services;
   let changing = false;
   const onChange = () => {
     changing = true;
   };
-  const apply = () => driver.apply(job.plan, { onLine: output.log, onChange, journal });
+  const apply = () => driver.apply(plan, { onLine: output.log, onChange, journal });
   try {
     await timer.timed('apply', () => withLockRecovery(services, apply));
   } catch (error) {
@@ -122,16 +136,17 @@ async function applyPlan(services: ApplyServices, attachments: Unpacked, journal
     if (!changing && error instanceof EngineError) {
       if (isStalePlan(error)) throw new UnusablePlan(stateOrProvidersChanged);
       if (needsInit(error)) throw new UnusablePlan('the working folder is incomplete');
-      if (job.plan.remote || couldNotLock(error)) throw error;
+      if (plan.remote || couldNotLock(error)) throw error;
     }
     failPartway(await afterFailedApply(services, attachments, error).catch(failPartway));
   }
 }
 
-async function verifyState(services: ApplyServices, { expected }: Unpacked): Promise<Outcome> {
+async function verifyState(services: ApplyServices, { expected }: Unpacked): Promise<JobValue> {
   const state = await services.timer.timed('outputs', () => recordStateAfterApply(services));
   const lost = expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
   await reportSuspects(services, lost, lost);
   if (lost.length) throw lostFailure(services, lost, 'The apply itself succeeded.');
-  return { type: 'applied', ...(await saveOutputs(services, state)) };
+  const failedChecks = publishChecks(services, state.failedChecks);
+  return { outcome: { type: 'applied', ...(await saveOutputs(services, state)) }, failedChecks };
 }

@@ -1,33 +1,25 @@
 // Plans an object, and stores the plan if it has changes.
 
-import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
+import type { PlanContent } from '../../engine/formats/plan-json.ts';
 import type { Outcome, PlanJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Versions } from '../../model/records/plan.ts';
-import { samePlan } from '../../plan/plan-id.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { checkFormerGuardrails } from '../changes/accidents.ts';
 import { checkPlan } from '../changes/checks.ts';
+import { failedChecksIn } from '../changes/failed-checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
-import { publish, type Remark, readablePlan, warningsAndHolds } from '../changes/remarks.ts';
-import { type DescribedPlan, describePlan } from '../changes/summary.ts';
+import { publish, warningsAndHolds } from '../changes/remarks.ts';
+import { describePlan } from '../changes/summary.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { keepUnsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices, Services } from '../services.ts';
-import {
-  afterInit,
-  initForPlan,
-  type JobValue,
-  planIdOf,
-  prepareFolder,
-  type ReadPlan,
-  saveOutputs,
-} from '../steps.ts';
-import { foldersOf, packAttachments } from '../workspace/attachments.ts';
+import { afterInit, initForPlan, type JobValue, prepareFolder, type ReadPlan, saveOutputs } from '../steps.ts';
 import { type CheckedOut, codeHash } from '../workspace/checkout.ts';
 import { waitForBreakGlass } from './break-glass.ts';
 import { type CheckedPlan, checkedPlan } from './checked-plan.ts';
+import { savePlan } from './save-plan.ts';
 
 export async function runPlan(services: EngineServices<PlanJob>): Promise<JobValue> {
   const { job, host, driver, report } = services;
@@ -41,14 +33,15 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   const { versions } = driver.installed();
   report.add({ versions, code: codeHash(host, driver.files.module) });
   const remarks = await checkPlan(services, checkedOut, plan);
+  const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
   if (!content || (!plan.strayed && isIgnoredDrift(job, versions, content))) {
-    return { outcome: await noChanges(services, plan), ...warningsAndHolds(remarks) };
+    return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
   const outcome = await savePlan(services, { ...plan, content }, described, remarks);
-  return { outcome, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
+  return { outcome, failedChecks, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
 }
 
 async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<void> {
@@ -89,32 +82,4 @@ async function noChanges(services: Services, { content, text, state }: ReadPlan)
   const message = content ? ignored : services.output.redact(text).trim().slice(0, 4000);
   services.host.log(message.split('\n')[0] ?? '');
   return { type: 'no-changes', message, ...(await saveOutputs(services, state)) };
-}
-
-/** A plan that equals the waiting one takes its ID, and is stored only if that one is stale. */
-async function savePlan(
-  { job, host, driver, output }: EngineServices<PlanJob>,
-  plan: CheckedPlan & { content: ShownPlan },
-  { saveChanges, ...described }: DescribedPlan,
-  remarks: Remark[],
-): Promise<Outcome> {
-  const { content, state, remote } = plan;
-  const fresh = planIdOf(driver, job.ref, job.idKey, content, state);
-  const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
-  if (same && !same.stale) return { type: 'same-plan' };
-
-  const id = same?.id ?? fresh;
-  const readable = readablePlan(output.masks(), plan.text, remarks);
-  const [attachments, text, file, copy, payload, changes] = await Promise.all([
-    host.blobs.put('attachments', packAttachments(host, driver, plan), id),
-    host.blobs.put('text', readable, id),
-    host.blobs.put('plan', plan.file, id),
-    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? readable : Buffer.from(content.json), id),
-    job.payload ? host.blobs.put('payload', Buffer.from(content.json), id) : undefined,
-    saveChanges(),
-  ]);
-  const { lineage, serial, empty } = state;
-  const blobs = { file, attachments, text, copy, payload, changes };
-  const folders = foldersOf(host, job.inputs);
-  return { type: 'changes', plan: { id, ...described, state: { lineage, serial, empty }, ...blobs, remote, folders } };
 }

@@ -8,7 +8,7 @@ import type { PreviewPlan } from '../../model/records/previews.ts';
 import { stateChange } from '../../plan/state/state-check.ts';
 import { checkPlan } from '../changes/checks.ts';
 import { type Remark, readablePlan } from '../changes/remarks.ts';
-import { type DescribedPlan, describePlan } from '../changes/summary.ts';
+import { type DescribedPlan, describePlan, saveChanges } from '../changes/summary.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, showChanges } from '../steps.ts';
@@ -33,17 +33,18 @@ function refuseOtherState(services: EngineServices, state: State): void {
 }
 
 async function savePreview(
-  { host, output }: Services,
+  services: Services,
   plan: EnginePlan,
-  { summary, saveChanges, ...described }: DescribedPlan,
+  { summary, shown, ...described }: DescribedPlan,
   remarks: Remark[],
 ): Promise<PreviewPlan> {
+  const { host, output } = services;
   const text = await host.blobs.put('text', readablePlan(output.masks(), plan.text, remarks));
   const destructive = summary.changes.filter(({ action }) => action === 'delete' || action === 'replace');
   return {
     ...described,
     summary: { ...summary, changes: destructive.slice(0, 10) },
     text,
-    changes: await saveChanges(),
+    changes: await saveChanges(services, shown()),
   };
 }

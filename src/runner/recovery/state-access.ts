@@ -3,8 +3,8 @@
 import type { CurrentState } from '../../engine/driver.ts';
 import type { State } from '../../engine/formats/state.ts';
 import { locationOf } from '../../engine/stored/location.ts';
+import { isCredential } from '../../model/credentials.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
-import { isCredential } from '../../model/spec.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 import type { EngineServices } from '../services.ts';

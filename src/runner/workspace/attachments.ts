@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } f
 import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { Driver } from '../../engine/driver.ts';
-import type { PlanContent } from '../../engine/formats/plan-json.ts';
+import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
@@ -99,12 +99,20 @@ export function unpackAttachments(archive: Buffer) {
 export type Unpacked = ReturnType<typeof unpackAttachments>;
 
 /** A saved plan holds the absolute paths of local state and of the working folder, and its apply writes there. */
-export const foldersOf = (host: RunnerHost, inputs: JobInputs): string =>
+const foldersOf = (host: RunnerHost, inputs: JobInputs): string =>
   sha256(JSON.stringify([host.workDir, inputs.backend.kind === 'local' && host.stateDir])).slice(0, 16);
+
+const anyFolders = 'none';
+
+/** A plan that holds none of them can be applied from another data folder. */
+export const foldersIn = (host: RunnerHost, inputs: JobInputs, { json }: ShownPlan): string =>
+  inputs.backend.kind === 'local' || json.includes(JSON.stringify(host.workDir).slice(1, -1))
+    ? foldersOf(host, inputs)
+    : anyFolders;
 
 /** Whether the data folder has been moved or copied since the plan was made. */
 export function madeElsewhere(host: RunnerHost, inputs: JobInputs, { folders }: SavedPlan, file: Buffer): boolean {
-  if (folders) return folders !== foldersOf(host, inputs);
+  if (folders) return folders !== anyFolders && folders !== foldersOf(host, inputs);
   if (inputs.backend.kind !== 'local') return false;
   // An earlier release noted no folders, so the backend's settings in the file have to tell. An encrypted one cannot.
   if (file.toString('latin1', 0, 2) !== 'PK') return true;

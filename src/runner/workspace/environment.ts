@@ -8,8 +8,8 @@ import type { RunnerHost } from '../host.ts';
 import { place } from './placed-files.ts';
 
 /** A pod has resolved its template's variables itself, so there the runner's own values win. */
-export const baseEnvironment = ({ env }: JobInputs, host: RunnerHost): Record<string, string> =>
-  host.isPod ? engineEnv(env, host.env) : engineEnv(host.env, env);
+export const baseEnvironment = ({ env, phaseEnv = {} }: JobInputs, host: RunnerHost): Record<string, string> =>
+  host.isPod ? engineEnv(env, phaseEnv, host.env) : engineEnv(host.env, env, phaseEnv);
 
 /** Outside a pod the real home folder is a person's own, so the engine gets one of the object's. */
 const homeOf = (inputs: JobInputs, host: RunnerHost) =>

@@ -9,7 +9,11 @@ const listOf = <T extends z.ZodType>(item: T) => z.object({ items: z.array(item)
 
 const action = z.enum(['create', 'update', 'replace', 'delete', 'read', 'import', 'move', 'forget', 'output']);
 const counts = z.partialRecord(action, z.int());
-const causeKind = z.enum(['first', 'inputs', 'drift', 'retry']);
+const causeKind = z.enum(['first', 'inputs', 'drift', 'retry', 'partial', 'rest']);
+const partial = z.object({ targets: strings, replace: strings }).describe('The scope of a partial plan.');
+const superseded = z
+  .object({ run: z.int(), planId: z.string(), differences: strings })
+  .describe('The plan that waited before, and what differs between the two.');
 const truth = z.enum(['True', 'False', 'Unknown']);
 const verdicts = z.array(z.object({ name: z.string(), action: z.enum(['deny', 'hold', 'warn']), message: z.string() }));
 const approvals = z.object({ required: z.int(), by: strings });
@@ -57,6 +61,10 @@ export const explanation = z.object({
   changes: z.string().optional(),
   revision: z.string().optional(),
   why: z.string(),
+  partial: partial.optional(),
+  superseded: superseded.optional(),
+  wholeSource: z.string().optional().describe('Why every file of the source counts as an input.'),
+  failedChecks: z.array(z.object({ address: z.string(), message: z.string() })),
   holds: strings.describe('Why the waiting plan needs approval by ID even under `auto`.'),
   warnings: strings.describe('Those of the last plan.'),
   guardrails: verdicts,

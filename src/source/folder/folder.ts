@@ -1,7 +1,9 @@
 // A folder on this machine as a source.
+
 import * as fs from 'node:fs';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import type { Footprint } from '../../model/module.ts';
+import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import { hasCode, UserError } from '../../support/errors.ts';
 import type { ContentStore } from '../content-store.ts';
 import type { Snapshot } from '../snapshot.ts';
@@ -62,7 +64,9 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
     list(folder) {
       const dir = join(root, folder);
       onFolder(dir);
-      return fs.readdirSync(dir).filter((name) => !neverSource.includes(name) && join(dir, name) !== options.skip);
+      return fs
+        .readdirSync(dir)
+        .filter((name) => !neverSource.includes(name) && !isStoredPlan(name) && join(dir, name) !== options.skip);
     },
     read: (path) =>
       statOf(path)?.isSymbolicLink() ? fs.readlinkSync(join(root, path), 'buffer') : fs.readFileSync(join(root, path)),

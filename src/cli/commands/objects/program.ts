@@ -1,6 +1,6 @@
 // The commands about Terraform objects. They take tfctl's arguments and flags.
 import { type Command, Option } from 'commander';
-import { action, count, duration, instant, lineCount } from '../../options.ts';
+import { action, collect, count, duration, instant, lineCount } from '../../options.ts';
 
 export const timeout = () =>
   new Option('--timeout <duration>', 'give up waiting after this long, such as 5m').argParser(duration);
@@ -33,6 +33,8 @@ export function addObjectCommands(program: Command): void {
     .option('-f, --filename <file>', "set approvePlan in this file's manifest of the object, and nowhere else")
     .action(action(async () => (await import('../plans/approve.ts')).approve));
   byName('replan <name>', 'plan now and print the plan')
+    .option('--target <address>', 'make one partial plan, of only this resource or module; repeatable', collect)
+    .option('--replace <address>', 'make one partial plan that replaces this resource; repeatable', collect)
     .addOption(timeout())
     .action(action(async () => (await import('../plans/replan.ts')).replan));
   byName('reconcile <name>', 'fetch the source and check an object now')

@@ -1,7 +1,11 @@
 import { approvalsOf, isApprovable } from '../../../client/approve.ts';
 import type { Details } from '../../../client/client.ts';
 import { waitingRun } from '../../../client/details.ts';
-import { ask } from '../../../client/requests.ts';
+import { ask, requestToken } from '../../../client/requests.ts';
+import { addressAdvice, isResourceAddress } from '../../../model/address.ts';
+import type { PartialScope } from '../../../model/records/plan.ts';
+import { partialLimits, partialToken, scopeIn } from '../../../model/schema/partial-request.ts';
+import { describePartial } from '../../../plan/describe.ts';
 import { outstanding } from '../../../plan/verification.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
@@ -23,8 +27,26 @@ const statusShowsAnswer = (details: Details) =>
   details.ledger.run?.result !== 'pending' ||
   Boolean(details.object.spec.suspend || waitingRun(details) || refusalOf(details));
 
-export const replan = (options: GlobalOptions & { timeout?: number }, name: string) =>
+interface ReplanOptions extends GlobalOptions {
+  timeout?: number;
+  target?: string[];
+  replace?: string[];
+}
+
+function scopeOf({ target: targets = [], replace = [] }: ReplanOptions): PartialScope | undefined {
+  if (!targets.length && !replace.length) return undefined;
+  const wrong = replace.find((address) => !isResourceAddress(address));
+  if (wrong !== undefined) throw new UserError(`--replace ${wrong}: ${addressAdvice}.`);
+  if (targets.includes('')) throw new UserError('--target needs an address, such as module.app.');
+  const scope = scopeIn(partialToken({ targets, replace }, requestToken()));
+  if (scope) return scope;
+  const { addresses, length } = partialLimits;
+  throw new UserError(`--target and --replace take ${addresses} addresses each, and ${length} characters in all.`);
+}
+
+export const replan = (options: ReplanOptions, name: string) =>
   withClient(options, async (client) => {
+    const partial = scopeOf(options);
     const progress = await createProgress((_, line) => line);
     let over = false;
     const onLog = (line: string) => {
@@ -37,13 +59,17 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       client,
       nameIn(client, options, name),
       'replan',
-      { timeoutMs: options.timeout, onLog },
+      { timeoutMs: options.timeout, partial, onLog },
       statusShowsAnswer,
     ).finally(() => progress.end(name));
 
     const { object, ledger } = details;
-    const { outcome, message = '', plan } = ledger.answer ?? {};
+    const { outcome, message = '', plan, warnings = [] } = ledger.answer ?? {};
     if (outcome === 'error') throw new UserError(message);
+    if (partial && plan && ledger.run?.plan?.id === plan.id && !ledger.run.partial)
+      throw new UserError('The controller has planned the whole module. It is older than this command: upgrade it.');
+    // A plan's text has them already.
+    if (!plan) for (const warning of warnings) note(`Warning: ${warning}`);
     const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : message;
     const [guardrails, approvals] = [plan?.guardrails?.verdicts ?? [], approvalsOf(details)];
     const json = {
@@ -51,6 +77,7 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       name,
       outcome,
       planId: plan?.id,
+      partial,
       counts: plan?.summary.counts,
       guardrails,
       approvals,
@@ -62,7 +89,9 @@ export const replan = (options: GlobalOptions & { timeout?: number }, name: stri
       throw new UserError(refusal);
     }
     printResult(options, json, () =>
-      plan ? `Plan ${plan.id}:\n\n${text}${guardrailLines(guardrails, approvals)}` : text,
+      plan
+        ? `Plan ${plan.id}:\n\n${text}${partial ? `\n${describePartial(partial)}` : ''}${guardrailLines(guardrails, approvals)}`
+        : text,
     );
     if (plan && isApprovable(details)) note(`\nTo approve: ${commandFor(options, 'approve', object, plan.id)}`);
   });

@@ -13,6 +13,7 @@ export interface ControlOptions extends GlobalOptions {
   passEnv?: string[];
   backendConfig?: Record<string, string>;
   guardrails?: string;
+  planStore?: string;
   allowCrossNamespaceRefs?: boolean;
   allowBreakTheGlass?: boolean;
 }
@@ -22,6 +23,9 @@ export async function openSession(
   mode: SessionOptions['mode'],
 ) {
   requirePaths(options.file);
+  const storeDir = options.planStore === undefined ? undefined : resolve(options.planStore);
+  const store = storeDir && (await import('../../../embedded/plan-store/store.ts'));
+  if (store) store.checkPlanStore(storeDir);
   const pool = runnerPool();
   // The runner starts while this process loads the rest of its code.
   pool.warm();
@@ -60,6 +64,7 @@ export async function openSession(
       paths,
       namespace,
       concurrency,
+      planStore: store ? (home) => store.openPlanStore(storeDir, db, home, reporter.onNote) : undefined,
       settings,
       pool,
       reporter,

@@ -58,4 +58,11 @@ export const inputs = {
     )
     .describe('Files made from Secrets. They exist only during a job.')
     .optional(),
+  rotating: z
+    .array(z.string().min(1).max(500))
+    .max(200)
+    .describe(
+      'More credentials whose values change no plan ID: variables, environment variables, backend settings and the paths of mapped files. `NAME*` matches a prefix.',
+    )
+    .optional(),
 };

@@ -25,8 +25,8 @@ export const results = {
           .strictObject({ name: nameOf('Secret') })
           .describe('A Secret with the `url`. For `webhook`, also the `secret` to sign with.'),
         events: z
-          .array(z.enum(['waiting', 'drifted', 'failed', 'applied']))
-          .describe('What to tell of. Default: all four.')
+          .array(z.enum(['waiting', 'drifted', 'failed', 'applied', 'check-failed']))
+          .describe('What to tell of. Default: all.')
           .optional(),
       }),
     )

@@ -36,7 +36,8 @@ export async function followRename(services: EngineServices<StateJob>, from: Obj
 
 export async function migrate(services: EngineServices<StateJob>): Promise<string> {
   const { job } = services;
-  const old = withDriver(services, { ...(await earlierInputs(services)), engine: job.inputs.engine });
+  const { engine, phaseEnv } = job.inputs;
+  const old = withDriver(services, { ...(await earlierInputs(services)), engine, phaseEnv });
   const source = await openState(old);
   const from = identifyState(old, source);
   if (source.empty || stateChange(job.recovery.known, from, '')) {

@@ -1,0 +1,72 @@
+// What differs between a superseded plan and the one that took its place. It names no value.
+import type { AttributeChange, ShownChange } from '../model/changes.ts';
+import type { JobResult } from '../model/job.ts';
+import { type Ledger, pendingRun } from '../model/records/ledger.ts';
+import type { Run } from '../model/records/run.ts';
+import { canonicalJson } from '../support/json.ts';
+import { listSome } from './describe.ts';
+import { changedParts, movedVersions } from './fingerprint.ts';
+
+/** They are part of a run, which has to fit in one Kubernetes object. */
+const limits = { count: 20, length: 300 };
+
+function attributeDifferences(before: ShownChange, after: ShownChange): string[] {
+  const byPath = ({ attributes }: ShownChange) => new Map(attributes.map((entry) => [entry.path, entry]));
+  const [old, fresh] = [byPath(before), byPath(after)];
+  const paths = [...new Set([...old.keys(), ...fresh.keys()])];
+  const differs = (side: keyof AttributeChange, path: string) =>
+    canonicalJson(old.get(path)?.[side]) !== canonicalJson(fresh.get(path)?.[side]);
+  const inBoth = paths.filter((path) => old.has(path) && fresh.has(path));
+  const groups = {
+    'also changes': paths.filter((path) => !old.has(path)),
+    'no longer changes': paths.filter((path) => !fresh.has(path)),
+    'has another current value of': inBoth.filter((path) => differs('before', path)),
+    'has another planned value of': inBoth.filter((path) => differs('after', path)),
+  };
+  return Object.entries(groups).flatMap(([words, found]) =>
+    found.length
+      ? `${after.address} ${words} ${listSome(
+          found.map((path) => path || 'the output'),
+          5,
+        )}`
+      : [],
+  );
+}
+
+export function differencesBetween(before: ShownChange[], after: ShownChange[]): string[] {
+  // A deposed object has the address of its resource.
+  const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [change.address, change]));
+  const [old, fresh] = [byAddress(before), byAddress(after)];
+  const found = [
+    ...[...fresh.values()].flatMap((change) => {
+      const earlier = old.get(change.address);
+      if (!earlier) return `${change.address} (${change.action}) is new in the plan`;
+      if (earlier.action !== change.action) return `${change.address} is now ${change.action}, not ${earlier.action}`;
+      return attributeDifferences(earlier, change);
+    }),
+    ...[...old.values()].flatMap(({ address, action }) =>
+      fresh.has(address) ? [] : `${address} (${action}) is no longer in the plan`,
+    ),
+  ];
+  const listed = found.slice(0, limits.count).map((text) => text.slice(0, limits.length));
+  return found.length > listed.length ? [...listed, `${found.length - listed.length} more differences`] : listed;
+}
+
+/** What the new run says of the plan that waited in the ledger before it. */
+export function supersession(before: Ledger, run: Run, { outcome, versions }: JobResult): Run['replaces'] {
+  const old = pendingRun(before);
+  if (!old || old.number === run.number) return undefined;
+  const inputs = [...changedParts(old.stamp, run.stamp), ...movedVersions(before.versions, versions)];
+  const differences = inputs.length ? [`Changed inputs: ${listSome(inputs, 8)}`] : [];
+  if (old.partial && !run.partial) differences.push('That plan was partial');
+  else if (canonicalJson(old.partial) !== canonicalJson(run.partial)) differences.push('A partial plan was asked for');
+
+  const { plan } = run;
+  const [was, is] = [old.plan.state, plan?.state];
+  if (is && (is.lineage !== was.lineage || is.serial !== was.serial)) differences.push('State has been written since');
+  const changes = (outcome.type === 'changes' && outcome.differences) || [];
+  if (!plan) differences.push('The new plan has failed');
+  else if (plan.effect === old.plan.effect) differences.push('The planned changes are the same');
+  else differences.push(...(changes.length ? changes : ['Values differ that are sensitive or not shown']));
+  return { run: old.number, planId: old.plan.id, differences };
+}

@@ -1,0 +1,99 @@
+// Makes the job for a claim.
+import { ignoredDriftOf, planGuardrailsOf } from '../model/guardrails.ts';
+import type { Job, JobInputs, PlanJob } from '../model/job.ts';
+import { phaseOfCommand } from '../model/phases.ts';
+import { type Claim, pendingRun } from '../model/records/ledger.ts';
+import type { PartialScope } from '../model/records/plan.ts';
+import type { PlannedRun } from '../model/records/run.ts';
+import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
+import { hasWaited } from '../plan/approval/waiting.ts';
+import type { JobAction } from '../plan/ledger/claim.ts';
+import { formerGuardrails } from '../plan/ledger/notes.ts';
+import { deadRunnersOf } from '../plan/ledger/state-report.ts';
+import { idKeyFor, refOf } from '../plan/plan-id.ts';
+import { knownState } from '../plan/state/state-check.ts';
+import { keyedHash } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
+import { withPhase } from './inputs/environment.ts';
+import type { Observed } from './observe.ts';
+
+export function jobFor(planKey: string, observed: Observed, claim: Claim, action: JobAction): Job {
+  const { facts } = observed;
+  const { id, kind, cause, stamp, requests, glass } = claim;
+  const { object, ledger } = facts;
+  const run = pendingRun(ledger);
+  const partial = kind === 'apply' ? run?.partial : claim.partial;
+  const inputs = within(partial, inputsFor(observed, action));
+  const { namespace, name, uid } = object;
+  const base = {
+    id,
+    object: { namespace, name, uid, deleting: object.deletion && true },
+    options: jobOptionsOf(object.spec),
+    salt: keyedHash(planKey, 'salt', uid),
+    masks: ledger.masks,
+    recovery: {
+      known: knownState(ledger),
+      doubt: ledger.doubt,
+      rescued: ledger.rescued,
+      settledRescues: ledger.settledRescues ?? [],
+      snapshots: ledger.snapshots ?? [],
+      deadRunners: deadRunnersOf(ledger),
+      leftCopies: ledger.leftCopies,
+      engine: ledger.engine,
+      inputs: ledger.inForce?.inputs,
+    },
+    inputs,
+  };
+  const guardrails = planGuardrailsOf(object);
+  if (action.type === 'preview') {
+    const options = { ...base.options, lockPlan: false, forceUnlock: undefined };
+    return { ...base, options, kind: 'plan', preview: true, ref: '', idKey: '', versions: ledger.versions, guardrails };
+  }
+  if (action.type === 'state')
+    return { ...base, kind: 'state', order: action.command, earlierInputs: ledger.inForce?.inputs };
+  const idKey = idKeyFor(planKey, stamp.fingerprint, ledger, partial);
+  const confirmWith = object.spec.refreshBeforeApply || run?.plan.remote?.saved === false ? idKey : undefined;
+  if (kind === 'apply' && run) {
+    const { plan, apply } = object.spec.phases ?? {};
+    const aged = hasWaited(run, claim, facts.approval?.planHash) || canonicalJson(plan) !== canonicalJson(apply);
+    return { ...base, kind, confirmWith, aged, plan: run.plan, inputs: { ...inputs, tree: stamp.tree } };
+  }
+  const patterns = cause.kind === 'drift' ? ignoredDriftOf(object) : [];
+  return {
+    ...base,
+    kind: 'plan',
+    copy: readableCopyOf(object.spec),
+    ref: refOf(stamp.revision),
+    idKey,
+    glass,
+    guardrails,
+    formerGuardrails: formerGuardrails(object, ledger),
+    ignoreDrift: patterns.length ? { patterns, versions: ledger.baseline?.versions } : undefined,
+    previewed: Boolean(ledger.previews),
+    asked: Boolean(requests.replan),
+    versions: ledger.versions,
+    payload: webhooksOf(object.spec).length > 0,
+    pending: run && waitingFor(run, claim, facts.planStored),
+  };
+}
+
+function inputsFor({ inputs: own, previews }: Observed, action: JobAction): JobInputs {
+  if (action.type === 'preview') {
+    const preview = previews?.find(({ request }) => request === action.request);
+    if (preview) return preview.inputs;
+  } else if (own)
+    return withPhase(own.job, own.phases?.[action.type === 'state' ? phaseOfCommand(action.command) : action.type]);
+  throw new Error('A job needs inputs.');
+}
+
+function within(partial: PartialScope | undefined, inputs: JobInputs): JobInputs {
+  if (!partial) return inputs;
+  return { ...inputs, targets: partial.targets.length ? partial.targets : inputs.targets, replace: partial.replace };
+}
+
+/** A check keeps a plan in which only planned values would differ, or a module that reads the clock could never be approved. */
+function waitingFor({ plan, stamp, ...run }: PlannedRun, claim: Claim, isStored: boolean): PlanJob['pending'] {
+  const stale = Boolean(run.stale) || !isStored;
+  const isCheck = !claim.requests.replan && !claim.glass && stamp.fingerprint === claim.stamp.fingerprint;
+  return { id: plan.id, stale, changes: plan.changes, outline: isCheck && !stale ? plan.outline : undefined };
+}

@@ -1,0 +1,64 @@
+// Stores a plan with changes, unless the one that waits stands for it.
+import type { ShownPlan } from '../../engine/formats/plan-json.ts';
+import type { ShownChange } from '../../model/changes.ts';
+import type { Outcome, PlanJob } from '../../model/job.ts';
+import type { SavedPlan } from '../../model/records/plan.ts';
+import { differencesBetween } from '../../plan/differences.ts';
+import { samePlan } from '../../plan/plan-id.ts';
+import { frozenInputsOf, outlineOf } from '../changes/identity.ts';
+import { type Remark, readablePlan } from '../changes/remarks.ts';
+import { type DescribedPlan, saveChanges } from '../changes/summary.ts';
+import type { EngineServices, Services } from '../services.ts';
+import { planIdOf } from '../steps.ts';
+import { foldersIn, packAttachments } from '../workspace/attachments.ts';
+import type { CheckedPlan } from './checked-plan.ts';
+
+/** A plan that equals the waiting one takes its ID, and is stored only if that one is stale. */
+export async function savePlan(
+  services: EngineServices<PlanJob>,
+  plan: CheckedPlan & { content: ShownPlan },
+  { shown, ...described }: DescribedPlan,
+  remarks: Remark[],
+): Promise<Outcome> {
+  const { job, host, driver, output } = services;
+  const { content, state, remote } = plan;
+  const fresh = planIdOf(driver, job.ref, job.idKey, content, state);
+  const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
+  if (same && !same.stale) return { type: 'same-plan' };
+  // The service has already discarded the run of a remote plan that is not equal.
+  const outline = remote ? undefined : outlineOf(job, content, driver.installed().versions, state);
+  if (outline && outline === job.pending?.outline) {
+    host.log(`Only planned values differ, so ${job.pending.id} still waits. To replace it: nigari replan`);
+    return { type: 'same-plan' };
+  }
+
+  const id = same?.id ?? fresh;
+  const readable = readablePlan(output.masks(), plan.text, remarks);
+  const shownNow = shown();
+  const [attachments, text, file, copy, payload, changes, differences] = await Promise.all([
+    host.blobs.put('attachments', packAttachments(host, driver, plan), id),
+    host.blobs.put('text', readable, id),
+    host.blobs.put('plan', plan.file, id),
+    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? readable : Buffer.from(content.json), id),
+    job.payload ? host.blobs.put('payload', Buffer.from(content.json), id) : undefined,
+    saveChanges(services, shownNow),
+    same ? undefined : compareWithWaiting(services, shownNow),
+  ]);
+  const { lineage, serial, empty } = state;
+  const saved: SavedPlan = {
+    id,
+    ...described,
+    state: { lineage, serial, empty },
+    ...{ file, attachments, text, copy, payload, changes },
+    remote,
+    folders: foldersIn(host, job.inputs, content),
+    outline,
+    frozen: { inputs: frozenInputsOf(job), reads: content.readsExpiring },
+  };
+  return { type: 'changes', plan: saved, differences };
+}
+
+async function compareWithWaiting({ job, host }: Services<PlanJob>, changes: ShownChange[]) {
+  const earlier = job.pending?.changes && (await host.blobs.get(job.pending.changes));
+  return earlier && differencesBetween(JSON.parse(earlier.toString()), changes);
+}
