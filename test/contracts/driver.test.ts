@@ -43,11 +43,11 @@ async function folderFor(name, prepare) {
   writeFiles(folders.workDir, { 'app/main.tf': code });
   const masked = new Set();
 
-  function open(variables) {
+  function open(variables, more = {}) {
     const inputs = { dir: 'app', engine, backend, initKey: 'key', workspace: 'default', destroy: false, env: {} };
     const driver = openDriver({
       object: { namespace: 'default', name: 'app' },
-      inputs: { ...inputs, variables: JSON.stringify(variables) },
+      inputs: { ...inputs, ...more, variables: JSON.stringify(variables) },
       options: jobOptionsOf({}),
       preview: false,
       folders,
@@ -113,6 +113,12 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   // State that is written is what the next plan finds.
   await driver.state.write(withVersion(applied.text, { ...applied, serial: reduced.serial + 1 }));
   expect((await open({ subject: 'Earth' }).plan({ purpose: 'preview' })).changes).toBe(false);
+
+  // A plan keeps to its targets, and replaces what it is asked to.
+  driver = open({ subject: 'Moon' }, { targets: ['terraform_data.b'], replace: ['terraform_data.b'] });
+  await driver.plan({ purpose: 'preview' });
+  const resources = readPlanJson(await driver.show()).changes.filter(({ action }) => action !== 'output');
+  expect(resources).toMatchObject([{ address: 'terraform_data.b', action: 'replace' }]);
 
   // The engine's errors come as diagnostics.
   const failure = await open({ subject: ['a list'] })

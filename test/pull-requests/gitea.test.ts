@@ -165,16 +165,17 @@ resource "local_file" "kept" {\n  filename = "\${path.module}/kept.txt"\n  conte
   expect(world.probes.calls('apply')).toBe(2);
 });
 
-test("a slow preview gives way to the object's own work, and leaves its waiting plan as it is", async () => {
+test("a slow preview gives way to the object's own work, leaves its waiting plan as it is, and has only its own credentials", async () => {
   const [world, forge] = [embeddedWorld('terraform'), await gitea.repository()];
   const { object, shows } = await reviewing(world, forge, { interval: '300ms' });
   await forge.push('main', { 'app/main.tf': greeting() });
-  await world.declare(object('app'));
+  const as = (value) => ({ env: [{ name: 'WHO', value }] });
+  await world.declare(object('app', { phases: { preview: as('reader'), plan: as('planner'), apply: as('writer') } }));
   await world.up();
   const id = await world.pending('app');
 
   const gate = world.probes.close('inside');
-  const slow = `data "external" "slow" {\n  program = ["sh", "-c", "${world.probes.effect('previewing')}; echo {}"]\n}\n`;
+  const slow = `data "external" "slow" {\n  program = ["sh", "-c", "${world.probes.effect('$WHO')}; echo {}"]\n}\n`;
   await forge.push('slow', { 'app/slow.tf': `${slow}resource "terraform_data" "new" {}\n` });
   const pull = await forge.open('slow');
   await gate.reached();
@@ -184,4 +185,5 @@ test("a slow preview gives way to the object's own work, and leaves its waiting 
   gate.open();
   expect(await shows(pull, '| 1 to add |')).toContain('terraform_data.new');
   expect((await world.state('app')).resources).toMatchObject([{ name: 'greeting' }]);
+  expect([...new Set(world.probes.effects())]).toEqual(['reader']);
 });

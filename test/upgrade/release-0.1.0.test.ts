@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
-import { configMap, greeting, terraform, vars } from '../support/worlds/manifests.ts';
+import { configMap, greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 import { databaseVersion, useRelease } from './release.ts';
 
@@ -52,7 +52,8 @@ async function writeWithOldRelease(world, old, home) {
     configMap('settings', { subject: 'settings' }),
     terraform('applied', auto),
     terraform('waiting', auto),
-    terraform('approved'),
+    secret('cloud', { AWS_SESSION_TOKEN: 'before the upgrade' }),
+    terraform('approved', { runnerPodTemplate: { spec: { envFrom: [{ secretRef: { name: 'cloud' } }] } } }),
     terraform('held', { ...auto, varsFrom: [{ kind: 'ConfigMap', name: 'settings', optional: true }] }),
     terraform('guarded', guarded),
     terraform('lost', auto),
@@ -101,6 +102,8 @@ async function continueWithThisRelease(world, { ids, records, effects }) {
   });
   expect(await readRecords(world)).toMatchObject(records);
 
+  // The old release counted this credential in the plan's ID.
+  await world.declare(secret('cloud', { AWS_SESSION_TOKEN: 'after the upgrade' }));
   await world.up();
   await world.applied('approved', ids.approved);
 

@@ -73,8 +73,8 @@ export interface SavedPlan {
   effect?: string;
   /** Equal for two plans of one state that differ at most in planned values. */
   outline?: string;
-  /** What the plan file holds that may expire: an HMAC of the inputs in it, and whether it has read anything such. */
-  frozen?: { inputs: string; reads: boolean };
+  /** What the plan file holds that may expire: HMACs of its values and of its backend, and whether it has read any such. */
+  frozen?: { values: string; backend: string; reads: boolean };
 }
 
 /** The versions of providers and remote modules, by their names for people. */

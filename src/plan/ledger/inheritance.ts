@@ -2,6 +2,7 @@
 
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { emptyLedger, type Ledger } from '../../model/records/ledger.ts';
+import { isPartialToken } from '../../model/schema/partial-request.ts';
 import { isOldCopy, knownState } from '../state/state-check.ts';
 import { openCommand } from './state-commands.ts';
 
@@ -76,12 +77,18 @@ export function renameObstacle(own: Ledger, from: ObjectName, earlier: Ledger | 
 
 /**
  * A restored object still carries its last state command, such as a `state restore`, and the ledger that had the answer
- * is gone. Carried out again, it would overwrite state or clear a hold.
+ * is gone. Carried out again, it would overwrite state or clear a hold. A partial plan would keep whole ones
+ * from being made.
  */
 export function withoutOldCommand(ledger: Ledger, object: Terraform): Ledger {
   const open = openCommand({ object, ledger });
   const message = 'The object has been restored or re-created since that command. If you still mean it, give it again.';
-  return open ? { ...ledger, reply: { token: open.token, done: false, message } } : ledger;
+  const { replan: token } = object.requests;
+  const answered: Ledger =
+    isPartialToken(token) && token !== ledger.answer?.token
+      ? { ...ledger, answer: { token, outcome: 'error', message } }
+      : ledger;
+  return open ? { ...answered, reply: { token: open.token, done: false, message } } : answered;
 }
 
 /** For records that may lack the last plans, so that nothing proves the spec's approval unused. */

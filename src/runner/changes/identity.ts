@@ -16,19 +16,14 @@ export const outlineOf = ({ salt }: Job, content: PlanContent, versions: Version
  * Covers the inputs that get into a plan file, and that the fingerprint may leave out or that may differ between
  * phases. The rest of the environment, and ephemeral variables, are read again by the apply.
  */
-export function frozenInputsOf({ salt, inputs }: Job): string {
+export function frozenInputsOf({ salt, inputs }: Job): { values: string; backend: string } {
   const { ephemeral = [], env, phaseEnv, backend, backendSettings, files = [] } = inputs;
+  const hash = (...values: unknown[]) => keyedHash(salt, 'frozen', canonicalJson(values)).slice(0, 32);
   const isSaved = (variable: string | undefined) => variable !== undefined && !ephemeral.includes(variable);
-  const saved = {
-    variables: Object.entries(parseJson(inputs.variables) ?? {}).filter(([name]) => isSaved(name)),
-    env: Object.entries({ ...env, ...phaseEnv }).filter(([name]) => isSaved(variableSetBy(name))),
+  const variables = Object.entries(parseJson(inputs.variables) ?? {}).filter(([name]) => isSaved(name));
+  const fromEnv = Object.entries({ ...env, ...phaseEnv }).filter(([name]) => isSaved(variableSetBy(name)));
+  return {
+    values: hash(Object.fromEntries(variables), Object.fromEntries(fromEnv), files.filter(rotationOf(inputs).file)),
+    backend: hash(backend, backendSettings),
   };
-  const values = [
-    Object.fromEntries(saved.variables),
-    Object.fromEntries(saved.env),
-    files.filter(rotationOf(inputs).file),
-    backend,
-    backendSettings,
-  ];
-  return keyedHash(salt, 'frozen', canonicalJson(values)).slice(0, 32);
 }

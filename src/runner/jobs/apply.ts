@@ -34,7 +34,7 @@ export async function runApply(services: ApplyServices): Promise<JobValue> {
   try {
     const { file, attachments } = await loadPlan(services);
     await restoreFolder(services, attachments);
-    const fresh = await freshPlan(services, attachments);
+    const fresh = await freshPlan(services, file, attachments);
     const journal = await beginApply(services, fresh?.file ?? file);
     await applyPlan(
       services,
@@ -79,12 +79,17 @@ async function restoreFolder(services: ApplyServices, attachments: Unpacked): Pr
 }
 
 /** The plan to apply in place of the saved one, if there is one. The folder then has the files that it has written. */
-async function freshPlan(services: ApplyServices, attachments: Unpacked): Promise<EnginePlan | undefined> {
-  const { job, host, driver } = services;
+async function freshPlan(
+  services: ApplyServices,
+  saved: Buffer,
+  attachments: Unpacked,
+): Promise<EnginePlan | undefined> {
+  const { host, driver } = services;
+  place(host, driver.files.plan, saved);
   const renewal = await renewPlan(services);
   if (renewal.type === 'same') return renewal.fresh;
   if (renewal.type === 'differs') {
-    if (job.confirmWith) throw new UnusablePlan('the infrastructure has changed since it was made');
+    if (renewal.obstacle) throw new UnusablePlan(renewal.obstacle);
     host.log('The fresh plan differs from the approved one, so the approved one is applied as it was saved.');
     attachments.restore(host, driver);
   }

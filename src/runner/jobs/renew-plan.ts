@@ -1,7 +1,9 @@
 // A plan file holds the tokens, variables and backend settings that it was made with. Where those may have expired,
 // the plan is made again just before the apply, and the fresh file is applied if its effect is the approved one.
+
 import type { EnginePlan } from '../../engine/driver.ts';
 import { readPlanJson } from '../../engine/formats/plan-json.ts';
+import { isCredential } from '../../model/credentials.ts';
 import type { ApplyJob } from '../../model/job.ts';
 import { samePlan } from '../../plan/plan-id.ts';
 import { effectOf, frozenInputsOf } from '../changes/identity.ts';
@@ -10,24 +12,56 @@ import { sameVersion } from '../recovery/snapshots.ts';
 import type { EngineServices } from '../services.ts';
 import { planIdOf } from '../steps.ts';
 
-export type Renewal = { type: 'needless' } | { type: 'same'; fresh: EnginePlan } | { type: 'differs' };
+export type Renewal =
+  | { type: 'needless' }
+  | { type: 'same'; fresh: EnginePlan }
+  /** With `obstacle`, the saved file must not be applied either. */
+  | { type: 'differs'; obstacle?: string };
 
-function whyAgain(job: ApplyJob): string | undefined {
+/** `driver.files.plan` has the saved file. */
+async function expiredIn(services: EngineServices<ApplyJob>): Promise<keyof typeof reasons | undefined> {
+  const { job } = services;
   const { frozen } = job.plan;
-  if (!frozen) return job.aged ? 'it has waited, and may hold a token that has expired' : undefined;
-  if (frozen.inputs !== frozenInputsOf(job)) return 'it holds credentials that have been replaced';
-  return frozen.reads && job.aged ? 'what it has read may have expired' : undefined;
+  if (!frozen) return (await earlierPlanMayExpire(services)) ? 'reads' : undefined;
+  const now = frozenInputsOf(job);
+  if (frozen.values !== now.values) return 'values';
+  if (frozen.backend !== now.backend) return 'backend';
+  return job.aged && frozen.reads ? 'reads' : undefined;
 }
+
+/** The record of a plan that an earlier release made does not say what the file holds. */
+async function earlierPlanMayExpire({ job: { plan, inputs }, driver }: EngineServices<ApplyJob>): Promise<boolean> {
+  if (plan.remote) return false;
+  if (Object.keys(inputs.backendSettings ?? {}).some(isCredential)) return true;
+  return readPlanJson(await driver.show()).readsExpiring;
+}
+
+const reasons = {
+  values: 'a variable or a mapped file has another value now',
+  backend: "the backend's credentials have been replaced",
+  reads: 'what it has read may have expired',
+};
 
 export async function renewPlan(services: EngineServices<ApplyJob>): Promise<Renewal> {
   const { job, host, driver, timer } = services;
-  const why = whyAgain(job);
-  if (!why && !job.confirmWith) return { type: 'needless' };
-  if (why) host.log(`Making ${job.plan.id} again, since ${why}.`);
+  const expired = await expiredIn(services);
+  if (!expired && !job.confirmWith) return { type: 'needless' };
+  if (expired) host.log(`Making ${job.plan.id} again, since ${reasons[expired]}.`);
   const fresh = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));
   const content = readPlanJson(await timer.timed('show', driver.show));
-  const isSame = job.confirmWith
-    ? samePlan(job.plan.id, planIdOf(driver, 'again', job.confirmWith, content, fresh.state))
-    : effectOf(job, content) === job.plan.effect && sameVersion(job.plan.state, fresh.state);
-  return isSame ? { type: 'same', fresh } : { type: 'differs' };
+
+  if (job.confirmWith) {
+    const isSame = samePlan(job.plan.id, planIdOf(driver, 'again', job.confirmWith, content, fresh.state));
+    return isSame
+      ? { type: 'same', fresh }
+      : { type: 'differs', obstacle: 'the infrastructure has changed since it was made' };
+  }
+  if (!sameVersion(job.plan.state, fresh.state))
+    return { type: 'differs', obstacle: 'state has changed since it was made' };
+  if (effectOf(job, content) === job.plan.effect) return { type: 'same', fresh };
+  // The engine refuses a plan file whose variables are not the present ones.
+  return {
+    type: 'differs',
+    obstacle: expired === 'values' ? `${reasons.values}, and a fresh plan differs` : undefined,
+  };
 }

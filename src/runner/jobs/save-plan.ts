@@ -53,7 +53,7 @@ export async function savePlan(
     remote,
     folders: foldersIn(host, job.inputs, content),
     outline,
-    frozen: { inputs: frozenInputsOf(job), reads: content.readsExpiring },
+    frozen: { ...frozenInputsOf(job), reads: content.readsExpiring },
   };
   return { type: 'changes', plan: saved, differences };
 }

@@ -79,6 +79,7 @@ async function plan(cloud, run) {
     ...['plan', '-input=false', '-detailed-exitcode', '-out=run.tfplan', '-var-file=run.tfvars', ...structured(run)],
     ...(attributes['is-destroy'] ? ['-destroy'] : []),
     ...(attributes['target-addrs'] ?? []).map((address) => `-target=${address}`),
+    ...(attributes['replace-addrs'] ?? []).map((address) => `-replace=${address}`),
   ];
   const init = await engine(cloud, run, ['init', '-input=false']);
   if (init.code !== 0) run.plan.log += init.text ?? '';

@@ -2,12 +2,14 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { listen } from '../git/servers.ts';
 
-/** A server for the engines' `http` backend. The test can take its lock, and have it refuse methods. */
+/** A server for the engines' `http` backend. The test can take its lock, have it refuse methods, and give it a password. */
 export async function stateServer() {
-  const store = { state: '', lock: undefined, refused: [] };
+  const store = { state: '', lock: undefined, refused: [], password: undefined };
   const port = await listen(
     createServer(async (request, response) => {
       const body = await text(request);
+      const given = atob(request.headers.authorization?.split(' ')[1] ?? '').split(':')[1];
+      if (store.password && given !== store.password) return response.writeHead(401).end();
       if (store.refused.includes(request.method)) return response.writeHead(503).end();
       if (request.method === 'LOCK' && store.lock) return response.writeHead(423).end(store.lock);
       if (request.method === 'LOCK') store.lock = body;
