@@ -121,9 +121,8 @@ export function causeOf(ledger: Ledger, stamp: Stamp): Cause {
   if (before && before.fingerprint !== stamp.fingerprint)
     return { kind: 'inputs', changed: changedParts(before, stamp) };
   if (ledger.disturbed) return { kind: 'retry', changed: [] };
-  const { lastApply, baseline } = ledger;
-  if (lastApply?.partial && lastApply.at > (baseline?.at ?? 0)) return { kind: 'rest', changed: [] };
-  return { kind: baseline ? 'drift' : 'first', changed: [] };
+  if (ledger.incomplete) return { kind: 'rest', changed: [] };
+  return { kind: ledger.baseline ? 'drift' : 'first', changed: [] };
 }
 
 export const movedVersions = (before: Versions | undefined, after: Versions | undefined): string[] =>

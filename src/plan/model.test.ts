@@ -26,7 +26,7 @@ function checkEnd(world: World): void {
   else equal(world.real, wantedIn(world), 'it converges');
 }
 
-const { always, guardrails, previews, stateCommands, deletion } = events;
+const { always, guardrails, incidents, previews, stateCommands, deletion } = events;
 
 test.for([
   { topic: 'drift, approval and records', more: [], cases: ['apply', 'DriftDetected', 'NoDrift', 'RunnerLost'] },
@@ -42,6 +42,12 @@ test.for([
       'closed window',
       'applied in a window',
     ],
+  },
+  {
+    topic: 'incidents',
+    start: starts.guarded,
+    more: incidents,
+    cases: ['partial plan applied', 'held repair applied'],
   },
   { topic: 'previews', more: previews, cases: ['preview', 'cancel'] },
   { topic: 'state commands', more: stateCommands, cases: ['state', 'command', 'rename', 'answer'] },
@@ -60,7 +66,7 @@ test.for([
   {
     topic: 'all of these together',
     start: fc.oneof(...Object.values(starts)),
-    more: [...guardrails, ...previews, ...stateCommands, ...deletion],
+    more: [...guardrails, ...incidents, ...previews, ...stateCommands, ...deletion],
     cases: ['apply', 'preview', 'state', 'release'],
   },
 ])('no sequence of events breaks the rules on $topic', ({ start = starts.fresh, more, cases }) => {

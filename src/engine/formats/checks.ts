@@ -36,4 +36,4 @@ export const failedInState = (checks: StoredCheck[]): FailedCheck[] =>
     .flatMap(({ object_addr: address, status, failure_messages: messages }) => failure(address, status, messages));
 
 /** Whether the readable plan warns of one. It shows only the first of several, so it cannot take the JSON's place. */
-export const mentionsCheck = (text: string): boolean => /Check block assertion|, in check "|^ *with data\./m.test(text);
+export const mentionsCheck = (text: string): boolean => /Check block assertion|, in check "/.test(text);

@@ -145,6 +145,8 @@ interface ApplyRecords {
   lastApply?: { planId: string; revision: string; destroy: boolean; at: number; partial?: boolean };
   /** An apply has failed since the baseline, so changes are what it left undone, and not drift. */
   disturbed?: boolean;
+  /** The same after a partial apply. */
+  incomplete?: boolean;
   outputs?: { blob: BlobRef; names: string[] };
   inventory?: InventoryEntry[];
   /** The addresses in state at the baseline, redacted, as a JSON list. */

@@ -25,4 +25,4 @@ export function afterFruitlessPartial(
 export const afterPartialApply = (
   ledger: Ledger,
   { outputs, inventory, resources }: Extract<Outcome, { type: 'applied' }>,
-): Ledger => ({ ...ledger, outputs, inventory, resources, checked: undefined, failure: undefined, failures: 0 });
+): Ledger => ({ ...ledger, outputs, inventory, resources, incomplete: true, checked: undefined, failure: undefined, failures: 0 });

@@ -264,6 +264,7 @@ function settle(
     repairs: undefined,
     failures: 0,
     disturbed: undefined,
+    incomplete: undefined,
     imports: undefined,
     inherited: undefined,
     restoredBehind: undefined,

@@ -1,8 +1,10 @@
 // What can happen to an object, and how often, by topic.
+
 import fc from 'fast-check';
 import type { Terraform } from '../../../src/model/objects.ts';
 import { pendingRun } from '../../../src/model/records/ledger.ts';
 import type { Guardrails } from '../../../src/model/schema/guardrails.ts';
+import { partialToken } from '../../../src/model/schema/partial-request.ts';
 import { upstreamPlanId } from '../../../src/plan/plan-id.ts';
 import { minute } from '../facts.ts';
 import { control, settle } from './controller.ts';
@@ -105,6 +107,17 @@ export const events = {
       settle(world);
     }),
     plain('wait', 1, wait),
+  ],
+  incidents: [
+    plain('partial', 2, (world) =>
+      request(world, { replan: partialToken({ targets: ['a.b'], replace: [] }, String(tokens++)) }),
+    ),
+    event('holdDrift', 1, [true, true, false], (world, holdDrift) => edit(world, { guardrails: { holdDrift } })),
+    plain('drift', 1, (world) => Object.assign(world, { real: 'tampered' })),
+    plain('approveAndSettle', 2, (world) => {
+      approve(world, 'ann');
+      settle(world);
+    }),
   ],
   previews: [
     event('push', 1, [1, 2], push),

@@ -57,6 +57,8 @@ function checkApply(world: World): void {
 
   ok(!(guardrails.protect && file.destructive), 'a denied plan is never applied');
   ok(byId || !(guardrails.holdDestructive && file.destructive), 'a held plan needs approval by its ID');
+  ok(byId || !file.partial, 'a partial plan needs approval by its ID');
+  ok(byId || !(guardrails.holdDrift && file.drift), 'under holdDrift, a repair needs approval by its ID');
   ok(people >= (guardrails.approvals ?? 0), 'n approvals need n people');
   const time = new Date(world.now).toISOString().slice(11, 16);
   ok(guardrails.windows?.some(({ start, end }) => start <= time && time < end) ?? true, 'no apply outside a window');
@@ -67,6 +69,8 @@ function checkApply(world: World): void {
     cases.add(approvePlan === 'auto' ? 'destroy under auto' : 'approved destroy');
   }
   if (guardrails.holdDestructive && file.destructive) cases.add('held plan applied');
+  if (file.partial) cases.add('partial plan applied');
+  if (guardrails.holdDrift && file.drift) cases.add('held repair applied');
   if (guardrails.approvals === 2) cases.add('applied by two people');
   if (guardrails.windows) cases.add('applied in a window');
 }

@@ -3,10 +3,10 @@ import { equal, ok } from 'node:assert/strict';
 import { type GuardrailVerdict, type Judgement, planGuardrailsOf } from '../../../src/model/guardrails.ts';
 import { cancelled, lostResult, type Outcome } from '../../../src/model/job.ts';
 import { pendingRun } from '../../../src/model/records/ledger.ts';
-import type { ChangeAction, Stamp } from '../../../src/model/records/plan.ts';
+import type { ChangeAction, PartialScope, Stamp } from '../../../src/model/records/plan.ts';
 import { idKeyFor, planId } from '../../../src/plan/plan-id.ts';
 import { blob, resultOf, savedPlan } from '../facts.ts';
-import { nothing, planFileOf, type SimulatedJob, type World } from './world.ts';
+import { nothing, partOf, planFileOf, type SimulatedJob, type World } from './world.ts';
 
 /** A runner that dies early has changed nothing. One that dies late has finished an apply, and not reported it. */
 export type Ending = 'succeed' | 'fail' | 'die early' | 'die late';
@@ -32,7 +32,7 @@ function outcomeOf(world: World, job: SimulatedJob, ending: Ending): Outcome {
   if (action.type === 'apply' && ending !== 'die early') return apply(world, job, action.spends, ending);
   if (ending === 'fail') return { type: 'failed', reason: 'TFExecPlanFailed', message: 'no', began: false };
   if (ending !== 'succeed') return { type: 'failed', ...lost, began: false };
-  if (action.type === 'plan') return plan(world, job, action.stamp);
+  if (action.type === 'plan') return plan(world, job, action);
   if (action.type === 'state') return { type: 'obeyed', message: 'done' };
   return { type: 'previewed', plan: { summary: savedPlan().summary, text: blob('text'), effect: 'effect' } };
 }
@@ -54,19 +54,20 @@ function judge({ facts }: SimulatedJob, destructive: boolean): Judgement | undef
   return { key: guardrails.key, verdicts, approvals: guardrails.approvals || undefined };
 }
 
-function plan(world: World, job: SimulatedJob, stamp: Stamp): Outcome {
+function plan(world: World, job: SimulatedJob, { stamp, partial }: { stamp: Stamp; partial?: PartialScope }): Outcome {
   const { real, serial, meanings } = world;
   const { wanted, facts } = job;
   const state = { lineage: 'L', serial };
-  const id = planId('main', idKeyFor('key', stamp.fingerprint, facts.ledger), `${real}>${wanted}`, state);
+  const id = planId('main', idKeyFor('key', stamp.fingerprint, facts.ledger, partial), `${real}>${wanted}`, state);
   if (!world.firstPlans.has(stamp.revision)) world.firstPlans.set(stamp.revision, id);
+  if (partial && (real === wanted || real === partOf(wanted))) return { type: 'no-changes', message: '', ...settled };
   world.restored = false;
   if (real === wanted) {
     world.inForce = wanted;
     return { type: 'no-changes', message: '', ...settled };
   }
 
-  const meaning = JSON.stringify([real, wanted, serial, world.appliedIds.size]);
+  const meaning = JSON.stringify([real, wanted, serial, world.appliedIds.size, partial]);
   equal(meanings.get(id) ?? meaning, meaning, 'one ID, one plan');
   equal(meanings.get(meaning) ?? id, id, 'one plan, one ID');
   meanings.set(id, meaning).set(meaning, id);
@@ -77,7 +78,13 @@ function plan(world: World, job: SimulatedJob, stamp: Stamp): Outcome {
   const change = changeOf(real, wanted);
   const destructive = change === 'delete' || change === 'replace';
   const file = blob('plan', `file-${world.ledger.jobs}`);
-  world.planFiles.set(file.hash, { to: wanted, serial, drift: world.inForce === wanted, destructive });
+  world.planFiles.set(file.hash, {
+    to: wanted,
+    serial,
+    drift: !partial && world.inForce === wanted,
+    destructive,
+    partial: Boolean(partial),
+  });
   const summary = { counts: { [change]: 1 }, changes: [] };
   return { type: 'changes', plan: savedPlan({ id, file, state, summary, guardrails: judge(job, destructive) }) };
 }
@@ -91,10 +98,10 @@ function apply(world: World, job: SimulatedJob, spends: string | undefined, endi
   if (spends) world.spentApprovals.add(spends);
   // A failed apply may have changed nothing, state included.
   if (ending !== 'fail' || world.appliedIds.size % 3 === 0) {
-    world.real = ending === 'fail' ? 'half' : file.to;
+    world.real = ending === 'fail' ? 'half' : file.partial ? partOf(file.to) : file.to;
     world.serial += 1;
   }
-  world.inForce = ending === 'succeed' ? file.to : undefined;
+  world.inForce = ending === 'succeed' && !file.partial ? file.to : undefined;
   if (ending === 'die late') return lostResult(lost, true, world.now).outcome;
   if (ending === 'fail') return { type: 'failed', reason: 'TFExecApplyFailed', message: 'no', began: true };
   return { type: 'applied', ...settled };

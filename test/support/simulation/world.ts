@@ -13,12 +13,16 @@ import type { JobAction } from '../../../src/plan/ledger/claim.ts';
 /** The infrastructure before the first apply, and after a destroy. */
 export const nothing = 'nothing';
 
+export const partOf = (wanted: string) => `${wanted} in part`;
+
 export interface PlanFile {
   /** The infrastructure that its apply leads to. */
   to: string;
   serial: number;
   drift: boolean;
   destructive: boolean;
+  /** Its apply gets only a part of the way to `to`. */
+  partial: boolean;
 }
 
 export interface SimulatedJob {
