@@ -53,6 +53,22 @@ export function analyseFile(parser: Parser, format: Format, content: Buffer): Fi
   return facts;
 }
 
+/** Syntax trees are many times larger than facts, so only those of files that are evaluated are kept. */
+const trees = new LRUCache<string, Parsed>({ maxSize: 8 * 2 ** 20 });
+
+export function syntaxOf(parser: Parser, format: Format, content: Buffer): Parsed {
+  const key = `${format} ${sha256(content)}`;
+  const known = trees.get(key);
+  if (known) return known;
+  const parsed = parseContent(parser, format, content);
+  trees.set(key, parsed, { size: Math.min(content.length, limits.fileBytes) + entryBytes });
+  return parsed;
+}
+
+/** Never cached, so the content may be a secret. */
+export const parseContent = (parser: Parser, format: Format, content: Buffer): Parsed =>
+  content.length > limits.fileBytes ? tooLarge : parse(parser, format, new TextDecoder().decode(content));
+
 function analyse(parser: Parser, format: Format, content: Buffer, hash: string): FileFacts {
   const text = new TextDecoder().decode(content);
   const { root, fault } = content.length > limits.fileBytes ? tooLarge : parse(parser, format, text);

@@ -15,7 +15,8 @@ export interface InitInputs {
   values: string;
 }
 
-const digest = (value: unknown) => sha256(JSON.stringify(value, (key, item) => (key === 'line' ? undefined : item)));
+const digest = (value: unknown) =>
+  sha256(JSON.stringify(value, (key, item) => (key === 'line' || key === 'form' ? undefined : item)));
 const isValue = (expr: Expr) => expr.kind === 'reference' && /^(var|local)(\.|$)/.test(expr.name);
 
 export function initInputsOf(root: Expr): InitInputs {
@@ -56,7 +57,7 @@ export function variablesOf(root: Expr): [string, VariableType][] {
   return blocksOf(root, 'variable', 1).map(({ labels, body }) => [labels[0] ?? '', typeOf(valuesOf(body, 'type')[0])]);
 }
 
-function typeOf(type: Expr | undefined): VariableType {
+export function typeOf(type: Expr | undefined): VariableType {
   if (!type) return 'untyped';
   const name = nameOf(type)?.trim() ?? '';
   if (name === 'any') return 'any';

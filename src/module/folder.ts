@@ -27,11 +27,13 @@ export function configFiles(view: SourceView, folder: string): SourceFile[] {
     .flatMap((name) => readFile(view, childOf(folder, name)));
 }
 
-/** The variable files that the engine loads without being asked. */
+/** Whether the engine loads a variable file of this name without being asked. */
+export const isValueFile = (name: string): boolean => /(^terraform|\.auto)\.tfvars(\.json)?$/.test(name);
+
 export function valueFiles(view: SourceView, folder: string): SourceFile[] {
   return view
     .list(folder)
-    .filter((name) => /(^terraform|\.auto)\.tfvars(\.json)?$/.test(name))
+    .filter(isValueFile)
     .sort()
     .flatMap((name) => readFile(view, childOf(folder, name)));
 }

@@ -11,6 +11,10 @@ export interface Trail {
   /** The folders whose symlinks have been followed. */
   walked: Set<string>;
   unproved?: string;
+  /** The first doubt that no knowledge of values can remove. */
+  opaque?: string;
+  /** What only looks like a path. It is added if the footprint stays unproved. */
+  mentions: { path: string; mustExist: boolean }[];
   hints: PlacedHint[];
   /** The files that file functions name, wherever they lie. */
   named: Set<string>;
@@ -22,9 +26,22 @@ export const newTrail = (view: SourceView): Trail => ({
   folders: new Set(),
   files: new Set(),
   walked: new Set(),
+  mentions: [],
   hints: [],
   named: new Set(),
   warnings: new Set(),
+});
+
+/** A trail with the same files and no doubts, on which a proof can be tried without changing the original. */
+export const withoutDoubts = ({ view, folders, files, walked, hints, named, warnings }: Trail): Trail => ({
+  view,
+  folders: new Set(folders),
+  files: new Set(files),
+  walked: new Set(walked),
+  mentions: [],
+  hints: [...hints],
+  named: new Set(named),
+  warnings: new Set(warnings),
 });
 
 /** Resolves a path and records the symlinks on the way, which must stay inside the source. */
@@ -56,7 +73,7 @@ export function addFolder(trail: Trail, folder: string): void {
 }
 
 /** Adds what only looks like a path. The whole source counts by then, so a folder is not searched for symlinks. */
-export function addMention(trail: Trail, path: string, mustExist: boolean): void {
+function addMention(trail: Trail, path: string, mustExist: boolean): void {
   const target = resolve(trail.view, path);
   if (target.ends !== 'inside' || (mustExist && !target.kind)) return;
   for (const link of target.links) trail.files.add(link);
@@ -65,6 +82,7 @@ export function addMention(trail: Trail, path: string, mustExist: boolean): void
 
 /** Sorted, and without what a folder already covers. */
 export function footprintOf(trail: Trail): Footprint {
+  for (const { path, mustExist } of trail.mentions) addMention(trail, path, mustExist);
   const folders: string[] = [];
   const isCovered = (path: string) => folders.some((folder) => isWithin(path, folder));
   for (const folder of [...trail.folders].sort()) if (!isCovered(folder)) folders.push(folder);

@@ -2,12 +2,15 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { link, sourceOf } from '../../test/support/source-view.ts';
 import { UserError } from '../support/errors.ts';
+import { nothingGiven } from './evaluation/given.ts';
 import { inspectModule } from './inspect.ts';
 
-const inspect = (code, files = {}, values = []) =>
-  inspectModule(sourceOf({ 'env/a/main.tf': code, ...files }), 'env/a', values);
+const inspect = (code, files = {}, values = [], variables = {}) =>
+  inspectModule(sourceOf({ 'env/a/main.tf': code, ...files }), 'env/a', values, { ...nothingGiven, variables });
 const footprint = async (...args) => (await inspect(...args)).footprint;
 const local = (expr) => `locals {\n  x = ${expr}\n}\n`;
+const argument = (expr) => `resource "a_b" "c" {\n  x = ${expr}\n}\n`;
+const usedVariable = `${argument('var.b')}variable "b" {}\n`;
 const call = (source) => `module "m" {\n  source = "${source}"\n}\n`;
 const own = { folders: ['env/a'], files: [] };
 
@@ -157,7 +160,6 @@ describe('an unproved footprint', () => {
   test.each([
     ['file(var.x)', []],
     ['file("${path.module}/${var.x}")', []],
-    ['file("${path.cwd}-b/x")', []],
     ['file("${path.module~} /x")', []],
     ['file("../../../x")', []],
     ['fileset(path.module, var.pattern)', []],
@@ -175,7 +177,7 @@ describe('an unproved footprint', () => {
     ['<<EOT\nrun ../x\nEOT', ['env/x']],
     ['<<EOT\nEOT${file("x")}\nEOT', []],
   ])('%s', async (expr, files) => {
-    expect(await footprint(local(expr))).toEqual({
+    expect(await footprint(argument(expr))).toEqual({
       ...own,
       files,
       unproved: expect.stringMatching(/^env\/a\/main.tf:2 /),
@@ -183,10 +185,9 @@ describe('an unproved footprint', () => {
   });
 
   test.each([
-    [local('dirname(path.module)'), 'leaves its folder'],
-    [local('file("${dirname(path.module)}/../x")'), 'computed path'],
-    [local('join("/", [path.module, "..", "x"])'), 'leaves its folder'],
-    ['variable "description" {\n default = "../x"\n}', 'leaves its folder'],
+    [argument('dirname(path.module)'), 'leaves its folder'],
+    [argument('join("/", [path.module, "..", "x"])'), 'leaves its folder'],
+    [`${argument('var.description')}variable "description" {\n default = "../x"\n}`, 'leaves its folder'],
     ['data "external" "x" {}', 'uses external'],
     ['check "c" {\n data "external" "x" {}\n}', 'uses external'],
     ['provider "helm" {\n kubernetes = { exec = { command = "./token" } }\n}', 'may run a program'],
@@ -200,22 +201,28 @@ describe('an unproved footprint', () => {
   test.each([
     ['terraform.tfvars', 'a = 1\nb = ["../x"]'],
     ['b.auto.tfvars.json', '{\n"b": "..\\/x"}'],
-    ['b.tf.json', '{"locals":\n{"b": "${path.module}/../x"}}'],
+    ['b.tf.json', '{"provider":\n{"b": {"c": "${path.module}/../x"}}}'],
   ])('a path in %s', async (name, content) => {
     const unproved = `env/a/${name}:2 has a relative path that leaves its folder`;
-    expect(await footprint('', { [`env/a/${name}`]: content })).toEqual({ ...own, files: ['env/x'], unproved });
+    expect(await footprint(usedVariable, { [`env/a/${name}`]: content })).toEqual({
+      ...own,
+      files: ['env/x'],
+      unproved,
+    });
   });
 
   test('a template that reads through its own variables', async () => {
     const files = { 'env/a/t': 'a\n${file("${path.module}/x")}' };
-    expect((await footprint(local('templatefile("t", {})'), files)).unproved).toContain('env/a/t:2 calls file()');
+    expect((await footprint(local('templatefile("t", { path = a_b.c.d })'), files)).unproved).toContain(
+      'env/a/t:2 calls file()',
+    );
   });
 
   test.each(['../x', '{"a":["\\u002e./x", "../secret"]}'])('the value %s, which stays hidden', async (value) => {
-    expect(await footprint('', { 'env/x': '' }, ['wait...', value])).toEqual({
+    expect(await footprint(usedVariable, { 'env/x': '' }, ['wait...', value], { b: value })).toEqual({
       ...own,
       files: ['env/x'],
-      unproved: "a variable's value has a relative path that leaves its folder",
+      unproved: 'env/a/main.tf:4 declares variable "b", whose value has a relative path that leaves its folder',
     });
   });
 

@@ -3,8 +3,10 @@ import type { ModuleFacts, VariableType } from '../model/module.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { analyseValue, type FileFacts } from './analyse.ts';
+import { type Given, nothingGiven } from './evaluation/given.ts';
+import { narrow } from './evaluation/narrow.ts';
 import { valueFiles } from './folder.ts';
-import { addMention, follow, footprintOf, newTrail, type Trail } from './footprint.ts';
+import { follow, footprintOf, newTrail, type Trail } from './footprint.ts';
 import { type PlacedHint, placeHints } from './paths/hinted.ts';
 import { hintsInText } from './paths/hints.ts';
 import { sourcePath } from './paths/path-text.ts';
@@ -27,12 +29,14 @@ export interface Clues {
 
 /**
  * Learns what can be learnt from the root module at `path` without the engine. `variableValues` are the values that
- * the object gives its variables, as plain or JSON text.
+ * the object gives its variables, as plain or JSON text. `given` has them by name, and is looked at only if the code
+ * alone does not prove the footprint.
  */
 export async function inspectModule(
   view: SourceView,
   path: string,
   variableValues: string[] = [],
+  given: Given = nothingGiven,
 ): Promise<ModuleFacts & { clues: Clues }> {
   const trail = newTrail(view);
   const dir = rootFolder(trail, path);
@@ -48,21 +52,23 @@ export async function inspectModule(
   });
   for (const value of variableValues) traceValue(trail, dir, value);
   const backend = files.findLast((file) => file.backend !== undefined)?.backend;
+  const runsRemotely = given.runsRemotely || backend === 'cloud' || backend === 'remote';
+  const found = trail.unproved === undefined ? trail : narrow(parser, trail, dir, { ...given, runsRemotely });
   const all = [...modules.values()].flat();
   const ephemeral = [...new Map(files.flatMap((file) => file.ephemeral ?? []))].flatMap(([name, on]) =>
     on ? name : [],
   );
   return {
     dir,
-    footprint: footprintOf(trail),
+    footprint: footprintOf(found),
     ...(backend !== undefined && { backend }),
     ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),
     ...(ephemeral.length > 0 && { ephemeral }),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
     clues: {
-      hints: trail.hints,
-      named: [...trail.named],
+      hints: found.hints,
+      named: [...found.named],
       callsRemote: all.some((file) => file.callsRemote),
       opaque: all.some((file) => file.opaque),
       warnings: [...trail.warnings],
@@ -93,7 +99,7 @@ function traceValue(trail: Trail, root: string, value: string): void {
   if (doubt) trail.unproved ??= `a variable's value ${doubt.why}`;
   for (const read of reads) {
     const path = sourcePath(read.path, { root, module: root });
-    if (path !== undefined) addMention(trail, path, true);
+    if (path !== undefined) trail.mentions.push({ path, mustExist: true });
   }
 }
 

@@ -5,7 +5,7 @@ import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { analyseFile, type FileFacts, type Format } from './analyse.ts';
 import { configFiles, readFile, type SourceFile } from './folder.ts';
-import { addFolder, addMention, follow, type Trail } from './footprint.ts';
+import { addFolder, follow, type Trail } from './footprint.ts';
 import { placeHints } from './paths/hinted.ts';
 import { type Scope, sourcePath } from './paths/path-text.ts';
 import type { Read } from './paths/reads.ts';
@@ -46,9 +46,10 @@ function calledFolder(trail: Trail, caller: string, file: string, call: FileFact
 /** Adds what a file reads to the trail, and what the templates among that read in turn. */
 export function traceFile(parser: Parser, trail: Trail, scope: Scope, file: SourceFile, format: Format): FileFacts {
   const templates = new Set<string>();
-  const trace = (path: string, { reads, doubt, hints }: FileFacts) => {
+  const trace = (path: string, { reads, doubt, hints, opaque }: FileFacts) => {
     for (const hint of placeHints(hints, scope, path)) trail.hints.push(hint);
     if (doubt) trail.unproved ??= `${path}:${doubt.line} ${doubt.why}`;
+    if (doubt && opaque) trail.opaque ??= `${path}:${doubt.line} ${doubt.why}`;
     for (const read of reads) for (const template of addRead(trail, scope, path, read)) templates.add(template);
   };
   const facts = analyseFile(parser, format, file.content);
@@ -62,7 +63,7 @@ function addRead(trail: Trail, scope: Scope, file: string, read: Read): string[]
   const written = sourcePath(read.path, scope);
   if (written === undefined) return [];
   if (read.kind === 'mention') {
-    addMention(trail, written, false);
+    trail.mentions.push({ path: written, mustExist: false });
     return [];
   }
   // The two differ when `..` follows a symlink, and not every function cleans its path before it opens it.

@@ -21,7 +21,25 @@ const proseArguments = new Set(['description', 'error_message', '//']);
 /** Only a string is prose: `variable "description"` is a block, and may have a path as its default. */
 export const isProse = (name: string, value: Expr): boolean => value.kind === 'template' && proseArguments.has(name);
 
-function readKind(name: string): Read['kind'] | undefined {
+export const leavesFolder = 'has a relative path that leaves its folder';
+
+type Call = Expr & { kind: 'call' };
+
+/** Why a function may read files that none of its arguments names. */
+export function hiddenReads(name: string): string | undefined {
+  if (name === 'templatestring') return 'calls templatestring(), whose template may read files';
+  return name.includes('::') && !isPureProviderFunction(name) ? `calls ${name}(), which may read files` : undefined;
+}
+
+/** Why a call may give a path that leaves its folder, even if no argument does. */
+export function cutsPath({ name: written, args }: Call, hasAnchors: boolean): string | undefined {
+  const name = functionName(written);
+  if (name === 'dirname') return args[0] && literalOf(args[0]) === undefined ? leavesFolder : undefined;
+  const cuts = cutters.has(name) && args.some((arg) => isAnchored(pathText(arg, hasAnchors)));
+  return cuts ? `calls ${name}() on a folder's path, which may then leave that folder` : undefined;
+}
+
+export function readKind(name: string): 'file' | 'template' | 'folder' | undefined {
   if (name === 'templatefile') return 'template';
   if (name === 'fileset') return 'folder';
   return name.startsWith('file') ? 'file' : undefined;
@@ -35,19 +53,19 @@ export function findReads(root: Expr, hasAnchors: boolean, skip: ReadonlySet<Exp
   };
 
   function mention(expr: Expr, text: string) {
-    doubt(expr, 'has a relative path that leaves its folder');
+    doubt(expr, leavesFolder);
     for (const path of climbingPaths(text)) found.reads.push({ kind: 'mention', path, line: expr.line });
   }
 
   /** Returns the arguments that are left to visit. */
-  function visitCall(call: Expr & { kind: 'call' }): Expr[] {
+  function visitCall(call: Call): Expr[] {
     const name = functionName(call.name);
     const [first, ...rest] = call.args;
     const kind = readKind(name);
-    if (name.includes('::')) {
-      if (!isPureProviderFunction(name)) doubt(call, `calls ${name}(), which may read files`);
-    } else if (name === 'templatestring') {
-      doubt(call, 'calls templatestring(), whose template may read files');
+    const why = hiddenReads(name) ?? cutsPath(call, hasAnchors);
+    if (why) {
+      doubt(call, why);
+      if (first && name === 'dirname') mention(call, `${pathText(first, hasAnchors)}/..`);
     } else if (first && kind) {
       const path = pathText(first, hasAnchors);
       const pattern = kind === 'folder' && rest[0] ? pathText(rest[0], hasAnchors) : '';
@@ -56,10 +74,6 @@ export function findReads(root: Expr, hasAnchors: boolean, skip: ReadonlySet<Exp
       found.reads.push({ kind, path, line: call.line });
       if (climbs(pattern)) mention(call, `${path}/${pattern}`);
       return rest;
-    } else if (first && name === 'dirname') {
-      if (literalOf(first) === undefined) mention(call, `${pathText(first, hasAnchors)}/..`);
-    } else if (cutters.has(name) && call.args.some((arg) => isAnchored(pathText(arg, hasAnchors)))) {
-      doubt(call, `calls ${name}() on a folder's path, which may then leave that folder`);
     }
     return call.args;
   }

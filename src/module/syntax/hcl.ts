@@ -39,6 +39,8 @@ export function parseTemplate(parser: Parser, text: string, firstLine = 1): Pars
   const { root, fault } = parseHcl(parser, `t = <<${end}\n${text}\n${end}`, firstLine - 1);
   const template = root.kind === 'object' ? root.entries[0]?.value : undefined;
   if (!template) return unparsed;
+  // The heredoc is only a wrapper, which loses nothing but white space at the ends.
+  if (template.kind === 'template' && text === text.trim()) template.form = undefined;
   return {
     root: { ...template, line: firstLine },
     fault: fault && { ...fault, line: Math.max(fault.line, firstLine) },
@@ -78,6 +80,7 @@ function entries(parent: Node, context: Context, depth: number): { key: Expr; va
     if (type === 'block') return block(node, context, depth);
     if (type !== 'attribute' && type !== 'object_elem') return [];
     const [key, ...value] = partsOf(node).map((part) => expression(part, context, depth + 1));
+    if (key?.kind === 'reference' && context.text[node.startIndex] === '(') key.form = 'computed';
     return key ? [{ key, value: single(value) ?? opaque(line, '', value) }] : [];
   });
 }
@@ -114,15 +117,21 @@ function expression(node: Node, context: Context, depth: number): Expr {
     case 'function_call': {
       const [name, list] = partsOf(node);
       const args = list ? sequence(list, context, depth) : [];
-      return { kind: 'call', name: name ? textOf(name, context) : '', args, line };
+      const form = list && hasEllipsis(list, context) ? 'spread' : undefined;
+      return { kind: 'call', name: name ? textOf(name, context) : '', args, line, form };
     }
     default: {
       const children = sequence(node, context, wrappers.has(type) ? depth : depth + 1);
       const passes = wrappers.has(type) || type === 'expression' || type === 'template_interpolation';
-      return (passes && single(children)) || opaque(line, textOf(node, context), children);
+      const form = type === 'for_object_expr' && hasEllipsis(node, context) ? 'for_groups_expr' : type;
+      return (passes && single(children)) || { kind: 'other', text: textOf(node, context), children, line, form };
     }
   }
 }
+
+/** The text is searched first, since that costs far less than asking the parser for nodes. */
+const hasEllipsis = (node: Node, context: Context) =>
+  textOf(node, context).includes('...') && node.namedChildren.some((child) => child.type === 'ellipsis');
 
 /** The grammar gives `a.b.c` as three siblings. */
 function sequence(parent: Node, context: Context, depth: number): Expr[] {
@@ -164,7 +173,7 @@ function template(node: Node, context: Context, depth: number): Expr {
   addText(node.endIndex - (quoted ? 1 : textOf(opening ?? node, context).length));
   const last = parts.at(-1);
   if (!quoted && typeof last === 'string') parts[parts.length - 1] = last.trimEnd();
-  return { kind: 'template', parts, line };
+  return { kind: 'template', parts, line, form: quoted ? undefined : 'inexact' };
 }
 
 /** Interpolations and the tags of directives, in the order written. */

@@ -1,14 +1,17 @@
 /**
  * The little of HCL that the analysis needs. Both syntaxes take the shape of the JSON one: a body is an object, and a
  * block is an entry whose labels are the keys of nested objects.
+ *
+ * `form` holds what only evaluation needs. An `inexact` template's text differs from its value in white space, a
+ * `computed` reference is an object's key in parentheses, and the form of `other` is its name in the grammar.
  */
 export type Expr = { line: number } & (
-  | { kind: 'template'; parts: (string | Expr)[] }
-  | { kind: 'reference'; name: string }
-  | { kind: 'call'; name: string; args: Expr[] }
+  | { kind: 'template'; parts: (string | Expr)[]; form?: 'inexact' }
+  | { kind: 'reference'; name: string; form?: 'computed' }
+  | { kind: 'call'; name: string; args: Expr[]; form?: 'spread' }
   | { kind: 'object'; entries: { key: Expr; value: Expr }[] }
   | { kind: 'tuple'; items: Expr[] }
-  | { kind: 'other'; text: string; children: Expr[] }
+  | { kind: 'other'; text: string; children: Expr[]; form?: string }
 );
 
 /** Something in a file that rules out a proof. `why` follows the file and line in a sentence. */

@@ -3,6 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
+import type { Given } from '../../module/evaluation/given.ts';
 import { checkSymlinks, inspectModule, ModuleNotFound, staysInside } from '../../module/inspect.ts';
 import { childOf } from '../../module/symlinks.ts';
 import type { ContentStore } from '../../source/content-store.ts';
@@ -37,6 +38,7 @@ interface Additions {
   mainTf?: string;
   varFiles: string[];
   watched: string[];
+  given?: Given;
 }
 
 /** What is learnt of a tree once, for all its modules. `safe` is what a runner may get, and `digest` is its digest. */
@@ -60,7 +62,7 @@ function within(tree: Tree, { pinned, view }: Snapshot, { folders, files, unprov
   });
 }
 
-async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFiles, watched }: Additions) {
+async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFiles, watched, given }: Additions) {
   const view =
     mainTf === undefined ? snapshot.view : withFile(snapshot.view, sourcePath('path', path, 'main.tf'), mainTf);
   const missing = varFiles.find((file) => view.kind(file) !== 'file');
@@ -78,7 +80,7 @@ async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFil
         .matchAll(/"([^"\n]*)"/g),
     ].map(([, text = '']) => text),
   );
-  const { clues, ...found } = await inspectModule(view, path, [...texts, ...quoted]).catch((error: unknown) => {
+  const { clues, ...found } = await inspectModule(view, path, [...texts, ...quoted], given).catch((error: unknown) => {
     const isAbsent = error instanceof ModuleNotFound;
     throw isAbsent && snapshot.omissions ? new UserError(`${error.message} ${snapshot.omissions.message}`) : error;
   });

@@ -3,7 +3,7 @@ import type { ModuleFacts } from '../../model/module.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
 import { Failure, type Reason } from '../../model/problem.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
-import type { Ledger } from '../../model/records/ledger.ts';
+import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { Import } from '../../model/records/recovery.ts';
 import type { InputObject, InputSpec } from '../../model/roles.ts';
 import { isCredential, referencesOf, workspaceOf } from '../../model/spec.ts';
@@ -13,6 +13,7 @@ import type { Snapshot } from '../../source/snapshot.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson, toJson } from '../../support/json.ts';
+import { givenBy } from '../files/given.ts';
 import { renderMain, sourcePath, watchedPath } from '../files/module-extras.ts';
 import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
@@ -88,10 +89,17 @@ async function gather(
   const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
   const { wanted, warnings: aboutEngine } = await wantedEngine(spec, snapshot.view, dir, migrated);
 
-  const [{ module, tree, files, warnings, widen }, setting] = await Promise.all([
-    finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched }),
+  const find = (passed: string[]) => {
+    const given = givenBy(spec, { variables: variableValues(values, {}), env: values.env, varFiles, mapped, passed });
+    return finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched, given });
+  };
+  const [found, setting] = await Promise.all([
+    find([]),
     under('TFExecNewFailed', home.runners.setting(object, wanted)),
   ]);
+  // An approver's shell lacks the variables that were passed to the waiting plan, so its run names them.
+  const unseen = [...Object.keys(setting.env), ...((ledger && pendingRun(ledger)?.stamp.passed) ?? [])];
+  const { module, tree, files, warnings, widen } = unseen.length ? await find(unseen) : found;
   const variables = variableValues(values, module.variables);
   const backend = backendOf(object, module, home);
   // One command line serves many objects, and not all of them have a backend.
