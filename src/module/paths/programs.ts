@@ -5,8 +5,9 @@ import { isKnown, pathText } from './path-text.ts';
 const programTypes = [
   /^(external|shell|exec|command|cmd|toolbox|ansible|packer|nix|ko)(_|$)/,
   /^(kustomization|kustomize|jsonnet|cue|utils)(_|$)/,
-  /^(template_file|template_dir|kubectl_path_documents|kubectl_kustomize_documents)$/,
+  /^kubectl_kustomize_documents$/,
 ];
+const templateTypes = /^(template_file|template_dir|kubectl_path_documents)$/;
 const interpreter = /^((ba|da|z)?sh|env|python[\d.]*|node|npx|deno|ruby|perl|pwsh|go|make)$/;
 const pureProviders = /^provider::(terraform|aws|google|google-beta|azurerm|azapi|kubernetes|time|assert)::/;
 
@@ -28,6 +29,7 @@ export function findProgram(root: Expr): Doubt | undefined {
     if (postRenders || programTypes.some((pattern) => pattern.test(type))) {
       return { line: body.line, why: `uses ${type}, which runs code during plan` };
     }
+    if (templateTypes.test(type)) return { line: body.line, why: `uses ${type}, whose templates may read files` };
   }
   const command = blocksOf(root, 'provider', 1)
     .flatMap(({ body }) => valuesBelow(body, 'exec'))
