@@ -2,7 +2,7 @@
 import type { RequestKind } from '../client/client.ts';
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Run } from '../model/records/run.ts';
-import { changedParts } from '../plan/fingerprint.ts';
+import { changedParts, sourcePart } from '../plan/fingerprint.ts';
 import { type ControllerEvent, startController } from '../reconcile/controller.ts';
 import { createModuleFiles } from '../reconcile/files/module-files.ts';
 import { resolveInputs } from '../reconcile/inputs/inputs.ts';
@@ -57,6 +57,7 @@ export async function changedSince(
       setting: async () => ({
         engine: { name: 'tofu' as const, version: '' },
         env: {},
+        unknownEnv: run.stamp.passed,
         backendSettings: readRow(db, idOf('Terraform', object))?.settings?.backendConfig,
       }),
     };
@@ -69,9 +70,11 @@ export async function changedSince(
     );
     const changed = fact.state === 'ready' ? changedParts(run.stamp, fact.stamp) : [];
     const otherKey = changed.includes('path') && changed.includes('workspace');
-    return otherKey
-      ? []
-      : changed.filter((part) => part !== 'engine' && !part.startsWith('environment variable TF_VAR_'));
+    // Without the passed values, it may be unknown which files the module reads.
+    const otherFiles = fact.state === 'ready' && run.stamp.passed && fact.stamp.wholeSource && !run.stamp.wholeSource;
+    const isUnknown = (part: string) =>
+      part === 'engine' || part.startsWith('environment variable TF_VAR_') || (otherFiles && part === sourcePart);
+    return otherKey ? [] : changed.filter((part) => !isUnknown(part));
   } finally {
     close();
   }

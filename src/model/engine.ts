@@ -57,6 +57,8 @@ export interface KnownEngine {
 export interface EngineSetting {
   engine: EngineRef;
   env: Record<string, string>;
+  /** Variables that a job would get, and whose values this process does not have. */
+  unknownEnv?: string[];
   backendSettings?: Record<string, string>;
   warnings?: string[];
 }

@@ -94,7 +94,7 @@ inBothHomes('manual approval', (newWorld) => {
     expect(world.probes.calls('apply')).toBe(4);
   });
 
-  const wholeSource = 'output "file" {\n  value = fileexists("${path.module}/${var.subject}")\n}\n';
+  const wholeSource = 'output "file" {\n  value = fileexists("${path.module}/${sha1(var.subject)}")\n}\n';
   test.each([
     ['its own files count', ''],
     ['the whole source counts', wholeSource],

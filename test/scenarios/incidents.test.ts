@@ -90,7 +90,7 @@ inOneHome('incidents', (newWorld) => {
 
     await world.commit({ 'app/main.tf': data('a') });
     await world.reconcile('app');
-    expect((await world.until('app', 'TerraformPlannedNoChanges')).status.failedChecks).toBeUndefined();
+    expect((await world.get('app')).status.failedChecks).toBeUndefined();
   });
 
   test('a check keeps a waiting plan that has a plan-time value, and replan replaces it', async () => {

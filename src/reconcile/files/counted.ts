@@ -1,6 +1,8 @@
 // Which files of a source are inputs of a module, and what stands for each in the fingerprint.
+
 import { LRUCache } from 'lru-cache';
 import type { Footprint } from '../../model/module.ts';
+import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import { hintedBy, type PlacedHint, placeHints } from '../../module/paths/hinted.ts';
 import { hintsInText } from '../../module/paths/hints.ts';
 import type { ContentStore } from '../../source/content-store.ts';
@@ -68,7 +70,7 @@ export function createCounter(store: ContentStore) {
   /** Of the entries that a module may read, those that count. The commit that carries an approval changes none. */
   function count(reachable: [string, Entry][], reading: Reading): [string, Entry][] {
     const { view, footprint, hints } = reading;
-    const entries = reachable.filter(([, { kind }]) => kind !== 'folder');
+    const entries = reachable.filter(([path, { kind }]) => kind !== 'folder' && !isStoredPlan(path));
     if (!entries.some(([path, entry]) => needsHint(path, entry))) return entries;
 
     const links = entries.flatMap(([path, { kind }]) => (kind === 'symlink' ? [path] : []));

@@ -13,6 +13,7 @@ import type { Snapshot } from '../../source/snapshot.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { toJson } from '../../support/json.ts';
+import { givenBy } from '../files/given.ts';
 import { renderMain, sourcePath, watchedPath } from '../files/module-extras.ts';
 import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
@@ -89,10 +90,21 @@ async function gather(
   const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
   const { wanted, warnings: aboutEngine } = await wantedEngine(spec, snapshot.view, dir, migrated);
 
-  const [{ module, tree, files, warnings, widen }, setting] = await Promise.all([
-    finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched }),
-    under('TFExecNewFailed', home.runners.setting(object, wanted)),
-  ]);
+  const find = (passed: Record<string, string> = {}, unknown: string[] = []) => {
+    const env = { ...passed, ...values.env };
+    const given = givenBy(spec, { variables: variableValues(values, {}), env, varFiles, mapped, unknown });
+    return finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched, given });
+  };
+  // Most objects get no more variables than these, so the search need not wait for the engine to be found.
+  const [found, setting] = await Promise.all([find(), under('TFExecNewFailed', home.runners.setting(object, wanted))]);
+  const env = { ...setting.env, ...values.env };
+  const phases = await resolveOwnPhases(object, env, home.objects.data);
+  const unknown = [
+    ...(setting.unknownEnv ?? []).filter((name) => !(name in env)),
+    ...Object.keys({ ...phases.plan?.env, ...phases.apply?.env }),
+  ];
+  const hasMore = unknown.length > 0 || Object.keys(setting.env).length > 0;
+  const { module, tree, files, warnings, widen } = hasMore ? await find(setting.env, unknown) : found;
   const variables = variableValues(values, module.variables);
   const backend = backendOf(object, module, home);
   // One command line serves many objects, and not all of them have a backend.
@@ -107,7 +119,7 @@ async function gather(
     imports: importsOf(spec, ledger?.imports ?? []),
     dir: module.dir,
     engine: setting.engine,
-    env: { ...setting.env, ...values.env },
+    env,
     backend,
     workspace: spec.workspace || values.env.TF_WORKSPACE || workspaceOf(spec),
     destroy: Boolean(spec.destroy),
@@ -118,7 +130,6 @@ async function gather(
     ephemeral: module.ephemeral,
     rotating: spec.rotating?.length ? spec.rotating : undefined,
   };
-  const phases = await resolveOwnPhases(object, inputs.env, home.objects.data);
   const noticed = [
     ...(warnings ?? []),
     ...aboutEngine,
