@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 
 const pure = ['support', 'model', 'plan'];
 const loop = [...pure, 'source', 'reconcile'];
-const home = [...loop, 'app', 'client', 'engine', 'manifest', 'module', 'pull-requests', 'runner', 'server'];
+const home = [...loop, 'app', 'archive', 'client', 'engine', 'manifest', 'module', 'pull-requests', 'runner', 'server'];
 
 const mayImport: Record<string, string[]> = {
   support: [],
@@ -18,6 +18,7 @@ const mayImport: Record<string, string[]> = {
   runner: [...pure, 'engine', 'masking', 'source'],
   reconcile: [...pure, 'masking', 'module', 'source', 'template'],
   client: pure,
+  archive: [...pure, 'client', 'engine', 'source'],
   manifest: loop,
   notify: loop,
   telemetry: loop,

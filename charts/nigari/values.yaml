@@ -30,6 +30,12 @@ externalUrl: ""
 allowedHosts: []
 logLevel: info
 
+# Where each apply is kept for good: s3://BUCKET/PREFIX, with AWS_ variables in env or a role in
+# serviceAccountAnnotations, or a folder that volumeMounts provides.
+archive: ""
+# How many applies each object's history keeps. Null means the controller's default.
+keepApplies: null
+
 # Sign-in to the console. The API server has to trust the same issuer and client.
 oidc:
   issuer: ""

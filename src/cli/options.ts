@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { UserError } from '../support/errors.ts';
-import { parseDuration } from '../support/time.ts';
+import { parseDuration, parsePastTime } from '../support/time.ts';
 import { type KubectlFlags, overridesKubeconfig } from './connection/kubectl-flags.ts';
 
 /** The options that every command takes. */
@@ -46,6 +46,15 @@ export function instant(value: string): string {
   if (!/^\d{4}-\d\d-\d\dT.+(Z|[+-]\d\d:\d\d)$/.test(value) || Number.isNaN(Date.parse(value)))
     throw new InvalidArgumentError('Give a time such as 2025-01-31T12:00:00Z.');
   return value;
+}
+
+export function pastTime(value: string): number {
+  const time = parsePastTime(value, Date.now());
+  if (time === undefined)
+    throw new InvalidArgumentError(
+      'Give a duration such as 12h or 30d, or a time such as 2025-01-31 or 2025-01-31T12:00:00Z.',
+    );
+  return time;
 }
 
 export function address(value: string): { host?: string; port: number } {

@@ -2,7 +2,7 @@
 
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { addClusterCommands, serving } from './commands/cluster/program.ts';
+import { addClusterCommands, recording, serving } from './commands/cluster/program.ts';
 import { addObjectCommands } from './commands/objects/program.ts';
 import { addStateCommands } from './commands/state/program.ts';
 import { addKubectlFlags } from './connection/kubectl-flags.ts';
@@ -14,8 +14,8 @@ const files = () =>
     .makeOptionMandatory();
 
 const controlling = (command: Command) =>
-  command
-    .addOption(files())
+  recording(command.addOption(files()), 100)
+    .option('--no-archive', 'stop writing to the archive that the data folder remembers')
     .option('--concurrency <n>', 'how many plans and applies run at once (default: 4, or one per core)', count)
     .option(
       '--pass-env <name>',

@@ -25,6 +25,16 @@ export interface Details {
   object: Terraform;
   ledger: Ledger;
   approval?: GivenApproval;
+  /** A run that a job's result has replaced, and that no controller has moved into the history yet. */
+  retired?: Run;
+}
+
+export interface ObjectHistory {
+  object: ObjectName;
+  /** With the ledger's own, newest first. */
+  runs: Run[];
+  /** Whether it has ever begun an apply. */
+  hasApplied: boolean;
 }
 
 /** Writes a command about an object, as its reader can paste it. */
@@ -42,19 +52,21 @@ export interface Client {
   get(name: ObjectName): Promise<Details | undefined>;
   /** The runs before the ledger's own, newest first. */
   history(object: Terraform): Promise<Run[]>;
-  readBlob(object: Terraform, ref: BlobRef): Promise<Buffer | undefined>;
+  /** The runs of all objects that match, also of deleted ones whose records the home still has. */
+  histories(within: Partial<ObjectName>): Promise<ObjectHistory[]>;
+  readBlob(object: ObjectName, ref: BlobRef): Promise<Buffer | undefined>;
   /** A job's log from an offset in characters. */
-  readLog(object: Terraform, job: string, offset: number): Promise<string>;
+  readLog(object: ObjectName, job: string, offset: number): Promise<string>;
   /** The inputs that have changed since the run was planned, where status cannot be relied on to know. */
   changedSince(object: Terraform, run: Run): Promise<string[]>;
   /** Records an approval in the caller's name. */
-  approve(object: Terraform, approval: Omit<GivenApproval, 'by'>): Promise<GivenApproval>;
+  approve(object: Terraform, approval: Omit<GivenApproval, 'by' | 'at'>): Promise<GivenApproval>;
   setSuspended(name: ObjectName, suspended: boolean): Promise<void>;
   /** Has the next job break the state's lock, if it has this ID. */
   forceUnlock(object: Terraform, lockId: string): Promise<void>;
   /** Deletes the object, and says what becomes of its resources and state. */
   remove(object: Terraform): Promise<string>;
-  /** Records a request, and makes sure that a controller will handle it. */
+  /** Records a request, and makes sure that a controller will handle it. One to cancel is in the caller's name. */
   request(name: ObjectName, kind: RequestKind, token: string): Promise<void>;
   /** Whether a running controller manages the object. */
   attended(name: ObjectName): Promise<boolean>;

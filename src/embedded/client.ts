@@ -2,17 +2,29 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Client, Details, RequestKind } from '../client/client.ts';
+import type { Client, Details, ObjectHistory, RequestKind } from '../client/client.ts';
+import { joinRuns } from '../client/runs.ts';
 import { keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
 import { ownLedger } from '../model/records/ledger.ts';
 import { withApprover } from '../plan/approval/approval.ts';
+import { endedApply } from '../plan/history/retention.ts';
 import { UserError } from '../support/errors.ts';
 import { flatMapInSlices } from '../support/slices.ts';
 import { timestamp } from '../support/time.ts';
+import { archiveQueue, startArchiving, storedRuns } from './archive.ts';
 import { isAttended } from './manifests/scope.ts';
 import type { RunnerPool } from './runners/pool.ts';
+import { isCaughtUp } from './store/archive.ts';
 import type { Database } from './store/database.ts';
-import { forget, readTerraform, terraformNames, writeControl, writeSuspend, writeUnlock } from './store/objects.ts';
+import {
+  forget,
+  readTerraform,
+  terraformNames,
+  writeCanceller,
+  writeControl,
+  writeSuspend,
+  writeUnlock,
+} from './store/objects.ts';
 import { blobsOf, readHistory, readLog, readStored } from './store/records.ts';
 import { currentView } from './store/views.ts';
 
@@ -20,7 +32,7 @@ export function readDetails(db: Database, name: ObjectName): Details | undefined
   const found = readTerraform(db, name);
   if (!found) return undefined;
   const { object, row } = found;
-  const { facts, status } = currentView(db, object);
+  const { facts, status, retired } = currentView(db, object);
   const { labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
   const metadata = {
     name: object.name,
@@ -31,7 +43,7 @@ export function readDetails(db: Database, name: ObjectName): Details | undefined
     annotations,
   };
   const resource = { apiVersion: terraformApiVersion, kind: 'Terraform' as const, metadata, spec: object.spec, status };
-  return { resource, object, ledger: ownLedger(facts.ledger), approval: facts.approval };
+  return { resource, object, ledger: ownLedger(facts.ledger), approval: facts.approval, retired };
 }
 
 export function currentUser(): string {
@@ -63,10 +75,31 @@ async function keepLastSnapshot(db: Database, name: ObjectName): Promise<string 
   return file;
 }
 
+function historiesIn(db: Database, { namespace, name }: Partial<ObjectName>): Promise<ObjectHistory[]> {
+  const names = terraformNames(db).filter(
+    (object) => object.namespace === (namespace ?? object.namespace) && object.name === (name ?? object.name),
+  );
+  return flatMapInSlices(names, (object) => {
+    const details = readDetails(db, object);
+    if (!details) return [];
+    return [
+      { object, runs: joinRuns(details, readHistory(db, object)), hasApplied: Boolean(details.ledger.lastAttempt) },
+    ];
+  });
+}
+
+/** Copies for the archive an apply that no controller has recorded, and those that the archive may not have been given. */
+async function spoolBeforeDeletion(db: Database, name: ObjectName): Promise<void> {
+  const details = readDetails(db, name);
+  const unrecorded = readStored(db, name).ledger.claim?.kind === 'apply' ? details?.ledger.run : undefined;
+  const runs = [...(unrecorded ? [unrecorded] : []), ...(isCaughtUp(db) ? [] : storedRuns(db, name))];
+  for (const run of runs.filter(endedApply)) await archiveQueue(db).add(name, run);
+}
+
 /** There is room for one approval, so the last has to be in the ledger before the next replaces it. */
 function countApproval(db: Database, name: ObjectName): void {
   const { ledger, approval } = readStored(db, name);
-  const counted = withApprover(ledger, approval);
+  const counted = withApprover(ledger, approval, Date.now());
   if (counted !== ledger)
     db.run('UPDATE ledgers SET version = version + 1, body = ? WHERE key = ?', JSON.stringify(counted), keyOf(name));
 }
@@ -75,7 +108,7 @@ export interface ClientOptions {
   pool: RunnerPool;
   engine?: string;
   onNote(line: string): void;
-  /** Who approves, if not the account that runs this process. */
+  /** Who approves and cancels, if not the account that runs this process. */
   user?: string;
   /** Leaves requests for a controller to take up, for a caller that does not wait for their answers. */
   filesOnly?: boolean;
@@ -86,6 +119,8 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
   let open: { name: ObjectName; kind: RequestKind } | undefined;
   let stopController: (() => Promise<void>) | undefined;
   let fault: unknown;
+  let removed = false;
+  const user = () => options.user ?? currentUser();
 
   /** An `up` that was there when the request was filed may have ended since. */
   async function ensureController(): Promise<void> {
@@ -109,11 +144,12 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     readManifests: async () => (await loadController()).syncManifests(db),
     get: async (name) => readDetails(db, name),
     history: async (object) => readHistory(db, object),
+    histories: (within) => historiesIn(db, within),
     readBlob: (object, ref) => blobsOf(db, object).get(ref),
     readLog: async (object, job, offset) => readLog(db, object, job, offset),
     changedSince: async (object, run) => (await loadController()).changedSince(db, object, run, options),
     async approve(object, approval) {
-      const given = { ...approval, by: options.user ?? currentUser() };
+      const given = { ...approval, by: user(), at: Date.now() };
       db.transaction(() => {
         countApproval(db, object);
         writeControl(db, object, 'approval', JSON.stringify(given));
@@ -130,6 +166,8 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
       (await loadController()).syncManifests(db);
       refuseUnlessGone(db, object);
       const kept = await keepLastSnapshot(db, object);
+      await spoolBeforeDeletion(db, object);
+      removed = true;
       db.transaction(() => {
         refuseUnlessGone(db, object);
         forget(db, object);
@@ -141,6 +179,7 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
       // The edit that prompted the request may be newer than what a running `up` has read.
       (await loadController()).syncManifests(db);
       if (!readTerraform(db, name)) return;
+      if (kind === 'cancel') writeCanceller(db, name, { job: token, by: user() });
       writeControl(db, name, kind, token);
       if (!options.filesOnly) open = { name, kind };
       await ensureController();
@@ -153,6 +192,7 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     async close() {
       await stopController?.();
       options.pool.close();
+      if (stopController || removed) await (await startArchiving(db, options.onNote))?.finish();
     },
   };
 }

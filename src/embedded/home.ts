@@ -2,6 +2,7 @@
 import type { ObjectName } from '../model/objects.ts';
 import type { Home } from '../reconcile/ports.ts';
 import type { FetcherOptions } from '../source/fetch/fetchers.ts';
+import { archiveQueue } from './archive.ts';
 import type { Watcher } from './manifests/watcher.ts';
 import { createObjects } from './objects.ts';
 import type { RunnerPool } from './runners/pool.ts';
@@ -53,6 +54,7 @@ export function openHome(db: Database, options: HomeOptions) {
     planKey: process.env.NIGARI_PLAN_KEY || (readMeta(db, 'planKey') ?? ''),
     objects,
     records: createRecords(db),
+    archive: archiveQueue(db),
     sources: sources.sources,
     runners: runners.runners,
     subscribe: (listener) => listeners.push(listener),

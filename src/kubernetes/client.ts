@@ -1,26 +1,30 @@
 // The command line's view of a cluster. Every call is made with the user's own rights.
 
 import { setTimeout } from 'node:timers/promises';
-import type { Client, Details } from '../client/client.ts';
+import type { Client, Details, ObjectHistory } from '../client/client.ts';
+import { joinRuns } from '../client/runs.ts';
 import { unlocking } from '../client/state-commands.ts';
-import type { ObjectName, Terraform } from '../model/objects.ts';
+import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
 import { type Ledger, ownLedger } from '../model/records/ledger.ts';
-import type { GivenApproval } from '../model/records/run.ts';
+import type { GivenApproval, Run } from '../model/records/run.ts';
 import { withApprover } from '../plan/approval/approval.ts';
-import { record } from '../plan/ledger/record.ts';
+import { type Recorded, record } from '../plan/ledger/record.ts';
 import { UserError } from '../support/errors.ts';
 import { type Api, isStatus, persistently, unless } from './api/api.ts';
 import { type DataResource, kinds } from './api/kinds.ts';
-import { annotations, jobName, labels, labelValue } from './api/names.ts';
+import { annotations, jobName, labels, labelValue, ownerNameOf } from './api/names.ts';
 import { type TerraformResource, toTerraform } from './objects/resource.ts';
 import { getBlob } from './records/blobs.ts';
-import { approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
+import { anyLedgerIn, approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
 import { decode, logOf } from './runners/job-secret.ts';
 
 const withoutBookkeeping = (resource: TerraformResource) => ({
   ...resource,
   metadata: { ...resource.metadata, managedFields: undefined },
 });
+
+const pastRunsIn = (resources: RunResource[]): Run[] =>
+  resources.flatMap((resource) => pastRunIn(resource) ?? []).sort((a, b) => b.number - a.number);
 
 const countingMs = 10_000;
 
@@ -31,10 +35,10 @@ export function clusterClient(api: Api): Client {
     api.get<DataResource>(kinds.Secret, { namespace, name: jobName(id) });
 
   /** A job's result is shown as soon as its runner has written it, whether or not a controller has taken it in. */
-  async function withResult({ namespace }: ObjectName, ledger: Ledger): Promise<Ledger> {
+  async function withResult({ namespace }: ObjectName, ledger: Ledger): Promise<Recorded> {
     const secret = ledger.claim && (await unless(jobSecret(namespace, ledger.claim.id), 403));
     const result = secret && decode(secret, 'result');
-    return ledger.claim && result ? record(ledger, ledger.claim, result).ledger : ledger;
+    return ledger.claim && result ? record(ledger, ledger.claim, result) : { ledger };
   }
 
   /** A command that has reached the API server waits out its restart. One that has not fails at once. */
@@ -49,9 +53,41 @@ export function clusterClient(api: Api): Client {
     const resource = await api.get<TerraformResource>(kinds.Terraform, name);
     if (!resource) return undefined;
     const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(name));
-    const ledger = await withResult(name, ownLedger(ledgerIn(latest, resource.metadata)));
+    const { ledger, retired } = await withResult(name, ownLedger(ledgerIn(latest, resource.metadata)));
     const approval = approvalIn(latest);
-    return { resource: withoutBookkeeping(resource), object: toTerraform(resource), ledger, approval };
+    return { resource: withoutBookkeeping(resource), object: toTerraform(resource), ledger, approval, retired };
+  }
+
+  async function historyIn(object: ObjectName, resources: RunResource[]): Promise<ObjectHistory> {
+    const stored = resources.map(anyLedgerIn).find(Boolean);
+    const past = pastRunsIn(resources);
+    // A restore brings no status, and so no ledger until a controller has taken the records over.
+    if (!stored) return { object, runs: past, hasApplied: false };
+    const current = await withResult(object, ownLedger(stored));
+    return { object, runs: joinRuns(current, past), hasApplied: Boolean(current.ledger.lastAttempt) };
+  }
+
+  async function histories({ namespace, name }: Partial<ObjectName>): Promise<ObjectHistory[]> {
+    const named = name === undefined ? '' : `,${labels.terraform}=${labelValue(name)}`;
+    const listing = api.list<RunResource>(
+      kinds.TerraformRun,
+      namespace,
+      `${labels.record} in (latest,history)${named}`,
+    );
+    const all = await (namespace ? listing : unless(listing, 403));
+    if (!all) throw new UserError('You may not list terraformruns in all namespaces. Name one with -n.');
+    const groups = new Map<string, RunResource[]>();
+    for (const resource of all) {
+      const owner = ownerNameOf(resource.metadata);
+      if (owner) groups.set(keyOf(owner), [...(groups.get(keyOf(owner)) ?? []), resource]);
+    }
+    return Promise.all([...groups].map(([key, resources]) => historyIn(nameFromKey(key), resources)));
+  }
+
+  /** A job has to be stoppable even where the API server cannot say who asks. */
+  async function cancellerNote(job: string): Promise<Record<string, string | null>> {
+    const user = await api.whoAmI().catch(() => undefined);
+    return { [annotations.cancelledBy]: user ? `${job} ${user}` : null };
   }
 
   /** There is room for one approval, so somebody else's has to be in the ledger before this one replaces it. */
@@ -81,13 +117,14 @@ export function clusterClient(api: Api): Client {
         namespace,
         `${labels.terraform}=${labelValue(name)},${labels.record}=history`,
       );
-      return all.flatMap((resource) => pastRunIn(resource) ?? []).sort((a, b) => b.number - a.number);
+      return pastRunsIn(all);
     },
+    histories,
     readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
     readLog: async ({ namespace }, job, offset) => logOf(await retrying(() => jobSecret(namespace, job))).slice(offset),
     changedSince: async () => [],
     async approve(object, approval) {
-      const given = { ...approval, by: await api.whoAmI() };
+      const given = { ...approval, by: await api.whoAmI(), at: Date.now() };
       try {
         await replaceApproval(object, given);
       } catch (error) {
@@ -111,7 +148,8 @@ export function clusterClient(api: Api): Client {
         : 'Its resources and state are left as they are.';
     },
     async request(name, kind, token) {
-      const patch = { metadata: { annotations: { [annotations[kind]]: token } } };
+      const author = kind === 'cancel' ? await cancellerNote(token) : {};
+      const patch = { metadata: { annotations: { [annotations[kind]]: token, ...author } } };
       await retrying(() => unless(api.patch(kinds.Terraform, name, patch), 404));
     },
     attended: async () => true,

@@ -24,7 +24,7 @@ import { loadPlanKey } from './records/records.ts';
 import { watchUpstreamLease } from './takeover/lease.ts';
 
 export interface ControllerSettings
-  extends Omit<HomeOptions, 'planKey' | 'shard' | 'signal' | 'onError' | 'leading' | 'cacheDir'>,
+  extends Omit<HomeOptions, 'planKey' | 'shard' | 'signal' | 'onError' | 'leading' | 'cacheDir' | 'archive'>,
     Pick<AppOptions, 'externalUrl'>,
     Pick<ServerSettings, 'allowedHosts' | 'oidc'> {
   concurrency: number;
@@ -33,6 +33,7 @@ export interface ControllerSettings
   listen?: Address;
   metrics?: Address;
   eventsAddress?: string;
+  archive?: string;
   command: CommandWriter;
   branchPlannerConfig?: string;
   /** Flags of tofu-controller that were given, and mean nothing here. */
@@ -93,7 +94,24 @@ export async function runController(settings: ControllerSettings, stop: Promise<
     });
     const planKey = await loadPlanKey(api, ownNamespace);
     const shard = namespace || labelSelector ? sha256(`${namespace ?? ''}/${labelSelector ?? ''}`).slice(0, 12) : 'all';
-    home = await openHome({ ...settings, planKey, shard, cacheDir, leading, onError, signal: stopping.signal });
+    const archive = settings.archive
+      ? {
+          location: settings.archive,
+          namespace: ownNamespace,
+          onProblem: (message: string) => log.error(message),
+          onRecovery: (message: string) => log.info(message),
+        }
+      : undefined;
+    home = await openHome({
+      ...settings,
+      archive,
+      planKey,
+      shard,
+      cacheDir,
+      leading,
+      onError,
+      signal: stopping.signal,
+    });
     app.start(home, { concurrency: settings.concurrency, demandFor: () => continuous });
     await app.planPullRequests({
       configPlaces: configPlaces(settings.branchPlannerConfig, [ownNamespace, namespace, 'flux-system']),

@@ -5,6 +5,8 @@ import { type ClusterOptions, openCluster } from './cluster.ts';
 import { createLifecycle } from './objects/lifecycle.ts';
 import { createObjects } from './objects/objects.ts';
 import { watchTerraforms } from './objects/terraforms.ts';
+import type { ArchiveSettings, openArchive } from './records/archive.ts';
+import { clusterRetention } from './records/garbage.ts';
 import { createRecords } from './records/records.ts';
 import { createSweeper } from './records/sweep.ts';
 import { createPodLauncher, type PodOptions } from './runners/pod-launcher.ts';
@@ -23,6 +25,8 @@ export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions 
   breakTheGlass?: boolean;
   guardrailsFile?: string;
   startTimeoutMs: number;
+  keepApplies?: number;
+  archive?: ArchiveSettings;
   leading(): boolean;
 }
 
@@ -37,7 +41,11 @@ export async function openHome(options: HomeOptions) {
   const leftovers = watchUpstreamRunners(cluster);
   const terraforms = watchTerraforms(cluster, options.labelSelector, options.crossNamespace, leftovers.obstacle);
   const objects = createObjects(cluster, terraforms, options);
-  const stored = createRecords(cluster, terraforms);
+  const stored = createRecords(cluster, terraforms, () => ({
+    ...clusterRetention,
+    applies: options.keepApplies ?? clusterRetention.applies,
+    holdsApplies: options.archive && !archive?.isCaughtUp(),
+  }));
   // A module that runs beside the controller can read its files anyway.
   const sources = createSources(cluster, objects, {
     mode: options.sources,
@@ -50,6 +58,12 @@ export async function openHome(options: HomeOptions) {
   const sweep = createSweeper(cluster, terraforms, stored, store);
   signal.addEventListener('abort', sources.stop);
   await cluster.synced();
+  const archive: ReturnType<typeof openArchive> | undefined =
+    options.archive &&
+    (await import('./records/archive.ts')).openArchive(cluster, terraforms, stored.runs, {
+      ...options.archive,
+      active: () => leading() && !signal.aborted,
+    });
 
   function every(ms: number, work: () => Promise<void>): void {
     const timer = setTimeout(async () => {
@@ -72,7 +86,8 @@ export async function openHome(options: HomeOptions) {
     records: adopting(cluster.api, stored.records, terraforms, leftovers),
     runners,
     sources: sources.sources,
-    lifecycle: createLifecycle(cluster, terraforms, stored),
+    lifecycle: createLifecycle(cluster, terraforms, stored, archive?.beforeRelease),
+    archive,
     subscribe: cluster.subscribe,
   };
   return { ...home, resources: terraforms.own.all };

@@ -1,4 +1,5 @@
 import type { Problem } from './problem.ts';
+import type { Canceller } from './records/attribution.ts';
 import type { Guardrails } from './schema/guardrails.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 
@@ -29,6 +30,7 @@ export interface Terraform extends ObjectName {
   annotations?: Record<string, string>;
   /** The newest request of each kind: a token, a state command as JSON, or the ID of the job to cancel. */
   requests: { replan?: string; reconcile?: string; order?: string; cancel?: string };
+  canceller?: Canceller;
   /** The operator's guardrails for it, where a controller has read them. */
   imposed?: Guardrails[];
   /** Why the manifest cannot be acted on. */

@@ -25,7 +25,9 @@ import {
 import type { GuardrailVerdict } from '../model/guardrails.ts';
 import type { Conflict } from '../model/records/ledger.ts';
 import { sha256 } from '../support/hash.ts';
+import { withApprover } from './approval/approval.ts';
 import { type Action, decide } from './decide.ts';
+import type { Facts } from './facts.ts';
 
 /** The case, its facts, and the fields that the action has besides its type. */
 type Row = [name: string, given: Given, fields?: object];
@@ -335,6 +337,11 @@ const rows: Record<Action['type'], Row[]> = {
   ],
 
   count: [
+    ['the only approval that is needed', { ledger: waiting(), approval: approvalBy('ann') }],
+    [
+      'an approval during a check',
+      { ledger: waiting({}, { claim: claimOf('plan') }), job: running, approval: approvalBy('ann') },
+    ],
     ['the first of two approvals', { ledger: waiting(judged(undefined, 2)), approval: approvalBy('ann') }],
     [
       'the second of two approvals',
@@ -440,7 +447,15 @@ const rows: Record<Action['type'], Row[]> = {
   ],
 };
 
+/** An approval is copied into the ledger before anything else is decided. */
+const counted = (facts: Facts): Facts => ({ ...facts, ledger: withApprover(facts.ledger, facts.approval) });
+
 describe.each(Object.entries(rows))('%s', (type, cases) => {
   for (const [name, given, fields] of cases)
-    test(name, () => expect(decide(factsOf(given), now)).toMatchObject({ type, ...fields }));
+    test(name, () =>
+      expect(decide(type === 'count' ? factsOf(given) : counted(factsOf(given)), now)).toMatchObject({
+        type,
+        ...fields,
+      }),
+    );
 });

@@ -34,7 +34,7 @@ export type Action =
   | { type: 'rename'; token: string; from: ObjectName }
   /** Copy observed conflicts and guardrails into the ledger. */
   | { type: 'note' }
-  /** Copy one of several required approvals into the ledger. */
+  /** Copy a given approval into the ledger. */
   | { type: 'count' }
   /** Interrupt the running job. */
   | { type: 'cancel' }
@@ -72,8 +72,8 @@ export function decide(facts: Facts, now: number): Action {
 function ownWork(facts: Facts, now: number): Action {
   if (mayRelease(facts)) return { type: 'release' };
   if (endedJob(facts)) return { type: 'record' };
-  if (facts.ledger.claim) return mustCancel(facts, now) ? { type: 'cancel' } : busy;
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };
+  if (facts.ledger.claim) return mustCancel(facts, now) ? { type: 'cancel' } : busy;
   if (withNotes(facts) !== facts.ledger) return { type: 'note' };
   // Before suspension, since state is often repaired while an object is suspended.
   const open = openCommand(facts);

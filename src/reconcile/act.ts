@@ -19,6 +19,7 @@ import { knownState } from '../plan/state/state-check.ts';
 import { keyedHash } from '../support/hash.ts';
 import { verify } from './checks/verify.ts';
 import { withChangedFiles } from './files/changed-files.ts';
+import { cancelJob, noteEndedApply } from './history.ts';
 import type { Observed, Observer } from './observe.ts';
 import type { Home } from './ports.ts';
 import { renameRecords } from './rename.ts';
@@ -54,15 +55,16 @@ export async function act(
       await records.commit(facts.object, version, withNotes(facts));
       return undefined;
     case 'count':
-      await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval));
+      await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval, Date.now()));
       return undefined;
     case 'cancel':
-      if (facts.ledger.claim) await observer.home.runners.cancel(facts.object, facts.ledger.claim);
+      await cancelJob(observer.home, observed);
       return undefined;
     case 'record': {
       const ended = endedJob(facts);
       if (!ended) return undefined;
       const { ledger, retired } = record(facts.ledger, ended.claim, ended.result);
+      await noteEndedApply(observer.home, facts.object, ended.claim, ledger);
       const committed = await records.commit(facts.object, version, ledger, retired);
       return committed ? { type: 'job-ended', ledger, ...ended } : undefined;
     }

@@ -113,6 +113,12 @@ export interface Lifecycle {
   release(object: Terraform): Promise<void>;
 }
 
+/** Where runs wait for the archive. It outlasts their objects and this process. */
+export interface ArchiveQueue {
+  /** Copies a run whose apply has ended, with its plan and logs. It can be repeated, and does not wait for the archive. */
+  add(object: ObjectName, run: Run): Promise<void>;
+}
+
 export interface Home {
   planKey: string;
   objects: Objects;
@@ -120,6 +126,7 @@ export interface Home {
   sources: Sources;
   runners: Runners;
   lifecycle?: Lifecycle;
+  archive?: ArchiveQueue;
   /** Calls back with `Kind/namespace/name` when an object changes. For a Terraform, its records and jobs count too. */
   subscribe(listener: (id: string) => void): void;
 }

@@ -9,6 +9,20 @@ export function parseDuration(text: string | undefined): number | undefined {
   return terms.reduce((sum, [, amount, unit]) => sum + Number(amount) * (unitMs[unit ?? ''] ?? 0), 0);
 }
 
+/** The time of a date, or of so long ago: a Go duration, which may start with weeks and days. Without an offset, it is UTC. */
+export function parsePastTime(text: string, now: number): number | undefined {
+  const [, date, clock = '00:00', offset = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/.exec(text) ?? [];
+  if (date) {
+    const time = Date.parse(`${date}T${clock}${offset}`);
+    // Date.parse takes the 31st of any month.
+    return Number.isNaN(time) || !new Date(date).toISOString().startsWith(date) ? undefined : time;
+  }
+  const [, weeks = 0, days = 0, rest] = /^(?:(\d+)w)?(?:(\d+(?:\.\d+)?)d)?(.*)$/s.exec(text) ?? [];
+  const ms = text && !rest ? 0 : parseDuration(rest);
+  return ms === undefined ? undefined : now - ms - (Number(weeks) * 7 + Number(days)) * 86_400_000;
+}
+
 /** A short form for people: `350ms`, `4.2s`, `12m`, `3h`, `9d`. */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;

@@ -69,6 +69,12 @@ test('every view of a fleet with an object in each standing', async () => {
   await link('History').click();
   await textOf(page.locator('.run').last()).toMatch(/Applied.*Approved automatically.*plan \d.*apply \d/s);
   await inspect('history');
+  await link('Log of run 1').click();
+  await textOf(region('Log')).toContain('Apply complete!');
+  await inspect('run-log');
+  await link('Read its plan').click();
+  await textOf(region('Summary')).toMatch(/Applied\s+4 to add/);
+  await link('History').click();
   await link('Run 1').click();
   await textOf(region('Summary')).toMatch(/Applied\s+4 to add/);
   expect(await button('Approve…').count()).toBe(0);

@@ -1,10 +1,12 @@
 // What the command line and the console may rely on from every home's client. The test plays the controller.
 import { describe, expect, test } from 'vitest';
+import { historyOf, runsOf } from '../../src/client/runs.ts';
 import { emptyLedger, pendingRun } from '../../src/model/records/ledger.ts';
 import { readyOf } from '../../src/model/status.ts';
 import { approversOf, withApprover } from '../../src/plan/approval/approval.ts';
 import { statusOf } from '../../src/plan/status/status.ts';
 import {
+  applied,
   approvalBy,
   claimOf,
   factsOf,
@@ -75,6 +77,35 @@ describe.each(Object.entries(clientHarnesses))('%s', (_, open) => {
     expect([ledger.run, ledger.claim]).toEqual([plannedRun({ number: 3 }), undefined]);
   });
 
+  test('plans push no apply out of history, nor its plan and log, and the list says what it lacks', async () => {
+    const { client, name, object, commit, putBlob, endJob } = await withObject();
+    const text = await putBlob(object, Buffer.from('the plan'));
+    const apply = plannedRun({ result: 'applied', plan: savedPlan({ text }), jobs: ['the-apply'] });
+    await endJob(object, 'the-apply', resultOf({ type: 'same-plan' }), ['the log\n']);
+    await commit(waiting({ number: 2 }), apply);
+    for (let number = 2; number < 24; number++)
+      await commit(waiting({ number: number + 1 }), plannedRun({ number, result: 'superseded' }));
+
+    const { runs, omitted } = await historyOf(client, await client.get(name));
+    expect([runs.at(-1), runs.length + omitted, omitted > 0]).toEqual([apply, 24, true]);
+    expect([String(await client.readBlob(object, text)), await client.readLog(object, 'the-apply', 0)]).toEqual([
+      'the plan',
+      'the log\n',
+    ]);
+    expect(await client.histories(name)).toEqual([{ object: name, runs, hasApplied: false }]);
+    expect(await client.histories({ ...name, name: 'absent' })).toEqual([]);
+  });
+
+  test('an apply is in the history while the plan that follows it is not recorded yet', async () => {
+    const { client, name, object, commit, endJob } = await withObject();
+    const claim = claimOf('plan');
+    await commit(applied({ claim }));
+    await endJob(object, claim.id, resultOf({ type: 'changes', plan: savedPlan() }));
+    const { runs, omitted } = await historyOf(client, await client.get(name));
+    expect([runs.map(({ result }) => result), omitted]).toEqual([['pending', 'applied'], 0]);
+    expect((await client.histories(name))[0].runs).toEqual(runs);
+  });
+
   test("a job's result shows before a controller has recorded it, and its log can be read in parts", async () => {
     const { client, name, object, commit, stored, endJob } = await withObject();
     const claim = claimOf('plan', { requests: { replan: 'token' } });
@@ -102,31 +133,39 @@ describe.each(Object.entries(clientHarnesses))('%s', (_, open) => {
     expect(await client.readBlob(object, { ...ref, hash: '0'.repeat(64) })).toBeUndefined();
   });
 
-  test("an approval is in its caller's name, and the next one does not push it out uncounted", async () => {
-    const { client, home, name, object, commit, stored, approver } = await withObject();
-    await commit(waiting({ plan: savedPlan({ guardrails: { key: 'key', verdicts: [], approvals: 2 } }) }));
-    const [ann, bob] = [await approver('ann'), await approver('bob')];
-    const given = await ann.client.approve(object, approval);
-    expect(given).toEqual({ ...approval, by: ann.user });
-    expect((await client.get(name)).approval).toEqual(given);
-    await expect.poll(async () => (await stored()).approval).toEqual(given);
+  test.each([undefined, 2])(
+    "an approval is in its caller's name, and the next does not push it out (%s needed)",
+    async (approvals) => {
+      const { client, home, name, object, commit, stored, approver } = await withObject();
+      await commit(waiting({ plan: savedPlan({ guardrails: { key: 'key', verdicts: [], approvals } }) }));
+      const [ann, bob] = [await approver('ann'), await approver('bob')];
+      const given = await ann.client.approve(object, approval);
+      expect(given).toEqual({ ...approval, by: ann.user, at: expect.any(Number) });
+      expect((await client.get(name)).approval).toEqual(given);
+      await expect.poll(async () => (await stored()).approval).toEqual(given);
 
-    // A client may count the first approval itself, or wait until the controller has.
-    const second = bob.client.approve(object, approval);
-    await client.nextChange();
-    const seen = await stored();
-    await home.records.commit(object, seen.version, withApprover(seen.ledger, seen.approval));
-    await second;
-    const details = await client.get(name);
-    expect(approversOf(pendingRun(details.ledger), details.approval)).toEqual([ann.user, bob.user]);
-  });
+      // A client may count the first approval itself, or wait until the controller has.
+      const second = bob.client.approve(object, approval);
+      await client.nextChange();
+      const seen = await stored();
+      await home.records.commit(object, seen.version, withApprover(seen.ledger, seen.approval));
+      await second;
+      const details = await client.get(name);
+      if (approvals) expect(approversOf(pendingRun(details.ledger), details.approval)).toEqual([ann.user, bob.user]);
+      expect((await runsOf(client, details))[0].approvals).toEqual(
+        [ann, bob].map(({ user }) => ({ by: user, at: expect.any(Number) })),
+      );
+    },
+  );
 
   test('the newest request of each kind reaches the controller, and changes no generation', async () => {
     const { client, name, object, seenByController } = await withObject();
     const requests = { replan: 'a', reconcile: 'b', order: '{"type":"list"}', cancel: 'job-1' };
     await client.request(name, 'replan', 'older');
     for (const [kind, token] of Object.entries(requests)) await client.request(name, kind, token);
-    await expect.poll(seenByController).toMatchObject({ requests, generation: object.generation });
+    await expect
+      .poll(seenByController)
+      .toMatchObject({ requests, generation: object.generation, canceller: { job: 'job-1', by: expect.any(String) } });
     expect([(await client.get(name)).object.requests, await client.attended(name)]).toEqual([requests, true]);
 
     const absent = { ...name, name: 'absent' };

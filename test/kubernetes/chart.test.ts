@@ -72,6 +72,23 @@ describe('rendering', () => {
     );
   });
 
+  test("an archive becomes a flag, and a controller for one namespace may empty its own namespace's spool", async () => {
+    const flags = ['--archive=s3://records/prod', '--keep-applies=50'];
+    const objects = await template({ archive: 's3://records/prod', keepApplies: 50, watchNamespace: 'team' });
+    const argsIn = (all) => all.find((it) => it.kind === 'Deployment').spec.template.spec.containers[0].args;
+    expect(argsIn(objects)).toEqual(expect.arrayContaining(flags));
+    expect(
+      objects.find(({ kind, metadata }) => kind === 'Role' && metadata.name === 'nigari-home').rules,
+    ).toContainEqual({ apiGroups: [''], resources: ['secrets'], verbs: ['list', 'delete'] });
+    const installed = installManifests({
+      namespace: 'n',
+      sources: 'flux',
+      archive: 's3://records/prod',
+      keepApplies: 50,
+    });
+    expect(argsIn(installed)).toEqual(expect.arrayContaining(flags));
+  });
+
   test("the console's values become flags, and guardrails a mounted file", async () => {
     const guardrails = {
       all: { holdDestructive: true },

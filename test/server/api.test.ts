@@ -116,8 +116,13 @@ inBothHomesSwapped('the API', (newWorld) => {
       changes: plan.changes,
     });
     expect(await own.call('getRunPlanText', { number: 1 })).toBe(shown.text);
+    expect((await own.call('getRunLogs', { number: 1 })).items).toEqual(
+      (await world.json('logs', 'app', '--run', '1')).items,
+    );
+    expect(JSON.stringify(await own.call('getRunLogs', { number: 1 }))).toContain('greeting: Creating');
     for (const [id, values] of [
       ['getRunPlan', { number: 9 }],
+      ['getRunLogs', { number: 9 }],
       ['getPullPlan', { number: 'x' }],
       ['getPlan', { name: 'other' }],
       ['suspend', { name: 'app%2Fstatus' }],
@@ -139,6 +144,7 @@ inBothHomesSwapped('the API', (newWorld) => {
     await applying.reached();
     await own.call('cancel');
     await expect.poll(item).toMatchObject({ standing: 'failed', reason: 'Cancelled' });
+    expect(names).toContain((await own.call('listRuns')).items[0].cancelledBy);
     applying.open();
     await own.call('suspend');
     await expect.poll(item).toMatchObject({ standing: 'suspended' });

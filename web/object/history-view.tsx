@@ -4,10 +4,15 @@ import { Ago } from '../components/ago.tsx';
 import { Counts, StateBadge } from '../components/badges.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
 import { Verdicts } from '../components/verdicts.tsx';
-import { shortRevision } from '../lib/format.ts';
+import { counted, shortRevision } from '../lib/format.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { PhaseBar } from './phase-bar.tsx';
 import type { Subject } from './subject.ts';
+
+interface Props {
+  run: RunItem;
+  path: string;
+}
 
 export function Approver({ run: { approvedBy, approvedVia } }: { run: RunItem }) {
   if (!approvedBy) return null;
@@ -21,7 +26,41 @@ export function Approver({ run: { approvedBy, approvedVia } }: { run: RunItem })
   );
 }
 
-const RunEntry = ({ run, path }: { run: RunItem; path: string }) => (
+/** When it was approved and applied, and who stopped it. */
+const Events = ({ run: { approvers, appliedAt, cancelledAt, cancelledBy, repeats, number }, path }: Props) => (
+  <div class="line muted">
+    {approvers.map(
+      ({ by, via, at }) =>
+        via === 'command' &&
+        at && (
+          <span key={by}>
+            {by} approved <Ago time={at} />
+          </span>
+        ),
+    )}
+    {appliedAt && (
+      <span>
+        Applied <Ago time={appliedAt} />
+      </span>
+    )}
+    {cancelledAt && (
+      <span>
+        Cancelled {cancelledBy && `by ${cancelledBy}`} <Ago time={cancelledAt} />
+      </span>
+    )}
+    {repeats && (
+      <span>
+        Failed {repeats.count} times, first <Ago time={repeats.firstAt} />
+      </span>
+    )}
+    {repeats && repeats.firstRun < number && <a href={`${path}/runs/${repeats.firstRun}/logs`}>Log of the first try</a>}
+    <a href={`${path}/runs/${number}/logs`} aria-label={`Log of run ${number}`}>
+      Log
+    </a>
+  </div>
+);
+
+const RunEntry = ({ run, path }: Props) => (
   <li class="run">
     <div class="stack tight">
       <div class="line">
@@ -38,6 +77,7 @@ const RunEntry = ({ run, path }: { run: RunItem; path: string }) => (
         <code title={run.revision}>{shortRevision(run.revision)}</code>
         <span>{describeCause(run.cause)}</span>
       </div>
+      <Events run={run} path={path} />
       {run.error && <p class="condition">{run.error.message}</p>}
       <Verdicts verdicts={run.guardrails} />
     </div>
@@ -48,13 +88,16 @@ const RunEntry = ({ run, path }: { run: RunItem; path: string }) => (
 export function HistoryView({ subject: { path, version } }: { subject: Subject }) {
   return (
     <WhenLoaded loaded={useLoaded<RunList>(`${path}/runs`, version)}>
-      {({ items }) =>
+      {({ items, omitted }) =>
         items.length ? (
-          <ol class="panel" aria-label="Runs">
-            {items.map((run) => (
-              <RunEntry key={run.number} run={run} path={path} />
-            ))}
-          </ol>
+          <>
+            <ol class="panel" aria-label="Runs">
+              {items.map((run) => (
+                <RunEntry key={run.number} run={run} path={path} />
+              ))}
+            </ol>
+            {omitted && <p class="muted">This list is cut: it no longer keeps {counted(omitted, 'older run')}.</p>}
+          </>
         ) : (
           <Empty title="No runs yet">A plan with changes, or a failure to plan, starts a run.</Empty>
         )

@@ -10,6 +10,7 @@ import { HttpError } from '../lib/http.ts';
 import { keyOf, pathOf, useTitle } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { LogsView } from '../logs/logs-view.tsx';
+import { RunLogView } from '../logs/run-log-view.tsx';
 import { PlanView } from '../plan/plan-view.tsx';
 import { Actions } from './actions.tsx';
 import { HistoryView } from './history-view.tsx';
@@ -31,6 +32,7 @@ function viewAt(view: string, subject: Subject) {
   if (/^\/(runs|pulls)\/\d+$/.test(view)) {
     return <PlanView key={view} subject={subject} path={`${subject.path}${view}/plan`} title={titleOf(view)} />;
   }
+  if (/^\/runs\/\d+\/logs$/.test(view)) return <RunLogView key={view} subject={subject} path={subject.path + view} />;
   switch (view) {
     case '':
       return <OverviewView subject={subject} />;
@@ -89,7 +91,7 @@ export function ObjectPage({ object, view }: { object: ObjectName; view: string 
         <>
           <nav class="tabs" aria-label="Object">
             {Object.entries(tabs).map(([tab, label]) => (
-              <NavLink key={tab} href={path + tab} current={view.replace(/\/\d+$/, '') === tab}>
+              <NavLink key={tab} href={path + tab} current={view.replace(/\/\d+(\/logs)?$/, '') === tab}>
                 {label}
               </NavLink>
             ))}

@@ -36,6 +36,7 @@ export function PlanSummary({ subject: { path, overview }, title, plan, run, hea
             {run && <Ago time={run.startedAt} />}
             {run && <Approver run={run} />}
             {plan.state === 'applying' && <a href={`${path}/logs`}>Follow the log</a>}
+            {run && plan.state !== 'applying' && <a href={`${path}/runs/${run.number}/logs`}>Read the log</a>}
             {plan.url?.match(/^https?:\/\//) && (
               <a href={plan.url} target="_blank" rel="noreferrer">
                 Open the remote run

@@ -70,6 +70,12 @@ home:
     resources: [secrets]
     verbs: [get, create]
 
+# There too, for a controller that watches only another namespace: the runs that wait for the archive.
+archive:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list, delete]
+
 # Equal to tofu-controller's tf-runner-role, so that existing service accounts keep working.
 runner:
   - apiGroups: [""]

@@ -1953,6 +1953,9 @@ spec:
                     by:
                       type: string
                       description: The Kubernetes user who approves.
+                    at:
+                      type: integer
+                      description: When, in milliseconds since 1970, by that user's clock.
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -5,6 +5,10 @@
 {{- if eq .Values.sources "native" }}
 {{- $granted = concat $granted $rules.nativeSources }}
 {{- end }}
+{{- $atHome := $rules.home }}
+{{- if and .Values.archive $watched }}
+{{- $atHome = concat $atHome $rules.archive }}
+{{- end }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -18,5 +22,5 @@ metadata:
   {{- end }}
 {{- include "nigari.role" (dict "root" . "name" "controller" "namespace" $watched "rules" $granted) }}
 {{- include "nigari.binding" (merge (dict "name" "controller" "namespace" $watched "clusterRole" (not $watched)) $account) }}
-{{- include "nigari.role" (dict "root" . "name" "home" "namespace" .Release.Namespace "rules" $rules.home) }}
+{{- include "nigari.role" (dict "root" . "name" "home" "namespace" .Release.Namespace "rules" $atHome) }}
 {{- include "nigari.binding" (merge (dict "name" "home" "namespace" .Release.Namespace) $account) }}

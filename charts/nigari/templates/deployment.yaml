@@ -44,6 +44,12 @@ spec:
             - --runner-idle={{ .Values.runner.idle }}
             - --runner-creation-timeout={{ .Values.runner.creationTimeout }}
             {{- end }}
+            {{- with .Values.archive }}
+            - {{ printf "--archive=%s" . | quote }}
+            {{- end }}
+            {{- with .Values.keepApplies }}
+            - --keep-applies={{ int . }}
+            {{- end }}
             {{- with .Values.concurrency }}
             - --concurrency={{ . }}
             {{- end }}

@@ -4,6 +4,7 @@ import type { RequestKind } from '../../client/client.ts';
 import { unlocking } from '../../client/state-commands.ts';
 import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
+import type { Canceller } from '../../model/records/attribution.ts';
 import type { Content } from '../../model/schema/kinds.ts';
 import { parseBulkJson, toJson } from '../../support/json.ts';
 import type { Database } from './database.ts';
@@ -37,6 +38,7 @@ export interface ObjectRow {
   suspend?: boolean;
   /** The lock that `nigari force-unlock` named. It lasts until the manifest's own `tfstate` changes. */
   unlock?: string;
+  canceller?: Canceller;
 }
 
 export function readRow(db: Database, id: string): ObjectRow | undefined {
@@ -83,6 +85,7 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
       order: tokens?.order ?? undefined,
       cancel: tokens?.cancel ?? undefined,
     },
+    canceller: row.canceller,
     problem: row.problem,
     definedTwice: row.definedTwice,
     labels: row.content?.kind === 'Terraform' ? row.content.labels : undefined,
@@ -114,6 +117,13 @@ export function writeUnlock(db: Database, name: ObjectName, unlock: string): voi
   db.transaction(() => {
     const row = readRow(db, idOf('Terraform', name));
     if (row) writeRow(db, idOf('Terraform', name), { ...row, unlock, generation: row.generation + 1 });
+  });
+}
+
+export function writeCanceller(db: Database, name: ObjectName, canceller: Canceller): void {
+  db.transaction(() => {
+    const row = readRow(db, idOf('Terraform', name));
+    if (row) writeRow(db, idOf('Terraform', name), { ...row, canceller });
   });
 }
 

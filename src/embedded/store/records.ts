@@ -3,11 +3,13 @@
 import { idOf, keyOf, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef, Blobs } from '../../model/records/blobs.ts';
 import { emptyLedger, inUse, type Ledger } from '../../model/records/ledger.ts';
-import { historyLimit, type Run } from '../../model/records/run.ts';
+import type { Run } from '../../model/records/run.ts';
 import { stateInUse } from '../../plan/conflicts/peers.ts';
+import { expiredRuns } from '../../plan/history/retention.ts';
 import { isOldCopy } from '../../plan/state/state-check.ts';
 import type { Records, Stored } from '../../reconcile/ports.ts';
 import { sha256 } from '../../support/hash.ts';
+import { retentionOf } from './archive.ts';
 import type { Database } from './database.ts';
 import { departed, handOver, peersOn } from './peers.ts';
 
@@ -60,8 +62,13 @@ export function readLog(db: Database, name: ObjectName, job: string, offset: num
 export function createRecords(db: Database): Records {
   function collect(name: ObjectName, ledger: Ledger, endedJob: string | undefined): void {
     const key = keyOf(name);
-    db.run('DELETE FROM runs WHERE key = ? AND number <= ?', key, (ledger.run?.number ?? 0) - historyLimit);
-    const { blobs, jobs } = inUse(ledger, readHistory(db, name));
+    const history = readHistory(db, name);
+    const expired = expiredRuns(ledger.run, history, retentionOf(db));
+    for (const { number } of expired) db.run('DELETE FROM runs WHERE key = ? AND number = ?', key, number);
+    const { blobs, jobs } = inUse(
+      ledger,
+      history.filter((run) => !expired.includes(run)),
+    );
     const notIn = 'NOT IN (SELECT value FROM json_each(?))';
     db.run(`DELETE FROM blobs WHERE key = ? AND hash ${notIn}`, key, JSON.stringify(blobs.map(({ hash }) => hash)));
     db.run(`DELETE FROM logs WHERE key = ? AND job ${notIn}`, key, JSON.stringify(jobs));

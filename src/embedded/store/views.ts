@@ -4,11 +4,12 @@
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import { pendingRun } from '../../model/records/ledger.ts';
+import type { Run } from '../../model/records/run.ts';
 import type { Status } from '../../model/status.ts';
 import { mayApply, stateInUse } from '../../plan/conflicts/peers.ts';
 import { sharedState } from '../../plan/conflicts/shared-state.ts';
 import { continuous, type Facts, type Observation } from '../../plan/facts.ts';
-import { withResult } from '../../plan/ledger/record.ts';
+import { record, withResult } from '../../plan/ledger/record.ts';
 import { statusOf } from '../../plan/status/status.ts';
 import type { Database } from './database.ts';
 import { inspectJob } from './jobs.ts';
@@ -53,16 +54,17 @@ function withSharing(db: Database, object: Terraform, ledger: Ledger): Ledger {
   return { ...ledger, conflicts: conflicts.length ? conflicts : undefined };
 }
 
-export function currentView(db: Database, object: Terraform): { facts: Facts; status: Status } {
+export function currentView(db: Database, object: Terraform): { facts: Facts; status: Status; retired?: Run } {
   const view = readView(db, object);
   const { ledger, approval, version } = readStored(db, object);
   const plan = pendingRun(ledger)?.plan;
+  const job = ledger.claim && inspectJob(db, ledger.claim.id);
   const facts = withResult({
     ...(view ?? unobserved),
     object: { ...object, generation: view?.status.observedGeneration ?? object.generation },
     ledger: withSharing(db, object, ledger),
     approval,
-    job: ledger.claim && inspectJob(db, ledger.claim.id),
+    job,
     planStored: plan ? hasBlob(db, object, plan.file) : ledger.run?.result === 'applying',
     demand: continuous,
   });
@@ -71,5 +73,6 @@ export function currentView(db: Database, object: Terraform): { facts: Facts; st
 
   const unpublished = object.spec.writeOutputsToSecret && facts.ledger.outputs?.blob.hash !== view?.outputsHash;
   if (unpublished) facts.outputs = { state: 'outdated' };
-  return { facts, status: statusOf(facts, Date.now(), view?.status) };
+  const retired = ledger.claim && job?.state === 'ended' ? record(ledger, ledger.claim, job.result).retired : undefined;
+  return { facts, retired, status: statusOf(facts, Date.now(), view?.status) };
 }

@@ -4,6 +4,7 @@ import { join, posix, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { minioTransport } from '../../support/http/adapters.ts';
 import { sendHttp } from '../../support/http/client.ts';
+import type { HttpRequest } from '../../support/http/request.ts';
 import { bareHost } from '../../support/http/url.ts';
 import { type BackendPlace, patience, setting } from './place.ts';
 
@@ -81,20 +82,26 @@ async function keysOf(place: BackendPlace): Promise<Keys> {
   return existsSync(file) ? keysInProfile(readFileSync(file, 'utf8'), profile) : {};
 }
 
-export async function s3State(place: BackendPlace): Promise<string> {
+/** There is none without keys. */
+export async function s3Client(place: BackendPlace, settings: Omit<HttpRequest, 'url'> = requestSettings(place)) {
   const [{ Client }, keys] = await Promise.all([import('minio'), keysOf(place)]);
-  if (!keys.accessKey) throw new Error('Only the engine can get its credentials.');
-  const { config, workspace } = place;
+  if (!keys.accessKey) return undefined;
   const endpoint = endpointOf(place, 's3');
-  const client = new Client({
+  return new Client({
     endPoint: bareHost(endpoint),
     port: Number(endpoint.port),
     useSSL: endpoint.protocol === 'https:',
     region: regionOf(place),
     ...keys,
-    transport: minioTransport(requestSettings(place)),
+    transport: minioTransport(settings),
     retryOptions: { disableRetry: true },
   });
+}
+
+export async function s3State(place: BackendPlace): Promise<string> {
+  const client = await s3Client(place);
+  if (!client) throw new Error('Only the engine can get its credentials.');
+  const { config, workspace } = place;
   const key = setting(place, 'key') ?? '';
   const prefix = typeof config.workspace_key_prefix === 'string' ? config.workspace_key_prefix : 'env:';
   const name = workspace === 'default' ? key : posix.join(prefix, workspace, key);

@@ -8,12 +8,14 @@ export const labels = {
   /** The uid of the Terraform object that something was stored for. */
   owner: 'nigari.dev/owner',
   terraform: 'nigari.dev/terraform',
-  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source` or a kind of blob on a Secret. */
+  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source`, `archive` or a kind of blob on a Secret. */
   record: 'nigari.dev/record',
   runner: 'nigari.dev/runner',
   /** Equal on runner pods that can take each other's jobs. */
   pool: 'nigari.dev/pool',
   shard: 'nigari.dev/shard',
+  /** On a run that waits for an archive: a hash of where that is. */
+  archive: 'nigari.dev/archive',
 } as const;
 
 export const annotations = {
@@ -22,6 +24,10 @@ export const annotations = {
   order: 'nigari.dev/order',
   /** On a Terraform object: the job to stop. On that job's Secret: that it has been told to. */
   cancel: 'nigari.dev/cancel',
+  /** On a Terraform object: the ID of that job and, after a space, who says that they asked. Nothing checks the name. */
+  cancelledBy: 'nigari.dev/cancelled-by',
+  /** On a run that waits for an archive: its ID there. */
+  apply: 'nigari.dev/apply',
   findings: 'nigari.dev/findings',
   /** On a Terraform object that has had resources. It outlasts the records when a namespace is emptied. */
   applied: 'nigari.dev/applied',

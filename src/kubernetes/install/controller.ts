@@ -14,7 +14,7 @@ const selector = { ...releaseLabels, 'app.kubernetes.io/component': 'controller'
 const user = 65532;
 const scratch = { tmp: '/tmp', home: '/home/runner' };
 
-export function controllerWorkload(namespace: string, image: string, sources: string): Manifest[] {
+export function controllerWorkload(namespace: string, image: string, sources: string, moreArgs: string[]): Manifest[] {
   const values = chartFile<Values>('values.yaml');
   const pod = {
     serviceAccountName: 'nigari',
@@ -26,7 +26,7 @@ export function controllerWorkload(namespace: string, image: string, sources: st
       fsGroup: user,
       seccompProfile: { type: 'RuntimeDefault' },
     },
-    containers: [container(values, image, sources)],
+    containers: [container(values, image, sources, moreArgs)],
     volumes: Object.keys(scratch).map((name) => ({ name, emptyDir: {} })),
   };
   return [
@@ -55,7 +55,7 @@ export function controllerWorkload(namespace: string, image: string, sources: st
   ];
 }
 
-function container(values: Values, image: string, sources: string) {
+function container(values: Values, image: string, sources: string, moreArgs: string[]) {
   const probe = (path: string) => ({ httpGet: { path, port: 'health' }, timeoutSeconds: 5 });
   return {
     name: 'controller',
@@ -71,6 +71,7 @@ function container(values: Values, image: string, sources: string) {
       `--runner-image=${image}`,
       `--runner-idle=${values.runner.idle}`,
       `--runner-creation-timeout=${values.runner.creationTimeout}`,
+      ...moreArgs,
     ],
     env: [{ name: 'RUNTIME_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
     ports: [

@@ -94,6 +94,7 @@ const runSpec = z.strictObject({
       planId: z.string(),
       planHash: z.string().describe('The SHA-256 of the stored plan.'),
       by: z.string().describe('The Kubernetes user who approves.'),
+      at: z.int().describe("When, in milliseconds since 1970, by that user's clock.").optional(),
     })
     .describe('Written by `nigari approve`. It holds for this run, plan ID and stored plan only.')
     .optional(),

@@ -15,11 +15,17 @@ export interface InstallOptions {
   runnerNamespaces?: string[];
   /** Flux's namespace, if it has network policies that the controller must be let through. */
   fluxNamespace?: string;
+  archive?: string;
+  keepApplies?: number;
 }
 
 /** The objects, in an order in which they can be applied. */
 export function installManifests(options: InstallOptions): Manifest[] {
-  const { namespace, sources, fluxNamespace } = options;
+  const { namespace, sources, fluxNamespace, archive, keepApplies } = options;
+  const recordArgs = [
+    ...(archive ? [`--archive=${archive}`] : []),
+    ...(keepApplies ? [`--keep-applies=${keepApplies}`] : []),
+  ];
   const { image = `nigari:${manifest.version}`, runnerNamespaces = ['default'] } = options;
   const behindPolicies = sources === 'flux' && fluxNamespace && fluxNamespace !== namespace;
   return [
@@ -28,7 +34,7 @@ export function installManifests(options: InstallOptions): Manifest[] {
     ...approvalPolicy(),
     ...rbac(namespace, sources, runnerNamespaces),
     ...(behindPolicies ? [artifactAccess(namespace, fluxNamespace)] : []),
-    ...controllerWorkload(namespace, image, sources),
+    ...controllerWorkload(namespace, image, sources, recordArgs),
   ];
 }
 

@@ -21,6 +21,7 @@ export function createLifecycle(
   cluster: Cluster,
   terraforms: Terraforms,
   { records, runs, backups }: ClusterRecords,
+  beforeRelease?: (object: ObjectName) => Promise<void>,
 ): Lifecycle {
   const { api } = cluster;
   const { own } = terraforms;
@@ -129,6 +130,7 @@ export function createLifecycle(
     backUp: async (object, ledger) => (object.deletion ? undefined : backups.save(object, ledger)),
 
     async release(object) {
+      await beforeRelease?.(object);
       const { mark, on } = marksOf(object);
       for (const dependency of on)
         await refinalize(

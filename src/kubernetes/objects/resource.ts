@@ -18,5 +18,7 @@ export function toTerraform({ metadata, spec: written = {} }: TerraformResource)
     order: given[annotations.order],
     cancel: given[annotations.cancel],
   };
-  return { namespace, name, uid, generation, spec, labels: metadata.labels, annotations: given, requests };
+  const [, job, by] = /^(\S+) (.{1,256})/.exec(given[annotations.cancelledBy] ?? '') ?? [];
+  const canceller = job && by ? { job, by } : undefined;
+  return { namespace, name, uid, generation, spec, labels: metadata.labels, annotations: given, requests, canceller };
 }

@@ -2,6 +2,7 @@
 import type { ObjectName, Terraform } from '../../model/objects.ts';
 import { inUse, type Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
+import { expiredRuns, type Retention } from '../../plan/history/retention.ts';
 import { type Kind, kinds } from '../api/kinds.ts';
 import { jobName, labels, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
@@ -10,7 +11,7 @@ import { anyLedgerIn } from './run-resource.ts';
 import type { Runs } from './runs.ts';
 
 /** Fewer than in a data folder: each run is a few objects in etcd. */
-const clusterHistoryLimit = 10;
+export const clusterRetention: Retention = { applies: 20, others: 10 };
 
 /** The Secrets and ConfigMaps that the records name, each as `Kind/name`. */
 export function namedBy(ledger: Ledger, history: Run[]): Set<string> {
@@ -27,10 +28,20 @@ export interface Garbage {
 }
 
 /** It is chosen before the commit, and deleted only if unchanged, so that it cannot take what a later job stores. */
-export function garbageOf(cluster: Cluster, runs: Runs, object: Terraform, ledger: Ledger): Garbage[] {
-  const oldest = (ledger.run?.number ?? 0) - clusterHistoryLimit;
+export function garbageOf(
+  cluster: Cluster,
+  runs: Runs,
+  object: Terraform,
+  ledger: Ledger,
+  retention: Retention,
+): Garbage[] {
   const history = runs.storedFor(object, 'history');
-  const expired = history.filter(({ status }) => (status?.run?.number ?? Number.POSITIVE_INFINITY) <= oldest);
+  const old = expiredRuns(
+    ledger.run,
+    history.flatMap(({ status }) => status?.run ?? []),
+    retention,
+  );
+  const expired = history.filter(({ status }) => status?.run && old.includes(status.run));
   const names = namedBy(
     ledger,
     history.flatMap((run) => (expired.includes(run) ? [] : (run.status?.run ?? []))),

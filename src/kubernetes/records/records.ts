@@ -6,6 +6,7 @@ import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
 import { type Peer, stateInUse } from '../../plan/conflicts/peers.ts';
+import type { Retention } from '../../plan/history/retention.ts';
 import type { Records } from '../../reconcile/ports.ts';
 import { UserError } from '../../support/errors.ts';
 import { type Api, unless } from '../api/api.ts';
@@ -28,7 +29,7 @@ import {
 } from './run-resource.ts';
 import { watchRuns } from './runs.ts';
 
-export function createRecords(cluster: Cluster, terraforms: Terraforms) {
+export function createRecords(cluster: Cluster, terraforms: Terraforms, retention: () => Retention) {
   const { api } = cluster;
   const runs = watchRuns(cluster);
   const backups = createBackups(api, runs);
@@ -58,7 +59,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
     return latest;
   }
 
-  async function archive(object: Terraform, run: Run): Promise<void> {
+  async function addToHistory(object: Terraform, run: Run): Promise<void> {
     const blank = historyRun(object, run);
     let resource = await unless(api.create(kinds.TerraformRun, blank), 409);
     if (!resource) {
@@ -73,8 +74,8 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
     let latest = runs.latestOf(object);
     if (version === undefined) latest = await unless(api.create(kinds.TerraformRun, blankLatest(object)), 409);
     else if (latest?.metadata.resourceVersion !== version) return false;
-    if (latest && retired) await archive(object, retired);
-    const garbage = next.claim ? [] : garbageOf(cluster, runs, object, next);
+    if (latest && retired) await addToHistory(object, retired);
+    const garbage = next.claim ? [] : garbageOf(cluster, runs, object, next, retention());
     const { run, ...ledger } = next;
     const status = { owner: object.uid, run, ledger };
     const written =
@@ -99,7 +100,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms) {
   /** Each step can be repeated, and the old records go last. */
   async function rename(from: Peer, object: Terraform, version: string | undefined, ledger: Ledger): Promise<boolean> {
     for (const { metadata } of runs.storedFor(object, 'history')) await api.remove(kinds.TerraformRun, metadata);
-    for (const { status } of runs.storedFor(from, 'history')) if (status?.run) await archive(object, status.run);
+    for (const { status } of runs.storedFor(from, 'history')) if (status?.run) await addToHistory(object, status.run);
     if (!(await commit(object, version, ledger))) return false;
     await finishRename(from, object);
     return true;

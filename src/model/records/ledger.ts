@@ -6,6 +6,7 @@ import type { ObjectName } from '../objects.ts';
 import type { Problem } from '../problem.ts';
 import type { Guardrails } from '../schema/guardrails.ts';
 import type { InventoryEntry } from '../status.ts';
+import type { Cancellation, Streak } from './attribution.ts';
 import type { BlobRef } from './blobs.ts';
 import type { Cause, SavedPlan, Stamp, Versions } from './plan.ts';
 import type { Preview, PreviewRequest } from './previews.ts';
@@ -41,6 +42,7 @@ export interface Claim {
   guardrails?: Omit<Judgement, 'verdicts'>;
   /** Source files that had content when the object last matched its code, and now have none. */
   emptied?: string[];
+  cancelled?: Cancellation;
   startedAt: number;
 }
 
@@ -135,6 +137,7 @@ interface ApplyRecords {
   lastApply?: { planId: string; revision: string; destroy: boolean; at: number };
   /** An apply has failed since the baseline, so changes are what it left undone, and not drift. */
   disturbed?: boolean;
+  streak?: Streak;
   outputs?: { blob: BlobRef; names: string[] };
   inventory?: InventoryEntry[];
   /** The addresses in state at the baseline, redacted, as a JSON list. */

@@ -46,6 +46,8 @@ export interface RemoteRun {
 export interface SavedPlan {
   id: string;
   summary: PlanSummary;
+  /** A hash of all its addresses and actions, if the summary lists only some. */
+  scope?: string;
   /** `empty`: it held no resources and no outputs. */
   state: StateVersion & { empty?: boolean };
   file: BlobRef;

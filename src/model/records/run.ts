@@ -1,4 +1,5 @@
 import type { Problem } from '../problem.ts';
+import type { RunAttribution } from './attribution.ts';
 import type { Cause, SavedPlan, Stamp } from './plan.ts';
 import type { MergeVerdict } from './previews.ts';
 
@@ -13,13 +14,15 @@ export interface GivenApproval {
   planId: string;
   planHash: string;
   by: string;
+  /** By the approver's clock. */
+  at?: number;
 }
 
 /** Milliseconds by phase. */
 export type Timings = Record<string, number>;
 
 /** One plan with changes and what became of it, or one failure to plan. */
-export interface Run {
+export interface Run extends RunAttribution {
   number: number;
   result: 'pending' | 'applying' | 'applied' | 'failed' | 'superseded';
   cause: Cause;
@@ -47,8 +50,5 @@ export interface Run {
   finishedAt?: number;
   timings: Timings;
 }
-
-/** How many runs are kept for each object. */
-export const historyLimit = 20;
 
 export type PlannedRun = Run & { plan: SavedPlan };

@@ -2,6 +2,7 @@ import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { Approval, GivenApproval, PlannedRun, Run } from '../../model/records/run.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { describeVerdict } from '../describe.ts';
+import { withApprovalNoted } from '../history/attribution.ts';
 import { samePlan, upstreamPlanId } from '../plan-id.ts';
 import { holdsOn } from './hold.ts';
 
@@ -85,12 +86,14 @@ export const approversOf = (run: PlannedRun, given: GivenApproval | undefined): 
 ];
 
 /**
- * An object has room for one given approval, so where several are required, each is copied into the run as it comes.
- * It returns the same ledger if there is nothing to copy.
+ * An object has room for one given approval, so each is copied into the run as it comes: for the record, and to be
+ * counted where several are required. It returns the same ledger if there is nothing to copy.
  */
-export function withApprover(ledger: Ledger, given: GivenApproval | undefined): Ledger {
+export function withApprover(ledger: Ledger, given: GivenApproval | undefined, now?: number): Ledger {
   const run = pendingRun(ledger);
-  if (!run || (run.plan.guardrails?.approvals ?? 0) < 2) return ledger;
-  const approvers = approversOf(run, given);
-  return approvers.length > (run.approvers?.length ?? 0) ? { ...ledger, run: { ...run, approvers } } : ledger;
+  if (!run || !given || !covers(given, run)) return ledger;
+  const noted = withApprovalNoted(run, given, now);
+  const counts = (run.plan.guardrails?.approvals ?? 0) >= 2 && !run.approvers?.includes(given.by);
+  if (counts) return { ...ledger, run: { ...noted, approvers: approversOf(run, given) } };
+  return noted === run ? ledger : { ...ledger, run: noted };
 }

@@ -6,6 +6,7 @@ import type { Claim, Ledger } from '../../model/records/ledger.ts';
 import { type Action, openRequests } from '../decide.ts';
 import type { Facts } from '../facts.ts';
 import { causeOf } from '../fingerprint.ts';
+import { applying } from '../history/attribution.ts';
 
 export type JobAction = Extract<Action, { type: 'plan' | 'apply' | 'state' | 'preview' }>;
 
@@ -55,7 +56,7 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
     ...ledger,
     jobs: number,
     claim: { ...base, kind: 'apply', cause: run.cause, stamp: run.stamp, spends: action.spends },
-    run: { ...run, result: 'applying', approval: action.approval },
+    run: applying(ledger, run, action.approval, now),
   };
 }
 

@@ -7,6 +7,8 @@ import type { Run } from '../../model/records/run.ts';
 import { acceptedAfter, comesBack, holdsFor, judged, repairsAfter } from '../approval/hold.ts';
 import type { Facts } from '../facts.ts';
 import { withMovedVersions } from '../fingerprint.ts';
+import { cancellationOf, withJob } from '../history/attribution.ts';
+import { afterFailedApply, oneMoreTry } from '../history/repeats.ts';
 import { recordPreview } from '../previews.ts';
 import { endedJob, toPlanAgain } from '../situation.ts';
 import { withStateReport } from './state-report.ts';
@@ -94,6 +96,7 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
     const remade = plan.file.hash === pending.plan.file.hash ? [] : [pending.plan.file.hash];
     const run: Run = {
       ...pending,
+      ...(remade.length ? withJob(pending, claim.id) : {}),
       plan,
       stamp: outcome.type === 'changes' ? claim.stamp : pending.stamp,
       stale: undefined,
@@ -127,15 +130,17 @@ function planFailed(ledger: Ledger, claim: Claim, result: JobResult, outcome: Of
   const error = { reason: checksDrift ? ('DriftDetectionFailed' as const) : outcome.reason, message: outcome.message };
   const next = failed(ledger, claim, result.finishedAt, { ...outcome, ...error });
   const { run } = ledger;
+  const { cancelled } = claim;
   if (run?.stamp.fingerprint === claim.stamp.fingerprint) {
     // The plan that waits is still the plan for these inputs.
     if (run.result === 'pending') return { ledger: next };
     // Retries of one failure share a record, so that they do not push real runs out of history.
     if (!run.plan && ledger.failure) {
-      return { ledger: { ...next, run: { ...run, error, jobs: [claim.id], finishedAt: result.finishedAt } } };
+      const again = { error, cancelled, repeats: oneMoreTry(run), jobs: [claim.id], finishedAt: result.finishedAt };
+      return { ledger: { ...next, run: { ...run, ...again } } };
     }
   }
-  return startRun(next, claim, result, { result: 'failed', error, finishedAt: result.finishedAt });
+  return startRun(next, claim, result, { result: 'failed', error, cancelled, finishedAt: result.finishedAt });
 }
 
 function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, timings }: JobResult): Recorded {
@@ -143,7 +148,8 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
   const planId = ledger.run.plan.id;
   const run: Run = {
     ...ledger.run,
-    jobs: [...ledger.run.jobs.slice(0, 5), claim.id],
+    ...withJob(ledger.run, claim.id),
+    cancelled: cancellationOf(claim, outcome),
     timings: { ...timings, ...ledger.run.timings },
   };
   const waitsAgain: Run = { ...run, result: 'pending', approval: undefined };
@@ -177,7 +183,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
       return {
         ledger: {
           ...next,
-          run: { ...run, result: 'failed', error: { reason, message }, finishedAt: at },
+          ...afterFailedApply(ledger, { ...run, result: 'failed', error: { reason, message }, finishedAt: at }),
           spentApprovals,
           lastAttempt: { planId, at, error: message },
           disturbed: true,
@@ -231,6 +237,7 @@ function settle(
     repairs: undefined,
     failures: 0,
     disturbed: undefined,
+    streak: undefined,
     imports: undefined,
     inherited: undefined,
     restoredBehind: undefined,

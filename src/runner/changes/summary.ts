@@ -16,6 +16,7 @@ import { shownChanges } from './shown-changes.ts';
 
 export interface DescribedPlan {
   summary: PlanSummary;
+  scope?: string;
   guardrails?: Judgement;
   /** Equal for two plans of an object that change the same things in the same way. */
   effect: string;
@@ -34,6 +35,7 @@ export async function describePlan(services: Services<PlanJob>, plan: ShownPlan)
   for (const verdict of guardrails?.verdicts ?? []) host.log(describeVerdict(verdict));
   return {
     summary,
+    scope: sorted.length > summary.changes.length ? scopeOf(job, sorted) : undefined,
     guardrails,
     effect: keyedHash(job.salt, 'effect', plan.digest).slice(0, 32),
     saveChanges: () => host.blobs.put('changes', Buffer.from(JSON.stringify(shownChanges(sorted, output.masks())))),
@@ -52,6 +54,9 @@ function countsOf(changes: PlannedChange[]): PlanSummary['counts'] {
   for (const { action } of changes) counts[action] = (counts[action] ?? 0) + 1;
   return counts;
 }
+
+const scopeOf = ({ salt }: PlanJob, changes: PlannedChange[]): string =>
+  keyedHash(salt, 'scope', changes.map(({ action, address }) => `${action} ${address}`).join('\n')).slice(0, 16);
 
 const listed = (changes: PlannedChange[], redact: Redact): PlanSummary['changes'] =>
   changes

@@ -59,6 +59,7 @@ export const operations = {
   getPlanText: get(`${object}/plan/text`, "That plan in the engine's words", 'text', contents),
   getRunPlan: get(`${object}/runs/{number}/plan`, "A run's plan", { json: shapes.plan }, past),
   getRunPlanText: get(`${object}/runs/{number}/plan/text`, "A run's plan in the engine's words", 'text', past),
+  getRunLogs: get(`${object}/runs/{number}/logs`, "A run's log so far", { json: shapes.runLog }, past),
   getPullPlan: get(`${object}/pulls/{number}/plan`, "A pull request's plan", { json: shapes.plan }, contents),
   getPullPlanText: get(
     `${object}/pulls/{number}/plan/text`,

@@ -2,13 +2,13 @@
 import { approvalsOf, isApprovable } from '../../client/approve.ts';
 import type { Client, Details } from '../../client/client.ts';
 import { foundNothingSince } from '../../client/details.ts';
-import { runsOf } from '../../client/runs.ts';
 import type { ShownChange } from '../../model/changes.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import { previewOf } from '../../model/records/ledger.ts';
 import type { PreviewPlan } from '../../model/records/previews.ts';
 import type { Run } from '../../model/records/run.ts';
 import { refusal } from '../http.ts';
+import { mustFindRun } from './runs.ts';
 import type { Plan } from './schemas.ts';
 
 export interface FoundPlan {
@@ -36,11 +36,8 @@ export function latestPlan(details: Details): FoundPlan {
   return { head: { state: 'none', approvable: false, revision: baseline?.stamp.revision ?? '' } };
 }
 
-export async function numberedPlan(client: Client, details: Details, number: number): Promise<FoundPlan> {
-  const run = (await runsOf(client, details)).find((kept) => kept.number === number);
-  if (!run) throw refusal(404, `${details.object.name} has no such run, or no longer keeps it.`);
-  return planOfRun(details, run);
-}
+export const numberedPlan = async (client: Client, details: Details, number: number): Promise<FoundPlan> =>
+  planOfRun(details, await mustFindRun(client, details, number));
 
 export function previewPlan({ object, ledger }: Details, pull: number): FoundPlan {
   const preview = previewOf(ledger, pull);

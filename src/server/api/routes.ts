@@ -2,7 +2,7 @@
 import { Hono } from 'hono';
 import type { Client, Details } from '../../client/client.ts';
 import { readOutputs } from '../../client/details.ts';
-import { runJson, runsOf } from '../../client/runs.ts';
+import { historyJson, historyOf } from '../../client/runs.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import { timestamp } from '../../support/time.ts';
 import type { ConsoleHome, Right } from '../console-home.ts';
@@ -15,6 +15,7 @@ import { openApiDocument } from './openapi.ts';
 import { type Operation, type OperationId, operations } from './operations.ts';
 import { overviewOf } from './overview.ts';
 import { latestPlan, numberedPlan, planJson, planText, previewPlan, readJsonBlob } from './plans.ts';
+import { runLog } from './runs.ts';
 import { approveRequest } from './schemas.ts';
 import { visibilityFor } from './visibility.ts';
 
@@ -84,11 +85,12 @@ function handlersFor(consoleHome: ConsoleHome, onError: (error: unknown) => void
     },
     getTerraform: onObject((_, { resource }) => resource),
     getOverview: onObject((_, details, c) => overviewOf(c.var.visitor, details, consoleHome.command)),
-    listRuns: onObject(async (client, details) => ({ items: (await runsOf(client, details)).map(runJson) })),
+    listRuns: onObject(async (client, details) => historyJson(await historyOf(client, details))),
     getPlan: onObject((client, details) => planJson(client, details, latestPlan(details))),
     getPlanText: onObject((client, details) => planText(client, details, latestPlan(details))),
     getRunPlan: ofRun(planJson),
     getRunPlanText: ofRun(planText),
+    getRunLogs: onObject((client, details, c) => runLog(client, details, numberIn(c))),
     getPullPlan: ofPull(planJson),
     getPullPlanText: ofPull(planText),
     listOutputs: onObject(async (client, details) => {

@@ -75,6 +75,7 @@ export const overview = z.object({
   can: z.object({ approve: z.boolean(), edit: z.boolean(), readPlans: z.boolean() }),
 });
 
+const approvedVia = z.enum(['auto', 'spec', 'command', 'merge']);
 const runResult = z.enum(['pending', 'applying', 'applied', 'failed', 'superseded']);
 
 export const run = z.object({
@@ -87,7 +88,17 @@ export const run = z.object({
   destroy: z.boolean(),
   counts: counts.optional(),
   approvedBy: z.string().optional(),
-  approvedVia: z.enum(['auto', 'spec', 'command', 'merge']).optional(),
+  approvedVia: approvedVia.optional(),
+  approvers: z.array(z.object({ by: z.string(), via: approvedVia, at: time.optional() })),
+  applyStartedAt: time.optional(),
+  appliedAt: time.optional(),
+  firstApply: z.boolean().optional().describe('The object had begun no apply before.'),
+  cancelledBy: z.string().optional().describe('On a cluster, nothing has checked this name.'),
+  cancelledAt: time.optional(),
+  repeats: z
+    .object({ count: z.int(), firstRun: z.int(), firstAt: time })
+    .optional()
+    .describe('It stands for the same failure this many times.'),
   error: z.object({ reason: z.string(), message: z.string() }).optional(),
   startedAt: time,
   finishedAt: time.optional(),
@@ -96,7 +107,14 @@ export const run = z.object({
   hold: z.string().optional().describe('Why its plan needed approval by ID even under `auto`.'),
   warnings: strings,
 });
-export const runList = listOf(run);
+export const runList = listOf(run).extend({
+  truncated: z.boolean().optional().describe('Set if older runs are no longer kept.'),
+  omitted: z.int().optional().describe('How many.'),
+});
+export const runLog = listOf(z.object({ job: z.string(), line: z.string() })).extend({
+  run: z.int().describe('Another than was asked for, if this one stands for a repeated failure.'),
+  omittedJobs: z.int().optional().describe('How many jobs, none of which began an apply, no longer have a log.'),
+});
 
 const value = z.union([
   z.object({ text: z.string().describe('JSON text.') }),
@@ -152,6 +170,7 @@ export type ChangeEvent = z.infer<typeof changeEvent>;
 export type Overview = Omit<z.infer<typeof overview>, 'resource'> & { resource: Resource };
 export type RunItem = z.infer<typeof run>;
 export type RunList = z.infer<typeof runList>;
+export type RunLog = z.infer<typeof runLog>;
 export type Plan = z.infer<typeof plan>;
 export type OutputList = z.infer<typeof outputList>;
 export type AddressList = z.infer<typeof addressList>;

@@ -1,6 +1,7 @@
 // The S3 calls that a fetch needs. The client gets a fixed endpoint and static keys, so it looks nowhere else.
 import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import type { Client } from 'minio';
 import type { BucketSpec } from '../../model/schema/sources.ts';
 import { UserError } from '../../support/errors.ts';
 import { minioTransport } from '../../support/http/adapters.ts';
@@ -31,6 +32,29 @@ function keysIn(secret: Record<string, Buffer>) {
   throw new UserError('The Secret in secretRef lacks accesskey or secretkey. Add both, or remove secretRef.');
 }
 
+/** The library's own loops lose objects: one reads the key "007" as a number, the other escapes its marker twice. */
+export async function* listObjects(
+  client: Client,
+  bucket: string,
+  prefix: string,
+  server: string,
+): AsyncIterable<ListedObject> {
+  for (let marker = '', more = true; more; ) {
+    const page = await client.listObjectsQuery(bucket, prefix, marker, { Delimiter: '', MaxKeys: 1000 });
+    const before = marker;
+    for (const { name, etag, size } of page.objects) {
+      // Its XML parser takes the key "false" for a boolean, and then for no name at all.
+      marker = name || 'false';
+      yield { key: marker, etag: etag ?? '', bytes: size ?? 0 };
+    }
+    more = Boolean(page.isTruncated);
+    if (more && marker === before) marker = decodeURIComponent((page.nextMarker ?? marker).replaceAll('+', ' '));
+    if (more && marker === before) {
+      throw new UserError(`${server} cut its list of objects short. Check the server's health.`);
+    }
+  }
+}
+
 export async function openBucket(
   spec: BucketSpec,
   endpoint: URL,
@@ -50,23 +74,7 @@ export async function openBucket(
   });
 
   return {
-    // The library's own loops lose objects: one reads the key "007" as a number, the other escapes its marker twice.
-    async *list(prefix) {
-      for (let marker = '', more = true; more; ) {
-        const page = await client.listObjectsQuery(spec.bucketName, prefix, marker, { Delimiter: '', MaxKeys: 1000 });
-        const before = marker;
-        for (const { name, etag, size } of page.objects) {
-          // Its XML parser takes the key "false" for a boolean, and then for no name at all.
-          marker = name || 'false';
-          yield { key: marker, etag: etag ?? '', bytes: size ?? 0 };
-        }
-        more = Boolean(page.isTruncated);
-        if (more && marker === before) marker = decodeURIComponent((page.nextMarker ?? marker).replaceAll('+', ' '));
-        if (more && marker === before) {
-          throw new UserError(`${endpoint.host} cut its list of objects short. Check the server's health.`);
-        }
-      }
-    },
+    list: (prefix) => listObjects(client, spec.bucketName, prefix, endpoint.host),
     async read(key) {
       const message = (await client.getObject(spec.bucketName, key)) as IncomingMessage;
       const content = await buffer(message);

@@ -12,13 +12,13 @@ interface MinioRequest {
   headers: Record<string, string> & { host: string };
 }
 
-/** For minio's `transport` option. It has as much of Node's `request` as minio uses for calls without a body. */
+/** For minio's `transport` option. It has as much of Node's `request` as minio uses for calls that stream no body. */
 export function minioTransport(settings: Omit<HttpRequest, 'url'>): { request: typeof nodeRequest } {
   function request({ protocol, method, path, headers }: MinioRequest, onResponse: (response: Readable) => void) {
     const events = new EventEmitter();
     const url = new URL(`${protocol}//${headers.host}${path}`);
-    const end = () =>
-      sendHttp({ ...settings, url, rawPath: path, method, headers }).then(
+    const end = (body?: string | Buffer | null) =>
+      sendHttp({ ...settings, url, rawPath: path, method, headers, body: body || undefined }).then(
         (reply) => {
           const response = Readable.from([reply.body], { objectMode: false });
           onResponse(Object.assign(response, { statusCode: reply.status, headers: reply.headers }));

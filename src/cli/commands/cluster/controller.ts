@@ -34,6 +34,8 @@ interface Options extends GlobalOptions {
   oidcClientId?: string;
   oidcScope?: string[];
   guardrails?: string;
+  archive?: string;
+  keepApplies?: number;
   branchPlannerConfig?: string;
   leaderElectionLeaseDuration: number;
   logLevel: string;
@@ -82,6 +84,8 @@ export async function controller(options: Options): Promise<void> {
     oidc,
     command,
     guardrailsFile: options.guardrails && resolve(options.guardrails),
+    archive: options.archive,
+    keepApplies: options.keepApplies,
     branchPlannerConfig: options.branchPlannerConfig,
     leaseMs: Math.max(options.leaderElectionLeaseDuration, 1000),
   };

@@ -17,6 +17,8 @@ interface Options extends GlobalOptions {
   sources: 'flux' | 'native';
   runnerNamespace?: string[];
   fluxNamespace?: string;
+  archive?: string;
+  keepApplies?: number;
 }
 
 type Typed = { apiVersion: string; kind: string };
@@ -33,14 +35,20 @@ export async function install(options: Options): Promise<void> {
     throw new UserError(
       `nigari ${own.version} installs only its own version. Run that of ${options.version}, or name an image with --image.`,
     );
-  const { image, sources, fluxNamespace, runnerNamespace: runnerNamespaces } = options;
+  const { image, sources, fluxNamespace, runnerNamespace: runnerNamespaces, archive, keepApplies } = options;
   const manifests = installManifests({
     namespace: namespaceOf(options),
     image,
     sources,
     fluxNamespace,
     runnerNamespaces,
+    archive,
+    keepApplies,
   });
+  if (archive) {
+    const needs = archive.startsWith('s3://') ? 'the AWS_* variables for its archive' : `a volume at ${archive}`;
+    note(`The Deployment still needs ${needs}. Add that yourself, or install with the chart.`);
+  }
   if (options.export) return printManifests(options, manifests);
 
   const api = await clusterApi(options);

@@ -1,6 +1,7 @@
 // The commands that run and manage a cluster's controller.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
+import { archiveLocation } from '../../../archive/location.ts';
 import { action, address, collect, count, duration, ignoredFlags, webUrl } from '../../options.ts';
 
 /** tofu-controller's chart writes switches as `--name=false`. */
@@ -19,6 +20,16 @@ export const serving = (command: Command) =>
       '--branch-planner-config <name>',
       'the ConfigMap that lists objects for previews, as NAME or NAMESPACE/NAME (default: branch-planner)',
     );
+
+/** The options of the commands that keep the record of applies. */
+export const recording = (command: Command, keptByDefault: number) =>
+  command
+    .option(
+      '--archive <dir|s3://bucket/prefix>',
+      'write each run that began an apply there, and keep it for good',
+      archiveLocation,
+    )
+    .option('--keep-applies <n>', `how many applies each object's history keeps (default: ${keptByDefault})`, count);
 
 export function addClusterCommands(program: Command): void {
   const command = (usage: string, description: string) => program.command(usage).description(description);
@@ -65,6 +76,7 @@ export function addClusterCommands(program: Command): void {
         .default('info'),
     )
     .action(action(async () => (await import('./controller.ts')).controller));
+  recording(controller, 20);
   for (const flag of ignoredFlags) controller.addOption(new Option(`--${flag} [value]`).hideHelp());
   command(
     'migrate',
@@ -77,7 +89,7 @@ export function addClusterCommands(program: Command): void {
   command('crds', 'print the CustomResourceDefinitions')
     .option('--sources', "add Flux's source kinds, for a cluster without Flux")
     .action(action(async () => (await import('./install.ts')).crds));
-  command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n')
+  recording(command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n'), 20)
     .option('--export', 'print the manifests, and change nothing')
     .option('--version <version>', 'fail unless this is the version that would be installed')
     .option('--image <image>', 'the image of the controller and its runners')

@@ -1,6 +1,7 @@
 // The commands about Terraform objects. They take tfctl's arguments and flags.
 import { type Command, Option } from 'commander';
-import { action, count, duration, instant, lineCount } from '../../options.ts';
+import { archiveLocation } from '../../../archive/location.ts';
+import { action, count, duration, instant, lineCount, pastTime } from '../../options.ts';
 
 export const timeout = () =>
   new Option('--timeout <duration>', 'give up waiting after this long, such as 5m').argParser(duration);
@@ -14,6 +15,16 @@ function dropKindWord(command: Command): void {
   if (command.args.length > 1) command.error(`error: too many arguments for '${command.name()}'. Give one name.`);
 }
 
+/** An object may itself be named `tf`, and then a plan's ID follows. */
+function dropKindWordBeforeId(command: Command): void {
+  const { args } = command;
+  const namesPlan = args.length === 2 && /^plan-.+-[0-9a-f]{16}$/.test(args[1] ?? '');
+  if (args.length > 1 && isKindWord(command, args[0]) && !namesPlan) args.shift();
+  if (args.length > 2) command.error("error: too many arguments for 'plan'. Give one name, and at most one plan ID.");
+}
+
+const runNumber = (description: string) => new Option('--run <number>', description).argParser(count);
+
 export function addObjectCommands(program: Command): void {
   const command = (usage: string, description: string, parent = program) =>
     parent.command(usage).description(description);
@@ -26,7 +37,14 @@ export function addObjectCommands(program: Command): void {
     action(async () => (await import('./explain.ts')).explain),
   );
   const show = command('show', 'show what is stored for an object');
-  byName('plan <name>', 'print the waiting plan, or else the last one', show)
+  command(
+    'plan <name> [plan-id]',
+    'print the waiting plan, or else the last one; with an ID, that of any kept run',
+    show,
+  )
+    .allowExcessArguments()
+    .hook('preAction', dropKindWordBeforeId)
+    .addOption(runNumber('print the plan of this run instead').conflicts('pull'))
     .option('--pull <number>', 'print the plan of this pull request instead', count)
     .action(action(async () => (await import('../plans/show-plan.ts')).showPlan));
   command('approve <name> [plan-id]', 'approve the waiting plan: by its ID, or in a manifest')
@@ -49,6 +67,7 @@ export function addObjectCommands(program: Command): void {
     "print the engine's output for an object's latest run; without a name, a cluster controller's log",
   )
     .option('-f, --follow', 'go on printing while there is work, or a controller that may start some')
+    .addOption(runNumber('print the output of this run instead'))
     .option('--tail <lines>', 'start this many lines from the end', lineCount, -1)
     .option('--runner', "print the engine's output for the object of --name")
     .option('--name <name>', "only the controller's lines about this object")
@@ -70,6 +89,11 @@ export function addObjectCommands(program: Command): void {
     .option('--controller-namespace <namespace>', 'where the controller runs (default: wherever it is found)')
     .action(action(async () => (await import('./logs.ts')).logs));
   byName('history <name>', 'list past runs').action(action(async () => (await import('./history.ts')).history));
+  byName('audit [name]', 'list applies: what changed, when, from which commit, and who approved it')
+    .option('--since <time>', 'only those since a date or time, or in the last 12h, 30d and so on', pastTime)
+    .option('--resource <pattern>', 'only those that changed a matching address, such as aws_iam_role.*')
+    .option('--archive <dir|s3://bucket/prefix>', "read this archive too (default: the data folder's)", archiveLocation)
+    .action(action(async () => (await import('./audit.ts')).audit));
   byName('outputs <name>', "print the module's outputs")
     .option('--show-sensitive', 'print sensitive outputs too')
     .action(action(async () => (await import('./outputs.ts')).outputs));

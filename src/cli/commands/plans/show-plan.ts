@@ -1,14 +1,16 @@
 import { approvalsOf, isApprovable } from '../../../client/approve.ts';
 import type { Client, Details } from '../../../client/client.ts';
 import { foundNothingSince, waitingRun } from '../../../client/details.ts';
-import { runJson } from '../../../client/runs.ts';
+import { runJson, runsOf, runWithPlan } from '../../../client/runs.ts';
 import { previewOf } from '../../../model/records/ledger.ts';
+import type { Run } from '../../../model/records/run.ts';
 import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { note, printResult } from '../../output/print.ts';
 import { guardrailLines } from '../../output/resources.ts';
+import { mustFindRun } from '../objects/history.ts';
 
 async function showPreview(options: GlobalOptions, { object, ledger }: Details, client: Client, pull: number) {
   const preview = previewOf(ledger, pull);
@@ -25,8 +27,38 @@ async function showPreview(options: GlobalOptions, { object, ledger }: Details, 
   );
 }
 
-export const showPlan = (options: GlobalOptions & { pull?: number }, name: string) =>
+interface Options extends GlobalOptions {
+  pull?: number;
+  run?: number;
+}
+
+/** The run that `--run` or a plan's ID names, if either is given. */
+async function chosenRun(options: Options, details: Details, client: Client, id?: string): Promise<Run | undefined> {
+  if (id === undefined) return options.run ? mustFindRun(client, details, options.run) : undefined;
+  if (options.run || options.pull) throw new UserError("Give only one of a plan's ID, --run and --pull.");
+  const { name } = details.object;
+  const run = runWithPlan(await runsOf(client, details), id);
+  if (!run) throw new UserError(`${name} keeps no run with the plan ${id}. List its runs with: nigari history ${name}`);
+  return run;
+}
+
+async function showPastPlan(options: GlobalOptions, { object }: Details, client: Client, run: Run) {
+  const { number, plan, result, stamp } = run;
+  if (!plan) {
+    const logs = commandFor(options, 'logs', object, '--run', String(number));
+    throw new UserError(`Run ${number} has no plan: planning failed. See why with: ${logs}`);
+  }
+  const text = (await client.readBlob(object, plan.text))?.toString();
+  if (text === undefined) throw new UserError(`The text of plan ${plan.id} is gone.`);
+  const json = { id: plan.id, pending: false, ...runJson(run), changes: plan.summary.changes, text };
+  const heading = `Plan ${plan.id} of run ${number}, ${result === 'pending' ? 'outdated' : result}`;
+  printResult(options, json, () => `${heading} (${stamp.revision}):\n\n${text}${guardrailLines(json.guardrails)}`);
+}
+
+export const showPlan = (options: Options, name: string, planId?: string) =>
   withObject(options, name, async (details, client) => {
+    const chosen = await chosenRun(options, details, client, planId);
+    if (chosen && chosen.number !== waitingRun(details)?.number) return showPastPlan(options, details, client, chosen);
     if (options.pull) return showPreview(options, details, client, options.pull);
     const { object, ledger } = details;
     const replan = commandFor(options, 'replan', object);

@@ -55,6 +55,8 @@ export async function validateOnCluster(
 
 async function load(api: Api, loaded: Loaded, options: ControlOptions) {
   if (options.guardrails) throw new UserError('On a cluster, --guardrails is an option of the controller.');
+  if (options.archive !== undefined || options.keepApplies)
+    throw new UserError('On a cluster, --archive and --keep-applies are options of the controller.');
   if (options.backendConfig) throw new UserError('On a cluster, use spec.backendConfigsFrom, not --backend-config.');
   const { findings, objects } = await applyAll(api, loaded, options);
   const all = [...relevant(loaded.findings), ...findings];

@@ -1,13 +1,15 @@
 // What `run` and `up` share.
 import { join, resolve } from 'node:path';
 import type { SessionOptions } from '../../../embedded/session.ts';
+import type { RecordOptions } from '../../../embedded/store/archive.ts';
 import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
 import { manifestPaths, requirePaths } from '../../../manifest/paths.ts';
 import type { Address } from '../../../server/listen.ts';
 import { engineChoice, runnerPool } from '../../connection/embedded.ts';
 import type { GlobalOptions } from '../../options.ts';
+import { keepRecord } from './record.ts';
 
-export interface ControlOptions extends GlobalOptions {
+export interface ControlOptions extends GlobalOptions, RecordOptions {
   file: string[];
   concurrency?: number;
   passEnv?: string[];
@@ -65,7 +67,8 @@ export async function openSession(
       reporter,
       app,
     });
-    const stop = () => session.stop().finally(app.close);
+    const finishArchiving = await keepRecord(db, options, app, reporter.onNote);
+    const stop = () => session.stop().finally(finishArchiving).finally(app.close);
     return { db, app, session: { ...session, stop }, reporter };
   } catch (error) {
     pool.close();

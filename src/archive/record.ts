@@ -1,0 +1,59 @@
+// What the archive and `nigari audit` say of a run that began an apply. It is made only of what has been masked.
+import type { Client } from '../client/client.ts';
+import { runJson } from '../client/runs.ts';
+import type { ShownChange } from '../model/changes.ts';
+import type { ObjectName } from '../model/objects.ts';
+import type { Run } from '../model/records/run.ts';
+
+export type RunReader = Pick<Client, 'readBlob' | 'readLog'>;
+
+export type ChangedAddress = Pick<ShownChange, 'action' | 'address' | 'movedFrom'>;
+
+/** A stored format: later releases must read what this one writes. */
+export interface ApplyRecord extends ObjectName, ReturnType<typeof runJson> {
+  id: string;
+  changes: ChangedAddress[];
+  /** How many changes are not listed, because only the plan's summary could be read. */
+  omittedChanges?: number;
+}
+
+/** Numbers start again with a new object or data folder, and names change. The ID of the apply's job does neither. */
+export const idOfApply = (run: Run): string => run.jobs.at(-1) ?? `run-${run.number}`;
+
+export async function recordOf(
+  reader: Pick<RunReader, 'readBlob'>,
+  object: ObjectName,
+  run: Run,
+): Promise<ApplyRecord> {
+  const { changes: ref, summary = { counts: {}, changes: [] } } = run.plan ?? {};
+  const stored = ref && (await reader.readBlob(object, ref));
+  const all: ChangedAddress[] = stored ? JSON.parse(stored.toString()) : summary.changes;
+  const total = Object.values<number>(summary.counts).reduce((sum, count) => sum + count, 0);
+  return {
+    id: idOfApply(run),
+    namespace: object.namespace,
+    name: object.name,
+    ...runJson(run),
+    changes: all.map(({ action, address, movedFrom }) => ({ action, address, movedFrom })),
+    omittedChanges: total > all.length ? total - all.length : undefined,
+  };
+}
+
+/** A run as the archive holds it. */
+export interface Entry {
+  record: ApplyRecord;
+  plan: string;
+  log: string;
+}
+
+export async function entryOf(reader: RunReader, object: ObjectName, run: Run): Promise<Entry> {
+  const text = run.plan && (await reader.readBlob(object, run.plan.text));
+  const logs = await Promise.all(
+    run.jobs.map(async (job) => `# Job ${job}\n${(await reader.readLog(object, job, 0)) || '(Its log is gone.)\n'}`),
+  );
+  return {
+    record: await recordOf(reader, object, run),
+    plan: text?.toString() ?? '(The text of this plan is gone.)\n',
+    log: logs.join('\n'),
+  };
+}

@@ -1,0 +1,89 @@
+import { auditOf, type Found, fromArchive, fromHistory } from '../../../archive/audit/gather.ts';
+import { type AuditFilter, type AuditItem, timeOf } from '../../../archive/audit/select.ts';
+import { archiveOf, spoolOf } from '../../../embedded/store/archive.ts';
+import { type Database, hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
+import type { ObjectName } from '../../../model/objects.ts';
+import { listSome } from '../../../plan/describe.ts';
+import { messageOf, UserError } from '../../../support/errors.ts';
+import { timestamp } from '../../../support/time.ts';
+import { withClient } from '../../connection/connect.ts';
+import { type GlobalOptions, onCluster } from '../../options.ts';
+import { printResult, table } from '../../output/print.ts';
+
+interface Options extends GlobalOptions, AuditFilter {
+  archive?: string;
+}
+
+type Query = Partial<ObjectName> & AuditFilter;
+
+function resultOf({ result, repeats, cancelledAt, cancelledBy }: AuditItem): string {
+  if (cancelledAt) return `${result}, cancelled${cancelledBy ? ` by ${cancelledBy}` : ''}`;
+  return repeats ? `${result} ${repeats.count} times` : result;
+}
+
+function row(item: AuditItem): string[] {
+  const changes = (item.matched ?? item.changes).map(({ address, action }) => `${address} (${action})`);
+  return [
+    timestamp(timeOf(item)),
+    item.namespace,
+    item.name,
+    String(item.number),
+    resultOf(item),
+    item.revision.replace(/(:[0-9a-f]{12})[0-9a-f]+$/, '$1'),
+    item.approvers.map(({ by }) => by).join(', ') || '-',
+    listSome(changes, 3, changes.length + (item.matched ? 0 : (item.omittedChanges ?? 0))) || '-',
+  ];
+}
+
+/** The runs that wait for the archive. Their objects may be gone. */
+async function fromSpool(db: Database, { namespace, name }: Query): Promise<Found> {
+  const spool = spoolOf(db);
+  const found: Found = { records: [], older: [] };
+  for (const id of await spool.ids()) {
+    const record = (await spool.read(id))?.record;
+    if (record && record.namespace === (namespace ?? record.namespace) && record.name === (name ?? record.name))
+      found.records.push(record);
+  }
+  return found;
+}
+
+export async function audit(options: Options, name?: string): Promise<number> {
+  const { since, resource } = options;
+  if (resource === '') throw new UserError('--resource takes a pattern, such as aws_iam_role.*.');
+  const queryIn = (defaultNamespace: string): Query => {
+    const namespace = options.namespace ?? (name === undefined ? undefined : defaultNamespace);
+    return { namespace, name, since, resource };
+  };
+  const db = !onCluster(options) && hasDatabase(options.data) ? openDatabase(options.data) : undefined;
+  const location = options.archive ?? (db && archiveOf(db));
+  const sources: Found[] = [];
+  let query = queryIn('default');
+  let exitCode = 0;
+
+  if (db || onCluster(options) || !location) {
+    await withClient(options, async (client) => {
+      query = queryIn(client.defaultNamespace);
+      sources.push(await fromHistory(client, query));
+    });
+  }
+  // Before the archive, so that a run which is delivered meanwhile is in one of the two.
+  if (db) sources.push(await fromSpool(db, query));
+  try {
+    if (location) sources.push(await fromArchive(location, query));
+  } catch (error) {
+    const message = `Cannot read the archive ${location}: ${messageOf(error)}`;
+    if (!sources.length) throw new UserError(message);
+    sources.push({ records: [], older: [], gaps: [message] });
+    if (options.archive) exitCode = 1;
+  }
+
+  const { items, gaps } = auditOf(sources, query);
+  const heading = ['TIME', 'NAMESPACE', 'NAME', 'RUN', 'RESULT', 'REVISION', 'APPROVED BY', 'CHANGES'];
+  const none = `No apply on record${name || resource || since !== undefined ? ' matches' : ''}.`;
+  printResult(options, { items, ...(gaps.length ? { truncated: true, gaps } : {}) }, () =>
+    [items.length ? table([heading, ...items.map(row)]) : none, ...gaps.map((gap) => `This list is cut. ${gap}`)].join(
+      '\n',
+    ),
+  );
+  return exitCode;
+}
