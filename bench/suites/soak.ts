@@ -25,7 +25,8 @@ export async function soak(rig: Rig): Promise<Row[]> {
   await (await rig.commit(modulesFor(names)))();
   await rig.declare(names.map((name) => terraform(name, { approvePlan: 'auto', interval: '100ms' })));
   // On a cluster this has old revisions' files collected within a minute, and not within ten.
-  await rig.start(...(rig.title === 'Kubernetes' ? ['--runner-idle', '1m'] : []));
+  const onCluster = ['--runner-idle', '1m', '--keep-applies', '10'];
+  await rig.start(...(rig.title === 'Kubernetes' ? onCluster : ['--keep-applies', '20']));
   const taken: Awaited<ReturnType<typeof reading>>[] = [];
   for (let step = 1; step <= readings; step++) {
     await until(() => rig.plans() >= (reconciles * step) / readings, 200);

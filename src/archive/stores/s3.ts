@@ -20,7 +20,8 @@ const faults: [string[], string][] = [
 
 /** The server's own message is left out: it may quote the access key. */
 function inWords(error: unknown): never {
-  if (error instanceof HttpError || error instanceof UserError || !(error instanceof Error)) throw error;
+  if (error instanceof HttpError) throw new UserError(`No answer came from the server: ${error.message}`);
+  if (error instanceof UserError || !(error instanceof Error)) throw error;
   const status = /HTTP status: (\d+)/.exec(error.message)?.[1];
   const code = status ? `HTTP ${status}` : String('code' in error ? error.code : error.name);
   throw new UserError(faults.find(([codes]) => hasCode(error, ...codes))?.[1] ?? `The request failed (${code}).`);
