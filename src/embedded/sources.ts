@@ -13,6 +13,7 @@ import { folderSnapshot, locateFolder } from '../source/folder/folder.ts';
 import { treeFormat } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import type { Watcher } from './manifests/watcher.ts';
+import { archiveOf } from './store/archive.ts';
 import { type Database, readMeta } from './store/database.ts';
 import { namesOf, readRow } from './store/objects.ts';
 
@@ -65,7 +66,7 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
       state: 'ready' as const,
       path,
       base: relative(root, manifestDir),
-      snapshot: folderSnapshot(root, { store, skip: db.dir, onFolder }),
+      snapshot: folderSnapshot(root, { store, skip: [db.dir, archiveOf(db)], onFolder }),
     };
   }
 

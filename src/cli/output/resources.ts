@@ -1,9 +1,10 @@
 import type { Approvals } from '../../client/approve.ts';
 import type { Resource } from '../../client/client.ts';
 import type { GuardrailVerdict } from '../../model/guardrails.ts';
+import type { PartialScope } from '../../model/records/plan.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
-import { describeVerdict } from '../../plan/describe.ts';
+import { describePartial, describeVerdict } from '../../plan/describe.ts';
 import type { GlobalOptions } from '../options.ts';
 import { commandFor } from './hints.ts';
 import { note, printResult, table } from './print.ts';
@@ -38,6 +39,9 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
 
 export const describeApprovals = ({ required, by }: Approvals): string =>
   `${by.length} of ${required}${by.length ? ` (${by.join(', ')})` : ''}`;
+
+export const partialLine = (partial: PartialScope | undefined): string =>
+  partial ? `\n${describePartial(partial)}` : '';
 
 /** What follows a plan's text. */
 export function guardrailLines(verdicts: GuardrailVerdict[], approvals?: Approvals): string {

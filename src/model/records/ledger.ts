@@ -6,6 +6,7 @@ import type { ObjectName } from '../objects.ts';
 import type { Problem } from '../problem.ts';
 import type { Guardrails } from '../schema/guardrails.ts';
 import type { FailedCheck, InventoryEntry } from '../status.ts';
+import type { Cancellation, Streak } from './attribution.ts';
 import type { BlobRef } from './blobs.ts';
 import type { Cause, PartialScope, SavedPlan, Stamp, Versions } from './plan.ts';
 import type { Preview, PreviewRequest } from './previews.ts';
@@ -45,6 +46,7 @@ export interface Claim {
   holdDrift?: boolean;
   /** Source files that had content when the object last matched its code, and now have none. */
   emptied?: string[];
+  cancelled?: Cancellation;
   startedAt: number;
 }
 
@@ -147,6 +149,7 @@ interface ApplyRecords {
   disturbed?: boolean;
   /** The same after a partial apply. */
   incomplete?: boolean;
+  streak?: Streak;
   outputs?: { blob: BlobRef; names: string[] };
   inventory?: InventoryEntry[];
   /** The addresses in state at the baseline, redacted, as a JSON list. */

@@ -8,6 +8,8 @@ import { acceptedAfter, comesBack, holdsFor, judged, repairsAfter } from '../app
 import { supersession } from '../differences.ts';
 import type { Facts } from '../facts.ts';
 import { withMovedVersions } from '../fingerprint.ts';
+import { cancellationOf, withJob } from '../history/attribution.ts';
+import { afterFailedApply, oneMoreTry } from '../history/repeats.ts';
 import { recordPreview } from '../previews.ts';
 import { endedJob, toPlanAgain } from '../situation.ts';
 import { failingAfter } from './failed-checks.ts';
@@ -114,6 +116,7 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
     const remade = plan.file.hash === pending.plan.file.hash ? [] : [pending.plan.file.hash];
     const run: Run = {
       ...pending,
+      ...(remade.length ? withJob(pending, claim.id) : {}),
       plan,
       ...(outcome.type === 'changes' && { stamp: claim.stamp, made }),
       stale: undefined,
@@ -149,15 +152,17 @@ function planFailed(ledger: Ledger, claim: Claim, result: JobResult, outcome: Of
   const error = { reason: checksDrift ? ('DriftDetectionFailed' as const) : outcome.reason, message: outcome.message };
   const next = failed(ledger, claim, result.finishedAt, { ...outcome, ...error });
   const { run } = ledger;
+  const { cancelled } = claim;
   if (run?.stamp.fingerprint === claim.stamp.fingerprint) {
     // The plan that waits is still the plan for these inputs.
     if (run.result === 'pending') return { ledger: next };
     // Retries of one failure share a record, so that they do not push real runs out of history.
     if (!run.plan && ledger.failure) {
-      return { ledger: { ...next, run: { ...run, error, jobs: [claim.id], finishedAt: result.finishedAt } } };
+      const again = { error, cancelled, repeats: oneMoreTry(run), jobs: [claim.id], finishedAt: result.finishedAt };
+      return { ledger: { ...next, run: { ...run, ...again } } };
     }
   }
-  return startRun(next, claim, result, { result: 'failed', error, finishedAt: result.finishedAt });
+  return startRun(next, claim, result, { result: 'failed', error, cancelled, finishedAt: result.finishedAt });
 }
 
 function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, timings }: JobResult): Recorded {
@@ -165,7 +170,8 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
   const planId = ledger.run.plan.id;
   const run: Run = {
     ...ledger.run,
-    jobs: [...ledger.run.jobs.slice(0, 5), claim.id],
+    ...withJob(ledger.run, claim.id),
+    cancelled: cancellationOf(claim, outcome),
     timings: { ...timings, ...ledger.run.timings },
   };
   const waitsAgain: Run = { ...run, result: 'pending', approval: undefined };
@@ -208,7 +214,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
       return {
         ledger: {
           ...next,
-          run: { ...run, result: 'failed', error: { reason, message }, finishedAt: at },
+          ...afterFailedApply(ledger, { ...run, result: 'failed', error: { reason, message }, finishedAt: at }),
           spentApprovals,
           lastAttempt: { planId, at, error: message },
           precededBy: undefined,
@@ -265,6 +271,7 @@ function settle(
     failures: 0,
     disturbed: undefined,
     incomplete: undefined,
+    streak: undefined,
     imports: undefined,
     inherited: undefined,
     restoredBehind: undefined,

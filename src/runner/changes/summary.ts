@@ -17,6 +17,7 @@ import { shownChanges } from './shown-changes.ts';
 
 export interface DescribedPlan {
   summary: PlanSummary;
+  scope?: string;
   guardrails?: Judgement;
   /** Equal for two plans of an object that change the same things in the same way. */
   effect: string;
@@ -35,6 +36,7 @@ export async function describePlan(services: Services<PlanJob>, plan: ShownPlan)
   for (const verdict of guardrails?.verdicts ?? []) host.log(describeVerdict(verdict));
   return {
     summary,
+    scope: sorted.length > summary.changes.length ? scopeOf(job, sorted) : undefined,
     guardrails,
     effect: effectOf(job, plan),
     shown: () => shownChanges(sorted, output.masks()),
@@ -56,6 +58,9 @@ function countsOf(changes: PlannedChange[]): PlanSummary['counts'] {
   for (const { action } of changes) counts[action] = (counts[action] ?? 0) + 1;
   return counts;
 }
+
+const scopeOf = ({ salt }: PlanJob, changes: PlannedChange[]): string =>
+  keyedHash(salt, 'scope', changes.map(({ action, address }) => `${action} ${address}`).join('\n')).slice(0, 16);
 
 const listed = (changes: PlannedChange[], redact: Redact): PlanSummary['changes'] =>
   changes

@@ -34,8 +34,8 @@ const isOwnOutput = ({ dev, ino }: fs.Stats) => ownOutputs.some((own) => own.dev
 
 export interface FolderOptions {
   store: ContentStore;
-  /** The data folder, which may lie inside the source. */
-  skip: string;
+  /** The data folder and the archive, which may lie inside the source. */
+  skip: (string | undefined)[];
   /** Called with each folder before it is read. */
   onFolder(dir: string): void;
 }
@@ -66,7 +66,9 @@ export function folderSnapshot(root: string, options: FolderOptions): Snapshot {
       onFolder(dir);
       return fs
         .readdirSync(dir)
-        .filter((name) => !neverSource.includes(name) && !isStoredPlan(name) && join(dir, name) !== options.skip);
+        .filter(
+          (name) => !neverSource.includes(name) && !isStoredPlan(name) && !options.skip.includes(join(dir, name)),
+        );
     },
     read: (path) =>
       statOf(path)?.isSymbolicLink() ? fs.readlinkSync(join(root, path), 'buffer') : fs.readFileSync(join(root, path)),

@@ -5,7 +5,6 @@ import { ask, requestToken } from '../../../client/requests.ts';
 import { addressAdvice, isResourceAddress } from '../../../model/address.ts';
 import type { PartialScope } from '../../../model/records/plan.ts';
 import { partialLimits, partialToken, scopeIn } from '../../../model/schema/partial-request.ts';
-import { describePartial } from '../../../plan/describe.ts';
 import { outstanding } from '../../../plan/verification.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
@@ -13,7 +12,7 @@ import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { note, printResult } from '../../output/print.ts';
 import { createProgress } from '../../output/progress.ts';
-import { guardrailLines } from '../../output/resources.ts';
+import { guardrailLines, partialLine } from '../../output/resources.ts';
 
 /** What webhooks said against the plan that was just made. */
 function refusalOf(details: Details): string | undefined {
@@ -89,9 +88,7 @@ export const replan = (options: ReplanOptions, name: string) =>
       throw new UserError(refusal);
     }
     printResult(options, json, () =>
-      plan
-        ? `Plan ${plan.id}:\n\n${text}${partial ? `\n${describePartial(partial)}` : ''}${guardrailLines(guardrails, approvals)}`
-        : text,
+      plan ? `Plan ${plan.id}:\n\n${text}${partialLine(partial)}${guardrailLines(guardrails, approvals)}` : text,
     );
     if (plan && isApprovable(details)) note(`\nTo approve: ${commandFor(options, 'approve', object, plan.id)}`);
   });
