@@ -42,7 +42,7 @@ function finder() {
     snapshotOf,
     fetched: (code, files = {}, { texts, omissions } = {}) =>
       inSnapshot({ ...snapshotOf({ 'm/main.tf': code, ...files }), omissions }, texts),
-    local: (root) => inSnapshot(folderSnapshot(root, { store, skip: '', onFolder() {} })),
+    local: (root) => inSnapshot(folderSnapshot(root, { store, skip: [], onFolder() {} })),
   };
 }
 

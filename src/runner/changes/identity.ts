@@ -1,5 +1,5 @@
 // Hashes by which a later job tells whether its plan is the saved one, or may stand for it.
-import type { PlanContent } from '../../engine/formats/plan-json.ts';
+import type { PlanContent, PlannedChange } from '../../engine/formats/plan-json.ts';
 import type { Job } from '../../model/job.ts';
 import type { StateVersion, Versions } from '../../model/records/plan.ts';
 import { rotationOf, variableSetBy } from '../../plan/inputs/rotation.ts';
@@ -11,6 +11,10 @@ export const effectOf = ({ salt }: Job, { digest }: PlanContent): string =>
 
 export const outlineOf = ({ salt }: Job, content: PlanContent, versions: Versions, state: StateVersion): string =>
   keyedHash(salt, 'outline', content.outline(), canonicalJson(versions), state.lineage, state.serial).slice(0, 32);
+
+/** Covers the addresses and actions alone. */
+export const scopeOf = ({ salt }: Job, changes: PlannedChange[]): string =>
+  keyedHash(salt, 'scope', changes.map(({ action, address }) => `${action} ${address}`).join('\n')).slice(0, 16);
 
 /**
  * Covers the inputs that get into a plan file, and that the fingerprint may leave out or that may differ between

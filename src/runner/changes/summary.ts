@@ -11,7 +11,7 @@ import type { BlobRef } from '../../model/records/blobs.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
 import { actionOrder, describeCounts, describeVerdict } from '../../plan/describe.ts';
 import type { Services } from '../services.ts';
-import { effectOf } from './identity.ts';
+import { effectOf, scopeOf } from './identity.ts';
 import { judge } from './judge.ts';
 import { shownChanges } from './shown-changes.ts';
 
@@ -58,9 +58,6 @@ function countsOf(changes: PlannedChange[]): PlanSummary['counts'] {
   for (const { action } of changes) counts[action] = (counts[action] ?? 0) + 1;
   return counts;
 }
-
-const scopeOf = ({ salt }: PlanJob, changes: PlannedChange[]): string =>
-  keyedHash(salt, 'scope', changes.map(({ action, address }) => `${action} ${address}`).join('\n')).slice(0, 16);
 
 const listed = (changes: PlannedChange[], redact: Redact): PlanSummary['changes'] =>
   changes
