@@ -88,9 +88,15 @@ inOneHome('incidents', (newWorld) => {
     expect((await world.until('app', 'NoDrift')).status.failedChecks).toEqual(failed('api', 'db', 'queue'));
     expect((await world.cli('explain', 'app')).stdout).toContain('check.db: The db is down.');
 
-    await world.commit({ 'app/main.tf': data('a') });
+    // The engine gives such a plan the exit code of one with changes.
+    const reading = check('file', 'data.local_file.health.content == "down"').replace(
+      '{',
+      `{\n  data "local_file" "health" { filename = "${file}" }`,
+    );
+    await world.commit({ 'app/main.tf': data('a') + reading });
     await world.reconcile('app');
     expect((await world.get('app')).status.failedChecks).toBeUndefined();
+    expect(await world.history('app')).toHaveLength(1);
   });
 
   test('a check keeps a waiting plan that has a plan-time value, and replan replaces it', async () => {

@@ -26,7 +26,7 @@ interface PlanJson {
   checks?: PlannedCheck[];
   configuration?: { provider_config?: Record<string, ProviderConfig> };
   output_changes?: Record<string, Change>;
-  action_invocations?: unknown;
+  action_invocations?: unknown[];
   prior_state?: { values?: { root_module?: StateModule } };
 }
 
@@ -42,6 +42,10 @@ export interface PlanContent {
   changes: PlannedChange[];
   /** Equal for plans with the same effect, whenever they were made. */
   digest: string;
+  /** The same without what `check` blocks have read, which is often new each time and changes nothing. */
+  effect: string;
+  /** The engine counts it as a change that the data source of a `check` block is read again in the apply. */
+  onlyChecks: boolean;
   /** Equal for plans with the same addresses, actions and prior values. */
   outline(): string;
   /** What has changed outside the engine since the last apply, by address. */
@@ -59,6 +63,7 @@ export interface PlanContent {
 export function readPlanJson(text: string): PlanContent {
   const plan = parseBulkJson(text) as PlanJson;
   const effects: string[] = [canonicalJson(plan.action_invocations)];
+  const checkReads: string[] = [];
   const outline: unknown[] = [plan.action_invocations];
   const changes: PlannedChange[] = [];
   const expected: string[] = [];
@@ -68,7 +73,9 @@ export function readPlanJson(text: string): PlanContent {
     const action = actionOf(resource);
     if (!action) continue;
     changes.push({ action, address, change, movedFrom: previous_address, reason: resource.action_reason });
-    effects.push(canonicalJson([address, previous_address, deposed, change]));
+    (resource.action_reason === 'read_because_check_nested' ? checkReads : effects).push(
+      canonicalJson([address, previous_address, deposed, change]),
+    );
     outline.push([address, previous_address, deposed, change.actions, change.before, change.importing]);
     if (resource.mode === 'managed' && action !== 'delete' && action !== 'forget') expected.push(address);
   }
@@ -80,9 +87,12 @@ export function readPlanJson(text: string): PlanContent {
   }
 
   const prior = resourcesIn(plan.prior_state?.values?.root_module);
+  const effect = digestOf(effects);
   return {
     changes,
-    digest: digestOf(effects),
+    digest: checkReads.length ? digestOf([...effects, ...checkReads]) : effect,
+    effect,
+    onlyChecks: checkReads.length > 0 && checkReads.length === changes.length && !plan.action_invocations?.length,
     outline: () => digestOf(outline.map(canonicalJson)),
     drift: new Map((plan.resource_drift ?? []).map(({ address, change }) => [address, change])),
     failedChecks: failedInPlan(plan.checks),

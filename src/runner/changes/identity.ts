@@ -6,8 +6,8 @@ import { rotationOf, variableSetBy } from '../../plan/inputs/rotation.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson, parseJson } from '../../support/json.ts';
 
-export const effectOf = ({ salt }: Job, { digest }: PlanContent): string =>
-  keyedHash(salt, 'effect', digest).slice(0, 32);
+export const effectOf = ({ salt }: Job, { effect }: PlanContent): string =>
+  keyedHash(salt, 'effect', effect).slice(0, 32);
 
 export const outlineOf = ({ salt }: Job, content: PlanContent, versions: Versions, state: StateVersion): string =>
   keyedHash(salt, 'outline', content.outline(), canonicalJson(versions), state.lineage, state.serial).slice(0, 32);

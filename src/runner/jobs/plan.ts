@@ -35,7 +35,7 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   const remarks = await checkPlan(services, checkedOut, plan);
   const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
-  if (!content || (!plan.strayed && isIgnoredDrift(job, versions, content))) {
+  if (!content || (!plan.strayed && (content.onlyChecks || isIgnoredDrift(job, versions, content)))) {
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
@@ -78,7 +78,9 @@ function isIgnoredDrift({ ignoreDrift, recovery }: PlanJob, versions: Versions, 
 }
 
 async function noChanges(services: Services, { content, text, state }: ReadPlan): Promise<Outcome> {
-  const ignored = 'No changes. All that has drifted is in guardrails.ignoreDrift.';
+  const ignored = content?.onlyChecks
+    ? 'No changes. An apply would only read the data sources of check blocks.'
+    : 'No changes. All that has drifted is in guardrails.ignoreDrift.';
   const message = content ? ignored : services.output.redact(text).trim().slice(0, 4000);
   services.host.log(message.split('\n')[0] ?? '');
   return { type: 'no-changes', message, ...(await saveOutputs(services, state)) };

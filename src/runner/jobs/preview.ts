@@ -19,7 +19,7 @@ export async function runPreview(services: EngineServices<PlanJob>): Promise<Job
   const made = await afterInit(driver, initForPlan(job, checkedOut), () => driver.plan({ purpose: 'preview' }));
   refuseOtherState(services, made.state);
   const content = await showChanges(services, made);
-  if (!content) return { outcome: { type: 'previewed' } };
+  if (!content || content.onlyChecks) return { outcome: { type: 'previewed' } };
 
   const remarks = await checkPlan(services, checkedOut, { ...made, content });
   const described = await describePlan(services, content);
