@@ -1,16 +1,18 @@
-import { defineConfig } from 'vitest/config';
+import { configDefaults, defineConfig } from 'vitest/config';
 import { SlowestFirst } from './test/support/vitest/sequencer.ts';
 
-const common = {
+export const common = {
   setupFiles: 'test/support/vitest/seed.ts',
   testTimeout: 180_000,
   hookTimeout: 180_000,
   expect: { requireAssertions: true, poll: { timeout: Number(process.env.TEST_WAIT_MS ?? 90_000), interval: 200 } },
 };
 
+export const reporters = ['default', './test/support/vitest/summary-reporter.ts'];
+
 export default defineConfig({
   test: {
-    reporters: ['default', './test/support/vitest/summary-reporter.ts'],
+    reporters,
     // One more than CI has cores, since many tests wait for a timeout or a download.
     maxWorkers: 3,
     sequence: { sequencer: SlowestFirst },
@@ -33,6 +35,8 @@ export default defineConfig({
           ...common,
           name: 'integration',
           include: ['test/**/*.test.ts'],
+          // These are too slow for CI. `npm run test:aws` runs them.
+          exclude: [...configDefaults.exclude, 'test/aws/**'],
           globalSetup: 'test/support/vitest/global-setup.ts',
         },
       },

@@ -2,15 +2,18 @@ import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
+  linkSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
 
@@ -40,6 +43,12 @@ const groups = {
   'base-micromamba': ['--no-deps', 'micromamba=2'],
 };
 
+/** Only `npm run test:aws` installs these, since they take more than a gigabyte. */
+const awsGroups = {
+  'aws-providers': ['--no-deps', 'terraform-provider-aws=6.46'],
+  moto: ['moto=5', 'flask', 'flask-cors'],
+};
+
 /** The Debian packages that tests run, with the folder of the program that has the package's name. */
 const debianPrograms = {
   'docker-registry': 'usr/bin',
@@ -53,9 +62,11 @@ const packageNames: Record<string, string> = { tinyproxy: 'tinyproxy-bin' };
 /** Where a program is on releases that give it no package of its own. */
 const olderPackages: Record<string, string> = { promtool: 'prometheus' };
 
-export const toolBin = (group: keyof typeof groups) => join(toolsDir, group, 'bin');
+export const toolBin = (group: keyof typeof groups | keyof typeof awsGroups) => join(toolsDir, group, 'bin');
 export const providerMirror = join(toolsDir, 'providers', 'mirror');
 const cliConfig = join(toolsDir, 'providers', 'cli.tfrc');
+/** Offers the AWS provider beside the others. */
+export const awsCliConfig = join(toolsDir, 'aws-providers', 'cli.tfrc');
 
 /** An environment in which both engines are on the PATH, find their providers, and call no outside host. */
 export const engineEnv = {
@@ -65,8 +76,15 @@ export const engineEnv = {
   AWS_EC2_METADATA_DISABLED: 'true',
 };
 
-export function installTools() {
-  for (const [group, packages] of Object.entries(groups)) {
+export const installTools = () => install(groups);
+
+export function installAwsTools() {
+  const { engines, providers } = groups;
+  install({ engines, providers, ...awsGroups });
+}
+
+function install(wantedGroups: Record<string, string[]>) {
+  for (const [group, packages] of Object.entries(wantedGroups)) {
     const prefix = join(toolsDir, group);
     const stamp = join(prefix, '.installed');
     const wanted = [prefix, ...packages].join(' ');
@@ -76,6 +94,7 @@ export function installTools() {
     const args = ['create', '-q', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages];
     execFileSync(condaManager(), args, { stdio: ['ignore', 2, 2] });
     if (group === 'providers') makeMirror(prefix);
+    if (group === 'aws-providers') makeAwsMirror(prefix);
     writeFileSync(stamp, wanted);
   }
 }
@@ -88,12 +107,30 @@ function condaManager() {
   );
 }
 
+const registries = ['registry.terraform.io', 'registry.opentofu.org'];
+const pluginsIn = (prefix: string) => join(prefix, 'plugins', 'registry.terraform.io');
+
 function makeMirror(prefix: string) {
-  for (const registry of ['registry.terraform.io', 'registry.opentofu.org']) {
-    cpSync(join(prefix, 'plugins', 'registry.terraform.io'), join(providerMirror, registry), { recursive: true });
+  for (const registry of registries) cpSync(pluginsIn(prefix), join(providerMirror, registry), { recursive: true });
+  writeCliConfig(cliConfig, [providerMirror]);
+}
+
+/** The provider is too large to copy, so each engine's name for it is a hard link. */
+function makeAwsMirror(prefix: string) {
+  const [plugins, mirror] = [pluginsIn(prefix), join(prefix, 'mirror')];
+  for (const path of readdirSync(plugins, { recursive: true, encoding: 'utf8' })) {
+    if (statSync(join(plugins, path)).isDirectory()) continue;
+    for (const link of registries.map((registry) => join(mirror, registry, path))) {
+      mkdirSync(dirname(link), { recursive: true });
+      linkSync(realpathSync(join(plugins, path)), link);
+    }
   }
-  const mirror = `filesystem_mirror {\n    path = ${JSON.stringify(providerMirror)}\n  }`;
-  writeFileSync(cliConfig, `disable_checkpoint = true\nprovider_installation {\n  ${mirror}\n}\n`);
+  writeCliConfig(awsCliConfig, [providerMirror, mirror]);
+}
+
+function writeCliConfig(file: string, mirrors: string[]) {
+  const blocks = mirrors.map((path) => `  filesystem_mirror {\n    path = ${JSON.stringify(path)}\n  }\n`);
+  writeFileSync(file, `disable_checkpoint = true\nprovider_installation {\n${blocks.join('')}}\n`);
 }
 
 /** The path of a program that only Debian packages. It is unpacked, not installed, so that no service starts. */

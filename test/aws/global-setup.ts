@@ -1,0 +1,1 @@
+export { installAwsTools as default } from '../support/tools.ts';
