@@ -91,3 +91,23 @@ describe.each(engines)('STS credentials that expire while a plan waits (%s)', (e
     await expectNoneShown(world, first, second);
   });
 });
+
+test('an approval outlasts an apply that cannot read state because its credentials have expired', async () => {
+  const world = await awsWorld('tofu', files);
+  const { moto } = world;
+  const first = await moto.assumeRole();
+  await world.declare(envSecret(first), app());
+  expectExit(await world.run(), 2);
+  const id = await world.pending('app');
+
+  moto.expire(first);
+  await world.approve('app', id);
+  expectExit(await world.run(), 1);
+  expect(readyOf(await world.get('app')).message).toContain('ExpiredToken');
+  expect([await moto.parameters(), await world.bucketKeys()]).toEqual([{}, []]);
+
+  await world.declare(envSecret(await moto.assumeRole()));
+  expectExit(await world.run(), 0);
+  await world.applied('app', id);
+  expect(await moto.parameters()).toEqual({ '/app/colour': 'green' });
+});

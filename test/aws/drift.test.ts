@@ -1,18 +1,17 @@
 import { expect, test } from 'vitest';
-import { engines, readyOf } from '../support/worlds/world.ts';
+import { atLeast, readyOf } from '../support/worlds/world.ts';
 import { app, awsWorld, envSecret, expectExit, parameter } from './world.ts';
 
 const release = (version: string) => ({ 'app/release.tf': parameter('release', version) });
 const values = (colour: string, version: string) => ({ '/app/colour': colour, '/app/release': version });
 
-test.each(engines)('under holdDrift, commits flow and whatever undoes a change by hand waits (%s)', async (engine) => {
+test.each(atLeast('tofu'))('under holdDrift, commits flow and any repair of drift waits (%s)', async (engine) => {
   const world = await awsWorld(engine, { 'app/main.tf': parameter('colour', 'green'), ...release('1') });
   const { moto } = world;
   const credentials = await moto.assumeRole();
   await world.declare(envSecret(credentials), app({ approvePlan: 'auto', guardrails: { holdDrift: true } }));
   expectExit(await world.run(), 0);
 
-  // The provider's first refresh fills in attributes that the apply left out, which is no drift.
   await world.commit(release('2'));
   expectExit(await world.run(), 0);
   expect(await moto.parameters()).toEqual(values('green', '2'));

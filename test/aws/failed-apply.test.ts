@@ -8,6 +8,17 @@ const chain = [
   parameter('last', 'ours', 'depends_on = [aws_ssm_parameter.taken]'),
 ].join('');
 
+const chainWithPause = (command: string) => `
+${parameter('first', 'ours')}
+resource "terraform_data" "pause" {
+  depends_on = [aws_ssm_parameter.first]
+  provisioner "local-exec" {
+    command = "${command}"
+  }
+}
+${parameter('last', 'ours', 'depends_on = [terraform_data.pause]')}
+`;
+
 const created = (planText: string) => [...planText.matchAll(/# (\S+) will be created/g)].map(([, address]) => address);
 
 test.each(engines)('a half-failed apply keeps what it made, and the next plan has the rest (%s)', async (engine) => {
@@ -49,4 +60,28 @@ test.each(engines)('a half-failed apply keeps what it made, and the next plan ha
     ['applied', { create: 2 }],
     ['failed', { create: 3 }],
   ]);
+});
+
+test('when credentials expire during an apply, the next ones save its state and release its lock', async () => {
+  const world = await awsWorld('tofu');
+  const { moto } = world;
+  await world.commit({ 'app/main.tf': chainWithPause(world.probes.effect('paused')) });
+  const first = await moto.assumeRole();
+  await world.declare(envSecret(first), app({ approvePlan: 'auto' }));
+  const pause = world.probes.close('inside');
+  const running = world.run();
+  await pause.reached();
+  moto.expire(first);
+  pause.open();
+  expectExit(await running, 1);
+  expect(readyOf(await world.get('app'))).toMatchObject({ status: 'False', reason: 'StateNotSaved' });
+  expect(await moto.parameters()).toEqual({ '/app/first': 'ours' });
+  expect(await world.bucketKeys()).toContain(`${stateKey}.tflock`);
+
+  await world.declare(envSecret(await moto.assumeRole()));
+  expectExit(await world.run(), 0);
+  expect(await moto.parameters()).toEqual({ '/app/first': 'ours', '/app/last': 'ours' });
+  expect(await world.inState()).toEqual(['aws_ssm_parameter.first', 'aws_ssm_parameter.last', 'terraform_data.pause']);
+  expect(await world.bucketKeys()).toEqual([stateKey]);
+  expect(world.probes.effects()).toEqual(['paused']);
 });

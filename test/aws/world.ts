@@ -53,7 +53,7 @@ provider "aws" {
 }
 `;
 
-export async function awsWorld(engine: string, files: Record<string, string>) {
+export async function awsWorld(engine: string, files: Record<string, string> = {}) {
   const moto = await startMoto();
   await moto.makeBucket(bucketName);
   const world = embeddedWorld(engine);
