@@ -58,6 +58,7 @@ export function supersession(before: Ledger, run: Run, { outcome, versions }: Jo
   if (!old || old.number === run.number) return undefined;
   const inputs = [...changedParts(old.stamp, run.stamp), ...movedVersions(before.versions, versions)];
   const differences = inputs.length ? [`Changed inputs: ${listSome(inputs, 8)}`] : [];
+  if (old.whyStale) differences.push(old.whyStale.replace(/\.$/, ''));
   if (old.partial && !run.partial) differences.push('That plan was partial');
   else if (canonicalJson(old.partial) !== canonicalJson(run.partial)) differences.push('A partial plan was asked for');
 

@@ -100,6 +100,26 @@ inOneHome('a plan that holds a credential', (newWorld) => {
     expect(world.probes.calls('plan')).toBe(2);
   });
 
+  test('keeps its approval when the backend turns its apply away, and is applied once the credential is renewed', async () => {
+    const [world, { store, backendConfig }] = [await newWorld(), await stateServer()];
+    await world.commit({ 'app/main.tf': 'resource "terraform_data" "a" { input = plantimestamp() }' });
+    const login = (password) => secret('login', { TF_HTTP_USERNAME: 'ci', TF_HTTP_PASSWORD: password });
+    await world.declare(
+      login('password-1'),
+      terraform('app', { backendConfig, runnerPodTemplate: { spec: from('login') } }),
+    );
+    await world.up();
+    const id = await world.pending('app');
+    store.refused = ['GET'];
+    await world.approve('app', id);
+    await world.until('app', 'TFExecApplyFailed');
+
+    Object.assign(store, { refused: [], password: 'password-2' });
+    await world.declare(login('password-2'));
+    await world.applied('app', id);
+    expect(world.probes.calls('plan')).toBe(1);
+  });
+
   test('is made again if it has waited with a token that it read, and the approved values are applied whatever that finds', async () => {
     const world = await newWorld();
     const [token, file] = [join(world.dir, 'token'), join(world.dir, 'seen')];

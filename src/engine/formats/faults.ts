@@ -64,6 +64,21 @@ export const needsInit = (error: unknown): boolean =>
 export const couldNotLock = (error: EngineError): boolean =>
   Boolean(error.lock) || error.says(/Error acquiring the state lock/);
 
+/** Whether the engine got no further than the backend, as when the credentials for that have expired. */
+export const couldNotReadState = (error: EngineError): boolean =>
+  error.diagnostics.length > 0 &&
+  error.diagnostics.every(
+    ({ summary, address }) =>
+      !address &&
+      /^(error loading state|failed to (load|refresh|get existing) (state|workspaces)|validating provider credentials|no valid credential sources)/i.test(
+        summary,
+      ),
+  );
+
+/** Whether all errors are about the configuration of a provider, such as its credentials. */
+export const providerRefused = ({ diagnostics }: EngineError): boolean =>
+  diagnostics.length > 0 && diagnostics.every(({ address = '' }) => /(^|\.)provider\["/.test(address));
+
 export const wantsMigration = (error: EngineError): boolean =>
   error.command === 'init' && error.says(/approval for state migration/);
 

@@ -39,6 +39,8 @@ export interface Run extends RunAttribution {
   earlierHashes: string[];
   /** The saved plan can no longer be applied, and has to be made again. */
   stale?: boolean;
+  /** What its apply found wrong with it. */
+  whyStale?: string;
   /** Why this plan needs a person's approval even under `auto`. */
   hold?: string;
   warnings?: string[];

@@ -120,6 +120,7 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
       plan,
       ...(outcome.type === 'changes' && { stamp: claim.stamp, made }),
       stale: undefined,
+      whyStale: undefined,
       hold: pending.hold ?? result.holds?.join(' '),
       warnings: result.warnings,
       firstFor: [...pending.firstFor.slice(0, 20), ...firstFor],
@@ -205,7 +206,7 @@ function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, ti
       const problem = { reason: 'TFExecApplyFailed' as const, message: outcome.message };
       const counted = { ...ledger, failure: undefined, failures: ledger.failures + 1 };
       const next = ledger.failures > 1 ? failed(ledger, claim, at, problem) : counted;
-      return { ledger: { ...next, run: { ...waitsAgain, stale: true } } };
+      return { ledger: { ...next, run: { ...waitsAgain, stale: true, whyStale: outcome.message } } };
     }
     case 'failed': {
       const next = failed(ledger, claim, at, outcome);

@@ -1,9 +1,15 @@
 // Applies a saved plan, and checks that state holds what it made.
 
-import { statfsSync } from 'node:fs';
-import type { EnginePlan, PlanToApply } from '../../engine/driver.ts';
-import { EngineError } from '../../engine/formats/diagnostics.ts';
-import { couldNotLock, isStalePlan, needsInit } from '../../engine/formats/faults.ts';
+import { existsSync, statfsSync } from 'node:fs';
+import type { PlanToApply } from '../../engine/driver.ts';
+import { EngineError, formatDiagnostics } from '../../engine/formats/diagnostics.ts';
+import {
+  couldNotLock,
+  couldNotReadState,
+  isStalePlan,
+  needsInit,
+  providerRefused,
+} from '../../engine/formats/faults.ts';
 import type { ApplyJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import { publishChecks } from '../changes/failed-checks.ts';
@@ -14,7 +20,7 @@ import { withLockRecovery } from '../recovery/locks.ts';
 import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
 import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
 import { openJournal } from '../recovery/lost/journal.ts';
-import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/snapshots.ts';
+import { hasSnapshot, recordStateAfterApply, sameVersion, takeSnapshot } from '../recovery/snapshots.ts';
 import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
 import { type JobValue, prepareFolder, saveOutputs } from '../steps.ts';
@@ -34,14 +40,9 @@ export async function runApply(services: ApplyServices): Promise<JobValue> {
   try {
     const { file, attachments } = await loadPlan(services);
     await restoreFolder(services, attachments);
-    const fresh = await freshPlan(services, file, attachments);
-    const journal = await beginApply(services, fresh?.file ?? file);
-    await applyPlan(
-      services,
-      { ...services.job.plan, remote: (fresh ?? services.job.plan).remote },
-      attachments,
-      journal,
-    );
+    const chosen = await choosePlan(services, file, attachments);
+    const journal = await beginApply(services, chosen.file);
+    await applyPlan(services, chosen, attachments, journal);
     return await verifyState(services, attachments).catch(failPartway);
   } catch (error) {
     if (!(error instanceof UnusablePlan)) throw error;
@@ -58,7 +59,8 @@ function failPartway(cause: unknown): never {
 async function loadPlan({ job: { plan, inputs }, host }: ApplyServices) {
   const [file, archive] = await Promise.all([host.blobs.get(plan.file), host.blobs.get(plan.attachments)]);
   if (!file || !archive) throw new UnusablePlan('it is gone or has been altered');
-  if (madeElsewhere(host, inputs, plan, file)) throw new UnusablePlan('the data folder has moved since it was made');
+  if (madeElsewhere(host, inputs, plan, file))
+    throw new UnusablePlan('the data folder has moved since it was made, and the plan holds its path');
   const attachments = unpackAttachments(archive);
   return { file, attachments };
 }
@@ -78,24 +80,26 @@ async function restoreFolder(services: ApplyServices, attachments: Unpacked): Pr
   if (isPastLockFile(job, committedLock, driver.installed().lock)) throw new UnusablePlan(stateOrProvidersChanged);
 }
 
-/** The plan to apply in place of the saved one, if there is one. The folder then has the files that it has written. */
-async function freshPlan(
-  services: ApplyServices,
-  saved: Buffer,
-  attachments: Unpacked,
-): Promise<EnginePlan | undefined> {
-  const { host, driver } = services;
-  place(host, driver.files.plan, saved);
+interface ChosenPlan extends PlanToApply {
+  file: Buffer;
+  /** Why the file may be of no use, if it is the saved one and could not be renewed. */
+  outdated?: string;
+}
+
+/** The saved plan, or a fresh one with the same effect. The folder then has the files that this one has written. */
+async function choosePlan(services: ApplyServices, file: Buffer, attachments: Unpacked): Promise<ChosenPlan> {
+  const { job, host, driver } = services;
+  place(host, driver.files.plan, file);
   const renewal = await renewPlan(services);
-  if (renewal.type === 'same') return renewal.fresh;
+  if (renewal.type === 'same') return { ...job.plan, file: renewal.fresh.file, remote: renewal.fresh.remote };
+  if (renewal.type === 'unusable') throw new UnusablePlan(renewal.why);
   if (renewal.type === 'differs') {
-    if (renewal.obstacle) throw new UnusablePlan(renewal.obstacle);
     host.log('The fresh plan differs from the approved one, so the approved one is applied as it was saved.');
     attachments.restore(host, driver);
   }
   const missing = attachments.missing();
   if (missing) throw new UnusablePlan(`${missing}, which the plan wrote, is gone or has changed`);
-  return undefined;
+  return { ...job.plan, file, outdated: renewal.type === 'differs' ? renewal.why : undefined };
 }
 
 /** Takes a snapshot of state, and records durably that the apply begins. It returns the file for the engine's output. */
@@ -124,7 +128,7 @@ function requireDiskSpace(folder: string, planBytes: number): void {
 
 async function applyPlan(
   services: ApplyServices,
-  plan: PlanToApply,
+  plan: ChosenPlan,
   attachments: Unpacked,
   journal: string | undefined,
 ): Promise<void> {
@@ -142,9 +146,22 @@ async function applyPlan(
       if (isStalePlan(error)) throw new UnusablePlan(stateOrProvidersChanged);
       if (needsInit(error)) throw new UnusablePlan('the working folder is incomplete');
       if (plan.remote || couldNotLock(error)) throw error;
+      if (await wasShutOut(services, error)) {
+        if (!plan.outdated) throw error;
+        output.log(`Error: ${formatDiagnostics(error.diagnostics, services.job.inputs.dir)}`);
+        throw new UnusablePlan(`${plan.outdated}, and a fresh plan has other changes`);
+      }
     }
     failPartway(await afterFailedApply(services, attachments, error).catch(failPartway));
   }
+}
+
+/** Whether the backend or a provider turned the engine away, and state is still as the plan found it. */
+async function wasShutOut({ job, driver }: ApplyServices, error: EngineError): Promise<boolean> {
+  if (!error.explained || existsSync(driver.files.unsavedState)) return false;
+  if (couldNotReadState(error)) return true;
+  const state = providerRefused(error) && (await driver.state.read().catch(() => undefined));
+  return state ? sameVersion(job.plan.state, state) : false;
 }
 
 async function verifyState(services: ApplyServices, { expected }: Unpacked): Promise<JobValue> {

@@ -15,8 +15,9 @@ import { planIdOf } from '../steps.ts';
 export type Renewal =
   | { type: 'needless' }
   | { type: 'same'; fresh: EnginePlan }
-  /** With `obstacle`, the saved file must not be applied either. */
-  | { type: 'differs'; obstacle?: string };
+  /** The saved file is what was approved, and may still work. `why` says why it may not. */
+  | { type: 'differs'; why: string }
+  | { type: 'unusable'; why: string };
 
 /** `driver.files.plan` has the saved file. */
 async function expiredIn(services: EngineServices<ApplyJob>): Promise<keyof typeof reasons | undefined> {
@@ -50,18 +51,15 @@ export async function renewPlan(services: EngineServices<ApplyJob>): Promise<Ren
   const fresh = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));
   const content = readPlanJson(await timer.timed('show', driver.show));
 
-  if (job.confirmWith) {
-    const isSame = samePlan(job.plan.id, planIdOf(driver, 'again', job.confirmWith, content, fresh.state));
-    return isSame
-      ? { type: 'same', fresh }
-      : { type: 'differs', obstacle: 'the infrastructure has changed since it was made' };
+  if (job.confirmWith || !expired) {
+    const id = planIdOf(driver, 'again', job.confirmWith ?? '', content, fresh.state);
+    if (samePlan(job.plan.id, id)) return { type: 'same', fresh };
+    return { type: 'unusable', why: 'the infrastructure has changed since it was made' };
   }
   if (!sameVersion(job.plan.state, fresh.state))
-    return { type: 'differs', obstacle: 'state has changed since it was made' };
+    return { type: 'unusable', why: 'state has changed since it was made' };
   if (effectOf(job, content) === job.plan.effect) return { type: 'same', fresh };
   // The engine refuses a plan file whose variables are not the present ones.
-  return {
-    type: 'differs',
-    obstacle: expired === 'values' ? `${reasons.values}, and a fresh plan differs` : undefined,
-  };
+  if (expired === 'values') return { type: 'unusable', why: `${reasons.values}, and a fresh plan has other changes` };
+  return { type: 'differs', why: reasons[expired] };
 }
