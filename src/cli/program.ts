@@ -50,6 +50,7 @@ export function createProgram(): Command {
 
   controlling(command('run', 'check every object once, and exit: 0 ready, 2 approval needed or drift, 1 failed'))
     .option('--changed', 'check only objects whose inputs changed')
+    .option('--plan-only', 'apply nothing, even if it is approved')
     .option('--plan-store <dir>', 'save waiting plans here, encrypted under NIGARI_PLAN_KEY, and read them back')
     .action(action(async () => (await import('./commands/run/run.ts')).run));
   serving(controlling(command('up', 'keep reconciling: on edits, commits and intervals'))).action(

@@ -143,7 +143,10 @@ function adviceFor(details: Details, attended: boolean): Advice {
         steps: [ledger.failure?.lockId ? { verb: 'force-unlock' } : reconcile],
       };
     case 'Cancelled':
-      return { why: 'Its last job was cancelled.', steps: [{ verb: 'logs' }, { verb: 'replan' }] };
+      return {
+        why: `Its last job was cancelled.${object.spec.approvePlan === 'auto' ? ' Under auto, a controller applies its next plan at once.' : ''}`,
+        steps: [{ verb: 'logs' }, { verb: 'replan' }],
+      };
     case 'DependencyNotReady':
       return {
         why: resource.status?.dependencyFailed

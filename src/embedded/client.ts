@@ -7,14 +7,14 @@ import { joinRuns } from '../client/runs.ts';
 import { keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
 import { ownLedger } from '../model/records/ledger.ts';
 import { withApprover } from '../plan/approval/approval.ts';
-import { endedApply } from '../plan/history/retention.ts';
+import { beganApply, endedApply } from '../plan/history/retention.ts';
 import { UserError } from '../support/errors.ts';
 import { flatMapInSlices } from '../support/slices.ts';
 import { timestamp } from '../support/time.ts';
 import { archiveQueue, startArchiving, storedRuns } from './archive.ts';
 import { isAttended } from './manifests/scope.ts';
 import type { RunnerPool } from './runners/pool.ts';
-import { isCaughtUp } from './store/archive.ts';
+import { archiveOf, isCaughtUp } from './store/archive.ts';
 import type { Database } from './store/database.ts';
 import {
   forget,
@@ -166,13 +166,20 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
       (await loadController()).syncManifests(db);
       refuseUnlessGone(db, object);
       const kept = await keepLastSnapshot(db, object);
+      const lost = archiveOf(db) ? 0 : storedRuns(db, object).filter(beganApply).length;
       await spoolBeforeDeletion(db, object);
       removed = true;
       db.transaction(() => {
         refuseUnlessGone(db, object);
         forget(db, object);
       });
-      return `Its resources and state are left as they are.${kept ? ` Its last snapshot is in ${kept}.` : ''}`;
+      return [
+        'Its resources and state are left as they are.',
+        ...(lost
+          ? [`There is no --archive, so the record of its ${lost === 1 ? 'apply' : `${lost} applies`} is gone.`]
+          : []),
+        ...(kept ? [`Its last snapshot is in ${kept}.`] : []),
+      ].join(' ');
     },
     async request(name, kind, token) {
       if (!options.filesOnly && !isAttended(db, name)) options.pool.warm();

@@ -10,7 +10,13 @@ const plansPerObject = 5;
 const exemption =
   'Its first plan destroys or replaces what existing state holds. That does not hold the plan, because this command has created the data folder. If you meant an existing one, give it with --data.';
 
-export function onceEach(checkDrift: boolean, newDataFolder: boolean, onNote: (line: string) => void) {
+interface OnceOptions {
+  checkDrift: boolean;
+  newDataFolder?: boolean;
+  planOnly?: boolean;
+}
+
+export function onceEach({ checkDrift, newDataFolder, planOnly }: OnceOptions, onNote: (line: string) => void) {
   const jobsAtStart = new Map<string, number>();
   const plans = new Map<string, number>();
   /**
@@ -30,7 +36,7 @@ export function onceEach(checkDrift: boolean, newDataFolder: boolean, onNote: (l
     }
     return {
       timers: false,
-      apply: turns.get(key) !== 'deferred',
+      apply: !planOnly && turns.get(key) !== 'deferred',
       exhausted: (plans.get(key) ?? 0) >= plansPerObject,
       newDataFolder: newDataFolder || undefined,
       retryAfter: after,

@@ -30,6 +30,8 @@ export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
   settings: Settings;
   /** This command has made the data folder. */
   newDataFolder?: boolean;
+  /** Nothing is applied, even if it is approved. */
+  planOnly?: boolean;
   concurrency?: number;
   /** It gets the home, and gives one that reads waiting plans from a plan store. */
   planStore?(home: Home): { home: Home; save(): Promise<void> };
@@ -93,7 +95,7 @@ export function startSession(db: Database, options: SessionOptions) {
   const leftKeys = new Set(leftToUp.map(keyOf));
   const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
   const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
-  const once = watcher ? undefined : onceEach(mode === 'all', Boolean(options.newDataFolder), reporter.onNote);
+  const once = watcher ? undefined : onceEach({ ...options, checkDrift: mode === 'all' }, reporter.onNote);
   if (once) app.onEvent(once.onEvent);
   app.onEvent(reporter.onEvent);
   const planStore = options.planStore?.(embedded.home);

@@ -20,3 +20,10 @@ const otherWords = /KEYCLOAK|KEYSTONE|KEY_?VAULT|SECRETS_?MANAGER|BYPASS|COMPASS
 /** Whether an environment variable is a credential. */
 export const isCredentialVariable = (name: string): boolean =>
   maybeSecret(name.replace(otherWords, '')) && !namesPlaceOrRole(name);
+
+const placeWords =
+  /ENDPOINT|REGION|ZONE|LOCATION|ROLE|PROFILE|ACCOUNT|PROJECT|TENANT|SUBSCRIPTION|CLUSTER|CONTEXT|NAMESPACE|WORKSPACE|HOST|SERVER|ADDR|(^|[_-])(URL|URI|ARN|ENV|ENVIRONMENT|STAGE)S?($|[_-])/i;
+
+/** Most ephemeral variables are credentials, whatever they are called. One that configures a provider may not be. */
+export const isEphemeralCredential = (name: string): boolean =>
+  isCredentialVariable(name) || !(placeWords.test(name) || namesPlaceOrRole(name));

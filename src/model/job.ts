@@ -52,6 +52,8 @@ export interface JobInputs {
   env: Record<string, string>;
   /** What `spec.phases` adds to `env` for this kind of job. */
   phaseEnv?: Record<string, string>;
+  /** The secrets among those. Unlike `secrets`, they are not remembered for later jobs. */
+  phaseSecrets?: string[];
   /** As `spec.rotating`. */
   rotating?: string[];
   backend: Backend;
@@ -204,7 +206,8 @@ export interface Settled {
 export type Outcome =
   /** `differences`: how its changes differ from those of the plan that waited. */
   | { type: 'changes'; plan: SavedPlan; differences?: string[] }
-  | { type: 'same-plan' }
+  /** `similar`: the fresh plan had other planned values. */
+  | { type: 'same-plan'; similar?: boolean }
   | { type: 'previewed'; plan?: PreviewPlan }
   | ({ type: 'no-changes'; message: string } & Settled)
   | ({ type: 'applied' } & Settled)

@@ -113,7 +113,8 @@ function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now:
   const breakGlassIsNew =
     spec.breakTheGlass && situation.type !== 'failed' && facts.ledger.checked?.generation !== generation;
   const { replan } = openRequests(facts);
-  if (isPartialToken(replan) && !scopeIn(replan)) return refuse(facts, 'The addresses of the request cannot be read.');
+  const obstacle = isPartialToken(replan) && partialObstacle(facts, replan);
+  if (obstacle) return refuse(facts, obstacle);
   if (replan) return plan(facts, situation.stamp, 'asked');
   if (breakGlassIsNew) return plan(facts, situation.stamp);
   switch (situation.type) {
@@ -145,6 +146,12 @@ function plan(facts: Facts, stamp: Stamp, urgency: Urgency = 'changed'): Action 
   const partial = partialScope(facts, stamp);
   if (!partial) return { type: 'plan', stamp, cause, urgency };
   return { type: 'plan', stamp, cause: { ...cause, kind: 'partial' }, urgency, partial };
+}
+
+function partialObstacle({ object, ledger }: Facts, token: string): string | undefined {
+  if (!scopeIn(token)) return 'The addresses of the request cannot be read.';
+  if (!ledger.doubt) return undefined;
+  return `The last apply may have lost a resource, which only a whole plan can show. First run: nigari replan ${object.name}`;
 }
 
 /** While a partial plan waits, checks have its scope, or they would supersede it. An edit or a replan ends that. */

@@ -3,7 +3,7 @@ import type { Ledger } from '../model/records/ledger.ts';
 import type { Cause, Stamp, Versions } from '../model/records/plan.ts';
 import { keyedHash } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
-import { withoutCredentials } from './inputs/rotation.ts';
+import { anyValue, withoutCredentials } from './inputs/rotation.ts';
 
 export const sourcePart = 'source files';
 
@@ -20,6 +20,7 @@ type NotCounted =
   | 'secrets'
   // Those of all phases count together.
   | 'phaseEnv'
+  | 'phaseSecrets'
   // It belongs to one plan, and goes into that plan's ID.
   | 'replace';
 
@@ -30,6 +31,8 @@ export interface Fingerprinted extends Omit<JobInputs, NotCounted | 'files' | 'v
   mapped?: JobInputs['files'];
   /** The environments that `spec.phases` adds, by phase. */
   phases?: Record<string, Record<string, string>>;
+  /** The service accounts that it names. */
+  accounts?: Record<string, string | undefined>;
 }
 
 /** A value, under the name that people see when it has changed. The names are stored. */
@@ -59,15 +62,19 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
   env: ({ env }) => each('environment variable', env),
   phases: ({ phases = {} }) =>
     Object.entries(phases).flatMap(([phase, env]) => each(`${phase} environment variable`, env)),
+  accounts: ({ accounts = {} }) =>
+    Object.entries(accounts).flatMap(([phase, name]) => ifSet(`${phase} service account`, name)),
   // Or an edit could add a variable and call it a credential, and keep an approval.
   rotating: ({ rotating }) => ifSet('rotating', rotating?.toSorted()),
   // The source files declare it.
   ephemeral: () => [],
 };
 
+const hashOf = (key: string, name: string, value: unknown) => keyedHash(key, name, canonicalJson(value));
+
 function hashesOf(key: string, inputs: Fingerprinted): Record<string, string> {
   const parts = Object.values(partsOf).flatMap((read) => read(inputs));
-  return Object.fromEntries(parts.map(([name, value]) => [name, keyedHash(key, name, canonicalJson(value))]));
+  return Object.fromEntries(parts.map(([name, value]) => [name, hashOf(key, name, value)]));
 }
 
 const shortened = (hashes: Record<string, string>) =>
@@ -91,10 +98,14 @@ export function fingerprint(
   const rotating = differing(counted, all);
   const credentials = keyedHash(key, 'credentials', ...rotating.map((name) => all[name] ?? '')).slice(0, 16);
 
+  const isWholly = (name: string) => !(name in counted) || counted[name] === hashOf(key, name, anyValue);
   const isEarlierForm = (stamp: Stamp) =>
     !stamp.rotating &&
     differing(stamp.parts, parts).every(
-      (name) => rotating.includes(name) && (!(name in parts) || stamp.parts[name] === withCredentials[name]),
+      (name) =>
+        rotating.includes(name) &&
+        name in stamp.parts &&
+        (isWholly(name) || stamp.parts[name] === withCredentials[name]),
     );
   const earlier = rotating.length ? known.find(isEarlierForm) : undefined;
   if (earlier) return { fingerprint: earlier.fingerprint, parts: earlier.parts, credentials };
@@ -118,8 +129,10 @@ export const referenceStamp = ({ baseline, run }: Ledger): Stamp | undefined => 
 /** What it means if a plan with these inputs has changes. */
 export function causeOf(ledger: Ledger, stamp: Stamp): Cause {
   const before = referenceStamp(ledger);
-  if (before && before.fingerprint !== stamp.fingerprint)
-    return { kind: 'inputs', changed: changedParts(before, stamp) };
+  if (before && before.fingerprint !== stamp.fingerprint) {
+    const changed = changedParts(before, stamp);
+    return { kind: 'inputs', changed: changed.length ? changed : differing(before.parts, stamp.parts) };
+  }
   if (ledger.disturbed) return { kind: 'retry', changed: [] };
   if (ledger.incomplete) return { kind: 'rest', changed: [] };
   return { kind: ledger.baseline ? 'drift' : 'first', changed: [] };

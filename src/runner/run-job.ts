@@ -47,7 +47,7 @@ async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<Job
     // An apply's result must be recorded even if its inputs cannot be stored.
     inputs: comeIntoForce(job, reported, outcome)
       ? await host.blobs
-          .put('inputs', toPrivateBlob(job.salt, { ...inputs, phaseEnv: undefined }))
+          .put('inputs', toPrivateBlob(job.salt, { ...inputs, phaseEnv: undefined, phaseSecrets: undefined }))
           .catch(() => undefined)
       : undefined,
     leftLock: services.locks.left(),

@@ -28,9 +28,17 @@ async function pipeline() {
   world.env.NIGARI_PLAN_KEY = 'a key that the jobs share';
   await world.commit({ 'app/main.tf': code('one') });
   let jobs = 0;
-  async function job(approvePlan = '') {
+  async function job(approvePlan = '', ...args) {
     await world.declare(terraform('app', { backendConfig, approvePlan }));
-    const result = await world.run('--plan-store', dir, '--data', join(world.dir, `job-${++jobs}`), '-o', 'json');
+    const result = await world.run(
+      '--plan-store',
+      dir,
+      '--data',
+      join(world.dir, `job-${++jobs}`),
+      '-o',
+      'json',
+      ...args,
+    );
     return { ...result, status: result.json().items?.[0].status };
   }
   return { world, store, dir, file: join(dir, 'default', 'app.nigari-plan'), job };
@@ -45,10 +53,11 @@ test('a later job applies the very plan, with its files and its revision, and on
   cpSync(dir, `${dir}-copy`, { recursive: true });
 
   await world.commit({ 'README.md': 'The commit that carries the approval.' });
+  expect(await job(id, '--plan-only')).toMatchObject({ code: 2, status: { plan: { pending: id } } });
   const applied = await job(id);
   expect(applied.code, applied.all).toBe(0);
   expect(applied.status).toMatchObject({ plan: { lastApplied: id }, lastAppliedRevision: planned.lastPlannedRevision });
-  expect(world.probes.calls('plan')).toBe(1);
+  expect(world.probes.calls('plan')).toBe(2);
 
   const { state } = store;
   store.state = '';

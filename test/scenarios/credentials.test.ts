@@ -58,6 +58,8 @@ ${noting(file, '$AWS_SESSION_TOKEN $S $ROLE_SECRET $ONLY_PLAN', '{ S = var.sessi
     expect(noted(file)).toBe('token-2 session-2 writer-2');
     expect(world.probes.calls('plan')).toBe(plans);
     expect(world.printed()).not.toMatch(/token-\d|writer-\d/);
+    if (home.includes('embedded'))
+      expect(world.db().all("SELECT 1 FROM blobs WHERE instr(content, 'writer-')")).toEqual([]);
     if (!inPods) return;
     const accounts = (await world.list('Pod')).map(({ spec }) => [
       spec.serviceAccountName,

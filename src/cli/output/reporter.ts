@@ -5,6 +5,7 @@ import type { Database } from '../../embedded/store/database.ts';
 import { blobsOf } from '../../embedded/store/records.ts';
 import { keepsStateLocally } from '../../engine/cli/backend.ts';
 import { type Finding, formatFinding } from '../../manifest/findings.ts';
+import type { Backend } from '../../model/job.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import { readyOf } from '../../model/status.ts';
 import { describeCause, describeClaim } from '../../plan/describe.ts';
@@ -42,7 +43,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         if (forever && claim.kind === 'plan' && claim.cause.kind === 'drift') quiet.add(key);
         else tell(event.object, describeClaim(claim, ledger), { event: claim.kind });
         progress.start(key);
-        if (keepsStateLocally(job.inputs.backend)) warnOfLocalState();
+        if (keepsStateLocally(job.inputs.backend)) warnOfLocalState(job.inputs.backend);
         return;
       }
       case 'job-ended': {
@@ -76,14 +77,18 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
     }
   }
 
-  function warnOfLocalState(): void {
+  function warnOfLocalState(backend: Backend): void {
     const onCi = ['CI', 'JENKINS_URL', 'TF_BUILD', 'TEAMCITY_VERSION'].some(
       (name) => !['', 'false', '0'].includes(process.env[name] ?? ''),
     );
     if (!onCi || warnedOfState) return;
     warnedOfState = true;
+    const [where, advice] =
+      backend.kind === 'local'
+        ? [`in ${db.dir}`, 'Keep it between jobs, or give the module a backend.']
+        : ['by a "local" backend', 'Make sure that its path outlasts the job, or use another backend.'];
     say(
-      `warning: local state is kept in ${db.dir} on this CI machine. If that folder is lost, the next run creates everything again. Keep it between jobs, or give the module a backend.`,
+      `warning: local state is kept ${where} on this CI machine. If that folder is lost, the next run creates everything again. ${advice}`,
     );
   }
 

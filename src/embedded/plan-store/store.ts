@@ -7,7 +7,7 @@ import { Failure } from '../../model/problem.ts';
 import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import { type StoredPlan, storedPlanEnding } from '../../model/records/stored-plan.ts';
 import { fromStore, spent, toStore } from '../../plan/ledger/stored-plan.ts';
-import { samePlan } from '../../plan/plan-id.ts';
+import { isOwnPlanId, samePlan } from '../../plan/plan-id.ts';
 import type { Home } from '../../reconcile/ports.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
@@ -49,7 +49,7 @@ export function openPlanStore(dir: string, db: Database, home: Home, onNote: (li
 
   async function write(object: ObjectName, record: StoredPlan): Promise<void> {
     const file = fileOf(object);
-    const draft = `${file}.${randomUUID()}`;
+    const draft = join(dirname(file), `${randomUUID()}${storedPlanEnding}.draft`);
     fs.mkdirSync(dirname(file), { recursive: true });
     fs.writeFileSync(draft, encrypt(planKey, object, await pack(db, sources.store, object, record)), { flush: true });
     fs.renameSync(draft, file);
@@ -76,6 +76,8 @@ export function openPlanStore(dir: string, db: Database, home: Home, onNote: (li
     const contents = opened === 'altered' && content ? await setAside(object, content) : opened;
     const record = typeof contents === 'object' ? recordIn(contents) : undefined;
     held.set(key, record);
+    if (!content && isOwnPlanId(object.spec.approvePlan ?? '') && !readStored(db, object).version)
+      onNote(`${key}: The plan store has no ${file}, so it is planned anew`);
     if (!record || typeof contents !== 'object') return;
 
     const { ledger, version } = await records.load(object);
@@ -100,7 +102,9 @@ export function openPlanStore(dir: string, db: Database, home: Home, onNote: (li
     const why = runs.find(({ replaces }) => replaces?.planId === id)?.replaces?.differences ?? [
       'Nothing is left to change',
     ];
-    onNote(`warning: ${keyOf(object)}: the stored ${id} is stale, and was not applied. ${why.join('. ')}.`);
+    const whole = ledger.run?.stamp.wholeSource;
+    const sentences = [...why, ...(whole ? [`Every file of the source counts as an input, since ${whole}`] : [])];
+    onNote(`warning: ${keyOf(object)}: the stored ${id} is stale, and was not applied. ${sentences.join('. ')}.`);
   }
 
   const withStore: Home = {

@@ -70,7 +70,7 @@ export const couldNotReadState = (error: EngineError): boolean =>
   error.diagnostics.every(
     ({ summary, address }) =>
       !address &&
-      /^(error loading state|failed to (load|refresh|get existing) (state|workspaces)|validating provider credentials|no valid credential sources)/i.test(
+      /^(error loading state|failed to (load|get|refresh|get existing) (state|workspaces)|validating provider credentials|no valid credential sources)/i.test(
         summary,
       ),
   );

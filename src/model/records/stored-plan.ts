@@ -15,4 +15,4 @@ export interface StoredPlan {
 export const storedPlanEnding = '.nigari-plan';
 
 /** A plan store may lie inside a source, and its files are no inputs. */
-export const isStoredPlan = (path: string): boolean => path.includes(storedPlanEnding);
+export const isStoredPlan = (path: string): boolean => /\.nigari-plan(\.altered|\.draft)?$/.test(path);

@@ -17,6 +17,7 @@ export const endedApply = (run: Run): boolean => beganApply(run) && run.result !
 
 /** Whether `run` is an earlier one of the failed applies that `later` stands for. */
 export const isRepeatedBy = (run: Run, later: Run): boolean =>
+  run.result === 'failed' &&
   beganApply(run) &&
   beganApply(later) &&
   run.number < later.number &&

@@ -63,6 +63,8 @@ const mapped = (content) => [{ location: 'home', path: '.aws/credentials', conte
 test.each([
   ["a backend's secret_key", false, (value) => ({ backendSettings: { secret_key: value } })],
   ["a backend's key", true, (value) => ({ backendSettings: { key: value } })],
+  ["a backend's KMS key", true, (value) => ({ backendSettings: { kms_encryption_key: value } })],
+  ["the apply's service account", true, (apply) => ({ accounts: { apply } })],
   ["a backend's role", true, (value) => ({ backendSettings: { role_arn: value } })],
   ['a token in a backend block', false, (value) => s3(`token = "${value}"`)],
   ['a key in a backend block', true, (value) => s3(`key = "${value}"`)],
@@ -92,6 +94,21 @@ test.each([
   ['a listed mapped file', false, (value) => ({ mapped: mapped(value), rotating: ['.aws/credentials'] })],
 ])('%s counts: %s', (_name, expected, inputsWith) => {
   expect(counts(inputsWith)).toBe(expected);
+});
+
+test.each([
+  ...['token', 'pw', 'creds', 'cluster_token', 'role_secret_id'].map((name) => [name, false]),
+  ...['role_to_assume', 'regions', 'assume_role_arns', 'aws_profile', 'kube_context', 'env'].map((name) => [
+    name,
+    true,
+  ]),
+])('the ephemeral variable %s counts: %s', (name, expected) => {
+  expect(counts((value) => ({ variables: { [name]: value }, ephemeral: [name] }))).toBe(expected);
+});
+
+test('a stamp that counted an ephemeral variable outlasts its rotation', () => {
+  const earlier = { fingerprint: 'earlier', parts: stampOf({ variables: { token: 'one' } }).parts };
+  expect(stampOf({ variables: { token: 'two' }, ephemeral: ['token'] }, [earlier])).toMatchObject(earlier);
 });
 
 test('an edit cannot add a variable and call it a credential', () => {

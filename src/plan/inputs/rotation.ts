@@ -1,6 +1,11 @@
 // Separates an object's credentials from its other inputs. An approval is for an effect, and who signs the requests
 // does not change that.
-import { isCredential, isCredentialVariable, namesPlaceOrRole } from '../../model/credentials.ts';
+import {
+  isCredential,
+  isCredentialVariable,
+  isEphemeralCredential,
+  namesPlaceOrRole,
+} from '../../model/credentials.ts';
 import type { Backend, JobInputs } from '../../model/job.ts';
 
 type Rules = Pick<JobInputs, 'rotating' | 'ephemeral'>;
@@ -18,21 +23,21 @@ export function rotationOf({ rotating = [], ephemeral = [] }: Rules) {
   const isListed = (name: string) =>
     rotating.some((entry) => (entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry));
   const variable = (name: string) =>
-    isListed(name) || isListed(variablePrefix + name) || (ephemeral.includes(name) && !namesPlaceOrRole(name));
+    isListed(name) || isListed(variablePrefix + name) || (ephemeral.includes(name) && isEphemeralCredential(name));
   return {
     variable,
     env(name: string): boolean {
       const set = variableSetBy(name);
       return set === undefined ? isListed(name) || isCredentialVariable(name) : variable(set);
     },
-    setting: (name: string) => isListed(name) || isCredential(name),
+    setting: (name: string) => isListed(name) || (isCredential(name) && !namesPlaceOrRole(name)),
     file: ({ location, path }: MappedFile) =>
       isListed(path) || isListed(`./${path}`) || isListed(`${location}/${path}`),
   };
 }
 
 /** Stands for the value of a variable or file. That it is set still counts, since a module can tell. */
-const anyValue = '(rotating)';
+export const anyValue = '(rotating)';
 
 /** A connection string says where to connect, and with which password. */
 const withoutPassword = (text: string) =>

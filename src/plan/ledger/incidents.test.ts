@@ -141,3 +141,25 @@ test.each([
     expected,
   );
 });
+
+test('no partial plan is made while a resource may be lost, since it would not find it', () => {
+  const ledger = failed({}, { doubt: { suspects: blob('suspects'), job: 'job', forgotten: [], lost: [], count: 0 } });
+  expect(next({ ledger, requests: { replan: token } })).toMatchObject({ type: 'answer' });
+});
+
+test('a partial apply ends a series of failures, so that none of them stands for it in history', () => {
+  const before = {
+    ...applied({ streak: { key: 'k', count: 2, firstRun: 1 } }),
+    run: plannedRun({ partial, result: 'applying' }),
+  };
+  const { ledger } = record(before, claimOf('apply'), resultOf({ type: 'applied', lineage: 'lineage', outputs }));
+  expect(ledger.streak).toBeUndefined();
+});
+
+test.each([
+  [false, 2],
+  [true, 1],
+])('a check of a new revision that keeps the plan, similar: %s, leaves it first for %i', (similar, count) => {
+  const claim = claimOf('plan', { stamp: { ...current, revision: 'main@sha1:ff' } });
+  expect(record(waiting(), claim, resultOf({ type: 'same-plan', similar })).ledger.run.firstFor).toHaveLength(count);
+});

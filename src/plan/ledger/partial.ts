@@ -31,6 +31,7 @@ export const afterPartialApply = (
   inventory,
   resources,
   incomplete: true,
+  streak: undefined,
   checked: undefined,
   failure: undefined,
   failures: 0,

@@ -96,7 +96,9 @@ function recordPlan(ledger: Ledger, claim: Claim, result: JobResult): Recorded {
   const { outcome, finishedAt } = result;
   if (outcome.type === 'failed') return planFailed(ledger, claim, result, outcome);
   const { revision } = claim.stamp;
-  const firstFor = ledger.plannedRevisions.includes(revision) ? [] : [revision];
+  // A plan that is kept in place of a similar one is not this revision's, so the revision's name must not approve it.
+  const isSimilar = outcome.type === 'same-plan' && outcome.similar;
+  const firstFor = isSimilar || ledger.plannedRevisions.includes(revision) ? [] : [revision];
   const planned: Ledger = {
     ...succeeded(ledger, claim, finishedAt),
     // A plan that only leads to the same failed apply must not reset the back-off.

@@ -22,7 +22,11 @@ export async function verify(
 
   // A webhook's reply may quote the plan, which holds present and earlier secrets in clear.
   const masks = await read(ledger.masks);
-  const redact = redactor([...(inputs?.job.secrets ?? []), ...(masks ? fromPrivateBlob<string[]>(masks) : [])]);
+  const redact = redactor([
+    ...(inputs?.job.secrets ?? []),
+    ...(inputs?.phases?.plan?.secrets ?? []),
+    ...(masks ? fromPrivateBlob<string[]>(masks) : []),
+  ]);
   const message = fault && redact(fault).slice(0, 4000);
   return { ...ledger, [resultFields[kind]]: { subject, passed: !fault, message, at: Date.now(), job: ledger.jobs } };
 }

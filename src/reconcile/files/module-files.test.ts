@@ -51,6 +51,8 @@ describe('a manifest, an image or a CI file is an input where the module points 
   const folderLink = { 'm/link': { kind: 'symlink', text: '../far' } };
   test.each([
     [true, 'm/repo.yaml', value('file("${path.module}/repo.yaml")')],
+    [false, 'm/plans/default/m.nigari-plan', program],
+    [true, 'm/a.nigari-plan.tf', value('1')],
     [true, 'm/repo.yaml', value('templatefile("repo.yaml", {})')],
     [true, 'm/repo.yaml', value('file("${path.module}/${var.name}.yaml")')],
     [true, 'm/repo.yaml', value('fileset(path.module, "*.{yml,yaml}")')],

@@ -3,6 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
+import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import type { Given } from '../../module/evaluation/given.ts';
 import { checkSymlinks, inspectModule, ModuleNotFound, staysInside } from '../../module/inspect.ts';
 import { childOf } from '../../module/symlinks.ts';
@@ -184,7 +185,8 @@ export function createModuleFiles(store: ContentStore) {
     if (!store.has(before) || !store.has(after)) return [];
     const [old, fresh] = [store.readTree(before), store.readTree(after)];
     const counts = (path: string, entry: Entry) => {
-      if (entry.kind === 'folder' || !(footprint.unproved || isInFootprint(path, footprint))) return false;
+      if (entry.kind === 'folder' || isStoredPlan(path) || !(footprint.unproved || isInFootprint(path, footprint)))
+        return false;
       if (!counter.needsHint(path, entry)) return true;
       return fresh.has(path) ? hinted.get(footprint)?.has(path) : isInFootprint(path, footprint);
     };

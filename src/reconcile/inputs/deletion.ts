@@ -34,7 +34,12 @@ export async function destroyInputs(reader: Reader, object: Terraform, { inForce
   try {
     const current = await withCurrentCredentials(reader, object, job);
     const phases = await resolveOwnPhases(object, current.env, home.objects.data);
-    return { fact: { state: 'ready', stamp }, ready: { job: current, phases } };
+    const credentials = keyedHash(
+      home.planKey,
+      'credentials',
+      canonicalJson([{ ...current, secrets: [] }, phases]),
+    ).slice(0, 16);
+    return { fact: { state: 'ready', stamp, credentials }, ready: { job: current, phases } };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { fact: { state: 'failed', reason: error.reason, message: error.message } };

@@ -5,7 +5,10 @@ import type { PhaseName } from '../../model/phases.ts';
 import type { InputSpec } from '../../model/roles.ts';
 import type { Environment } from '../../model/schema/spec/runner.ts';
 import { podOnlySources } from '../../model/schema/support.ts';
+import { variableSetBy } from '../../plan/inputs/rotation.ts';
 import { createDataReader, type DataReader, inputFailure, type ReadData } from './data-reader.ts';
+
+const changesPlan = (name: string) => /^TF_(CLI_ARGS|WORKSPACE$)/.test(name);
 
 /** A value can refer to the variables in `inherited`, which are not part of the result. */
 export async function resolveEnvironment(
@@ -22,7 +25,7 @@ export async function resolveEnvironment(
   }
   for (const [index, { name, value = '', valueFrom }] of (given?.env ?? []).entries()) {
     const field = `${at}.env[${index}]`;
-    if (podOnlySources(valueFrom).length && /^TF_(CLI_ARGS|WORKSPACE$)/.test(name))
+    if (podOnlySources(valueFrom).length && changesPlan(name))
       throw inputFailure(field, `${name} changes the plan, so it cannot come from a field of the pod`);
     const text = valueFrom
       ? (await data.takeKey(field, valueFrom))?.text
@@ -52,7 +55,7 @@ export async function resolvePhase(
   if (!given) return undefined;
   const data = createDataReader(namespace, read);
   const env = await resolveEnvironment(`phases.${phase}`, given, data, inherited);
-  const shared = Object.keys(env).find((name) => /^TF_(CLI_ARGS|WORKSPACE$)/.test(name));
+  const shared = Object.keys(env).find((name) => changesPlan(name));
   if (shared) {
     const advice = 'Move it to spec.runnerPodTemplate.spec.env';
     throw inputFailure(`phases.${phase}`, `${shared} has to be the same for a plan and its apply. ${advice}`);
@@ -72,5 +75,14 @@ export const resolveOwnPhases = async (
   apply: await resolvePhase(object, 'apply', inherited, read),
 });
 
+/** The apply has to plan again with such a variable, and never goes on if that gives other changes. */
+export function phaseWarnings({ plan, apply }: OwnPhases, ephemeral: string[] = []): string[] {
+  return Object.keys({ ...plan?.env, ...apply?.env }).flatMap((name) => {
+    const variable = variableSetBy(name);
+    if (variable === undefined || ephemeral.includes(variable) || plan?.env[name] === apply?.env[name]) return [];
+    return `${name} differs between spec.phases.plan and apply, so the plan cannot be applied if its changes depend on that. Declare the variable as ephemeral.`;
+  });
+}
+
 export const withPhase = (inputs: JobInputs, phase: PhaseInputs | undefined): JobInputs =>
-  phase ? { ...inputs, phaseEnv: phase.env, secrets: [...new Set([...inputs.secrets, ...phase.secrets])] } : inputs;
+  phase ? { ...inputs, phaseEnv: phase.env, phaseSecrets: phase.secrets } : inputs;

@@ -19,7 +19,7 @@ import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
 import { createDataReader } from './data-reader.ts';
 import { resolveEngineFiles } from './engine-files.ts';
-import { type OwnPhases, resolveOwnPhases } from './environment.ts';
+import { type OwnPhases, phaseWarnings, resolveOwnPhases } from './environment.ts';
 import { replacedFiles } from './placed-names.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
 import { wantedEngine, wasMigrated } from './version-file.ts';
@@ -133,6 +133,7 @@ async function gather(
   const noticed = [
     ...(warnings ?? []),
     ...aboutEngine,
+    ...phaseWarnings(phases, module.ephemeral),
     ...(setting.warnings ?? []),
     ...(given.length ? [] : unusedSettings(setting.backendSettings)),
     ...replacedFiles(snapshot.view, inputs, values.variables.size > 0),
@@ -159,6 +160,7 @@ async function gather(
     files,
     variables,
     mapped,
+    accounts: { plan: spec.phases?.plan?.serviceAccountName, apply: spec.phases?.apply?.serviceAccountName },
     phases: { plan: phases.plan?.env ?? {}, apply: phases.apply?.env ?? {} },
   };
   const { credentials, ...hashes } = fingerprint(home.planKey, counted, known);

@@ -42,3 +42,18 @@ test.each([
   expect(repairsIn(plan, []).length > 0).toBe(expected);
   expect(repairsIn(plan, ['db.*'])).toEqual([]);
 });
+
+test.each([
+  ['takes out what was added, and adds its own', true, ['a'], ['a', 'hand'], ['a', 'b']],
+  ['takes out the only one', true, null, ['hand'], ['b']],
+  ['restores what was removed, at another place', true, ['a', 'b'], ['b'], ['new', 'b', 'a']],
+  ['keeps what was added, and adds its own', false, ['a'], ['a', 'hand'], ['a', 'b', 'hand']],
+  ['gives an edited one a new value', false, ['a'], ['hand'], ['b']],
+])('a plan of a list that %s repairs drift: %s', (_name, expected, ...lists) => {
+  const [was, now, planned] = lists.map((names) => ({ settings: [{ rules: names?.map((name) => ({ name })) }] }));
+  const plan = {
+    changes: [{ address: 'group.a', action: 'update', change: { before: now, after: planned } }],
+    drift: new Map([['group.a', { before: was, after: now }]]),
+  };
+  expect(repairsIn(plan, []).length > 0).toBe(expected);
+});

@@ -49,7 +49,7 @@ export const saveChanges = ({ host }: Services, changes: ShownChange[]): Promise
 function maskReplacedSecrets({ job, host, output }: Services, { changes }: PlanContent): void {
   if (!output.secrets().length) return;
   const { find } = output.masks();
-  const current = finder([...job.inputs.secrets, ...host.secrets]);
+  const current = finder([...job.inputs.secrets, ...(job.inputs.phaseSecrets ?? []), ...host.secrets]);
   output.addSecrets(changes.flatMap(({ change: { before, after } }) => replacedSecrets(before, after, find, current)));
 }
 

@@ -38,7 +38,7 @@ async function earlierPlanMayExpire({ job: { plan, inputs }, driver }: EngineSer
 }
 
 const reasons = {
-  values: 'a variable or a mapped file has another value now',
+  values: 'a variable or a mapped file is not the one that it was made with',
   backend: "the backend's credentials have been replaced",
   reads: 'what it has read may have expired',
 };
@@ -59,7 +59,7 @@ export async function renewPlan(services: EngineServices<ApplyJob>): Promise<Ren
   if (!sameVersion(job.plan.state, fresh.state))
     return { type: 'unusable', why: 'state has changed since it was made' };
   if (effectOf(job, content) === job.plan.effect) return { type: 'same', fresh };
-  // The engine refuses a plan file whose variables are not the present ones.
+  // The engine refuses a saved plan whose variables differ, and fails partway if a file that it reads does.
   if (expired === 'values') return { type: 'unusable', why: `${reasons.values}, and a fresh plan has other changes` };
   return { type: 'differs', why: reasons[expired] };
 }

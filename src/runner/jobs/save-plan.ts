@@ -29,7 +29,7 @@ export async function savePlan(
   const outline = remote ? undefined : outlineOf(job, content, driver.installed().versions, state);
   if (outline && outline === job.pending?.outline) {
     host.log(`Only planned values differ, so ${job.pending.id} still waits. To replace it: nigari replan`);
-    return { type: 'same-plan' };
+    return { type: 'same-plan', similar: true };
   }
 
   const id = same?.id ?? fresh;

@@ -18,6 +18,7 @@ export interface JobOutput {
 
 export function createOutput(job: Job, host: RunnerHost, phasesDone: () => number): JobOutput {
   let secrets = [...new Set(job.inputs.secrets)];
+  const passing = [...host.secrets, ...(job.inputs.phaseSecrets ?? [])];
   let code: { phase: number; names: Set<string> } | undefined;
 
   /** The code is read only when a secret may be a name in it, and again after each phase, since `init` adds modules. */
@@ -26,7 +27,7 @@ export function createOutput(job: Job, host: RunnerHost, phasesDone: () => numbe
     return code.names.has(name);
   }
 
-  let masks = masksFor([...secrets, ...host.secrets], isInCode);
+  let masks = masksFor([...secrets, ...passing], isInCode);
   return {
     log: (line) => host.log(masks.text(line)),
     redact: (text) => masks.text(text),
@@ -35,7 +36,7 @@ export function createOutput(job: Job, host: RunnerHost, phasesDone: () => numbe
     addSecrets(more) {
       secrets = [...new Set([...secrets, ...more])];
       code = undefined;
-      masks = masksFor([...secrets, ...host.secrets], isInCode);
+      masks = masksFor([...secrets, ...passing], isInCode);
     },
   };
 }

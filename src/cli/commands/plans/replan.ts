@@ -69,7 +69,11 @@ export const replan = (options: ReplanOptions, name: string) =>
       throw new UserError('The controller has planned the whole module. It is older than this command: upgrade it.');
     // A plan's text has them already.
     if (!plan) for (const warning of warnings) note(`Warning: ${warning}`);
-    const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : message;
+    // The engine's own words would speak for the whole module.
+    const noChanges = partial?.targets.length
+      ? 'No changes in the targets. The rest of the module was not planned.'
+      : message;
+    const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : noChanges;
     const [guardrails, approvals] = [plan?.guardrails?.verdicts ?? [], approvalsOf(details)];
     const json = {
       namespace: object.namespace,

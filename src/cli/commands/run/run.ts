@@ -11,11 +11,14 @@ import { type ControlOptions, openSession } from './session.ts';
 export async function run(options: ControlOptions & { changed?: boolean }): Promise<number> {
   if (onCluster(options) && options.planStore !== undefined)
     throw new UserError('--plan-store is for a data folder. A cluster keeps its waiting plans itself.');
+  if (onCluster(options) && options.planOnly)
+    throw new UserError('--plan-only is for a data folder. On a cluster the controller applies: set spec.planOnly.');
   if (onCluster(options)) return (await import('./on-cluster.ts')).runOnCluster(options);
   const interrupted = stopRequested().then(() => true);
   const { db, session, reporter } = await openSession(options, options.changed ? 'changed' : 'all');
   async function checkAll(): Promise<void> {
     if (session.leftToUp.length) {
+      if (options.planOnly) throw new UserError('--plan-only cannot hold while an `up` looks after these objects.');
       if (options.planStore) note('warning: --plan-store is not used for the objects that a running `up` looks after.');
       const { checkThroughUp } = await import('./through-up.ts');
       await checkThroughUp(options, session.leftToUp, interrupted);

@@ -16,6 +16,7 @@ export interface ControlOptions extends GlobalOptions, RecordOptions {
   backendConfig?: Record<string, string>;
   guardrails?: string;
   planStore?: string;
+  planOnly?: boolean;
   allowCrossNamespaceRefs?: boolean;
   allowBreakTheGlass?: boolean;
 }
@@ -63,6 +64,7 @@ export async function openSession(
     const session = startSession(db, {
       mode,
       newDataFolder,
+      planOnly: options.planOnly,
       paths,
       namespace,
       concurrency,
