@@ -8,7 +8,8 @@ import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/ob
 import { type Ledger, ownLedger } from '../model/records/ledger.ts';
 import type { GivenApproval, Run } from '../model/records/run.ts';
 import { withApprover } from '../plan/approval/approval.ts';
-import { type Recorded, record } from '../plan/ledger/record.ts';
+import type { Recorded } from '../plan/ledger/outcomes.ts';
+import { record } from '../plan/ledger/record.ts';
 import { UserError } from '../support/errors.ts';
 import { type Api, isStatus, persistently, unless } from './api/api.ts';
 import { type DataResource, kinds } from './api/kinds.ts';

@@ -228,3 +228,24 @@ test('a service that knows no saved plans: a stopped apply is cancelled, and des
   await run(world, 0);
   expect([workspace.state().resources, workspace.lockedBy]).toEqual([[], undefined]);
 });
+
+test('a saved run that has waited with a token gives way to a run that has read it again', async () => {
+  const world = embeddedWorld('terraform');
+  const cloud = await serve(world, { mode: 'remote' });
+  const token = join(world.dir, 'token');
+  await world.commit({
+    'app/main.tf': `data "local_file" "token" { filename = "${token}" }
+resource "terraform_data" "a" {
+  provisioner "local-exec" { command = "test \${data.local_file.token.content} = $(cat ${token})" }
+}`,
+  });
+  const declare = (spec) => world.declare(terraform('app', { ...cloud.spec({ name: 'app' }), ...spec }));
+  writeFileSync(token, 'first');
+  await declare({});
+  const id = await planned(world);
+
+  writeFileSync(token, 'second');
+  await declare({ approvePlan: id });
+  expect((await run(world, 0)).plan.lastApplied).toBe(id);
+  expect(cloud.statuses().filter((status) => status === 'applied')).toHaveLength(1);
+});

@@ -97,7 +97,8 @@ inBothHomes('S3 by backendConfigsFrom', (newWorld) => {
     await s3.stop();
     await s3.resume(rotatedKeys);
     await world.declare(secret('keys', s3Credentials(rotatedKeys)));
-    await world.until('app', 'TerraformPlannedNoChanges');
+    await world.reconcile('app');
+    await world.until('app', 'NoDrift');
 
     const copy = { ...(await stateIn(s3, 'first')), lineage: 'of-another-team' };
     const foreign = JSON.stringify(copy).replaceAll(id, 'their-resource');

@@ -84,7 +84,7 @@ async function readPlan(remote: Remote, request: PlanRequest, run: Run, text: st
     changes || mentionsCheck(text) ? planJson(service, run) : '{}',
     pullState(session).then(readState),
   ]);
-  const { digest } = readPlanJson(json);
+  const { digest, effect } = readPlanJson(json);
   // A service that knows no saved plans has made an ordinary run, which holds the queue.
   if (!saved) await abandon(service, run.id, 'It is made again when it has been approved.');
 
@@ -96,7 +96,7 @@ async function readPlan(remote: Remote, request: PlanRequest, run: Run, text: st
     runId = (await tryCleanup(remote, keepOneRun(remote, fresh, !request.replacesStale))) ?? runId;
   }
 
-  const reference: RunReference = { run: runId, workspace: service.workspace.id, digest };
+  const reference: RunReference = { run: runId, workspace: service.workspace.id, digest: effect };
   const file = Buffer.from(JSON.stringify(reference));
   setup.place(local.files.plan, file);
   // Whatever the plan wrote is on the service's machines, so no file here belongs to it.

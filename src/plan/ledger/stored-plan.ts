@@ -3,7 +3,7 @@ import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
 import type { StoredPlan } from '../../model/records/stored-plan.ts';
 import { predecessorIn } from '../plan-id.ts';
-import type { Recorded } from './record.ts';
+import type { Recorded } from './outcomes.ts';
 
 /** What the store should hold. `before` is what it holds now. */
 export function toStore(ledger: Ledger, before: StoredPlan | undefined, now: number): StoredPlan {
