@@ -57,6 +57,9 @@ test('every view of a fleet with an object in each standing', async () => {
   await page.getByRole('link', { name: 'default/database: Waiting. Needs default/network' }).click();
 
   await textOf(region('Why it is in this state')).toMatch(/Inputs that changed.*engine.*nigari approve database/s);
+  await textOf(region('Why it is in this state')).toMatch(
+    /What differs from plan-.*Changed inputs: variable password/s,
+  );
   await textOf(region('Guardrails')).toMatch(/Held\s+holdDestructive/);
   await textOf(region('Outputs')).toMatch(/endpoint\s+"orders-.*\.db\.internal"\s+password\s+sensitive/);
   await inspect('object');
