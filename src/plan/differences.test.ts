@@ -24,7 +24,7 @@ test('it names resources, actions and attributes, and no value', () => {
     change('a.act', 'replace'),
     change('a.set', 'update', { size: ['1', '3'], zone: ['w', 'y'], tag: ['p', 'q'] }),
   ];
-  expect(differencesBetween(before, after)).toEqual([
+  expect(differencesBetween(before, after, '***')).toEqual([
     'a.new (create) is new in the plan',
     'a.act is now replace, not update',
     'a.set also changes tag',
@@ -35,16 +35,21 @@ test('it names resources, actions and attributes, and no value', () => {
   ]);
 });
 
+test('a value that one plan masks is not said to differ', () => {
+  const plan = (value) => [change('a.b', 'update', { url: [value, 'new'] })];
+  expect(differencesBetween(plan('db://old'), plan('db://***'), '***')).toEqual([]);
+});
+
 test('two plans have differences exactly if they are not equal, and the list stays short', () => {
   const plan = fc.dictionary(fc.nat(60).map(String), fc.constantFrom('1', '2'), { maxKeys: 50 });
   const shown = (values) =>
     Object.entries(values).map(([name, value]) => change(`a.r${name}`, 'update', { size: ['0', value] }));
   fc.assert(
     fc.property(plan, plan, (a, b) => {
-      const found = differencesBetween(shown(a), shown(b));
+      const found = differencesBetween(shown(a), shown(b), '***');
       expect(found.length === 0).toBe(JSON.stringify(a) === JSON.stringify(b));
       expect(found.length).toBeLessThanOrEqual(21);
-      expect(differencesBetween(shown(a), shown(a))).toEqual([]);
+      expect(differencesBetween(shown(a), shown(a), '***')).toEqual([]);
     }),
   );
 });

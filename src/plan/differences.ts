@@ -1,5 +1,5 @@
 // What differs between a superseded plan and the one that took its place. It names no value.
-import type { AttributeChange, ShownChange } from '../model/changes.ts';
+import type { ShownChange, ShownValue } from '../model/changes.ts';
 import type { JobResult } from '../model/job.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Run } from '../model/records/run.ts';
@@ -10,12 +10,17 @@ import { changedParts, movedVersions } from './fingerprint.ts';
 /** They are part of a run, which has to fit in one Kubernetes object. */
 const limits = { count: 20, length: 300 };
 
-function attributeDifferences(before: ShownChange, after: ShownChange): string[] {
+function attributeDifferences(before: ShownChange, after: ShownChange, mask: string): string[] {
   const byPath = ({ attributes }: ShownChange) => new Map(attributes.map((entry) => [entry.path, entry]));
   const [old, fresh] = [byPath(before), byPath(after)];
   const paths = [...new Set([...old.keys(), ...fresh.keys()])];
-  const differs = (side: keyof AttributeChange, path: string) =>
-    canonicalJson(old.get(path)?.[side]) !== canonicalJson(fresh.get(path)?.[side]);
+  // Two plans may mask one value in different ways.
+  const isMasked = (value?: ShownValue) =>
+    value && ('text' in value ? value.text.includes(mask) : value.hidden === 'sensitive');
+  function differs(side: 'before' | 'after', path: string): boolean {
+    const [was, is] = [old.get(path)?.[side], fresh.get(path)?.[side]];
+    return !isMasked(was) && !isMasked(is) && canonicalJson(was) !== canonicalJson(is);
+  }
   const inBoth = paths.filter((path) => old.has(path) && fresh.has(path));
   const groups = {
     'also changes': paths.filter((path) => !old.has(path)),
@@ -33,7 +38,8 @@ function attributeDifferences(before: ShownChange, after: ShownChange): string[]
   );
 }
 
-export function differencesBetween(before: ShownChange[], after: ShownChange[]): string[] {
+/** `mask` is the text that stands for a secret. */
+export function differencesBetween(before: ShownChange[], after: ShownChange[], mask: string): string[] {
   // A deposed object has the address of its resource.
   const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [change.address, change]));
   const [old, fresh] = [byAddress(before), byAddress(after)];
@@ -42,7 +48,7 @@ export function differencesBetween(before: ShownChange[], after: ShownChange[]):
       const earlier = old.get(change.address);
       if (!earlier) return `${change.address} (${change.action}) is new in the plan`;
       if (earlier.action !== change.action) return `${change.address} is now ${change.action}, not ${earlier.action}`;
-      return attributeDifferences(earlier, change);
+      return attributeDifferences(earlier, change, mask);
     }),
     ...[...old.values()].flatMap(({ address, action }) =>
       fresh.has(address) ? [] : `${address} (${action}) is no longer in the plan`,

@@ -1,5 +1,7 @@
 // Stores a plan with changes, unless the one that waits stands for it.
+
 import type { ShownPlan } from '../../engine/formats/plan-json.ts';
+import { mask } from '../../masking/masks.ts';
 import type { ShownChange } from '../../model/changes.ts';
 import type { Outcome, PlanJob } from '../../model/job.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
@@ -60,5 +62,5 @@ export async function savePlan(
 
 async function compareWithWaiting({ job, host }: Services<PlanJob>, changes: ShownChange[]) {
   const earlier = job.pending?.changes && (await host.blobs.get(job.pending.changes));
-  return earlier && differencesBetween(JSON.parse(earlier.toString()), changes);
+  return earlier && differencesBetween(JSON.parse(earlier.toString()), changes, mask);
 }
