@@ -2,10 +2,8 @@ import type { Approval, Run } from '../model/records/run.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import { beganApply, isRepeatedBy, omittedFrom, placesOf } from '../plan/history/retention.ts';
 import { samePlan } from '../plan/plan-id.ts';
-import { timestamp } from '../support/time.ts';
+import { optionalTimestamp, timestamp } from '../support/time.ts';
 import type { Client, Details } from './client.ts';
-
-const timeOrNone = (ms: number | undefined) => (ms === undefined ? undefined : timestamp(ms));
 
 /** An approval that no command gave has the time at which the controller acted on it. */
 function approversJson({ approvals = [], approvers = [], approval, apply }: Run) {
@@ -15,7 +13,7 @@ function approversJson({ approvals = [], approvers = [], approval, apply }: Run)
   const people = [...untimed, ...approvals].map((person) => ({ ...person, via: 'command' as Approval['via'] }));
   const isListed = approval?.via === 'command' && people.length > 0;
   const other = approval && !isListed ? [{ ...approval, at: apply?.startedAt }] : [];
-  return [...people, ...other].map(({ by, via, at }) => ({ by, via, at: timeOrNone(at) }));
+  return [...people, ...other].map(({ by, via, at }) => ({ by, via, at: optionalTimestamp(at) }));
 }
 
 /** Who did what to a run, and when. */
@@ -24,11 +22,11 @@ function attributionJson(run: Run) {
   const apply = beganApply(run) ? run.apply : undefined;
   return {
     approvers: approversJson(run),
-    applyStartedAt: timeOrNone(apply?.startedAt),
-    appliedAt: result === 'applied' ? timeOrNone(finishedAt) : undefined,
+    applyStartedAt: optionalTimestamp(apply?.startedAt),
+    appliedAt: result === 'applied' ? optionalTimestamp(finishedAt) : undefined,
     firstApply: apply?.first,
     cancelledBy: cancelled?.by,
-    cancelledAt: timeOrNone(cancelled?.at),
+    cancelledAt: optionalTimestamp(cancelled?.at),
     repeats: repeats && { ...repeats, firstAt: timestamp(repeats.firstAt) },
   };
 }
@@ -65,7 +63,7 @@ export function runJson(run: Run) {
     ...attributionJson(run),
     error,
     startedAt: timestamp(startedAt),
-    finishedAt: timeOrNone(finishedAt),
+    finishedAt: optionalTimestamp(finishedAt),
     timingsMs: timings,
     guardrails: plan?.guardrails?.verdicts ?? [],
     hold,

@@ -1,17 +1,10 @@
 // The archive's view of a data folder. The archive's own code is loaded only if the folder has one.
 import type { ArchiveHome } from '../archive/delivery.ts';
-import type { ObjectName } from '../model/objects.ts';
-import type { Run } from '../model/records/run.ts';
 import type { ArchiveQueue } from '../reconcile/ports.ts';
 import { archiveOf, isCaughtUp, setCaughtUp, spoolOf } from './store/archive.ts';
 import type { Database } from './store/database.ts';
 import { terraformNames } from './store/objects.ts';
-import { blobsOf, readHistory, readLog, readStored } from './store/records.ts';
-
-export function storedRuns(db: Database, name: ObjectName): Run[] {
-  const { run } = readStored(db, name).ledger;
-  return [...(run ? [run] : []), ...readHistory(db, name)];
-}
+import { blobsOf, readLog, storedRuns } from './store/records.ts';
 
 const archiveHome = (db: Database): ArchiveHome => ({
   location: () => archiveOf(db),

@@ -11,7 +11,7 @@ import { beganApply, endedApply } from '../plan/history/retention.ts';
 import { UserError } from '../support/errors.ts';
 import { flatMapInSlices } from '../support/slices.ts';
 import { timestamp } from '../support/time.ts';
-import { archiveQueue, startArchiving, storedRuns } from './archive.ts';
+import { archiveQueue, startArchiving } from './archive.ts';
 import { isAttended } from './manifests/scope.ts';
 import type { RunnerPool } from './runners/pool.ts';
 import { archiveOf, isCaughtUp } from './store/archive.ts';
@@ -25,7 +25,7 @@ import {
   writeSuspend,
   writeUnlock,
 } from './store/objects.ts';
-import { blobsOf, readHistory, readLog, readStored } from './store/records.ts';
+import { blobsOf, readHistory, readLog, readStored, storedRuns } from './store/records.ts';
 import { currentView } from './store/views.ts';
 
 export function readDetails(db: Database, name: ObjectName): Details | undefined {

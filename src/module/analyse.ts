@@ -3,7 +3,7 @@ import type { Parser } from 'web-tree-sitter';
 import type { VariableType } from '../model/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
-import { ephemeralOf, type InitInputs, initInputsOf, variablesOf } from './declarations.ts';
+import { ephemeralOf, type InitInputs, initInputsOf, localSourceOf, variablesOf } from './declarations.ts';
 import { findHints, type Hint } from './paths/hints.ts';
 import { findProgram } from './paths/programs.ts';
 import { findReads, type Reads } from './paths/reads.ts';
@@ -115,9 +115,10 @@ function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson
   for (const { labels, body } of blocksOf(root, 'module', 1)) {
     for (const expr of valuesOf(body, 'source')) {
       sources.add(expr);
-      const source = literalOf(expr)?.replaceAll('\\', '/');
-      if (source === undefined) computed ??= { line: expr.line, why: 'calls a module whose source is computed' };
-      else if (/^\.\.?(\/|$)/.test(source)) {
+      const source = localSourceOf(expr);
+      if (literalOf(expr) === undefined)
+        computed ??= { line: expr.line, why: 'calls a module whose source is computed' };
+      else if (source) {
         localCalls.push({ name: labels[0] ?? '', source, line: expr.line });
         localSources.add(expr);
       }

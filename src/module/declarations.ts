@@ -2,7 +2,7 @@ import type { VariableType } from '../model/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf } from './backend.ts';
 import { resourcesOf } from './paths/programs.ts';
-import { blocksOf, contains, type Expr, nameOf, valuesOf } from './syntax/syntax.ts';
+import { blocksOf, contains, type Expr, literalOf, nameOf, valuesOf } from './syntax/syntax.ts';
 
 /** What one file adds to the inputs of `init`. */
 export interface InitInputs {
@@ -71,3 +71,9 @@ export const ephemeralOf = (root: Expr): [string, boolean][] =>
       (value.kind === 'other' ? value.text : nameOf(value))?.trim() === 'true',
     ]),
   );
+
+/** Gives a local module's source with forward slashes. */
+export function localSourceOf(expr: Expr): string | undefined {
+  const source = literalOf(expr)?.replaceAll('\\', '/');
+  return source && /^\.\.?(\/|$)/.test(source) ? source : undefined;
+}

@@ -38,3 +38,6 @@ export const timerDelay = (ms: number): number => Math.min(Math.max(ms, 0), 2 **
 
 /** Kubernetes keeps times to the second. */
 export const timestamp = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
+
+export const optionalTimestamp = (ms: number | undefined): string | undefined =>
+  ms === undefined ? undefined : timestamp(ms);

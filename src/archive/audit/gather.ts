@@ -21,7 +21,7 @@ export interface Found {
   gaps?: string[];
 }
 
-type Query = Partial<ObjectName> & AuditFilter;
+export type Query = Partial<ObjectName> & AuditFilter;
 
 const parallelReads = 8;
 /** A path has the time at which its apply began, and the filter is about the end. */

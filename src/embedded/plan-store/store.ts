@@ -13,7 +13,7 @@ import { messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { timestamp } from '../../support/time.ts';
 import type { Database } from '../store/database.ts';
-import { readHistory, readStored } from '../store/records.ts';
+import { readStored, storedRuns } from '../store/records.ts';
 import { pack, recordIn, unpack } from './contents.ts';
 import { type Contents, decrypt, encrypt } from './file.ts';
 
@@ -70,15 +70,18 @@ export function openPlanStore(dir: string, db: Database, home: Home, onNote: (li
 
   async function readBack(object: Terraform): Promise<void> {
     const [key, file] = [keyOf(object), fileOf(object)];
-    const content = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
-    const opened = content && decrypt(planKey, object, content);
+    if (!fs.existsSync(file)) {
+      held.set(key, undefined);
+      if (isOwnPlanId(object.spec.approvePlan ?? '') && !readStored(db, object).version)
+        onNote(`${key}: The plan store has no ${file}, so it is planned anew`);
+      return;
+    }
+    const content = fs.readFileSync(file);
+    const opened = decrypt(planKey, object, content);
     if (opened === 'other key' || opened === 'newer') return void refused.set(key, `${file} ${refusals[opened]}.`);
-    const contents = opened === 'altered' && content ? await setAside(object, content) : opened;
-    const record = typeof contents === 'object' ? recordIn(contents) : undefined;
+    const contents = opened === 'altered' ? await setAside(object, content) : opened;
+    const record = recordIn(contents);
     held.set(key, record);
-    if (!content && isOwnPlanId(object.spec.approvePlan ?? '') && !readStored(db, object).version)
-      onNote(`${key}: The plan store has no ${file}, so it is planned anew`);
-    if (!record || typeof contents !== 'object') return;
 
     const { ledger, version } = await records.load(object);
     const next = fromStore(ledger, record, Date.now());
@@ -97,7 +100,7 @@ export function openPlanStore(dir: string, db: Database, home: Home, onNote: (li
   /** Says why a plan from the store has given way to another. */
   function explainStale(object: ObjectName, ledger: Ledger): void {
     const id = taken.get(keyOf(object));
-    const runs = [...(ledger.run ? [ledger.run] : []), ...readHistory(db, object)];
+    const runs = storedRuns(db, object);
     if (!id || runs.find(({ plan }) => plan?.id === id)?.result !== 'superseded') return;
     const why = runs.find(({ replaces }) => replaces?.planId === id)?.replaces?.differences ?? [
       'Nothing is left to change',

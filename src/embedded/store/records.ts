@@ -113,3 +113,8 @@ export function createRecords(db: Database): Records {
     readBlob: (object, ref) => blobsOf(db, object).get(ref),
   };
 }
+
+export function storedRuns(db: Database, name: ObjectName): Run[] {
+  const { run } = readStored(db, name).ledger;
+  return [...(run ? [run] : []), ...readHistory(db, name)];
+}

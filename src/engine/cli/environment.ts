@@ -1,3 +1,5 @@
+import { isListedIn } from '../../support/names.ts';
+
 /** What an engine needs from its machine in order to run at all. Credentials are not among it. */
 const basics = [
   'PATH',
@@ -47,9 +49,7 @@ const reasonIn = (list: [RegExp, string][], name: string) => list.find(([pattern
 
 /** The variables that match a name, or a prefix followed by `*`. */
 export function pickEnv(env: NodeJS.ProcessEnv, patterns: string[]): Record<string, string> {
-  const wanted = (name: string) =>
-    patterns.some((pattern) => (pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
-  const picked = Object.entries(env).filter(([name]) => wanted(name));
+  const picked = Object.entries(env).filter(([name]) => isListedIn(patterns, name));
   return Object.fromEntries(picked.map(([name, value]) => [name, value ?? '']));
 }
 

@@ -31,7 +31,7 @@ const keysOf = (value: unknown): (string | number)[] =>
   Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
 
 /** The masks have the value's shape, with `true` where they apply. */
-const marked = (mask: unknown): boolean => mask === true || keysOf(mask).some((key) => marked(at(mask, key)));
+export const marked = (mask: unknown): boolean => mask === true || keysOf(mask).some((key) => marked(at(mask, key)));
 
 const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
 

@@ -1,6 +1,8 @@
 // Whether a saved plan may hold something that expires. An apply takes data sources and refreshed resources from the
 // plan file, and does not read them again.
+
 import { isRecord } from '../../support/json.ts';
+import { marked } from './attributes.ts';
 
 export interface StateResource {
   mode: string;
@@ -47,8 +49,6 @@ const lasting = new Set([
 const below = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : isRecord(value) ? Object.values(value) : [];
 
-const marksAny = (mask: unknown): boolean => mask === true || below(mask).some(marksAny);
-
 const referencesIn = (expression: unknown): unknown[] =>
   isRecord(expression) && Array.isArray(expression.references)
     ? expression.references
@@ -61,5 +61,5 @@ const mayUseResource = ({ module_address: module, expressions }: ProviderConfig)
 export function readsExpiring(resources: StateResource[], providers: ProviderConfig[]): boolean {
   if (resources.some(({ mode, type }) => mode === 'data' && !lasting.has(type))) return true;
   // Such as a provider that signs in with the token of a cluster which the same module manages.
-  return providers.some(mayUseResource) && resources.some(({ sensitive_values: mask }) => marksAny(mask));
+  return providers.some(mayUseResource) && resources.some(({ sensitive_values: mask }) => marked(mask));
 }

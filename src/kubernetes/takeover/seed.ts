@@ -1,7 +1,9 @@
 // What a ledger must know of an object's past under tofu-controller. Status is the only record of that.
+
 import type { Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Status } from '../../model/status.ts';
+import { superseded } from '../../plan/ledger/outcomes.ts';
 import { isOwnPlanId, upstreamPlanId } from '../../plan/plan-id.ts';
 
 const applyOf = (status: Status) => status.conditions?.find(({ type }) => type === 'Apply');
@@ -68,7 +70,7 @@ export function seeded(ledger: Ledger, { spec, generation }: Terraform, status: 
     engine: [plan.lastApplied, plan.pending].some((id) => id && isOwnPlanId(id))
       ? (ledger.engine ?? {})
       : { migrated: true },
-    run: ledger.run?.result === 'pending' ? { ...ledger.run, result: 'superseded', finishedAt: now } : ledger.run,
+    run: superseded(ledger.run, now),
     plannedRevisions: union(ledger.plannedRevisions, revisions.flatMap(spellings)),
     spentApprovals: union(ledger.spentApprovals, [spec.approvePlan, plan.lastApplied, plan.pending]),
     handledReconcile: status.lastHandledReconcileAt,

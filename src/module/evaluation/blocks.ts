@@ -1,7 +1,7 @@
 // A module's blocks, across its files.
 import { syntaxOf } from '../analyse.ts';
 import { configFiles } from '../folder.ts';
-import { blocksOf, type Expr, nameOf, valuesOf } from '../syntax/syntax.ts';
+import { blocksOf, type Expr, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
 import type { Run } from './run.ts';
 
 export interface Located {
@@ -28,7 +28,7 @@ export function declarationsIn({ parser, trail: { view } }: Run, folder: string)
   const declarations: Declarations = new Map();
   for (const { path, content } of view.kind(folder) === 'folder' ? configFiles(view, folder) : []) {
     const { root } = syntaxOf(parser, path.endsWith('.json') ? 'config-json' : 'config', content);
-    for (const type of new Set(argumentsOf(root).map(({ key }) => nameOf(key) ?? ''))) {
+    for (const type of new Set(entriesOf(root).map(({ key }) => nameOf(key) ?? ''))) {
       for (const { labels, body } of type === '//' ? [] : blocksOf(root, type, labelCountOf(type))) {
         const address = [type, ...labels].join('.');
         const declaration = declarations.get(address) ?? { type, labels, bodies: [] };
@@ -38,12 +38,6 @@ export function declarationsIn({ parser, trail: { view } }: Run, folder: string)
     }
   }
   return declarations;
-}
-
-/** JSON may put a list of objects wherever a body goes. */
-export function argumentsOf(body: Expr): { key: Expr; value: Expr }[] {
-  if (body.kind === 'tuple') return body.items.flatMap(argumentsOf);
-  return body.kind === 'object' ? body.entries : [];
 }
 
 export const argument = ({ bodies }: Declaration, name: string): Located[] =>

@@ -1,9 +1,8 @@
 // What the references in one call of a module stand for. All instances that `count` or `for_each` makes share it.
 import { posix } from 'node:path';
-import { typeOf } from '../declarations.ts';
+import { localSourceOf, typeOf } from '../declarations.ts';
 import { leavesFolder } from '../paths/reads.ts';
 import { resolve } from '../symlinks.ts';
-import { literalOf } from '../syntax/syntax.ts';
 import { argument, type Declaration, type Declarations, declarationsIn, type Located, placeOf } from './blocks.ts';
 import { fieldAt, itemsOf, keysOf } from './collections.ts';
 import { constantOf, type Origin } from './constants.ts';
@@ -31,12 +30,6 @@ export interface Call {
   inputs: Setter;
   /** The folders of the modules above. */
   callers: string[];
-}
-
-/** Gives a local module's source with forward slashes. */
-export function localSource({ expr }: Located): string | undefined {
-  const source = literalOf(expr)?.replaceAll('\\', '/');
-  return source && /^\.\.?(\/|$)/.test(source) ? source : undefined;
 }
 
 export const eachOf = (collection: () => Value): Value =>
@@ -125,13 +118,13 @@ export function instantiate(run: Run, call: Call, cache: Map<string, Declaration
           .map((output) => [output.labels[0] ?? '', () => child.valueOf(output)]),
       ),
     );
-    const isRemote = !local.length || !argument(declaration, 'source').every(localSource);
+    const isRemote = !local.length || !argument(declaration, 'source').every(({ expr }) => localSourceOf(expr));
     return union(isRemote ? [...local, unknown(`module.${declaration.labels[0]}`)] : local);
   }
 
   const called = perBlock((declaration) =>
     argument(declaration, 'source').flatMap((place): Instance[] => {
-      const source = localSource(place);
+      const source = localSourceOf(place.expr);
       const target = source === undefined ? undefined : resolve(run.trail.view, posix.join(call.folder, source));
       if (source === undefined || target?.ends !== 'inside') return [];
       const callers = [...call.callers, call.folder];

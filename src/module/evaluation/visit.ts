@@ -1,10 +1,12 @@
 // Evaluates every block of a module and of those that it calls, and checks where paths end up.
+
+import { localSourceOf } from '../declarations.ts';
 import { isProse } from '../paths/reads.ts';
-import { blocksOf, type Expr, nameOf, valuesOf } from '../syntax/syntax.ts';
-import { argument, argumentsOf, type Declaration, placeOf } from './blocks.ts';
+import { blocksOf, type Expr, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
+import { argument, type Declaration, placeOf } from './blocks.ts';
 import { evaluate } from './evaluate.ts';
 import { readFiles, readFolders } from './files.ts';
-import { eachOf, type Instance, localSource } from './instance.ts';
+import { eachOf, type Instance } from './instance.ts';
 import { pathArgumentsOf } from './path-arguments.ts';
 import { type Scope, Unproved, withNames } from './run.ts';
 import { climbsIn, union } from './value.ts';
@@ -40,8 +42,8 @@ function visitBlock(declaration: Declaration, body: Expr, scope: Scope): void {
   const handsOn =
     type === 'variable' ||
     type === 'output' ||
-    (type === 'module' && argument(declaration, 'source').every(localSource));
-  for (const entry of argumentsOf(body)) {
+    (type === 'module' && argument(declaration, 'source').every(({ expr }) => localSourceOf(expr)));
+  for (const entry of entriesOf(body)) {
     const { key, value } = entry;
     const name = nameOf(key) ?? '';
     const use = uses.get(name);
@@ -93,7 +95,7 @@ function visitDynamic(entry: { key: Expr; value: Expr }, scope: Scope): void {
     const collection = union(valuesOf(body, 'for_each').map((expr) => evaluate(expr, scope)));
     const iterator = nameOf(valuesOf(body, 'iterator')[0]) ?? labels[0] ?? '';
     const inner = withNames(scope, [[iterator, eachOf(() => collection)]]);
-    for (const part of argumentsOf(body)) {
+    for (const part of entriesOf(body)) {
       if (!/^(for_each|iterator)$/.test(nameOf(part.key) ?? '')) visitArgument(part, inner);
     }
   }

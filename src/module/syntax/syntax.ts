@@ -75,7 +75,7 @@ export const contains = (expr: Expr, test: (expr: Expr) => boolean): boolean =>
   test(expr) || childrenOf(expr).some((child) => contains(child, test));
 
 /** JSON may put a list of objects wherever a body or a level of labels goes. */
-function entriesOf(expr: Expr): { key: Expr; value: Expr }[] {
+export function entriesOf(expr: Expr): { key: Expr; value: Expr }[] {
   if (expr.kind === 'tuple') return expr.items.flatMap(entriesOf);
   return expr.kind === 'object' ? expr.entries : [];
 }

@@ -1,5 +1,6 @@
 // Separates an object's credentials from its other inputs. An approval is for an effect, and who signs the requests
 // does not change that.
+
 import {
   isCredential,
   isCredentialVariable,
@@ -7,6 +8,7 @@ import {
   namesPlaceOrRole,
 } from '../../model/credentials.ts';
 import type { Backend, JobInputs } from '../../model/job.ts';
+import { isListedIn } from '../../support/names.ts';
 
 type Rules = Pick<JobInputs, 'rotating' | 'ephemeral'>;
 type Values<T> = Record<string, T>;
@@ -20,8 +22,7 @@ export const variableSetBy = (name: string): string | undefined =>
 
 /** Tells which inputs are credentials as a whole. */
 export function rotationOf({ rotating = [], ephemeral = [] }: Rules) {
-  const isListed = (name: string) =>
-    rotating.some((entry) => (entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry));
+  const isListed = (name: string) => isListedIn(rotating, name);
   const variable = (name: string) =>
     isListed(name) || isListed(variablePrefix + name) || (ephemeral.includes(name) && isEphemeralCredential(name));
   return {

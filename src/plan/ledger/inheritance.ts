@@ -4,6 +4,7 @@ import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { emptyLedger, type Ledger } from '../../model/records/ledger.ts';
 import { isPartialToken } from '../../model/schema/partial-request.ts';
 import { isOldCopy, knownState } from '../state/state-check.ts';
+import { superseded } from './outcomes.ts';
 import { openCommand } from './state-commands.ts';
 
 /** Whether a later object of the name would be less safe without it. */
@@ -21,9 +22,7 @@ export function durablePart(ledger: Ledger): Ledger {
 
 /** No approval outlasts its object: the next plan starts a new run, which an earlier approval does not name. */
 const withoutWaitingPlan = (ledger: Ledger, now: number): Ledger =>
-  ledger.run?.result === 'pending'
-    ? { ...ledger, run: { ...ledger.run, result: 'superseded', finishedAt: now } }
-    : ledger;
+  ledger.run ? { ...ledger, run: superseded(ledger.run, now) } : ledger;
 
 /** The ledger that a deleted object leaves. Once its resources are gone, little of it is of use. */
 export function afterDeletion(ledger: Ledger, now: number): Ledger {

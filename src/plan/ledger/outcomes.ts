@@ -14,6 +14,10 @@ export type Of<T extends Outcome['type']> = Extract<Outcome, { type: T }>;
 export const remember = (list: string[], item: string, limit: number) =>
   [...list.filter((old) => old !== item), item].slice(-limit);
 
+/** A run whose plan no longer waits stays as it is. */
+export const superseded = (run: Run | undefined, at: number): Run | undefined =>
+  run?.result === 'pending' ? { ...run, result: 'superseded', finishedAt: at } : run;
+
 export const succeeded = (ledger: Ledger, claim: Claim, at: number): Ledger => ({
   ...ledger,
   failure: undefined,

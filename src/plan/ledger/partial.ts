@@ -1,6 +1,8 @@
 // A partial plan says nothing about the rest of the module, so it never makes an object ready.
-import type { JobResult, Outcome } from '../../model/job.ts';
+
+import type { JobResult } from '../../model/job.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
+import { type Of, superseded } from './outcomes.ts';
 
 /**
  * The ledger after a partial plan that has no changes or has failed, or nothing for any other job. A request for one
@@ -17,15 +19,11 @@ export function afterFruitlessPartial(
   const unchanged = { ...ledger, inForce: before.inForce, failures: before.failures };
   if (claim.requests.replan) return unchanged;
   if (type === 'failed') return undefined;
-  const run = ledger.run && { ...ledger.run, result: 'superseded' as const, finishedAt: result.finishedAt };
-  return { ...unchanged, run, checked: undefined, failure: undefined };
+  return { ...unchanged, run: superseded(ledger.run, result.finishedAt), checked: undefined, failure: undefined };
 }
 
 /** The baseline stays as it was, and a whole plan follows. */
-export const afterPartialApply = (
-  ledger: Ledger,
-  { outputs, inventory, resources }: Extract<Outcome, { type: 'applied' }>,
-): Ledger => ({
+export const afterPartialApply = (ledger: Ledger, { outputs, inventory, resources }: Of<'applied'>): Ledger => ({
   ...ledger,
   outputs,
   inventory,

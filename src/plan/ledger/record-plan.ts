@@ -6,7 +6,7 @@ import { comesBack, holdsFor, judged } from '../approval/hold.ts';
 import { supersession } from '../differences.ts';
 import { withJob } from '../history/attribution.ts';
 import { oneMoreTry } from '../history/repeats.ts';
-import { failed, type Of, type Recorded, remember, settle, succeeded } from './outcomes.ts';
+import { failed, type Of, type Recorded, remember, settle, succeeded, superseded } from './outcomes.ts';
 import { afterFruitlessPartial } from './partial.ts';
 
 /** `before` is the ledger without what `record` has already taken from the result. */
@@ -94,9 +94,6 @@ function planFailed(ledger: Ledger, claim: Claim, result: JobResult, outcome: Of
   }
   return startRun(next, claim, result, { result: 'failed', error, cancelled, finishedAt: result.finishedAt });
 }
-
-const superseded = (run: Run | undefined, at: number): Run | undefined =>
-  run?.result === 'pending' ? { ...run, result: 'superseded', finishedAt: at } : run;
 
 function startRun(
   ledger: Ledger,

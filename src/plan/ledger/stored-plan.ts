@@ -1,9 +1,8 @@
 // Moves a waiting plan between a ledger and a plan store.
 import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
-import type { Run } from '../../model/records/run.ts';
 import type { StoredPlan } from '../../model/records/stored-plan.ts';
 import { predecessorIn } from '../plan-id.ts';
-import type { Recorded } from './outcomes.ts';
+import { type Recorded, superseded } from './outcomes.ts';
 
 /** What the store should hold. `before` is what it holds now. */
 export function toStore(ledger: Ledger, before: StoredPlan | undefined, now: number): StoredPlan {
@@ -40,7 +39,7 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
   const isKnown = predecessorIn(ledger) === precededBy && (!waiting || own?.plan.id === waiting.run.plan.id);
   if (ledger.claim || isKnown || hasApplied(ledger, stored) || stored.savedAt < lastActivity(ledger)) return undefined;
 
-  const retired: Run | undefined = own ? { ...own, result: 'superseded', finishedAt: now } : ledger.run;
+  const retired = superseded(ledger.run, now);
   if (!waiting) return { ledger: { ...ledger, precededBy, run: retired, checked: own ? undefined : ledger.checked } };
   const { run, state, ...found } = waiting;
   const { revision, fingerprint } = run.stamp;

@@ -1,6 +1,6 @@
 import { pendingRun } from '../../model/records/ledger.ts';
 import type { Condition, ConditionState, Status } from '../../model/status.ts';
-import { timestamp } from '../../support/time.ts';
+import { optionalTimestamp, timestamp } from '../../support/time.ts';
 import { approversOf, neverApplies } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
 import type { Facts } from '../facts.ts';
@@ -12,8 +12,6 @@ import { outstanding, required } from '../verification.ts';
 import { appliedMessage, readiness, unverified } from './readiness.ts';
 
 const messageLimit = 20_000;
-
-const optionalTime = (ms: number | undefined) => (ms === undefined ? undefined : timestamp(ms));
 
 /** The whole status. `previous` only lends its transition times to conditions that have not changed. */
 export function statusOf(observed: Facts, now: number, previous?: Status): Status {
@@ -50,10 +48,10 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     lastAttemptedRevision: stamp?.revision ?? ledger.lastPlan?.revision,
     lastPlannedRevision: ledger.lastPlan?.revision,
     lastPlannedGeneration: ledger.lastPlan?.generation,
-    lastPlanAt: optionalTime(ledger.lastPlan?.at),
-    lastSuccessfulReconcileAt: optionalTime(ledger.baseline?.at),
-    lastDriftDetectedAt: optionalTime(ledger.lastDriftAt),
-    lastAppliedByDriftDetectionAt: optionalTime(ledger.lastDriftRepairAt),
+    lastPlanAt: optionalTimestamp(ledger.lastPlan?.at),
+    lastSuccessfulReconcileAt: optionalTimestamp(ledger.baseline?.at),
+    lastDriftDetectedAt: optionalTimestamp(ledger.lastDriftAt),
+    lastAppliedByDriftDetectionAt: optionalTimestamp(ledger.lastDriftRepairAt),
     availableOutputs: ledger.outputs?.names.length ? ledger.outputs.names : undefined,
     plan: {
       pending: neverApplies(object.spec) === 'disable' ? undefined : shown?.plan?.id,

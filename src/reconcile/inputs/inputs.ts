@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isCredential } from '../../model/credentials.ts';
 import type { Backend, JobInputs } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
@@ -7,6 +8,7 @@ import type { Ledger } from '../../model/records/ledger.ts';
 import type { Import } from '../../model/records/recovery.ts';
 import type { InputObject, InputSpec } from '../../model/roles.ts';
 import { referencesOf, workspaceOf } from '../../model/spec.ts';
+import type { Given } from '../../module/evaluation/given.ts';
 import type { InputsFact } from '../../plan/facts.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
@@ -84,27 +86,29 @@ async function gather(
   const values = await under('VarsGenerationFailed', resolveValues(object, data));
   const { files: mapped, ...settings } = await under('VarsGenerationFailed', resolveEngineFiles(spec, data));
   const dir = sourcePath('path', '', source.path);
-  const mainTf = renderMain(snapshot.view, dir, variableValues(values, {}));
+  const untyped = variableValues(values, {});
+  const mainTf = renderMain(snapshot.view, dir, untyped);
   const varFiles = (spec.tfVarsFiles ?? []).map((path) => sourcePath('tfVarsFiles', base, path));
   const watched = (spec.watchPaths ?? []).map((path) => watchedPath(base, path));
   const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
   const { wanted, warnings: aboutEngine } = await wantedEngine(spec, snapshot.view, dir, migrated);
 
-  const find = (passed: Record<string, string> = {}, unknown: string[] = []) => {
-    const env = { ...passed, ...values.env };
-    const given = givenBy(spec, { variables: variableValues(values, {}), env, varFiles, mapped, unknown });
-    return finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched, given });
-  };
+  const find = (given: Given) =>
+    finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched, given });
   // Most objects get no more variables than these, so the search need not wait for the engine to be found.
-  const [found, setting] = await Promise.all([find(), under('TFExecNewFailed', home.runners.setting(object, wanted))]);
+  const bySpec = givenBy(spec, { variables: untyped, env: values.env, varFiles, mapped, unknown: [] });
+  const [found, setting] = await Promise.all([
+    find(bySpec),
+    under('TFExecNewFailed', home.runners.setting(object, wanted)),
+  ]);
   const env = { ...setting.env, ...values.env };
   const phases = await resolveOwnPhases(object, env, home.objects.data);
   const unknown = [
     ...(setting.unknownEnv ?? []).filter((name) => !(name in env)),
     ...Object.keys({ ...phases.plan?.env, ...phases.apply?.env }),
   ];
-  const hasMore = unknown.length > 0 || Object.keys(setting.env).length > 0;
-  const { module, tree, files, warnings, widen } = hasMore ? await find(setting.env, unknown) : found;
+  const byAll = givenBy(spec, { variables: untyped, env, varFiles, mapped, unknown });
+  const { module, tree, files, warnings, widen } = isDeepStrictEqual(byAll, bySpec) ? found : await find(byAll);
   const variables = variableValues(values, module.variables);
   const backend = backendOf(object, module, home);
   // One command line serves many objects, and not all of them have a backend.

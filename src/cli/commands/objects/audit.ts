@@ -1,8 +1,7 @@
-import { auditOf, type Found, fromArchive, fromHistory } from '../../../archive/audit/gather.ts';
+import { auditOf, type Found, fromArchive, fromHistory, type Query } from '../../../archive/audit/gather.ts';
 import { type AuditFilter, type AuditItem, timeOf } from '../../../archive/audit/select.ts';
 import { archiveOf, spoolOf } from '../../../embedded/store/archive.ts';
 import { type Database, hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
-import type { ObjectName } from '../../../model/objects.ts';
 import { listSome } from '../../../plan/describe.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { timestamp } from '../../../support/time.ts';
@@ -13,8 +12,6 @@ import { printResult, table } from '../../output/print.ts';
 interface Options extends GlobalOptions, AuditFilter {
   archive?: string;
 }
-
-type Query = Partial<ObjectName> & AuditFilter;
 
 function resultOf({ result, repeats, cancelledAt, cancelledBy }: AuditItem): string {
   if (cancelledAt) return `${result}, cancelled${cancelledBy ? ` by ${cancelledBy}` : ''}`;
