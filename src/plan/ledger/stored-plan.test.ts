@@ -15,6 +15,12 @@ test('a new data folder takes the plan with its hold, and gives an equal plan th
   expect(idKeyFor('key', 'f', ledger)).toBe(idKeyFor('key', 'f', { lastAttempt: { planId: 'before' } }));
 });
 
+test('approvals by command stay behind, with the record of who gave them', () => {
+  const approved = { ...stored.waiting.run, approvers: ['ann'], approvals: [{ by: 'ann', at: now }] };
+  const { ledger } = fromStore(emptyLedger, { ...stored, waiting: { run: approved } }, now);
+  expect(ledger.run).toMatchObject({ approvers: undefined, approvals: undefined });
+});
+
 test.each([
   ['has checked since', settled({}, undefined, now)],
   ['has applied that plan, whatever its clock says', applied({ lastAttempt: { planId, at: 0 } }, undefined, 0)],

@@ -58,6 +58,7 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
         replaces: undefined,
         earlierHashes: [],
         approvers: undefined,
+        approvals: undefined,
       },
       checked: { job: ledger.jobs, at: now, fingerprint, generation: 0 },
       lastPlan: { at: run.made?.at ?? run.startedAt, revision, generation: 0 },
