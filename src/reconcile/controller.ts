@@ -211,6 +211,8 @@ export function startController(home: Home, options: ControllerOptions) {
     async stop(waitFor: Claim['kind'][]): Promise<void> {
       stopping = true;
       for (const key of errors.keys()) queue.add(key);
+      // A job may have ended without this process having heard of it, and its result must not be left unrecorded.
+      for (const [key, running] of busy) if (running) queue.add(key);
       await until(() => ![...busy.values()].some((kind) => kind && waitFor.includes(kind)));
       queue.close();
     },

@@ -1,6 +1,9 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { createRunnerPool } from '../../src/embedded/runners/pool.ts';
+import { spoolOf } from '../../src/embedded/store/archive.ts';
+import { startTemporaryController } from '../../src/embedded/temporary-controller.ts';
 import { startNigari } from '../support/cli.ts';
 import { s3Keys, startS3 } from '../support/servers/s3.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
@@ -115,4 +118,30 @@ test('jobs with new data folders share an archive, which a data folder remembers
     'utf8',
   );
   expect(plan).toBe((await world.json('show', 'plan', 'app', '--run', '2')).text);
+});
+
+test('a command that ends before its controller has heard of the end of an apply still records that apply', async () => {
+  const world = embeddedWorld();
+  await world.commit({ 'app/main.tf': greeting(world.probes.effect('created')) });
+  await world.declare(terraform('app', { approvePlan: 'auto' }));
+  const gate = world.probes.close('inside');
+  const up = await world.up('--archive', 'archive');
+  await gate.reached();
+  await up.signal('SIGKILL');
+
+  // Without its poll, the controller cannot learn that the runner has ended.
+  const interval = vi.spyOn(globalThis, 'setInterval').mockReturnValue(undefined);
+  const events = [];
+  const stop = startTemporaryController(world.db(), { namespace: 'default', name: 'app' }, 'reconcile', {
+    pool: createRunnerPool('unused'),
+    engine: join(world.probes.bin, 'tofu'),
+    onEvent: (event) => events.push(event),
+  });
+  interval.mockRestore();
+  await expect.poll(() => events.some(({ facts }) => facts?.inputs.state === 'ready' && !facts.refreshing)).toBe(true);
+  gate.open();
+  await world.until('app', 'TerraformAppliedSucceed');
+
+  await stop();
+  expect(await spoolOf(world.db()).ids()).toHaveLength(1);
 });
