@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details, ObjectHistory, RequestKind } from '../client/client.ts';
 import { joinRuns } from '../client/runs.ts';
-import { keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
+import { isSelectedBy, keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
 import { ownLedger } from '../model/records/ledger.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import { beganApply, endedApply } from '../plan/history/retention.ts';
@@ -75,10 +75,8 @@ async function keepLastSnapshot(db: Database, name: ObjectName): Promise<string 
   return file;
 }
 
-function historiesIn(db: Database, { namespace, name }: Partial<ObjectName>): Promise<ObjectHistory[]> {
-  const names = terraformNames(db).filter(
-    (object) => object.namespace === (namespace ?? object.namespace) && object.name === (name ?? object.name),
-  );
+function historiesIn(db: Database, within: Partial<ObjectName>): Promise<ObjectHistory[]> {
+  const names = terraformNames(db).filter((object) => isSelectedBy(within, object));
   return flatMapInSlices(names, (object) => {
     const details = readDetails(db, object);
     if (!details) return [];
@@ -138,7 +136,7 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     defaultNamespace: 'default',
     list: (namespace) =>
       flatMapInSlices(
-        terraformNames(db).filter((name) => name.namespace === (namespace ?? name.namespace)),
+        terraformNames(db).filter((name) => isSelectedBy({ namespace }, name)),
         (name) => [readDetails(db, name)?.resource ?? []].flat(),
       ),
     readManifests: async () => (await loadController()).syncManifests(db),

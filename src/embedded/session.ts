@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import type { App } from '../app/app.ts';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
-import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
+import { idOf, isSelectedBy, keyOf, type ObjectName } from '../model/objects.ts';
 import { continuous } from '../plan/facts.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
 import type { Home } from '../reconcile/ports.ts';
@@ -87,8 +87,7 @@ export function startSession(db: Database, options: SessionOptions) {
   adopt(first);
 
   const covers = (name: ObjectName) =>
-    (name.namespace === (namespace ?? name.namespace) && loaded?.manifests.has(idOf('Terraform', name))) ||
-    inScope(db, scope, name);
+    (isSelectedBy({ namespace }, name) && loaded?.manifests.has(idOf('Terraform', name))) || inScope(db, scope, name);
   // With this process's environment and engine, they would get other plans than with those of the `up`.
   const leftToUp =
     watcher || !runningUps(db).length ? [] : terraformNames(db).filter((name) => covers(name) && isAttended(db, name));

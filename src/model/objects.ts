@@ -16,6 +16,10 @@ export const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/
 /** `Kind/namespace/name`: names an object of any kind in messages and in change notices. */
 export const idOf = (kind: string, object: ObjectName): string => `${kind}/${keyOf(object)}`;
 
+/** Whether an object has the namespace and the name, as far as those are given. */
+export const isSelectedBy = ({ namespace, name }: Partial<ObjectName>, object: ObjectName): boolean =>
+  object.namespace === (namespace ?? object.namespace) && object.name === (name ?? object.name);
+
 export function nameFromKey(key: string): ObjectName {
   const [namespace = '', name = ''] = key.split('/');
   return { namespace, name };

@@ -1,4 +1,5 @@
 // What differs between a superseded plan and the one that took its place. It names no value.
+
 import type { ShownChange, ShownValue } from '../model/changes.ts';
 import type { JobResult } from '../model/job.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
@@ -6,6 +7,7 @@ import type { Run } from '../model/records/run.ts';
 import { canonicalJson } from '../support/json.ts';
 import { listSome } from './describe.ts';
 import { changedParts, movedVersions } from './fingerprint.ts';
+import { sameVersion } from './state/state-check.ts';
 
 /** They are part of a run, which has to fit in one Kubernetes object. */
 const limits = { count: 20, length: 300 };
@@ -69,8 +71,7 @@ export function supersession(before: Ledger, run: Run, { outcome, versions }: Jo
   else if (canonicalJson(old.partial) !== canonicalJson(run.partial)) differences.push('A partial plan was asked for');
 
   const { plan } = run;
-  const [was, is] = [old.plan.state, plan?.state];
-  if (is && (is.lineage !== was.lineage || is.serial !== was.serial)) differences.push('State has been written since');
+  if (plan && !sameVersion(old.plan.state, plan.state)) differences.push('State has been written since');
   const changes = (outcome.type === 'changes' && outcome.differences) || [];
   if (!plan) differences.push('The new plan has failed');
   else if (plan.effect === old.plan.effect) differences.push('The planned changes are the same');

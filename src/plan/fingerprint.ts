@@ -72,9 +72,17 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
 
 const hashOf = (key: string, name: string, value: unknown) => keyedHash(key, name, canonicalJson(value));
 
-function hashesOf(key: string, inputs: Fingerprinted): Record<string, string> {
-  const parts = Object.values(partsOf).flatMap((read) => read(inputs));
-  return Object.fromEntries(parts.map(([name, value]) => [name, hashOf(key, name, value)]));
+const allParts = (inputs: Fingerprinted): Part[] => Object.values(partsOf).flatMap((read) => read(inputs));
+
+/** Each part's hash without credentials, and with them. Most parts hold none, and are hashed once. */
+function hashesOf(key: string, inputs: Fingerprinted): Record<'counted' | 'all', Record<string, string>> {
+  const given = new Map(allParts(inputs));
+  const all = Object.fromEntries([...given].map(([name, value]) => [name, hashOf(key, name, value)]));
+  const counted = allParts(withoutCredentials(inputs)).map(([name, value]) => [
+    name,
+    (value === given.get(name) && all[name]) || hashOf(key, name, value),
+  ]);
+  return { counted: Object.fromEntries(counted), all };
 }
 
 const shortened = (hashes: Record<string, string>) =>
@@ -93,7 +101,7 @@ export function fingerprint(
   inputs: Fingerprinted,
   known: Stamp[] = [],
 ): Pick<Stamp, 'fingerprint' | 'parts' | 'rotating'> & { credentials: string } {
-  const [counted, all] = [hashesOf(key, withoutCredentials(inputs)), hashesOf(key, inputs)];
+  const { counted, all } = hashesOf(key, inputs);
   const [parts, withCredentials] = [shortened(counted), shortened(all)];
   const rotating = differing(counted, all);
   const credentials = keyedHash(key, 'credentials', ...rotating.map((name) => all[name] ?? '')).slice(0, 16);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { plainInputs } from '../../test/support/facts.ts';
 import { fingerprint } from './fingerprint.ts';
 import { planId, refOf, samePlan, upstreamPlanId } from './plan-id.ts';
 
@@ -27,19 +28,8 @@ test('an ID is matched whole, under any ref, and never by a prefix', () => {
   );
 });
 
-const inputs = {
-  files: 'f',
-  dir: 'a',
-  engine: { name: 'tofu', version: '1' },
-  backend: { kind: 'local' },
-  workspace: 'w',
-  destroy: false,
-  env: {},
-  variables: {},
-};
-
 test('the fingerprint covers every input, and neither key order nor where the engine lies', () => {
-  const of = (change) => fingerprint('key', { ...inputs, ...change }).fingerprint;
+  const of = (change) => fingerprint('key', { ...plainInputs, ...change }).fingerprint;
   const changes = [
     {},
     { files: 'g' },
@@ -53,6 +43,6 @@ test('the fingerprint covers every input, and neither key order nor where the en
     { variables: { A: 1 } },
   ];
   expect(new Set(changes.map(of)).size).toBe(changes.length);
-  expect(of({ engine: { ...inputs.engine, path: '/opt/tofu' } })).toBe(of({}));
+  expect(of({ engine: { ...plainInputs.engine, path: '/opt/tofu' } })).toBe(of({}));
   expect(of({ variables: { a: { x: 1, y: 2 }, b: 0 } })).toBe(of({ variables: { b: 0, a: { y: 2, x: 1 } } }));
 });

@@ -162,3 +162,15 @@ export function verified(kind: VerificationKind, result: Partial<Verification>, 
 
 export const webhooks: Terraform['spec']['webhooks'] = [{ stage: 'post-planning', url: 'http://policy.example' }];
 export const healthChecks: Terraform['spec']['healthChecks'] = [{ name: 'db', type: 'tcp', address: 'db.example:1' }];
+
+/** The least that a fingerprint is made from. */
+export const plainInputs = {
+  files: 'files',
+  dir: 'app',
+  engine: { name: 'tofu', version: '1.11.0' },
+  backend: { kind: 'local' },
+  workspace: 'default',
+  destroy: false,
+  variables: {},
+  env: {},
+};

@@ -1,20 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { plainInputs } from '../../../test/support/facts.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { changedParts, fingerprint } from '../fingerprint.ts';
 
-const base = {
-  files: 'files',
-  dir: 'app',
-  engine: { name: 'tofu', version: '1.11.0' },
-  backend: { kind: 'local' },
-  workspace: 'default',
-  destroy: false,
-  variables: {},
-  env: {},
-};
-const stampOf = (inputs, known?) => fingerprint('key', { ...base, ...inputs }, known);
+const stampOf = (inputs, known?) => fingerprint('key', { ...plainInputs, ...inputs }, known);
 const counts = (inputsWith) => stampOf(inputsWith('one')).fingerprint !== stampOf(inputsWith('two')).fingerprint;
 
 test.each([

@@ -1,4 +1,5 @@
 import type { Ledger } from '../../model/records/ledger.ts';
+import type { StateVersion } from '../../model/records/plan.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 
 /** A ledger that has noted no state still has its baseline's lineage. */
@@ -49,3 +50,6 @@ export function isOldCopy(state: SeenState | undefined, ledger: Ledger): boolean
 }
 
 export const leftSharedState = ({ conflicts }: Ledger) => conflicts?.find(({ kind }) => kind === 'left-shared');
+
+export const sameVersion = (a: StateVersion | undefined, b: StateVersion): boolean =>
+  a?.lineage === b.lineage && a.serial === b.serial;

@@ -12,6 +12,7 @@ import {
 } from '../../engine/formats/faults.ts';
 import type { ApplyJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
+import { sameVersion } from '../../plan/state/state-check.ts';
 import { publishChecks } from '../changes/failed-checks.ts';
 import { isPastLockFile } from '../changes/provider-lock.ts';
 import { runningEngine } from '../engine/check.ts';
@@ -20,7 +21,7 @@ import { withLockRecovery } from '../recovery/locks.ts';
 import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
 import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
 import { openJournal } from '../recovery/lost/journal.ts';
-import { hasSnapshot, recordStateAfterApply, sameVersion, takeSnapshot } from '../recovery/snapshots.ts';
+import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/snapshots.ts';
 import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
 import { type JobValue, prepareFolder, saveOutputs } from '../steps.ts';
@@ -89,8 +90,7 @@ interface ChosenPlan extends PlanToApply {
 /** The saved plan, or a fresh one with the same effect. The folder then has the files that this one has written. */
 async function choosePlan(services: ApplyServices, file: Buffer, attachments: Unpacked): Promise<ChosenPlan> {
   const { job, host, driver } = services;
-  place(host, driver.files.plan, file);
-  const renewal = await renewPlan(services);
+  const renewal = await renewPlan(services, file);
   if (renewal.type === 'same') return { ...job.plan, file: renewal.fresh.file, remote: renewal.fresh.remote };
   if (renewal.type === 'unusable') throw new UnusablePlan(renewal.why);
   if (renewal.type === 'differs') {

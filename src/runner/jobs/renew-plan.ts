@@ -6,11 +6,12 @@ import { readPlanJson } from '../../engine/formats/plan-json.ts';
 import { isCredential } from '../../model/credentials.ts';
 import type { ApplyJob } from '../../model/job.ts';
 import { samePlan } from '../../plan/plan-id.ts';
+import { sameVersion } from '../../plan/state/state-check.ts';
 import { effectOf, frozenInputsOf } from '../changes/identity.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
-import { sameVersion } from '../recovery/snapshots.ts';
 import type { EngineServices } from '../services.ts';
 import { planIdOf } from '../steps.ts';
+import { place } from '../workspace/placed-files.ts';
 
 export type Renewal =
   | { type: 'needless' }
@@ -19,11 +20,10 @@ export type Renewal =
   | { type: 'differs'; why: string }
   | { type: 'unusable'; why: string };
 
-/** `driver.files.plan` has the saved file. */
-async function expiredIn(services: EngineServices<ApplyJob>): Promise<keyof typeof reasons | undefined> {
+async function expiredIn(services: EngineServices<ApplyJob>, saved: Buffer): Promise<keyof typeof reasons | undefined> {
   const { job } = services;
   const { frozen } = job.plan;
-  if (!frozen) return (await earlierPlanMayExpire(services)) ? 'reads' : undefined;
+  if (!frozen) return (await earlierPlanMayExpire(services, saved)) ? 'reads' : undefined;
   const now = frozenInputsOf(job);
   if (frozen.values !== now.values) return 'values';
   if (frozen.backend !== now.backend) return 'backend';
@@ -31,9 +31,11 @@ async function expiredIn(services: EngineServices<ApplyJob>): Promise<keyof type
 }
 
 /** The record of a plan that an earlier release made does not say what the file holds. */
-async function earlierPlanMayExpire({ job: { plan, inputs }, driver }: EngineServices<ApplyJob>): Promise<boolean> {
+async function earlierPlanMayExpire({ job, host, driver }: EngineServices<ApplyJob>, saved: Buffer): Promise<boolean> {
+  const { plan, inputs } = job;
   if (plan.remote) return false;
   if (Object.keys(inputs.backendSettings ?? {}).some(isCredential)) return true;
+  place(host, driver.files.plan, saved);
   return readPlanJson(await driver.show()).readsExpiring;
 }
 
@@ -43,9 +45,9 @@ const reasons = {
   reads: 'what it has read may have expired',
 };
 
-export async function renewPlan(services: EngineServices<ApplyJob>): Promise<Renewal> {
+export async function renewPlan(services: EngineServices<ApplyJob>, saved: Buffer): Promise<Renewal> {
   const { job, host, driver, timer } = services;
-  const expired = await expiredIn(services);
+  const expired = await expiredIn(services, saved);
   if (!expired && !job.confirmWith) return { type: 'needless' };
   if (expired) host.log(`Making ${job.plan.id} again, since ${reasons[expired]}.`);
   const fresh = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));

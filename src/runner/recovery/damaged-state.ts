@@ -1,8 +1,9 @@
 // A full disk can cut a state file short, and the engine then refuses even to replace it.
+
 import * as fs from 'node:fs';
+import { sameVersion } from '../../plan/state/state-check.ts';
 import { structureIn } from '../../support/json.ts';
 import type { EngineServices } from '../services.ts';
-import { sameVersion } from './snapshots.ts';
 
 /** Returns whether there was such a file. */
 export function setAsideIfDamaged(file: string | undefined, log: (line: string) => void): boolean {

@@ -4,13 +4,11 @@ import type { CurrentState } from '../../engine/driver.ts';
 import type { ApplyJob } from '../../model/job.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import type { NewSnapshot } from '../../model/records/recovery.ts';
+import { sameVersion } from '../../plan/state/state-check.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { EngineServices, Services } from '../services.ts';
 import type { JobReport } from './report.ts';
 import { reportState } from './state-access.ts';
-
-export const sameVersion = (a: StateVersion | undefined, b: StateVersion): boolean =>
-  a?.lineage === b.lineage && a.serial === b.serial;
 
 export const hasSnapshot = ({ job, report }: Services, state: StateVersion): boolean =>
   sameVersion(report.current().snapshots?.at(-1) ?? job.recovery.snapshots[0], state);

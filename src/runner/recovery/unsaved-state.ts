@@ -6,10 +6,11 @@ import { isEncrypted, readState, type State, withVersion } from '../../engine/fo
 import { Failure } from '../../model/problem.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import { listSome } from '../../plan/describe.ts';
+import { sameVersion } from '../../plan/state/state-check.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { setAsideIfDamaged } from './damaged-state.ts';
-import { addSnapshot, sameVersion } from './snapshots.ts';
+import { addSnapshot } from './snapshots.ts';
 import { identifyState, reportState, writeState } from './state-access.ts';
 
 /** The state that the backend does not have yet, if there is any. */

@@ -2,6 +2,7 @@ import { auditOf, type Found, fromArchive, fromHistory, type Query } from '../..
 import { type AuditFilter, type AuditItem, timeOf } from '../../../archive/audit/select.ts';
 import { archiveOf, spoolOf } from '../../../embedded/store/archive.ts';
 import { type Database, hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
+import { isSelectedBy } from '../../../model/objects.ts';
 import { listSome } from '../../../plan/describe.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { timestamp } from '../../../support/time.ts';
@@ -33,13 +34,12 @@ function row(item: AuditItem): string[] {
 }
 
 /** The runs that wait for the archive. Their objects may be gone. */
-async function fromSpool(db: Database, { namespace, name }: Query): Promise<Found> {
+async function fromSpool(db: Database, query: Query): Promise<Found> {
   const spool = spoolOf(db);
   const found: Found = { records: [], older: [] };
   for (const id of await spool.ids()) {
     const record = (await spool.read(id))?.record;
-    if (record && record.namespace === (namespace ?? record.namespace) && record.name === (name ?? record.name))
-      found.records.push(record);
+    if (record && isSelectedBy(query, record)) found.records.push(record);
   }
   return found;
 }

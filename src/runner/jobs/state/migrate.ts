@@ -1,4 +1,5 @@
 // Moves state to another backend or workspace, for `nigari state migrate` and `nigari rename`.
+
 import { existsSync, renameSync } from 'node:fs';
 import type { CurrentState } from '../../../engine/driver.ts';
 import type { JobInputs, StateJob } from '../../../model/job.ts';
@@ -6,11 +7,11 @@ import { keyOf, type ObjectName } from '../../../model/objects.ts';
 import { Failure } from '../../../model/problem.ts';
 import { fromPrivateBlob } from '../../../model/records/blobs.ts';
 import type { SeenState } from '../../../model/records/recovery.ts';
-import { stateChange } from '../../../plan/state/state-check.ts';
+import { sameVersion, stateChange } from '../../../plan/state/state-check.ts';
 import { UserError } from '../../../support/errors.ts';
 import { refuseOtherEngine } from '../../engine/check.ts';
 import { problemOf } from '../../failure.ts';
-import { sameVersion, takeSnapshot } from '../../recovery/snapshots.ts';
+import { takeSnapshot } from '../../recovery/snapshots.ts';
 import { identifyState, reportState } from '../../recovery/state-access.ts';
 import { unsavedState } from '../../recovery/unsaved-state.ts';
 import { type EngineServices, type Services, withDriver } from '../../services.ts';

@@ -1,15 +1,17 @@
 // Puts a snapshot in place of state, for `nigari state restore`.
+
 import { randomUUID } from 'node:crypto';
 import { readState, type State, withVersion } from '../../../engine/formats/state.ts';
 import type { StateVersion } from '../../../model/records/plan.ts';
 import type { StateSnapshot } from '../../../model/records/recovery.ts';
 import { listSome } from '../../../plan/describe.ts';
+import { sameVersion } from '../../../plan/state/state-check.ts';
 import { UserError } from '../../../support/errors.ts';
 import { refuseOtherEngine } from '../../engine/check.ts';
 import { setAsideIfDamaged } from '../../recovery/damaged-state.ts';
 import { reportSuspects, suspectsOf } from '../../recovery/lost/doubt.ts';
 import type { Suspect } from '../../recovery/lost/suspects.ts';
-import { sameVersion, takeSnapshot } from '../../recovery/snapshots.ts';
+import { takeSnapshot } from '../../recovery/snapshots.ts';
 import { settleUnsavedState, unsavedState } from '../../recovery/unsaved-state.ts';
 import type { EngineServices } from '../../services.ts';
 import { openState, replaceState } from './open.ts';
