@@ -7,6 +7,8 @@ ARG OPENTOFU_VERSION
 RUN get() { micromamba create -q -y -p /tmp/engine --override-channels -c conda-forge "opentofu$1"; } \
  && if [ -n "${OPENTOFU_VERSION}" ]; then get "=${OPENTOFU_VERSION}"; \
     elif ! get ">=1.12.1,<1.13"; then echo "Warning: OpenTofu 1.12 is not available. Installing 1.11." && get "=1.11"; fi
+# Terragrunt's package would bring Terraform along.
+RUN micromamba create -q -y -p /tmp/tools --override-channels -c conda-forge --no-deps terragrunt=1.0 go-sops
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /src
@@ -27,6 +29,7 @@ RUN apt-get update \
  && useradd --uid 65532 --gid 65532 --create-home --no-log-init runner \
  && ln -s /opt/nigari/dist/nigari.js /usr/local/bin/nigari
 COPY --from=engine --chown=0:0 /tmp/engine/bin/tofu /usr/local/bin/tofu
+COPY --from=engine --chown=0:0 /tmp/tools/bin/terragrunt /tmp/tools/bin/sops /usr/local/bin/
 COPY --from=build /src/node_modules /opt/nigari/node_modules
 COPY --from=build /src/dist /opt/nigari/dist
 COPY charts /opt/nigari/charts

@@ -4,7 +4,19 @@ import { dirname, join } from 'node:path';
 
 const pure = ['support', 'model', 'plan'];
 const loop = [...pure, 'source', 'reconcile'];
-const home = [...loop, 'app', 'archive', 'client', 'engine', 'manifest', 'module', 'pull-requests', 'runner', 'server'];
+const home = [
+  ...loop,
+  'app',
+  'archive',
+  'client',
+  'engine',
+  'manifest',
+  'module',
+  'pull-requests',
+  'runner',
+  'server',
+  'sets',
+];
 
 const mayImport: Record<string, string[]> = {
   support: [],
@@ -22,9 +34,10 @@ const mayImport: Record<string, string[]> = {
   manifest: loop,
   notify: loop,
   telemetry: loop,
-  'pull-requests': [...loop, 'manifest'],
+  sets: [...loop, 'manifest', 'module'],
+  'pull-requests': [...loop, 'manifest', 'sets'],
   server: [...pure, 'client', 'pull-requests'],
-  app: [...loop, 'notify', 'pull-requests', 'server', 'telemetry'],
+  app: [...loop, 'notify', 'pull-requests', 'server', 'sets', 'telemetry'],
   embedded: home,
   kubernetes: home,
   cli: [...home, 'embedded', 'kubernetes'],

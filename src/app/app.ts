@@ -12,6 +12,9 @@ import {
 } from '../reconcile/controller.ts';
 import type { Home } from '../reconcile/ports.ts';
 import type { Address } from '../server/listen.ts';
+import type { SetController, SetOptions } from '../sets/controller.ts';
+import { startSets } from '../sets/controller.ts';
+import { behindSets } from '../sets/gate.ts';
 import { messageOf } from '../support/errors.ts';
 import { startTracing } from '../telemetry/tracing.ts';
 import type { ServerSettings } from './server.ts';
@@ -31,14 +34,17 @@ export async function createApp(options: AppOptions) {
   const tracing = await startTracing(options.onWarning);
   const listeners: Listener[] = tracing ? [tracing.onEvent] : [];
   const notifierOptions: NotifierOptions = { externalUrl: options.externalUrl, onProblem: onError };
-  let running: { home: Home; controller: Controller; notifier: ReturnType<typeof createNotifier> } | undefined;
+  let running:
+    | { home: Home; controller: Controller; sets: SetController; notifier: ReturnType<typeof createNotifier> }
+    | undefined;
   let planner: PullPlanner | undefined;
 
   return {
     /** Starts to reconcile the home's objects. */
-    start(home: Home, settings: Pick<ControllerOptions, 'concurrency' | 'demandFor'>): Controller {
+    start(home: Home, settings: Pick<ControllerOptions, 'concurrency' | 'demandFor'> & SetOptions) {
+      const sets = startSets(home, settings);
       const notifier = createNotifier(home, notifierOptions);
-      const controller = startController(home, {
+      const controller = startController(behindSets(home, sets), {
         ...settings,
         previewsFor: (object) => planner?.wantedBy(object),
         onEvent(event) {
@@ -46,8 +52,8 @@ export async function createApp(options: AppOptions) {
           notifier.onEvent(event);
         },
       });
-      running = { home, controller, notifier };
-      return controller;
+      running = { home, controller, sets, notifier };
+      return { controller, sets };
     },
 
     controller: () => running?.controller,
@@ -61,6 +67,7 @@ export async function createApp(options: AppOptions) {
       planner = startPullPlanner(running.home, {
         ...settings,
         wake: running.controller.wake,
+        sets: running.sets,
         linkTo: (object, pull) => previewLink(notifierOptions.externalUrl, object, pull),
         onProblem: onError,
       });
@@ -85,6 +92,7 @@ export async function createApp(options: AppOptions) {
 
     /** Looks at every object and pull request again. */
     sweep(): void {
+      running?.sets.sweep();
       running?.controller.sweep();
       planner?.sweep();
     },
@@ -92,7 +100,7 @@ export async function createApp(options: AppOptions) {
     /** Starts no more jobs. It resolves once those of the given kinds have ended and notifications have been sent. */
     async stop(waitFor: Claim['kind'][]): Promise<void> {
       planner?.stop();
-      await running?.controller.stop(waitFor);
+      await Promise.all([running?.controller.stop(waitFor), running?.sets.stop()]);
       await running?.notifier.flush();
     },
 

@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { UserError } from '../support/errors.ts';
+import { parseSelector } from '../support/selector.ts';
 import { parseDuration, parsePastTime } from '../support/time.ts';
 import { type KubectlFlags, overridesKubeconfig } from './connection/kubectl-flags.ts';
 
@@ -25,6 +26,15 @@ export const namesDataFolder = (options: GlobalOptions): boolean =>
   options.data !== defaultDataFolder && !onCluster(options);
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const selectorOption = () =>
+  new Option('-l, --selector <selector>', 'only the objects whose labels match, such as env=prod,tier!=db').argParser(
+    (text) => {
+      if (!parseSelector(text))
+        throw new InvalidArgumentError('Give a label selector such as env=prod, env!=prod or "env in (dev,prod)".');
+      return text;
+    },
+  );
 
 export function duration(value: string): number {
   const ms = parseDuration(value);

@@ -6,15 +6,25 @@ import { addClusterCommands, recording, serving } from './commands/cluster/progr
 import { addObjectCommands } from './commands/objects/program.ts';
 import { addStateCommands } from './commands/state/program.ts';
 import { addKubectlFlags } from './connection/kubectl-flags.ts';
-import { action, collect, count, defaultDataFolder, setting } from './options.ts';
+import { action, collect, count, defaultDataFolder, selectorOption, setting } from './options.ts';
 
-const files = () =>
-  new Option('-f, --file <path>', 'a manifest file, a folder of them, or - for standard input; repeatable')
-    .argParser(collect)
-    .makeOptionMandatory();
+const withFiles = (command: Command) =>
+  command
+    .option('-f, --file <path>', 'a manifest file, a folder of them, or - for standard input; repeatable', collect)
+    .option('-k, --kustomize <dir>', 'a folder whose kustomization gives the manifests; repeatable', collect)
+    .hook('preAction', () => {
+      const { file, kustomize } = command.opts();
+      const takesFolders = command.registeredArguments.length > 0;
+      if (file || kustomize || command.args.length) return;
+      command.error(
+        `error: give ${takesFolders ? 'a folder of modules, such as ".", or ' : ''}manifests with -f <path> or -k <dir>`,
+      );
+    });
 
 const controlling = (command: Command) =>
-  recording(command.addOption(files()), 100)
+  recording(withFiles(command.argument('[dir...]', 'a folder in which to find root modules and Terragrunt units')), 100)
+    .option('--only <name>', 'work on this object alone; repeatable', collect)
+    .addOption(selectorOption())
     .option('--no-archive', 'stop writing to the archive that the data folder remembers')
     .option('--concurrency <n>', 'how many plans and applies run at once (default: 4, or one per core)', count)
     .option(
@@ -58,9 +68,13 @@ export function createProgram(): Command {
   );
   addObjectCommands(program);
   addStateCommands(program);
-  command('validate', 'check manifests without running anything')
-    .addOption(files())
-    .action(action(async () => (await import('./commands/run/validate.ts')).validate));
+  command(
+    'discover <dir>',
+    'print a manifest for each root module and Terragrunt unit in a folder; runs nothing',
+  ).action(action(async () => (await import('./commands/run/discover.ts')).discoverCommand));
+  withFiles(command('validate', 'check manifests without running anything')).action(
+    action(async () => (await import('./commands/run/validate.ts')).validate),
+  );
   addClusterCommands(program);
   command('schema', 'print the JSON Schema of a Terraform manifest, for editors').action(
     action(async () => (await import('./commands/tools/schema.ts')).schema),

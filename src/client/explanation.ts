@@ -4,6 +4,7 @@ import type { ObjectName, Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Cause } from '../model/records/plan.ts';
 import type { Run } from '../model/records/run.ts';
+import { proposedIn } from '../model/sets.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
@@ -147,7 +148,22 @@ function adviceFor(details: Details, attended: boolean): Advice {
         why: `Its last job was cancelled.${object.spec.approvePlan === 'auto' ? ' Under auto, a controller applies its next plan at once.' : ''}`,
         steps: [{ verb: 'logs' }, { verb: 'replan' }],
       };
+    case 'Proposed':
+      return {
+        why: 'Its folder exists only in a pull request.',
+        steps: [{ verb: 'show plan', args: ['--pull', proposedIn(object) ?? ''] }],
+      };
+    case 'HookFailed':
+      return {
+        why: 'A hook has failed.',
+        steps: [{ verb: 'logs' }, { verb: ledger.failure ? 'reconcile' : 'replan' }],
+      };
     case 'DependencyNotReady':
+      if (!object.spec.dependsOn?.length)
+        return {
+          why: 'A unit that it depends on has no outputs yet.',
+          steps: [{ verb: 'show plan' }, { verb: 'replan' }],
+        };
       return {
         why: resource.status?.dependencyFailed
           ? 'An object in spec.dependsOn is missing, is in a cycle or has failed. Check the names there, and those objects.'

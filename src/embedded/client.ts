@@ -6,6 +6,7 @@ import type { Client, Details, ObjectHistory, RequestKind } from '../client/clie
 import { joinRuns } from '../client/runs.ts';
 import { isSelectedBy, keyOf, type ObjectName, terraformApiVersion } from '../model/objects.ts';
 import { ownLedger } from '../model/records/ledger.ts';
+import { hasVanished, proposedIn } from '../model/sets.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import { beganApply, endedApply } from '../plan/history/retention.ts';
 import { UserError } from '../support/errors.ts';
@@ -59,8 +60,12 @@ function refuseUnlessGone(db: Database, name: ObjectName): void {
   const found = readTerraform(db, name);
   if (!found) return;
   const { object, row } = found;
-  if (object.problem?.reason !== 'ManifestMissing')
-    throw new UserError(`${row.file} defines ${object.name}. Remove it there first, or it would come back.`);
+  const isKept = object.problem?.reason !== 'ManifestMissing' && !hasVanished(object) && !proposedIn(object);
+  if (isKept && row.set)
+    throw new UserError(
+      `The folder ${object.spec.path} gives ${object.name}. Remove or exclude it first, or it would come back.`,
+    );
+  if (isKept) throw new UserError(`${row.file} defines ${object.name}. Remove it there first, or it would come back.`);
   if (currentView(db, object).facts.job?.state === 'running')
     throw new UserError(`A job is still running for ${object.name}. Delete it when that has ended.`);
 }

@@ -1,4 +1,5 @@
 // Puts the embedded adapters together.
+
 import type { ObjectName } from '../model/objects.ts';
 import type { Home } from '../reconcile/ports.ts';
 import type { FetcherOptions } from '../source/fetch/fetchers.ts';
@@ -7,12 +8,14 @@ import type { Watcher } from './manifests/watcher.ts';
 import { createObjects } from './objects.ts';
 import type { RunnerPool } from './runners/pool.ts';
 import { createRunners } from './runners/runners.ts';
+import { createSets } from './sets.ts';
 import { createSources } from './sources.ts';
 import { type Database, readMeta } from './store/database.ts';
 import { createRecords } from './store/records.ts';
 
 export interface HomeOptions {
   manages(name: ObjectName): boolean;
+  managesSet?(name: ObjectName): boolean;
   fetch: FetcherOptions['fetch'];
   pool: RunnerPool;
   watcher?: Watcher;
@@ -57,6 +60,7 @@ export function openHome(db: Database, options: HomeOptions) {
     archive: archiveQueue(db),
     sources: sources.sources,
     runners: runners.runners,
+    sets: createSets(db, { manages: options.managesSet ?? (() => false), source: sources.sourceOfSet }),
     subscribe: (listener) => listeners.push(listener),
   };
 

@@ -1,9 +1,15 @@
+import { basename } from 'node:path';
 import { withImposed } from '../manifest/guardrails-file.ts';
+import { decryptedSecret } from '../manifest/parse.ts';
 import { idOf, nameFromKey, type ObjectName } from '../model/objects.ts';
 import { Failure } from '../model/problem.ts';
 import type { Objects } from '../reconcile/ports.ts';
+import { locateFolder } from '../source/folder/folder.ts';
+import { UserError } from '../support/errors.ts';
 import { bindingGuardrails } from './manifests/scope.ts';
 import type { Database } from './store/database.ts';
+import { encryptFromNowOn } from './store/encryption.ts';
+import { baseOf, folderIn, objectsIn } from './store/folders.ts';
 import { readRow, readTerraform, terraformNames, writeRow } from './store/objects.ts';
 import { readView, writeView } from './store/views.ts';
 
@@ -15,6 +21,13 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
       const found = readTerraform(db, name);
       return found && withImposed(found.object, found.row.settings?.guardrails, ...bindingGuardrails(db));
     },
+    async inFolder(object, dir) {
+      const own = readTerraform(db, object);
+      const root = object.spec.sourceRef ? undefined : locateFolder(baseOf(own?.row), own?.object.spec.path).root;
+      return objectsIn(db, object.namespace, basename(dir)).flatMap((other) =>
+        folderIn(object, root, other.object, other.row) === dir ? other.object : [],
+      );
+    },
     mayCrossNamespaces: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.crossNamespace),
     mayBreakTheGlass: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.breakTheGlass),
     status: (name) => readView(db, name)?.status,
@@ -24,7 +37,15 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
       const id = idOf(kind, name);
       const { content, problem } = readRow(db, id) ?? {};
       if (problem) throw new Failure('VarsGenerationFailed', `${id} cannot be used: ${problem.message}`);
-      return content && 'data' in content ? content : undefined;
+      if (!content || !('data' in content)) return undefined;
+      if (!content.encrypted) return content;
+      try {
+        const secret = decryptedSecret(id, content.encrypted).content;
+        encryptFromNowOn(db);
+        return secret;
+      } catch (error) {
+        throw error instanceof UserError ? new Failure('VarsGenerationFailed', error.message) : error;
+      }
     },
 
     async writeOutputs({ namespace }, name, secret) {

@@ -6,13 +6,14 @@ import type { App } from '../app/app.ts';
 import { guardrailsVersion } from '../manifest/guardrails-file.ts';
 import { type Loaded, loadManifests } from '../manifest/load.ts';
 import { idOf, isSelectedBy, keyOf, type ObjectName } from '../model/objects.ts';
+import type { SetReport, TerraformSet } from '../model/sets.ts';
 import { continuous } from '../plan/facts.ts';
 import type { ControllerEvent } from '../reconcile/controller.ts';
 import type { Home } from '../reconcile/ports.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { followMove, refuseClashes, rememberCommand } from './manifests/commands.ts';
-import { inScope, isAttended, registerUp, runningUps, type Scope } from './manifests/scope.ts';
+import { inScope, isAttended, isChosen, registerUp, runningUps, type Scope } from './manifests/scope.ts';
 import { syncManifests } from './manifests/sync.ts';
 import { createWatcher } from './manifests/watcher.ts';
 import { onceEach } from './once.ts';
@@ -22,6 +23,7 @@ import { type Settings, terraformNames } from './store/objects.ts';
 export interface Reporter extends Required<Pick<HomeOptions, 'onLog' | 'onNote'>> {
   onEvent(event: ControllerEvent): void;
   onLoaded(loaded: Loaded): void;
+  onSetReport(set: TerraformSet, report: SetReport): void;
 }
 
 export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
@@ -43,8 +45,8 @@ export interface SessionOptions extends Scope, Pick<HomeOptions, 'pool'> {
 const rescanMs = 5000;
 
 export function startSession(db: Database, options: SessionOptions) {
-  const { mode, paths, namespace, settings, pool, reporter, app } = options;
-  const scope = { paths, namespace };
+  const { mode, paths, namespace, only, selector, settings, pool, reporter, app } = options;
+  const scope = { paths, namespace, only, selector };
   const watcher = mode === 'forever' ? createWatcher() : undefined;
   let loaded: Loaded | undefined;
 
@@ -86,19 +88,31 @@ export function startSession(db: Database, options: SessionOptions) {
   watch(first);
   adopt(first);
 
+  /** The objects of other commands that manage folders of a `DIR`. They are this command's too. */
+  const borrowed = new Set<string>();
   const covers = (name: ObjectName) =>
-    (isSelectedBy({ namespace }, name) && loaded?.manifests.has(idOf('Terraform', name))) || inScope(db, scope, name);
+    ((loaded?.manifests.has(idOf('Terraform', name)) || borrowed.has(keyOf(name))) && isChosen(db, scope, name)) ||
+    inScope(db, scope, name);
+  const managesSet = (name: ObjectName) =>
+    isSelectedBy({ namespace }, name) && Boolean(loaded?.manifests.has(idOf('TerraformSet', name)));
   // With this process's environment and engine, they would get other plans than with those of the `up`.
   const leftToUp =
     watcher || !runningUps(db).length ? [] : terraformNames(db).filter((name) => covers(name) && isAttended(db, name));
   const leftKeys = new Set(leftToUp.map(keyOf));
   const manages = (name: ObjectName) => !leftKeys.has(keyOf(name)) && covers(name);
-  const embedded = openHome(db, { ...reporter, manages, pool, watcher, fetch: watcher ? 'poll' : 'once' });
+  const embedded = openHome(db, { ...reporter, manages, managesSet, pool, watcher, fetch: watcher ? 'poll' : 'once' });
   const once = watcher ? undefined : onceEach({ ...options, checkDrift: mode === 'all' }, reporter.onNote);
   if (once) app.onEvent(once.onEvent);
   app.onEvent(reporter.onEvent);
   const planStore = options.planStore?.(embedded.home);
-  const controller = app.start(planStore?.home ?? embedded.home, {
+  const { controller, sets } = app.start(planStore?.home ?? embedded.home, {
+    onReport(set, report) {
+      reporter.onSetReport(set, report);
+      for (const key of set.folderName === undefined ? [] : report.others.map(keyOf)) {
+        borrowed.add(key);
+        controller.wake(key);
+      }
+    },
     concurrency: options.concurrency ?? Math.max(4, availableParallelism()),
     demandFor: once?.demandFor ?? (() => continuous),
   });
@@ -127,9 +141,12 @@ export function startSession(db: Database, options: SessionOptions) {
     /** The objects of these files that a running `up` looks after. */
     leftToUp,
     sweep: controller.sweep,
+    sets,
     async settled(): Promise<void> {
       for (let more = true; more; ) {
+        await sets.settled();
         await controller.settled();
+        if (sets.isBusy()) continue;
         const deferred = once?.releaseDeferred() ?? [];
         deferred.forEach(controller.wake);
         more = deferred.length > 0;

@@ -1,11 +1,12 @@
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { idOf, type Terraform } from '../model/objects.ts';
+import { idOf } from '../model/objects.ts';
 import { type Ledger, treesInUse } from '../model/records/ledger.ts';
 import type { SourceDefinition } from '../model/schema/sources.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
 import { credentialsOf } from '../reconcile/inputs/credentials.ts';
-import type { Objects, Sources } from '../reconcile/ports.ts';
+import { accessDenied } from '../reconcile/inputs/inputs.ts';
+import type { Objects, Sets, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetcherOptions, type FetchRecord } from '../source/fetch/fetchers.ts';
 import { hasOwnPatterns, omissions } from '../source/flux/exclusions.ts';
@@ -15,6 +16,7 @@ import { UserError } from '../support/errors.ts';
 import type { Watcher } from './manifests/watcher.ts';
 import { archiveOf } from './store/archive.ts';
 import { type Database, readMeta } from './store/database.ts';
+import { baseOf } from './store/folders.ts';
 import { namesOf, readRow } from './store/objects.ts';
 
 interface Options {
@@ -52,11 +54,9 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
     },
   });
 
-  function folder(object: Terraform) {
-    const id = idOf('Terraform', object);
-    const row = readRow(db, id);
-    const manifestDir = row?.baseDir ?? dirname(row?.file ?? '');
-    const { root, path } = locateFolder(manifestDir, object.spec.path);
+  function folder(id: string, modulePath?: string) {
+    const manifestDir = baseOf(readRow(db, id));
+    const { root, path } = locateFolder(manifestDir, modulePath);
     const watched = new Set<string>();
     const onFolder = (dir: string) => {
       if (!watched.has(dir)) watcher?.add(dir, id, () => notify(id));
@@ -74,7 +74,7 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
     const id = idOf(ref.kind, ref);
     const { content, problem } = readRow(db, id) ?? {};
     if (problem) throw new UserError(`${id} cannot be used: ${problem.message}`);
-    if (!content || content.kind === 'Terraform' || !('spec' in content)) {
+    if (!content || content.kind === 'Terraform' || content.kind === 'TerraformSet' || !('spec' in content)) {
       throw new UserError(`spec.sourceRef: ${id} is not in the manifests.`);
     }
     watchRepository(id, content);
@@ -108,7 +108,9 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
     poke: async (name) => fetchers.poke(idOf('GitRepository', name)),
     async resolve(object, tokens, onRead) {
       const ref = sourceOf(object);
-      return ref ? { ...(await fetched(ref, tokens, onRead)), path: object.spec.path ?? '' } : folder(object);
+      return ref
+        ? { ...(await fetched(ref, tokens, onRead)), path: object.spec.path ?? '' }
+        : folder(idOf('Terraform', object), object.spec.path);
     },
   };
 
@@ -123,5 +125,13 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
     store.collect([...artifacts, ...bodies<Ledger>('ledgers').flatMap(treesInUse)], now - hourMs);
   }
 
-  return { sources, collect, stop: fetchers.stop };
+  const sourceOfSet: Sets['source'] = async (set, onRead) => {
+    const ref = sourceOf(set);
+    if (!ref) return folder(idOf('TerraformSet', set));
+    if (ref.namespace !== set.namespace && !readRow(db, idOf('TerraformSet', set))?.settings?.crossNamespace)
+      throw accessDenied(idOf(ref.kind, ref));
+    return fetched(ref, [], onRead);
+  };
+
+  return { sources, sourceOfSet, collect, stop: fetchers.stop };
 }

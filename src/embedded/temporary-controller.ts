@@ -1,15 +1,19 @@
 // What commands do for themselves while no `nigari up` is running.
+
 import type { RequestKind } from '../client/client.ts';
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Run } from '../model/records/run.ts';
+import { hasVanished } from '../model/sets.ts';
 import { changedParts, sourcePart } from '../plan/fingerprint.ts';
 import { type ControllerEvent, startController } from '../reconcile/controller.ts';
 import { createModuleFiles } from '../reconcile/files/module-files.ts';
 import { resolveInputs } from '../reconcile/inputs/inputs.ts';
+import { startSets } from '../sets/controller.ts';
+import { behindSets } from '../sets/gate.ts';
 import { type HomeOptions, openHome } from './home.ts';
 import { syncManifests } from './manifests/sync.ts';
 import type { Database } from './store/database.ts';
-import { readRow, readTerraform } from './store/objects.ts';
+import { readRow } from './store/objects.ts';
 import { readStored } from './store/records.ts';
 
 export { syncManifests };
@@ -23,8 +27,15 @@ export function startTemporaryController(
   request: RequestKind,
   options: Options & { onEvent(event: ControllerEvent): void },
 ) {
-  const embedded = openHome(db, { ...options, fetch: 'once', manages: (other) => keyOf(other) === keyOf(name) });
-  const controller = startController(embedded.home, {
+  const ownSet = readRow(db, idOf('Terraform', name))?.set;
+  const embedded = openHome(db, {
+    ...options,
+    fetch: 'once',
+    manages: (other) => keyOf(other) === keyOf(name),
+    managesSet: (set) => idOf('TerraformSet', set) === ownSet,
+  });
+  const sets = startSets(embedded.home);
+  const controller = startController(behindSets(embedded.home, sets), {
     concurrency: 1,
     demandFor: () => ({
       timers: false,
@@ -34,7 +45,7 @@ export function startTemporaryController(
     onEvent: options.onEvent,
   });
   return async () => {
-    await controller.stop([]);
+    await Promise.all([controller.stop([]), sets.stop()]);
     embedded.close();
   };
 }
@@ -47,10 +58,10 @@ export async function changedSince(
   options: Options,
 ): Promise<string[]> {
   syncManifests(db);
-  const object = readTerraform(db, { namespace, name })?.object;
-  if (!object || object.problem) return [];
   const { home, close } = openHome(db, { ...options, fetch: 'never', manages: () => false });
   try {
+    const object = await home.objects.get({ namespace, name });
+    if (!object || object.problem || hasVanished(object)) return [];
     // The approver's shell need not have the planner's engine, variables or key.
     const runners = {
       ...home.runners,

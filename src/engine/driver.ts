@@ -10,8 +10,11 @@ import type { BackendInUse } from './stored/location.ts';
 
 export interface Driver {
   files: EngineFiles;
-  /** Writes the files that give the engine its variables and its backend. The source's files are in place already. */
-  writeInputs(): void;
+  /**
+   * Writes the files that give the engine its variables and its backend. The source's files are in place already.
+   * `beforeInit` is called once the module's folder is complete. `files` is final only afterwards.
+   */
+  prepare(beforeInit?: () => Promise<void>): Promise<void>;
   /** Gets the folder ready for the other methods. It returns false if there was nothing to do. */
   init(options: InitOptions): Promise<boolean>;
   /** The providers and modules that `init` has chosen. */
@@ -22,6 +25,8 @@ export interface Driver {
   /** Applies the plan in `files.plan`, which another driver may have made. If it is stale, nothing is changed. */
   apply(plan: PlanToApply, watch: ApplyWatch): Promise<void>;
   state: StateAccess;
+  /** Ends the processes that the driver has left waiting. */
+  close?(): Promise<void>;
 }
 
 /** Absolute paths. */
@@ -45,6 +50,8 @@ export interface InitOptions {
   /** For an apply: the folder must end up with that very lock file, and nothing is upgraded. */
   exact?: boolean;
   force?: boolean;
+  /** A hash of the code that has been generated in the folder, which `init` depends on too. */
+  generated?: string;
   /** For a plan: resolve unpinned versions again if a person asked, if they are not `versions`, or if they are old. */
   refresh?: { asked?: boolean; versions?: Versions };
 }
@@ -76,6 +83,8 @@ export interface EnginePlan {
   /** By the file system's clock. The files that have changed since then were written by the plan. */
   startedAt: number;
   remote?: RemoteRun;
+  /** Why it must never be applied: it was made with Terragrunt's `mock_outputs`. */
+  mocked?: string;
 }
 
 export type PlanToApply = Pick<SavedPlan, 'id' | 'state' | 'remote'>;
@@ -84,6 +93,8 @@ export interface ApplyWatch {
   onLine(line: string): void;
   /** Called when the engine turns to a resource. From then on, infrastructure may have changed. */
   onChange(): void;
+  /** Called if the apply has succeeded, and a hook of Terragrunt then fails. */
+  onLateFailure?(message: string): void;
   /** A file that keeps the engine's output if the runner is killed. */
   journal?: string;
 }
@@ -118,6 +129,12 @@ export interface DriverSetup {
   object: ObjectName;
   inputs: JobInputs;
   options: JobOptions;
+  /** The engine's command that the job is for. */
+  command: 'plan' | 'apply' | 'state';
+  /** A person has asked for this plan. */
+  asked?: boolean;
+  /** The working folder is lost with the runner. */
+  isPod?: boolean;
   /** For a pull request, which must not take the state's lock. */
   preview: boolean;
   folders: { workDir: string; privateDir: string; stateDir: string; providersDir: string };

@@ -4,10 +4,14 @@ import { cliDriver } from './cli/driver.ts';
 import { isCloudBackend } from './cloud/config.ts';
 import { cloudDriver } from './cloud/driver.ts';
 import type { Driver, DriverSetup } from './driver.ts';
+import { terragruntDriver } from './terragrunt/driver.ts';
 
 export { enginePathOf } from './cli/init/data-folder.ts';
 
-export function openDriver(setup: DriverSetup): Driver {
+export const openDriver = (setup: DriverSetup): Driver =>
+  setup.inputs.terragrunt ? terragruntDriver(setup, setup.inputs.terragrunt, engineDriver) : engineDriver(setup);
+
+function engineDriver(setup: DriverSetup): Driver {
   const local = cliDriver(setup);
   const cloud = cloudDriver(setup, local);
   // A `cloud` block may be in any file of the module, so only the backend that `init` has recorded tells.

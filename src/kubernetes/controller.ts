@@ -112,7 +112,13 @@ export async function runController(settings: ControllerSettings, stop: Promise<
       onError,
       signal: stopping.signal,
     });
-    app.start(home, { concurrency: settings.concurrency, demandFor: () => continuous });
+    app.start(home, {
+      concurrency: settings.concurrency,
+      demandFor: () => continuous,
+      onReport({ namespace, name }, { errors }) {
+        for (const message of errors) log.error({ namespace, set: name }, message);
+      },
+    });
     await app.planPullRequests({
       configPlaces: configPlaces(settings.branchPlannerConfig, [ownNamespace, namespace, 'flux-system']),
       shard: shard === 'all' ? undefined : shard,

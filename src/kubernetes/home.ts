@@ -1,9 +1,11 @@
 // Puts the Kubernetes adapters together.
+
 import { guardrailsVersion, readGuardrails } from '../manifest/guardrails-file.ts';
 import type { Home } from '../reconcile/ports.ts';
 import { type ClusterOptions, openCluster } from './cluster.ts';
 import { createLifecycle } from './objects/lifecycle.ts';
 import { createObjects } from './objects/objects.ts';
+import { createSets } from './objects/sets.ts';
 import { watchTerraforms } from './objects/terraforms.ts';
 import type { ArchiveSettings, openArchive } from './records/archive.ts';
 import { clusterRetention } from './records/garbage.ts';
@@ -86,6 +88,7 @@ export async function openHome(options: HomeOptions) {
     records: adopting(cluster.api, stored.records, terraforms, leftovers),
     runners,
     sources: sources.sources,
+    sets: createSets(cluster, terraforms, sources.sources, options),
     lifecycle: createLifecycle(cluster, terraforms, stored, archive?.beforeRelease),
     archive,
     subscribe: cluster.subscribe,

@@ -43,7 +43,7 @@ export interface SourceOptions {
 }
 
 /** Older releases of Flux serve some kinds only as v1beta2. */
-async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
+export async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
   for (const apiVersion of [kind.apiVersion, `${kind.apiVersion}beta2`]) {
     const served = await unless(api.send<{ resources: { name: string }[] }>('GET', `/apis/${apiVersion}`), 404);
     if (served?.resources.some(({ name }) => name === kind.plural)) return { ...kind, apiVersion };

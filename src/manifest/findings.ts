@@ -23,4 +23,6 @@ export interface Finding {
   message: string;
   /** It does not apply if the manifest goes to a cluster. */
   clusterOnly?: boolean;
+  /** The ciphertext that could not be used. */
+  encrypted?: string;
 }

@@ -1,10 +1,16 @@
 // The operator's guardrails, in the file that `--guardrails` names.
+
 import { readFileSync, statSync } from 'node:fs';
 import type { Terraform } from '../model/objects.ts';
+import type { Imposed } from '../model/schema/guardrails.ts';
 import { guardrailIssues, type OperatorGuardrails, operatorGuardrails } from '../model/schema/guardrails.ts';
+import { hookIssues } from '../model/schema/hooks.ts';
+import type { FieldPath } from '../model/schema/issues.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { readDocuments, yamlLimits } from './yaml.ts';
+
+const layerIssues = (layer: Imposed, at: FieldPath) => [...guardrailIssues(layer, at), ...hookIssues(layer.hooks, at)];
 
 export function parseGuardrails(file: string, bytes: Uint8Array): OperatorGuardrails[] {
   const documents = readDocuments(bytes).flatMap((document) => {
@@ -15,9 +21,9 @@ export function parseGuardrails(file: string, bytes: Uint8Array): OperatorGuardr
       'issues' in checked
         ? checked.issues
         : [
-            ...guardrailIssues(checked.value.all ?? {}, ['all']),
+            ...layerIssues(checked.value.all ?? {}, ['all']),
             ...Object.entries(checked.value.namespaces ?? {}).flatMap(([name, own]) =>
-              guardrailIssues(own, ['namespaces', name]),
+              layerIssues(own, ['namespaces', name]),
             ),
           ];
     if (issue) throw new UserError(`${file}:${document.lineOf(issue.path)}: ${formatIssue(issue)}`);

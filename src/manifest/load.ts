@@ -1,12 +1,22 @@
 // Reads the manifests in files and folders.
+
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { hasCode, messageOf } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
+import { decryptManifest } from './encrypted.ts';
 import type { Finding } from './findings.ts';
-import { checkKustomizations, isKustomization, type Reading } from './kustomize/kustomization.ts';
+import { folderSet } from './folder-set.ts';
+import { buildKustomization, checkGenerated } from './kustomize/build.ts';
+import {
+  checkKustomizations,
+  foldersOfKustomization,
+  isKustomization,
+  type Reading,
+} from './kustomize/kustomization.ts';
 import { type Manifest, type ParsedFile, parseManifests } from './parse.ts';
+import { discoveredFor, isMadeUp } from './paths.ts';
 import { yamlLimits } from './yaml.ts';
 
 export interface Loaded {
@@ -34,7 +44,7 @@ function parseFile(file: string, size: number, named: boolean): { hash?: string;
   if (mayBeData && !bytes.includes('"apiVersion"')) return nothing;
   const hash = sha256(bytes);
   const cached = parsed.get(file);
-  const entry = cached?.hash === hash ? cached : { hash, result: parseManifests(file, bytes) };
+  const entry = cached?.hash === hash ? cached : { hash, result: parseManifests(file, bytes, decryptManifest) };
   parsed.set(file, entry);
   return entry;
 }
@@ -91,7 +101,29 @@ export function loadManifests(paths: string[], skip?: string): Loaded {
     findings.push({ severity: 'error', file: manifest.file, line: manifest.line, object: manifest.id, message });
   }
 
-  for (const path of paths) visit(path, true);
+  function kustomize(file: string): void {
+    try {
+      const read = foldersOfKustomization(dirname(file));
+      for (const folder of read) folders.add(folder);
+      const bytes = buildKustomization(dirname(file), read);
+      const result = parseManifests(file, bytes, decryptManifest);
+      hashes.push(file, sha256(bytes));
+      findings.push(...result.findings);
+      for (const manifest of result.manifests) add(checkGenerated(manifest, findings));
+    } catch (error) {
+      hashes.push(messageOf(error));
+      fail(file, messageOf(error));
+    }
+  }
+
+  for (const path of paths) {
+    const namespace = discoveredFor(path);
+    if (!isMadeUp(path)) visit(path, true);
+    else if (fs.existsSync(dirname(path))) {
+      if (namespace) add(folderSet(path, namespace));
+      else kustomize(path);
+    }
+  }
   for (const finding of checkKustomizations(reading)) {
     findings.push(finding);
     hashes.push(finding.message);

@@ -20,6 +20,7 @@ export function kindFault(document: Record<string, unknown>): Pick<Finding, 'sev
   if (kinds.Terraform.apiVersions.includes(apiVersion) && given !== 'TerraformRun')
     return { severity: 'error', message: given ? `must be Terraform, not ${shown}` : 'must be Terraform' };
 
+  if (given === 'TerraformRun') return undefined;
   const all = Object.entries(kinds);
   const ofVersion = all.filter(([, { apiVersions }]) => apiVersions.includes(apiVersion));
   if (!given)

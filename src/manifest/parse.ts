@@ -1,12 +1,17 @@
 // Turns a file's documents into checked objects.
 
-import type { ObjectName } from '../model/objects.ts';
+import type { DataObject, ObjectName } from '../model/objects.ts';
 import { namespaceName, objectName } from '../model/schema/common.ts';
 import { type FieldIssue, type FieldPath, formatIssue } from '../model/schema/issues.ts';
+import type { Encrypted } from '../model/schema/kinds.ts';
 import { type Content, kinds, type Reading } from '../model/schema/kinds.ts';
-import { isRecord } from '../support/json.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { isRecord, toJson } from '../support/json.ts';
+import { isSopsDocument } from '../support/sops.ts';
+import { decryptManifest, encryptedForm } from './encrypted.ts';
 import type { Finding } from './findings.ts';
 import { groupOf, kindFault } from './near-kind.ts';
+import { isRendered } from './paths.ts';
 import { type AlteredNumber, readDocuments } from './yaml.ts';
 
 export interface Manifest extends ObjectName {
@@ -48,7 +53,8 @@ function numberIssues(altered: AlteredNumber[], kind: Content['kind'], errors: F
     }));
 }
 
-export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
+/** `open` decrypts a file in which even the kinds and names are encrypted. Without it, such a file is left out. */
+export function parseManifests(file: string, bytes: Uint8Array, open?: typeof decryptManifest): ParsedFile {
   const manifests: Manifest[] = [];
   const findings: Finding[] = [];
 
@@ -112,9 +118,60 @@ export function parseManifests(file: string, bytes: Uint8Array): ParsedFile {
       });
   }
 
-  for (const document of readDocuments(bytes)) {
+  function takeEncrypted(value: Record<string, unknown>, line: number, encrypted: Encrypted): void {
+    const { sops, data, stringData, ...rest } = value;
+    const asSecret = (manifest: Manifest): Manifest => ({
+      ...manifest,
+      line,
+      document: { ...manifest.document, data: undefined, stringData: undefined },
+      content: manifest.content && { kind: 'Secret', data: {}, encrypted },
+    });
+    const refuse = (message: string) =>
+      findings.push({ severity: 'error', file, line, message, encrypted: encrypted.text });
+    const isHidden = [rest.kind, rest.apiVersion, rest.metadata].some((field) =>
+      toJson(field).includes('ENC[AES256_GCM,'),
+    );
+    let found: ParsedFile;
+    try {
+      if (isHidden && !open) return;
+      found = parseManifests(
+        file,
+        isHidden && open
+          ? open('this file', encrypted)
+          : Buffer.from(toJson(rest.kind === 'Secret' ? rest : { ...rest, data })),
+      );
+    } catch (error) {
+      return void refuse(messageOf(error));
+    }
+    findings.push(...found.findings.map((finding) => ({ ...finding, line })));
+    for (const manifest of found.manifests) {
+      if (manifest.kind !== 'Secret') refuse(`${manifest.id} is encrypted with SOPS, and only a Secret may be`);
+      // A file that is decrypted whole gives all of its Secrets for each of its documents.
+      else if (!isHidden || !manifests.some(({ id }) => id === manifest.id)) manifests.push(asSecret(manifest));
+    }
+  }
+
+  const documents = readDocuments(bytes);
+  const values = documents.map((document) => ('value' in document ? document.value : undefined));
+  for (const document of documents) {
     if ('error' in document) findings.push({ severity: 'error', file, line: document.line, message: document.error });
+    else if (isSopsDocument(document.value) && 'kind' in document.value)
+      takeEncrypted(
+        document.value,
+        document.lineOf([]),
+        encryptedForm(document.value, values, bytes, isRendered(file)),
+      );
     else take(document.value, document.lineOf, document.altered);
   }
   return { manifests, findings };
+}
+
+/** The manifest of an encrypted Secret as it would be in clear. */
+export function decryptedSecret(id: string, encrypted: Encrypted): Manifest & { content: DataObject } {
+  const { manifests, findings } = parseManifests('', decryptManifest(id, encrypted));
+  const found = manifests.find((manifest) => manifest.id === id);
+  if (found?.content?.kind === 'Secret') return { ...found, content: found.content };
+  throw new UserError(
+    `${id} is not valid once it is decrypted: ${findings.find(({ object }) => object === id)?.message}`,
+  );
 }

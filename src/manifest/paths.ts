@@ -23,7 +23,7 @@ export function baseDirOf(file: string): string {
   return folder && fs.existsSync(join(folder, 'base')) ? fs.readFileSync(join(folder, 'base'), 'utf8') : dirname(file);
 }
 
-export function requirePaths(given: string[]): void {
+function requirePaths(given: string[]): void {
   const missing = given.find((path) => !isStandardInput(path) && !fs.existsSync(path));
   if (missing !== undefined) throw new UserError(`${missing}: no such file or folder.`);
 }
@@ -76,4 +76,47 @@ function temporaryFolder(): string {
   const folder = fs.mkdtempSync(join(tmpdir(), 'nigari-'));
   process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+// `-k DIR` and `DIR` each stand for a file in that folder which is made when it is read. These names are stored.
+const kustomized = '(kustomize build)';
+const discovered = /\/\(folders for ([a-z0-9-]+)\)$/;
+
+export const isKustomized = (path: string): boolean => basename(path) === kustomized;
+
+/** The namespace of the objects, for the path that stands for a `DIR`. */
+export const discoveredFor = (path: string): string | undefined => discovered.exec(path)?.[1];
+
+export const isMadeUp = (path: string): boolean => isKustomized(path) || discoveredFor(path) !== undefined;
+
+/** Whether a tool has written it from other files. */
+export const isRendered = (file: string): boolean => isKustomized(file) || pipeFolderOf(file) !== undefined;
+
+/** What a command was given to work on. */
+export interface GivenPaths {
+  file?: string[];
+  kustomize?: string[];
+  dirs?: string[];
+  namespace?: string;
+}
+
+export const describeGiven = ({ file = [], kustomize = [], dirs = [] }: GivenPaths): string =>
+  [...dirs, ...file, ...kustomize].join(', ');
+
+export function requireGiven({ file = [], kustomize = [], dirs = [] }: GivenPaths): void {
+  requirePaths([...file, ...kustomize, ...dirs]);
+  const isFile = (path: string) => !fs.statSync(path).isDirectory();
+  const [notFolder, notKustomization] = [dirs.find(isFile), kustomize.find(isFile)];
+  if (notFolder) throw new UserError(`${notFolder} is not a folder. Give a manifest with -f.`);
+  if (notKustomization) throw new UserError(`-k ${notKustomization}: give the folder that holds the kustomization.`);
+}
+
+export async function givenPaths(given: GivenPaths, keepIn?: string): Promise<string[]> {
+  const { file = [], kustomize = [], dirs = [], namespace = 'default' } = given;
+  requireGiven(given);
+  return [
+    ...(await manifestPaths(file, keepIn)),
+    ...kustomize.map((dir) => join(resolve(dir), kustomized)),
+    ...dirs.map((dir) => join(resolve(dir), `(folders for ${namespace})`)),
+  ];
 }

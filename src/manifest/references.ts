@@ -8,6 +8,7 @@ import { messageOf } from '../support/errors.ts';
 import type { Finding } from './findings.ts';
 import type { Loaded } from './load.ts';
 import type { Manifest } from './parse.ts';
+import { decryptedSecret } from './parse.ts';
 import { baseDirOf } from './paths.ts';
 
 function terraformIn(manifest: Manifest | undefined): Terraform | undefined {
@@ -52,3 +53,14 @@ export async function checkReferences({ manifests }: Loaded): Promise<Finding[]>
   }
   return findings;
 }
+
+/** The machine that checks the files need not be the one that has the keys. */
+export const checkEncrypted = ({ manifests }: Loaded): Finding[] =>
+  [...manifests.values()].flatMap(({ id, file, line, content }): Finding[] => {
+    try {
+      if (content?.kind === 'Secret' && content.encrypted) decryptedSecret(id, content.encrypted);
+      return [];
+    } catch (error) {
+      return [{ severity: 'warning', file, line, object: id, message: messageOf(error) }];
+    }
+  });

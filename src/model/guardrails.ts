@@ -2,9 +2,10 @@ import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Terraform } from './objects.ts';
 import type { Guardrails, Window } from './schema/guardrails.ts';
+import type { Hook } from './schema/hooks.ts';
 
 export interface GuardrailVerdict {
-  /** A rule's name, `protect`, `holdDestructive` or `holdDrift`. */
+  /** A rule's name, `hook NAME`, `protect`, `holdDestructive`, `holdDrift` or `mock_outputs`. */
   name: string;
   action: 'deny' | 'hold' | 'warn';
   message: string;
@@ -12,8 +13,8 @@ export interface GuardrailVerdict {
 
 /** What the guardrails say of one plan. */
 export interface Judgement {
-  /** Names the guardrails. Under others, the plan is made again. */
-  key: string;
+  /** Names the guardrails. Under others, the plan is made again. Absent if all verdicts are of hooks and mocks. */
+  key?: string;
   verdicts: GuardrailVerdict[];
   /** How many people have to approve. */
   approvals?: number;
@@ -65,4 +66,9 @@ export const windowsOf = (object: Guarded): Window[][] =>
 export function ignoredDriftOf({ spec, imposed = [] }: Guarded): string[] {
   const lists = imposed.flatMap(({ ignoreDrift }) => (ignoreDrift ? [ignoreDrift] : []));
   return lists.length ? lists.flat() : (spec.guardrails?.ignoreDrift ?? []);
+}
+
+export function imposedHooksOf({ imposed = [] }: Pick<Terraform, 'imposed'>): Hook[] | undefined {
+  const all = imposed.flatMap(({ hooks = [] }) => hooks);
+  return all.length ? all : undefined;
 }

@@ -6,19 +6,24 @@ import type { Footprint } from './module.ts';
 import type { ObjectName } from './objects.ts';
 import type { Problem } from './problem.ts';
 import type { BlobRef } from './records/blobs.ts';
+import type { HookFailure } from './records/hooks.ts';
 import type { SavedPlan, StateVersion, Versions } from './records/plan.ts';
 import type { PreviewPlan } from './records/previews.ts';
 import type { DeadRunner, Import, SeenState, StateReport, StateSnapshot, SuspectedLoss } from './records/recovery.ts';
 import type { Timings } from './records/run.ts';
+import type { Hook } from './schema/hooks.ts';
 import type { RunnerCommand } from './schema/state-command.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 import type { FailedCheck, InventoryEntry } from './status.ts';
+import type { UnitInputs } from './terragrunt.ts';
 
 export type Backend =
   /** The module's own, by its type. */
   | { kind: 'module'; type?: string }
   /** A state file in the runner's state folder. */
   | { kind: 'local' }
+  /** State files in a local source, by their absolute paths. */
+  | { kind: 'local-file'; path: string; workspaces: string }
   | { kind: 'custom'; hcl: string }
   | ({ kind: 'cloud' } & NonNullable<TerraformSpec['cloud']>)
   | {
@@ -64,6 +69,14 @@ export interface JobInputs {
   replace?: string[];
   /** Paths in the tree. */
   varFiles?: string[];
+  /** The environment that gives `sops` its keys. It is present if encrypted `varFiles` are to be decrypted. */
+  decryption?: Record<string, string>;
+  /** Set by the runner: the content of decrypted `varFiles`, by their paths in the tree. */
+  decrypted?: Record<string, string>;
+  hooks?: Hook[];
+  /** The operator's. */
+  imposedHooks?: Hook[];
+  terragrunt?: UnitInputs;
   /** Mapped from Secrets, in base64. A path is relative to the module's folder, or to the home folder. */
   files?: { location: 'home' | 'workspace'; path: string; content: string }[];
   /** What the module's `main.tf.tpl` gave. */
@@ -146,7 +159,7 @@ export interface PlanJob extends JobBase {
    * The plan that is waiting. An equal plan takes its ID, and is saved only if that one is `stale`. With `outline`, it
    * is also kept in place of a plan that differs only in planned values.
    */
-  pending?: { id: string; stale: boolean } & Pick<SavedPlan, 'outline' | 'changes'>;
+  pending?: { id: string; stale: boolean } & Pick<SavedPlan, 'outline' | 'changes' | 'guardrails'>;
   copy?: 'human' | 'json';
   /** Whether webhooks will need the plan as JSON. */
   payload?: boolean;
@@ -173,6 +186,8 @@ export interface ApplyJob extends JobBase {
   confirmWith?: string;
   /** What the plan has read may be of no use any more: it has waited, or was made with other credentials. */
   aged?: boolean;
+  /** The hooks whose failure has held this plan before its approval. */
+  overruled?: string[];
 }
 
 export interface StateJob extends JobBase {
@@ -210,7 +225,9 @@ export type Outcome =
   | { type: 'same-plan'; similar?: boolean }
   | { type: 'previewed'; plan?: PreviewPlan }
   | ({ type: 'no-changes'; message: string } & Settled)
-  | ({ type: 'applied' } & Settled)
+  | ({ type: 'applied'; afterApply?: HookFailure[] } & Settled)
+  /** These hooks have failed, and want a person's approval. Nothing was changed. */
+  | { type: 'held'; message: string; hooks: string[] }
   | { type: 'obeyed'; message: string; listing?: BlobRef }
   /** The saved plan cannot be applied, and nothing was changed. */
   | { type: 'stale'; message: string }

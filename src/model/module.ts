@@ -16,6 +16,8 @@ export interface ModuleFacts {
   /** The module's folder, with symlinks resolved. */
   dir: string;
   footprint: Footprint;
+  /** For a Terragrunt unit: the footprint and the files of its dependencies, which a runner needs too. */
+  needs?: Footprint;
   /** The type of the module's own `backend` block, or `cloud`. */
   backend?: string;
   /** It may reach files outside its footprint, for example from a provisioner. */

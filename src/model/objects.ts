@@ -1,6 +1,6 @@
 import type { Problem } from './problem.ts';
 import type { Canceller } from './records/attribution.ts';
-import type { Guardrails } from './schema/guardrails.ts';
+import type { Imposed } from './schema/guardrails.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 
 export const terraformApiVersion = 'infra.contrib.fluxcd.io/v1alpha2';
@@ -36,7 +36,7 @@ export interface Terraform extends ObjectName {
   requests: { replan?: string; reconcile?: string; order?: string; cancel?: string };
   canceller?: Canceller;
   /** The operator's guardrails for it, where a controller has read them. */
-  imposed?: Guardrails[];
+  imposed?: Imposed[];
   /** Why the manifest cannot be acted on. */
   problem?: Problem;
   /** Where two files disagree about the object, or about something that it reads. */

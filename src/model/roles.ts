@@ -30,6 +30,7 @@ export const fieldRoles = {
   varsFrom: { fingerprint: true, pullRequest: 'refused' },
   readInputsFromSecrets: { fingerprint: true, pullRequest: 'refused' },
   fileMappings: { fingerprint: true, pullRequest: 'refused' },
+  decryption: { fingerprint: true, pullRequest: 'refused' },
   rotating: { fingerprint: true, pullRequest: 'refused' },
   cliConfigSecretRef: { fingerprint: true, pullRequest: 'refused' },
   targets: { fingerprint: true, pullRequest: 'taken' },
@@ -54,6 +55,8 @@ export const fieldRoles = {
 
   engine: { fingerprint: true, pullRequest: 'refused' },
   engineVersion: { fingerprint: true, pullRequest: 'refused' },
+  terragrunt: { fingerprint: true, pullRequest: 'refused' },
+  hooks: { fingerprint: true, pullRequest: 'refused' },
   parallelism: { fingerprint: false, pullRequest: 'irrelevant' },
   plan: { fingerprint: false, pullRequest: 'irrelevant' },
   // The versions that `init` chooses go into the plan's ID instead.

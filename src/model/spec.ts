@@ -78,7 +78,13 @@ export interface Reference extends ObjectName {
 export const dependenciesOf = ({ namespace, spec }: Owner): ObjectName[] =>
   (spec.dependsOn ?? []).map((ref) => ({ namespace: ref.namespace ?? namespace, name: ref.name }));
 
-export const sourceOf = ({ namespace, spec: { sourceRef } }: Owner): Reference | undefined =>
+export const sourceOf = ({
+  namespace,
+  spec: { sourceRef },
+}: {
+  namespace: string;
+  spec: Pick<TerraformSpec, 'sourceRef'>;
+}): Reference | undefined =>
   sourceRef && { kind: sourceRef.kind, namespace: sourceRef.namespace ?? namespace, name: sourceRef.name };
 
 /** Every object that this one reads. */
@@ -96,6 +102,7 @@ export function referencesOf(object: Owner): Reference[] {
     ...[...(spec.readInputsFromSecrets ?? []), ...(spec.fileMappings ?? []).map(({ secretRef }) => secretRef)].flatMap(
       (ref) => data('Secret', ref),
     ),
+    ...data('Secret', spec.decryption?.secretRef),
     ...(cliConfig?.name ? [{ kind: 'Secret', namespace: cliConfig.namespace ?? namespace, name: cliConfig.name }] : []),
     ...[...(spec.vars ?? []), ...environments.flatMap(({ env = [] }) => env)].flatMap(({ valueFrom }) => [
       ...data('Secret', valueFrom?.secretKeyRef),

@@ -83,8 +83,18 @@ function ownWork(facts: Facts, now: number): Action {
 
   const situation = situationOf(facts);
   if (situation.type === 'fetching' || facts.refreshing || facts.dependencies.busy) return busy;
-  if (situation.type === 'blocked') return refuse(facts, situation.problem.message);
+  if (situation.type === 'blocked') return planOnMocks(facts) ?? refuse(facts, situation.problem.message);
   return wakingAt(facts.demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
+}
+
+/** A unit that only waits for its dependencies' first apply is planned once with its mocks, for people to read. */
+function planOnMocks(facts: Facts): Action | undefined {
+  const { object, inputs, ledger, dependencies, demand } = facts;
+  if (object.problem || dependencies.blocked?.failing !== false || demand.exhausted) return undefined;
+  if (inputs.state !== 'ready' || !inputs.stamp.onMocks) return undefined;
+  if (openRequests(facts).replan) return plan(facts, inputs.stamp, 'asked');
+  const isPlanned = (ledger.failure ?? ledger.checked)?.fingerprint === inputs.stamp.fingerprint;
+  return isPlanned ? undefined : plan(facts, inputs.stamp);
 }
 
 function mustCancel(facts: Facts, now: number): boolean {

@@ -5,6 +5,7 @@ import type { ObjectName } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';
 import type { Cause, ChangeAction, PartialScope, PlanSummary } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
+import { mockVerdict } from '../model/terragrunt.ts';
 
 /** From the most to the least alarming. */
 export const actionWords: Record<ChangeAction, string> = {
@@ -62,10 +63,13 @@ export function describeClaim({ kind, cause, stamp, preview }: Claim, { run }: L
     : `Planning ${stamp.revision} (${describeCause(cause)})`;
 }
 
+/** Hooks and mocks give verdicts too. */
+export const isGuardrail = (name: string): boolean => !name.startsWith('hook ') && name !== mockVerdict;
+
 const verdictWords = { deny: 'Denied', hold: 'Held', warn: 'Warned' };
 
 export const describeVerdict = ({ name, action, message }: GuardrailVerdict): string =>
-  `${verdictWords[action]} by guardrail ${name}: ${message}`;
+  `${verdictWords[action]} by ${isGuardrail(name) ? 'guardrail ' : ''}${name}: ${message}`;
 
 /** With targets, nothing is known of the rest of the module. */
 export const partialNote = ({ targets = [] }: TerraformSpec): string[] =>

@@ -7,6 +7,9 @@ import { anyValue, withoutCredentials } from './inputs/rotation.ts';
 
 export const sourcePart = 'source files';
 
+/** The parts that a runner of an earlier release would ignore without a word. */
+export const newerParts = ['decryption', 'hooks', "operator's hooks", 'terragrunt'];
+
 /** What a job is given besides its inputs. Each is derived from inputs that count, or is only for people to read. */
 type NotCounted =
   | 'tree'
@@ -18,6 +21,7 @@ type NotCounted =
   | 'omissions'
   | 'defaultExclusions'
   | 'secrets'
+  | 'decrypted'
   // Those of all phases count together.
   | 'phaseEnv'
   | 'phaseSecrets'
@@ -66,6 +70,15 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
     Object.entries(accounts).flatMap(([phase, name]) => ifSet(`${phase} service account`, name)),
   // Or an edit could add a variable and call it a credential, and keep an approval.
   rotating: ({ rotating }) => ifSet('rotating', rotating?.toSorted()),
+  // The keys are credentials.
+  decryption: ({ decryption }) => ifSet('decryption', decryption && 'sops'),
+  hooks: ({ hooks }) => ifSet('hooks', hooks),
+  imposedHooks: ({ imposedHooks }) => ifSet("operator's hooks", imposedHooks),
+  // All else about a unit follows from the source files.
+  terragrunt: ({ terragrunt }) => [
+    ...ifSet('terragrunt', terragrunt && true),
+    ...(terragrunt?.recorded ?? []).map(({ dir, json }): Part => [`outputs of ${dir}`, json]),
+  ],
   // The source files declare it.
   ephemeral: () => [],
 };

@@ -4,6 +4,7 @@ import type { JobInputs } from '../model/job.ts';
 import type { Terraform } from '../model/objects.ts';
 import type { Stamp } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
+import { hasVanished, proposedIn } from '../model/sets.ts';
 import { sourcePath } from '../reconcile/files/module-extras.ts';
 import { resolvePhase, withPhase } from '../reconcile/inputs/environment.ts';
 import { type Reader, resolveInputs } from '../reconcile/inputs/inputs.ts';
@@ -12,6 +13,8 @@ import { isWithin } from '../source/tree.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Comparison } from './commits.ts';
 import { changedSpec } from './manifest-change.ts';
+import type { SetChange } from './set-change.ts';
+import { previewOfMember } from './set-change.ts';
 
 /** `ignored` lists changed fields that a preview may not use. `manifest` is whether the object's own manifest changes. */
 export type Impact =
@@ -19,7 +22,12 @@ export type Impact =
   | { type: 'error'; message: string }
   | { type: 'plan'; stamp: Stamp; inputs: JobInputs; ignored: string[]; manifest: boolean };
 
-export async function impactOn(reader: Reader, object: Terraform, comparison: Comparison): Promise<Impact> {
+export async function impactOn(
+  reader: Reader,
+  object: Terraform,
+  comparison: Comparison,
+  ofSet?: SetChange,
+): Promise<Impact> {
   const { base, head, paths, manifests } = comparison;
   const inputsAt = (snapshot: Snapshot, spec: TerraformSpec) => {
     const resolve = async () => ({ state: 'ready' as const, snapshot, path: spec.path ?? '' });
@@ -31,19 +39,21 @@ export async function impactOn(reader: Reader, object: Terraform, comparison: Co
     const folder = sourcePath('path', '', object.spec.path ?? '');
     const touchesFolder = paths.some((path) => isWithin(path, folder));
     if (object.spec.branchPlanner?.enablePathScope && !touchesFolder) return { type: 'none' };
-    const { spec, ignored } = changedSpec(object, manifests);
+    const member = ofSet && previewOfMember(object, ofSet, comparison);
+    if (!member && (ofSet || proposedIn(object) || hasVanished(object))) return { type: 'none' };
+    const { spec, ignored = [] } = member ?? changedSpec(object, manifests);
     // The base is the merge base, so that later commits to the base branch do not count as this pull request's.
-    const [before, after] = await Promise.all([inputsAt(base, object.spec), inputsAt(head, spec)]);
-    const manifest = spec !== object.spec;
+    const [before, after] = await Promise.all([inputsAt(base, object.spec), inputsAt(member?.snapshot ?? head, spec)]);
+    const manifest = !member && spec !== object.spec;
     if (after.fact.state === 'failed') {
       const failedAlready = before.fact.state === 'failed' && before.fact.message === after.fact.message;
-      const isUnrelated = failedAlready && !touchesFolder && !manifest;
+      const isUnrelated = failedAlready && !touchesFolder && !manifest && !member?.isAffected;
       return isUnrelated ? { type: 'none' } : { type: 'error', message: after.fact.message };
     }
     if (after.fact.state !== 'ready' || !after.ready) return { type: 'none' };
     const { stamp } = after.fact;
     const unchanged = before.fact.state === 'ready' && before.fact.stamp.fingerprint === stamp.fingerprint;
-    if (unchanged && !ignored.length) return { type: 'none' };
+    if (unchanged && !ignored.length && !member?.isAffected) return { type: 'none' };
     const { job } = after.ready;
     const inputs = withPhase(job, await resolvePhase(object, 'preview', job.env, reader.home.objects.data));
     return { type: 'plan', stamp, inputs, ignored, manifest };

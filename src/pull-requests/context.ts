@@ -1,8 +1,11 @@
 // What the handlers of one repository's pull requests share.
+
 import type { Terraform } from '../model/objects.ts';
 import type { Ledger } from '../model/records/ledger.ts';
+import type { TerraformSet } from '../model/sets.ts';
 import type { Reader } from '../reconcile/inputs/inputs.ts';
 import type { PreviewWork } from '../reconcile/observe.ts';
+import type { SetController } from '../sets/controller.ts';
 import type { createCommits } from './commits.ts';
 import type { Forge, User } from './forges/forge.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
@@ -16,11 +19,19 @@ export interface WatchedObject {
   version: string;
 }
 
+/** A TerraformSet whose new folders get previews. */
+export interface WatchedSet {
+  set: TerraformSet;
+  settings: PreviewSettings;
+}
+
 export interface RepositoryContext extends Reader {
   forge: Forge;
   compare: ReturnType<typeof createCommits>;
   mayWrite(user: User): Promise<boolean>;
   watchedObjects: Map<string, WatchedObject>;
+  watchedSets: Map<string, WatchedSet>;
+  sets: SetController;
   /** Distinguishes this installation's comments from those of another that uses the same token. */
   commentId: string;
   /** The name of the commit status that sums up all objects. */

@@ -1,10 +1,14 @@
 // Keeps one open pull request's previews, comment and statuses current.
 
 import { planGuardrailsOf } from '../model/guardrails.ts';
+import { keyOf } from '../model/objects.ts';
 import { previewOf, withPreview } from '../model/records/ledger.ts';
 import type { PreviewRequest } from '../model/records/previews.ts';
+import type { TerraformSet } from '../model/sets.ts';
+import { hasVanished, setNameOf } from '../model/sets.ts';
 import { isPreviewed } from '../plan/previews.ts';
 import { amend } from '../reconcile/act.ts';
+import { remembering } from '../support/cache.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { type Impact, impactOn } from './affected.ts';
@@ -12,8 +16,11 @@ import { type Permissions, permissionsOf } from './commands.ts';
 import { ownComment, type Row, shownMark } from './comment/comment.ts';
 import { createPublisher, type StoredRow } from './comment/publish.ts';
 import { commitCacheMs } from './commits.ts';
-import type { RepositoryContext, WatchedObject } from './context.ts';
+import type { RepositoryContext, WatchedObject, WatchedSet } from './context.ts';
 import { type Pull, RateLimited } from './forges/forge.ts';
+import type { SetChange } from './set-change.ts';
+import { changeOfSet, propose } from './set-change.ts';
+import type { PreviewSettings } from './settings/preview-settings.ts';
 import { branchOf } from './settings/preview-settings.ts';
 
 /** How long a failed fetch is remembered before it is tried again. */
@@ -42,6 +49,40 @@ export function followOpenPull(context: RepositoryContext) {
     return details;
   }
 
+  const setChanges = remembering<SetChange>({ max: 100, ttl: commitCacheMs / 2 });
+  let proposed: string[] = [];
+
+  function changeFor(set: TerraformSet, settings: PreviewSettings, pull: Pull, base: string): Promise<SetChange> {
+    const version = [set.uid, set.generation, base, pull.head].join();
+    return setChanges(version, async () =>
+      changeOfSet(context.home, context.sets, set, await context.compare(settings, pull, base)),
+    );
+  }
+
+  /** Has an object made for each new folder. The rows stand for those that are not watched yet, and for faults. */
+  async function proposeFolders({ set, settings }: WatchedSet, pull: Pull, base: string): Promise<StoredRow[]> {
+    const row = (name: string, state: Row['state'], text?: string) => ({
+      object: { namespace: set.namespace, name },
+      state,
+      text,
+      ignored: [],
+    });
+    try {
+      const { added, faults } = await changeFor(set, settings, pull, base);
+      const wanting = added.filter(({ spec }) => spec.branchPlanner?.enabled !== false);
+      const unwatched = wanting.filter(({ name }) => !context.watchedObjects.has(keyOf({ ...set, name })));
+      await propose(context.home, context.sets, set, pull.number, unwatched);
+      proposed.push(...wanting.map(({ name }) => keyOf({ ...set, name })));
+      return [
+        ...unwatched.map(({ name }) => row(name, 'planning')),
+        ...faults.map(([name, text]) => row(name, 'error', text)),
+      ];
+    } catch (error) {
+      if (error instanceof RateLimited || !(error instanceof UserError)) throw error;
+      return [row(set.name, 'error', messageOf(error))];
+    }
+  }
+
   async function impactFor(
     key: string,
     watched: WatchedObject,
@@ -55,7 +96,11 @@ export function followOpenPull(context: RepositoryContext) {
     let impact: Impact;
     let expires = Number.POSITIVE_INFINITY;
     try {
-      impact = await impactOn(context, watched.object, await context.compare(watched.settings, pull, base));
+      const { object, settings } = watched;
+      const set = context.home.sets.get({ namespace: object.namespace, name: setNameOf(object) ?? '' });
+      const ofSet =
+        set && !set.problem && !hasVanished(object) ? await changeFor(set, settings, pull, base) : undefined;
+      impact = await impactOn(context, object, await context.compare(settings, pull, base), ofSet);
       // It expires before the store may drop its files, which a later plan would need.
       if (impact.type === 'plan') expires = Date.now() + commitCacheMs / 2;
     } catch (error) {
@@ -86,12 +131,15 @@ export function followOpenPull(context: RepositoryContext) {
       summary: plan.summary,
       guardrails: plan.guardrails,
       blob: plan.text,
+      reportsAt: plan.reportsAt,
       mark,
       url: context.linkTo(object, pull),
     });
   }
 
   return {
+    /** The objects for the folders that it adds. */
+    proposed: () => proposed,
     /** Makes the next sync read the comments again, after a webhook for this pull request. */
     invalidate(): void {
       if (details) details.reads = 0;
@@ -99,9 +147,9 @@ export function followOpenPull(context: RepositoryContext) {
 
     async sync(pull: Pull, polled: boolean): Promise<void> {
       const { number, head } = pull;
-      const followsBase = ({ settings }: WatchedObject) =>
+      const followsBase = ({ settings }: { settings: PreviewSettings }) =>
         (branchOf(settings.git) ?? pull.baseBranch) === pull.baseBranch;
-      const isRelevant = [...context.watchedObjects.values()].some(followsBase);
+      const isRelevant = [...context.watchedObjects.values(), ...context.watchedSets.values()].some(followsBase);
       const { permissions = {}, base } = isRelevant ? await readDetails(pull, polled) : {};
       const rows: StoredRow[] = [];
 
@@ -129,6 +177,11 @@ export function followOpenPull(context: RepositoryContext) {
           watched.ledger = await amend(context, object, (current) => withPreview(current, number, undefined));
         const row = rowFor(watched, impact, request);
         if (row) rows.push(row);
+      }
+      proposed = [];
+      for (const watched of context.watchedSets.values()) {
+        const more = base && followsBase(watched) ? await proposeFolders(watched, pull, base) : [];
+        rows.push(...more.filter(({ object }) => !rows.some((row) => keyOf(row.object) === keyOf(object))));
       }
       for (const key of impacts.keys()) if (!context.watchedObjects.has(key)) impacts.delete(key);
       if (isRelevant) await publisher.publish(pull, permissions, rows);

@@ -22,6 +22,7 @@ async function start(names, configMap = async () => undefined) {
       load: async ({ name }) => ({ ledger: ledgers.get(name) ?? {} }),
       commit: async ({ name }, _version, ledger) => Boolean(ledgers.set(name, ledger)),
     },
+    sets: { list: () => [] },
     sources: {},
     subscribe: (listener) => listeners.push(listener),
   };

@@ -1,7 +1,7 @@
 // Decides which previews of pull requests each object should have. The controller makes them as jobs of that object.
 
 import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
-import { referencesOf } from '../model/spec.ts';
+import { referencesOf, sourceOf } from '../model/spec.ts';
 import { amend } from '../reconcile/act.ts';
 import { createModuleFiles } from '../reconcile/files/module-files.ts';
 import type { ReadData } from '../reconcile/inputs/data-reader.ts';
@@ -15,7 +15,7 @@ import { type Repository, type RepositoryOptions, watchRepository } from './repo
 import { type PlannerConfig, readConfig } from './settings/config.ts';
 import { type PreviewSettings, previewSettingsOf, wantsPreviews } from './settings/preview-settings.ts';
 
-export interface PullPlannerOptions extends Pick<RepositoryOptions, 'shard' | 'wake' | 'linkTo'> {
+export interface PullPlannerOptions extends Pick<RepositoryOptions, 'shard' | 'wake' | 'linkTo' | 'sets'> {
   /** Where the `branch-planner` ConfigMap may be. */
   configPlaces: ObjectName[];
   /** Whether the object is this controller's, even while another replica leads. */
@@ -31,6 +31,8 @@ interface ConfigState {
 }
 
 const configKey = 'config';
+/** Tells the key of a set from that of an object. */
+const setPrefix = 'TerraformSet/';
 const configSubject = 'the listed objects';
 const retryMs = 30_000;
 
@@ -111,8 +113,8 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     else assigned.delete(key);
     if (!from || from === to) return;
     from.watchedObjects.delete(key);
-    options.wake(key);
-    if (from.watchedObjects.size) {
+    if (!from.watchedSets.delete(key)) options.wake(key);
+    if (from.watchedObjects.size || from.watchedSets.size) {
       from.requestSync();
       return;
     }
@@ -149,12 +151,27 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     repository.requestSync();
   }
 
+  /** A set gets previews where an object with its template would. */
+  async function assignSet(key: string): Promise<void> {
+    const set = home.sets.get(nameFromKey(key.slice(setPrefix.length)));
+    const ref = set && sourceOf(set);
+    if (!set || !ref || set.problem) return setRepository(key, undefined);
+    interests.add(key, idOf(ref.kind, ref));
+    const sample = { ...set, spec: { ...set.spec.template?.spec, sourceRef: set.spec.sourceRef }, requests: {} };
+    const settings = await previewSettingsOf(home, sample, (await configState).config, trackedReader(key));
+    const repository = settings && repositoryFor(settings);
+    if (settings) repository?.watchedSets.set(key, { set, settings });
+    setRepository(key, repository);
+    repository?.requestSync();
+  }
+
   async function refresh(key: string): Promise<void> {
     if (key === configKey) return refreshConfigState();
     interests.clear(key);
     withoutPreviews.delete(key);
     const name = nameFromKey(key);
     try {
+      if (key.startsWith(setPrefix)) return await assignSet(key);
       // Reading another shard's object would take a request. A standby replica has a status only for those of its shard.
       const isInShard = home.objects.manages(name) || home.objects.status(name);
       await assign(key, isInShard ? await home.objects.get(name) : undefined);
@@ -171,6 +188,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
 
   function sweep(): void {
     for (const name of home.objects.list()) queue.add(keyOf(name));
+    for (const name of home.sets.list()) queue.add(setPrefix + keyOf(name));
     for (const repository of repositories.values()) repository.poll();
   }
 
@@ -180,6 +198,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
 
   home.subscribe((id) => {
     const [kind] = id.split('/', 1);
+    if (kind === 'TerraformSet') return queue.add(id);
     if (kind === 'Terraform') return onObjectChange(id.slice('Terraform/'.length));
     for (const key of interests.readersOf(id)) {
       if (kind === 'GitRepository') assigned.get(key)?.poll();

@@ -1,8 +1,10 @@
 // Polls and syncs the pull requests of one repository, for the objects that share a token for it.
+
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { keyOf, type Terraform } from '../model/objects.ts';
 import { previewOf } from '../model/records/ledger.ts';
+import { proposedIn } from '../model/sets.ts';
 import { waitMs } from '../model/spec.ts';
 import type { Reader } from '../reconcile/inputs/inputs.ts';
 import type { PreviewWork } from '../reconcile/observe.ts';
@@ -10,13 +12,14 @@ import { keyedHash } from '../support/hash.ts';
 import { timerDelay } from '../support/time.ts';
 import { followClosedPull } from './closed-pull.ts';
 import { createCommits } from './commits.ts';
-import type { RepositoryContext, WatchedObject } from './context.ts';
+import type { RepositoryContext, WatchedObject, WatchedSet } from './context.ts';
 import { type Pull, RateLimited, type User } from './forges/forge.ts';
 import { openForge } from './forges/index.ts';
 import { followOpenPull } from './open-pull.ts';
+import { withdraw } from './set-change.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
 
-export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'linkTo'> {
+export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'linkTo' | 'sets'> {
   /** The name of this controller's shard, if objects are sharded. */
   shard?: string;
   /** Has the controller reconcile an object. */
@@ -32,8 +35,8 @@ const pullLimit = 1000;
 const pauseAfterSyncMs = (objectCount: number, pulls: number) =>
   Math.min(Math.floor((objectCount * (pulls + 1)) / 20), 2000);
 
-const pollIntervalMs = (watchedObjects: WatchedObject[]) =>
-  watchedObjects.reduce((least, { settings }) => Math.min(least, waitMs(settings.git.interval, 60_000)), 86_400_000);
+const pollIntervalMs = (watched: { settings: PreviewSettings }[]) =>
+  watched.reduce((least, { settings }) => Math.min(least, waitMs(settings.git.interval, 60_000)), 86_400_000);
 
 export function watchRepository(settings: PreviewSettings, options: RepositoryOptions) {
   const { home, shard } = options;
@@ -45,6 +48,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     onRefreshToken: (key, value) => options.keepRefreshToken(settings, key, value),
   });
   const watchedObjects = new Map<string, WatchedObject>();
+  const watchedSets = new Map<string, WatchedSet>();
   const wanted = new Map<string, Map<number, PreviewWork>>();
   const open = new Map<number, ReturnType<typeof followOpenPull>>();
   const closed = new Map<number, ReturnType<typeof followClosedPull>>();
@@ -67,6 +71,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     ...options,
     forge,
     watchedObjects,
+    watchedSets,
     compare: createCommits(home, forge, signal),
     mayWrite: async (user) => Boolean(await writers.fetch(user.id, { context: user })),
     commentId: keyedHash(home.planKey, 'comment', shard ?? '', keyOf(settings.secretName)).slice(0, 12),
@@ -119,18 +124,25 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     synced = true;
+    const proposed = new Set([...open.values()].flatMap((follow) => follow.proposed()));
+    for (const { object, ledger } of all)
+      if (proposedIn(object) && !proposed.has(keyOf(object)) && !ledger.previews && !ledger.claim)
+        await withdraw(home, options.sets, object);
   }
 
   async function run(): Promise<void> {
     running = true;
     do {
       const polled = pollDue || Date.now() >= nextPoll;
-      if (polled) nextPoll = Date.now() + pollIntervalMs([...watchedObjects.values()]);
+      if (polled) nextPoll = Date.now() + pollIntervalMs([...watchedObjects.values(), ...watchedSets.values()]);
       pollDue = false;
       syncDue = false;
       nextSync = Number.POSITIVE_INFINITY;
       try {
-        if ([...watchedObjects.values()].some(({ object }) => home.objects.manages(object))) await sync(polled);
+        const isLeading =
+          [...watchedObjects.values()].some(({ object }) => home.objects.manages(object)) ||
+          [...watchedSets.values()].some(({ set }) => home.sets.get(set));
+        if (isLeading) await sync(polled);
         pausedUntil = Date.now() + pauseAfterSyncMs(watchedObjects.size, open.size);
       } catch (error) {
         pollDue ||= polled;
@@ -158,6 +170,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
   return {
     settings,
     watchedObjects,
+    watchedSets,
     requestSync,
     /** Lists the pull requests again, and syncs. */
     poll(pull?: number): void {

@@ -56,7 +56,15 @@ export function jobFor(planKey: string, observed: Observed, claim: Claim, action
   if (kind === 'apply' && run) {
     const { plan, apply } = object.spec.phases ?? {};
     const aged = hasWaited(run, claim, facts.approval?.planHash) || canonicalJson(plan) !== canonicalJson(apply);
-    return { ...base, kind, confirmWith, aged, plan: run.plan, inputs: { ...inputs, tree: stamp.tree } };
+    return {
+      ...base,
+      kind,
+      confirmWith,
+      aged,
+      overruled: run.heldBy,
+      plan: run.plan,
+      inputs: { ...inputs, tree: stamp.tree },
+    };
   }
   const patterns = cause.kind === 'drift' ? ignoredDriftOf(object) : [];
   return {
@@ -95,5 +103,11 @@ function within(partial: PartialScope | undefined, inputs: JobInputs): JobInputs
 function waitingFor({ plan, stamp, ...run }: PlannedRun, claim: Claim, isStored: boolean): PlanJob['pending'] {
   const stale = Boolean(run.stale) || !isStored;
   const isCheck = !claim.requests.replan && !claim.glass && stamp.fingerprint === claim.stamp.fingerprint;
-  return { id: plan.id, stale, changes: plan.changes, outline: isCheck && !stale ? plan.outline : undefined };
+  return {
+    id: plan.id,
+    stale,
+    changes: plan.changes,
+    guardrails: plan.guardrails,
+    outline: isCheck && !stale ? plan.outline : undefined,
+  };
 }

@@ -6,6 +6,7 @@ import { planGuardrailsOf, windowsOf } from '../model/guardrails.ts';
 import type { JobInputs, JobState } from '../model/job.ts';
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
+import { hasVanished, proposedIn } from '../model/sets.ts';
 import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
 import { decide, openRequests } from '../plan/decide.ts';
 import type { Demand, Facts, WantedPreview } from '../plan/facts.ts';
@@ -63,7 +64,16 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
       const message = 'Breaking the glass is not allowed. The operator can allow it with --allow-break-the-glass.';
       return { fact: { state: 'failed', reason: 'AccessDenied', message } };
     }
-    if (object.deletion) return destroyInputs(observer, object, ledger);
+    const pull = proposedIn(object);
+    if (pull)
+      return {
+        fact: {
+          state: 'failed',
+          reason: 'Proposed',
+          message: `Pull request ${pull} adds its folder. Until that is merged, it only has previews.`,
+        },
+      };
+    if (object.deletion || hasVanished(object)) return destroyInputs(observer, object, ledger);
     const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
     return resolveInputs(observer, object, tokens, ledger);
   }
@@ -77,7 +87,7 @@ export function observe(observer: Observer, start: Terraform): Promise<Observed>
     const job = ledger.claim && byOwnClock(await home.runners.inspect(object, ledger.claim));
     // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
     const dependencies =
-      object.deletion || object.problem
+      object.deletion || object.problem || hasVanished(object) || proposedIn(object)
         ? { busy: false }
         : await observeDependencies(object, {
             crossNamespace: home.objects.mayCrossNamespaces(object),

@@ -9,6 +9,8 @@ import type { Claim, Ledger } from '../model/records/ledger.ts';
 import type { SeenState } from '../model/records/recovery.ts';
 import type { GivenApproval, Run } from '../model/records/run.ts';
 import type { GitRepositorySpec } from '../model/schema/sources.ts';
+import type { TerraformSpec } from '../model/schema/terraform.ts';
+import type { Member, SetReport, TerraformSet } from '../model/sets.ts';
 import type { Status } from '../model/status.ts';
 import type { Peer } from '../plan/conflicts/peers.ts';
 import type { Facts } from '../plan/facts.ts';
@@ -20,6 +22,11 @@ export interface Objects {
   list(): ObjectName[];
   manages(name: ObjectName): boolean;
   get(name: ObjectName): Promise<Terraform | undefined>;
+  /** The objects of its namespace whose module is this folder of its source. */
+  inFolder(
+    object: Pick<Terraform, 'namespace' | 'name'> & { spec: Pick<TerraformSpec, 'sourceRef'> },
+    dir: string,
+  ): Promise<ObjectName[]>;
   /** Whether the object may refer to ones in other namespaces. */
   mayCrossNamespaces(object: Terraform): boolean;
   /** Whether the operator allows a shell in the object's runner. */
@@ -119,12 +126,39 @@ export interface ArchiveQueue {
   add(object: ObjectName, run: Run): Promise<void>;
 }
 
+/** A Terraform object in a set's namespace. */
+export interface Neighbour {
+  object: Terraform;
+  /** Its folder, if it has the set's source. */
+  dir?: string;
+  /** `own`: this set keeps it. `other`: another set does. `missing`: only its records are left. */
+  standing: 'own' | 'other' | 'explicit' | 'missing';
+}
+
+export interface Sets {
+  list(): ObjectName[];
+  /** Nothing, also if another controller looks after it. */
+  get(name: ObjectName): TerraformSet | undefined;
+  /** `base` is the folder in the source where the set's patterns and paths start. */
+  source(set: TerraformSet, onRead: (id: string) => void): Promise<SourceState & { base?: string }>;
+  neighbours(set: TerraformSet): Promise<Neighbour[]>;
+  /** Changes when an object comes, goes or gets another spec. It takes no request. */
+  versionOf(name: ObjectName): string | undefined;
+  /** Creates or updates an object. What commands such as `suspend` have set stays. */
+  write(set: TerraformSet, member: Member): Promise<void>;
+  setVanished(name: ObjectName, vanished: boolean): Promise<void>;
+  /** Gives an object up, and leaves its resources and state. */
+  release(name: ObjectName, why: string): Promise<void>;
+  report(set: TerraformSet, report: SetReport): Promise<void>;
+}
+
 export interface Home {
   planKey: string;
   objects: Objects;
   records: Records;
   sources: Sources;
   runners: Runners;
+  sets: Sets;
   lifecycle?: Lifecycle;
   archive?: ArchiveQueue;
   /** Calls back with `Kind/namespace/name` when an object changes. For a Terraform, its records and jobs count too. */

@@ -1,5 +1,8 @@
 // The first half of `nigari rename`: the records. A job then sees to state.
+
 import { keyOf, type ObjectName } from '../model/objects.ts';
+import { hasVanished } from '../model/sets.ts';
+import { namespaceFlag } from '../plan/describe.ts';
 import { inherited, isRenamedFrom, renameObstacle } from '../plan/ledger/inheritance.ts';
 import type { Observed } from './observe.ts';
 import type { Home } from './ports.ts';
@@ -20,9 +23,14 @@ export async function renameRecords(home: Home, { facts, version }: Observed, to
     await home.records.commit(object, version, { ...ledger, reply: { token, done: false, message: message ?? '' } });
 }
 
-async function stillThere({ objects }: Home, name: ObjectName): Promise<string | undefined> {
+async function stillThere({ objects, lifecycle }: Home, name: ObjectName): Promise<string | undefined> {
   const old = await objects.get(name);
   if (!old || old.problem?.reason === 'ManifestMissing') return undefined;
+  // A deleted object's records stay only in a home that has a lifecycle. In the other, the rename removes it.
+  if (hasVanished(old))
+    return (
+      lifecycle && `${keyOf(name)} waits for its destroy. First run: nigari delete ${name.name}${namespaceFlag(name)}`
+    );
   const caution = old.spec.destroyResourcesOnDeletion
     ? ' Before that, set its spec.destroyResourcesOnDeletion to false.'
     : '';

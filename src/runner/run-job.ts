@@ -1,4 +1,5 @@
 // One job from start to end. Whatever goes wrong becomes its result.
+
 import { isPreview, type Job, type JobInputs, type JobResult, lostResult, type Outcome } from '../model/job.ts';
 import { Failure } from '../model/problem.ts';
 import { type BlobRef, toPrivateBlob } from '../model/records/blobs.ts';
@@ -15,6 +16,7 @@ import { dropJournals } from './recovery/lost/journal.ts';
 import type { Reported } from './recovery/report.ts';
 import { createServices, type Services, withDriver } from './services.ts';
 import { type JobValue, recallSecrets } from './steps.ts';
+import { withDecrypted } from './workspace/decryption.ts';
 import { removePlaced } from './workspace/placed-files.ts';
 import { dropPreviewFolder, inPreviewFolder, recoverOwnFolder } from './workspace/preview-folder.ts';
 
@@ -35,6 +37,7 @@ async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<Job
   const limit = timeLimit(job);
   const services = createServices(job, host, AbortSignal.any([host.signal, limit.signal]));
   const { inputs, ...value } = await runSteps(services);
+  for (const driver of services.drivers) await driver.close?.().catch(() => {});
   limit.clear();
 
   const { outcome } = value;
@@ -64,10 +67,11 @@ async function runSteps(services: Services): Promise<JobValue & { masks?: BlobRe
   let { inputs } = job;
   let masks: BlobRef | undefined;
   try {
+    const { varFiles, decrypted, phaseEnv } = await withDecrypted(services, inputs);
     masks = await recallSecrets(services);
     if (!job.recovery.doubt) dropJournals(host);
     inputs = { ...inputs, engine: await findEngine(services) };
-    return { ...(await runKind(services, inputs)), masks, inputs };
+    return { ...(await runKind(services, { ...inputs, varFiles, decrypted, phaseEnv })), masks, inputs };
   } catch (error) {
     return { outcome: failedOutcome(services, error), masks, inputs };
   }

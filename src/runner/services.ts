@@ -22,6 +22,8 @@ export interface Services<J extends Job = Job> {
   readonly timer: Timer;
   readonly report: JobReport;
   readonly locks: LockWatch;
+  /** Those that have been opened, and are closed when the job ends. */
+  readonly drivers: Driver[];
 }
 
 /** The same, once the job's engine has been found. */
@@ -38,7 +40,7 @@ export function createServices(job: Job, host: RunnerHost, signal: AbortSignal):
     if (!host.isPod && !keepsStateLocally(job.inputs.backend)) report.save().catch(() => {});
   });
   const output = createOutput(job, host, () => timer.phases().length);
-  return { job, host, signal, output, timer, report, locks };
+  return { job, host, signal, output, timer, report, locks, drivers: [] };
 }
 
 /** The services with a driver for these inputs, which take the place of the job's. */
@@ -51,6 +53,9 @@ export function withDriver<J extends Job>(services: Services<J>, inputs: JobInpu
     inputs,
     options: job.options,
     preview,
+    command: job.kind,
+    asked: job.kind === 'plan' && job.asked,
+    isPod: host.isPod,
     folders: host,
     kubeconfig: host.kubeconfig,
     processSettings: {
@@ -66,5 +71,6 @@ export function withDriver<J extends Job>(services: Services<J>, inputs: JobInpu
     timed: timer.timed,
     place: (file, content) => place(host, file, content),
   });
+  services.drivers.push(driver);
   return { ...services, job: { ...job, inputs }, driver };
 }

@@ -9,6 +9,9 @@ import type { JobResult, PlanJob, Settled } from '../model/job.ts';
 import { type BlobRef, fromPrivateBlob, toPrivateBlob } from '../model/records/blobs.ts';
 import { planId } from '../plan/plan-id.ts';
 import { canonicalJson, isRecord, leavesOf, parseJson } from '../support/json.ts';
+import { dropGenerated, generatedCode, notingWrites } from './hooks/generated.ts';
+import type { HookResults } from './hooks/hooks.ts';
+import { hooksOf, noResults, runHooks } from './hooks/hooks.ts';
 import type { EngineServices, Services } from './services.ts';
 import { type CheckedOut, checkOut } from './workspace/checkout.ts';
 import { placeEnvironmentFiles } from './workspace/environment.ts';
@@ -26,23 +29,38 @@ const rememberedSecrets = 200;
 
 /** A secret that has been replaced is still in state, and so in the next plan. It returns what later jobs must mask. */
 export async function recallSecrets({ job, host, output }: Services): Promise<BlobRef | undefined> {
+  const own = output.secrets().length;
   const earlier = job.masks && (await host.blobs.get(job.masks));
   if (earlier) output.addSecrets(fromPrivateBlob(earlier));
   if (job.kind !== 'plan' || job.preview || !output.secrets().length) return undefined;
-  const kept = output.secrets().slice(0, job.inputs.secrets.length + rememberedSecrets);
+  const kept = output.secrets().slice(0, own + rememberedSecrets);
   return host.blobs.put('masks', toPrivateBlob(job.salt, kept));
 }
 
-/** Puts the source and the object's inputs into the working folder. */
-export async function prepareFolder({ job, host, driver }: EngineServices): Promise<CheckedOut> {
-  const checkedOut = await checkOut(job.inputs, host, driver.files);
-  driver.writeInputs();
-  placeEnvironmentFiles(job.inputs, host);
-  return checkedOut;
+export interface Prepared extends CheckedOut {
+  /** Of the `before-init` hooks, with the files that they wrote and a hash of the code among those. */
+  hooks: HookResults;
+  generated: string[];
+  generatedCode?: string;
 }
 
-export const initForPlan = ({ asked, versions }: PlanJob, { committedLock }: CheckedOut): InitOptions => ({
+/** Puts the source and the object's inputs into the working folder, and runs the `before-init` hooks unless told not to. */
+export async function prepareFolder(services: EngineServices, withHooks = true): Promise<Prepared> {
+  const { job, host, driver } = services;
+  if (withHooks) dropGenerated(host);
+  const prepared: Prepared = { ...(await checkOut(job.inputs, host, driver.files)), hooks: noResults, generated: [] };
+  placeEnvironmentFiles(job.inputs, host);
+  await driver.prepare(async () => {
+    if (!withHooks || !hooksOf(job.inputs, 'before-init').length) return;
+    const { result: hooks, written } = await notingWrites(host, () => runHooks(services, 'before-init'));
+    Object.assign(prepared, { hooks, generated: written, generatedCode: generatedCode(host, job.inputs, written) });
+  });
+  return prepared;
+}
+
+export const initForPlan = ({ asked, versions }: PlanJob, { committedLock, generatedCode }: Prepared): InitOptions => ({
   lock: committedLock,
+  generated: generatedCode,
   refresh: { asked, versions },
 });
 

@@ -14,10 +14,14 @@ export interface Omissions {
 export interface Snapshot {
   /** Absent for a folder, which has no revisions and can change at any time. */
   pinned?: { revision: string; digest: string };
+  /** The root of a folder on this machine. */
+  origin?: string;
   view: SourceView;
   omissions?: Omissions;
   /** The files for a runner, kept in the content store. They include at least the footprint. */
   capture(footprint: Footprint): Tree;
+  /** The same without these files, for a source that changes when state is written. */
+  without?(isLeftOut: (path: string) => boolean): Snapshot;
   /** For a source of which `capture` gives only a part: all of it. Changes outside the footprint are not watched. */
   captureAll?(footprint: Footprint): Tree;
 }

@@ -43,7 +43,7 @@ async function folderFor(name, prepare) {
   writeFiles(folders.workDir, { 'app/main.tf': code });
   const masked = new Set();
 
-  function open(variables, more = {}) {
+  async function open(variables, more = {}) {
     const inputs = { dir: 'app', engine, backend, initKey: 'key', workspace: 'default', destroy: false, env: {} };
     const driver = openDriver({
       object: { namespace: 'default', name: 'app' },
@@ -57,7 +57,7 @@ async function folderFor(name, prepare) {
       timed: (_phase, work) => work(),
       place: (file, content) => writeFileSync(file, content),
     });
-    driver.writeInputs();
+    await driver.prepare();
     return driver;
   }
   return { open, folders, secrets, masked };
@@ -78,7 +78,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   const { open, folders, secrets, masked } = await folderFor(engine, prepare);
 
   // `init` runs once for the same inputs, and the driver says where its files are.
-  const planner = open({ subject: 'Earth' });
+  const planner = await open({ subject: 'Earth' });
   expect(await planner.init({})).toBe(true);
   expect(await planner.init({})).toBe(false);
   expect(planner.files.module).toBe(join(folders.workDir, 'app'));
@@ -92,7 +92,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   expect([...masked]).toEqual(secrets);
 
   // Another driver applies the saved plan.
-  let driver = open({ subject: 'Earth' });
+  let driver = await open({ subject: 'Earth' });
   expect(await apply(driver, plan)).toEqual({ changed: true });
   const applied = await driver.state.read();
   expect(applied.outputs.subject.value).toBe('"Earth"');
@@ -100,7 +100,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   expect(JSON.parse(await driver.state.decrypt(await driver.state.encrypt(applied))).lineage).toBe(applied.lineage);
 
   // A plan names the state that it was made against, and is refused once that has changed.
-  driver = open({ subject: 'Moon' });
+  driver = await open({ subject: 'Moon' });
   const update = await driver.plan(forApproval);
   expect(update.state).toMatchObject({ lineage: applied.lineage, serial: applied.serial });
   await driver.state.remove(['terraform_data.b']);
@@ -112,18 +112,16 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
 
   // State that is written is what the next plan finds.
   await driver.state.write(withVersion(applied.text, { ...applied, serial: reduced.serial + 1 }));
-  expect((await open({ subject: 'Earth' }).plan({ purpose: 'preview' })).changes).toBe(false);
+  expect((await (await open({ subject: 'Earth' })).plan({ purpose: 'preview' })).changes).toBe(false);
 
   // A plan keeps to its targets, and replaces what it is asked to.
-  driver = open({ subject: 'Moon' }, { targets: ['terraform_data.b'], replace: ['terraform_data.b'] });
+  driver = await open({ subject: 'Moon' }, { targets: ['terraform_data.b'], replace: ['terraform_data.b'] });
   await driver.plan({ purpose: 'preview' });
   const resources = readPlanJson(await driver.show()).changes.filter(({ action }) => action !== 'output');
   expect(resources).toMatchObject([{ address: 'terraform_data.b', action: 'replace' }]);
 
   // The engine's errors come as diagnostics.
-  const failure = await open({ subject: ['a list'] })
-    .plan({ purpose: 'preview' })
-    .catch((error) => error);
+  const failure = await (await open({ subject: ['a list'] })).plan({ purpose: 'preview' }).catch((error) => error);
   expect(failure).toBeInstanceOf(EngineError);
   expect(failure.diagnostics.map(({ summary }) => summary)).toContain('Invalid value for input variable');
 });

@@ -33,6 +33,9 @@ const groups = {
   lfs: ['git-lfs'],
   kustomize: ['kustomize'],
   policy: ['opa'],
+  terragrunt: ['--no-deps', 'terragrunt=1.0'],
+  sops: ['go-sops', 'age'],
+  linters: ['conftest', 'tflint'],
   s3: ['minio-server'],
   postgres: ['postgresql'],
   oci: ['oras'],
@@ -70,7 +73,7 @@ export const awsCliConfig = join(toolsDir, 'aws-providers', 'cli.tfrc');
 
 /** An environment in which both engines are on the PATH, find their providers, and call no outside host. */
 export const engineEnv = {
-  PATH: `${toolBin('engines')}:${toolBin('lfs')}:${process.env.PATH}`,
+  PATH: [...(['engines', 'lfs', 'terragrunt', 'sops'] as const).map(toolBin), process.env.PATH].join(':'),
   TF_CLI_CONFIG_FILE: cliConfig,
   CHECKPOINT_DISABLE: '1',
   AWS_EC2_METADATA_DISABLED: 'true',

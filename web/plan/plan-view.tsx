@@ -49,6 +49,7 @@ function Content({ plan, path }: { plan: Plan; path: string }) {
           Raw text
         </NavLink>
       </nav>
+      {!asText && plan.reports && <pre class="panel text">{plan.reports}</pre>}
       {asText ? <RawText path={path} plan={plan} /> : <ChangeList changes={plan.changes} />}
     </>
   );

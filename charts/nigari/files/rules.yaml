@@ -4,7 +4,14 @@
 controller:
   - apiGroups: [infra.contrib.fluxcd.io]
     resources: [terraforms]
-    verbs: [get, list, watch, patch]
+    # A TerraformSet creates and deletes its objects.
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [nigari.dev]
+    resources: [terraformsets]
+    verbs: [get, list, watch]
+  - apiGroups: [nigari.dev]
+    resources: [terraformsets/status]
+    verbs: [patch]
   - apiGroups: [infra.contrib.fluxcd.io]
     resources: [terraforms/status]
     verbs: [patch]
@@ -90,7 +97,7 @@ read:
     resources: [terraforms]
     verbs: [get, list, watch]
   - apiGroups: [nigari.dev]
-    resources: [terraformruns]
+    resources: [terraformruns, terraformsets]
     verbs: [get, list, watch]
 
 # Redacted plans, logs and outputs in the console. Only the console looks at this subresource.
@@ -102,6 +109,9 @@ plans:
 edit:
   - apiGroups: [infra.contrib.fluxcd.io]
     resources: [terraforms]
+    verbs: [create, update, patch, delete, deletecollection]
+  - apiGroups: [nigari.dev]
+    resources: [terraformsets]
     verbs: [create, update, patch, delete, deletecollection]
 
 approve:

@@ -14,6 +14,7 @@ import { messageOf } from '../../support/errors.ts';
 import type { GlobalOptions } from '../options.ts';
 import { note, print, printJsonLine } from './print.ts';
 import { createProgress } from './progress.ts';
+import { reportLines } from './sets.ts';
 
 /** `forever` is for `up`: its lines carry the time, and plans are left to `show plan`. */
 export async function createReporter(db: Database, { output }: GlobalOptions, forever: boolean) {
@@ -25,6 +26,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
   const quiet = new Set<string>();
   /** The objects that this command could not finish with, for a reason that their status does not show. */
   const unfinished = new Set<string>();
+  const setLines = new Map<string, string[]>();
   let findings: Finding[] = [];
   let warnedOfState = false;
 
@@ -97,6 +99,12 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
     onNote: say,
     onLog(object, line) {
       if (!quiet.has(keyOf(object))) progress.step(keyOf(object), line);
+    },
+    onSetReport(set, report) {
+      const lines = reportLines(report);
+      const prefix = set.folderName === undefined ? `TerraformSet ${keyOf(set)}: ` : '';
+      for (const line of lines) if (!setLines.get(set.uid)?.includes(line)) say(prefix + line);
+      setLines.set(set.uid, lines);
     },
     onLoaded(loaded) {
       const known = new Set(findings.map((finding) => formatFinding(finding)));

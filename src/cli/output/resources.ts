@@ -32,7 +32,8 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
     // No approval is suggested: after a change of state it is the last resort, and it lifts no denial and opens no
     // window.
     const futile = ['StateChanged', 'GuardrailDenied', 'OutsideWindow'].includes(readyOf(status)?.reason ?? '');
-    if (pending && !futile && !neverApplies(spec))
+    const isDenied = status?.guardrails?.some(({ action }) => action === 'deny');
+    if (pending && !futile && !isDenied && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
   }
 }

@@ -1,8 +1,9 @@
 // The `run` and `up` commands that a data folder remembers, so that later commands need no `-f`.
+
 import { existsSync, rmSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { type Loaded, loadManifests } from '../../manifest/load.ts';
-import { baseDirOf, pipeFolderOf } from '../../manifest/paths.ts';
+import { baseDirOf, isMadeUp, pipeFolderOf } from '../../manifest/paths.ts';
 import { UserError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { pidOf } from '../../support/process-identity.ts';
@@ -68,7 +69,7 @@ export function refuseClashes(db: Database, own: Loaded, wanted: RunningUp & { s
   for (const up of runningUps(db)) {
     const theirs = within(loadManifests(up.paths, db.dir), up.namespace);
     const common = [...within(own, wanted.namespace).manifests.values()].find(
-      ({ id, kind }) => kind === 'Terraform' && theirs.manifests.has(id),
+      ({ id, kind }) => (kind === 'Terraform' || kind === 'TerraformSet') && theirs.manifests.has(id),
     );
     const faults = clashes(theirs, own);
     const option = common && up.settings && conflictingOption(up.settings, wanted.settings, forever);
@@ -103,7 +104,13 @@ export function followMove(db: Database): void {
     .flatMap(({ file }) => file ?? []);
   for (const { path, settings } of roots(db)) {
     // A folder at the same distance proves nothing: the data folder may have been moved alone.
-    if (!files.some((file) => (file === path || file.startsWith(path + sep)) && existsSync(moved(file)))) continue;
+    if (
+      !files.some(
+        (file) =>
+          (file === path || file.startsWith(path + sep)) && existsSync(moved(isMadeUp(file) ? dirname(file) : file)),
+      )
+    )
+      continue;
     const { guardrails, ...rest }: Settings = JSON.parse(settings);
     const next = { ...rest, guardrails: guardrails && existsSync(moved(guardrails)) ? moved(guardrails) : guardrails };
     db.run(

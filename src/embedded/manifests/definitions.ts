@@ -27,7 +27,8 @@ type Definition = { file: string } & (
 
 function referencesIn({ namespace, content }: Manifest): Reference[] {
   if (content?.kind === 'Terraform') return referencesOf({ namespace, spec: content.spec });
-  const secretRef = content && 'spec' in content ? content.spec.secretRef : undefined;
+  const secretRef =
+    content && 'spec' in content && content.kind !== 'TerraformSet' ? content.spec.secretRef : undefined;
   return secretRef ? [{ kind: 'Secret', namespace, name: secretRef.name }] : [];
 }
 

@@ -1,21 +1,32 @@
 // Which objects a process runs, and which long-running processes there are.
+
 import { sep } from 'node:path';
+import { isMadeUp } from '../../manifest/paths.ts';
 import { idOf, type ObjectName } from '../../model/objects.ts';
+import type { Selection } from '../../model/selection.ts';
+import { isSelected } from '../../model/selection.ts';
 import { identify, isRunning } from '../../support/process-identity.ts';
 import type { Database } from '../store/database.ts';
 import { readRow, type Settings } from '../store/objects.ts';
 
-export interface Scope {
+export interface Scope extends Selection {
   /** The `-f` paths. */
   paths: string[];
   namespace?: string;
 }
 
-export function inScope(db: Database, { paths, namespace }: Scope, name: ObjectName): boolean {
-  if (namespace !== undefined && name.namespace !== namespace) return false;
-  const file = readRow(db, idOf('Terraform', name))?.file;
-  return paths.some((path) => file === path || file?.startsWith(path + sep));
+/** Whether a file is one of the `-f` paths, or was found in one. */
+export const isAmong = (paths: string[], file: string | undefined): boolean =>
+  paths.some((path) => file === path || (file?.startsWith(path + sep) && !isMadeUp(file)));
+
+export function isChosen(db: Database, scope: Scope, name: ObjectName): boolean {
+  if (scope.namespace !== undefined && name.namespace !== scope.namespace) return false;
+  const { content } = (scope.selector !== undefined && readRow(db, idOf('Terraform', name))) || {};
+  return isSelected(scope, { ...name, labels: content?.kind === 'Terraform' ? content.labels : undefined });
 }
+
+export const inScope = (db: Database, scope: Scope, name: ObjectName): boolean =>
+  isChosen(db, scope, name) && isAmong(scope.paths, readRow(db, idOf('Terraform', name))?.file);
 
 /** What a running `up` says of itself. One of an earlier release gives its scope alone. */
 export interface RunningUp extends Scope {

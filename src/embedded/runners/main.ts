@@ -14,6 +14,7 @@ import { messageOf } from '../../support/errors.ts';
 import { keepRunnerSmall } from '../../support/process.ts';
 import { identify } from '../../support/process-identity.ts';
 import { type Database, hasDatabase, openDatabase } from '../store/database.ts';
+import { encryptFromNowOn } from '../store/encryption.ts';
 import { blobsOf } from '../store/records.ts';
 import type { Assignment, Report } from './pool.ts';
 
@@ -54,6 +55,7 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
   database ??= openDatabase(dataDir);
   const db = database;
   const key = keyOf(job.object);
+  if (job.inputs.decryption || job.inputs.terragrunt?.encrypted) tryTo(() => encryptFromNowOn(db));
   const stopping = new AbortController();
   // A service manager signals the engine too, and a second signal would make it quit without saving state.
   onTerminate = () => job.kind === 'plan' && stopping.abort();

@@ -10,6 +10,8 @@ export const stateField = (field: 'location' | 'lineage') =>
   `json_extract(coalesce(json_extract(body, '$.strayed.seen'), json_extract(body, '$.state')), '$.${field}')`;
 export const manifestIsMissing = "json_extract(body, '$.problem.reason') = 'ManifestMissing'";
 
+export const folderHasVanished = `json_extract(body, '$.content.annotations."nigari.dev/vanished"') = 'true'`;
+
 /** Each entry takes the database to the next version. Released entries never change. */
 const migrations = [
   `CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -34,6 +36,7 @@ const migrations = [
   `CREATE INDEX ledgers_by_location ON ledgers (${stateField('location')});
    CREATE INDEX ledgers_by_lineage ON ledgers (${stateField('lineage')});
    CREATE INDEX missing_objects ON objects (id) WHERE ${manifestIsMissing};`,
+  `CREATE INDEX vanished_objects ON objects (id) WHERE ${folderHasVanished};`,
 ];
 
 type Value = string | number | Buffer | null;

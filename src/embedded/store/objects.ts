@@ -1,11 +1,13 @@
 // The objects of the manifests, as the database holds them. Every process decides from these rows, never from its own
 // reading of the files, so two processes cannot take turns applying two versions of an object.
+
 import type { RequestKind } from '../../client/client.ts';
 import { unlocking } from '../../client/state-commands.ts';
 import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Canceller } from '../../model/records/attribution.ts';
 import type { Content } from '../../model/schema/kinds.ts';
+import { moveCommand } from '../../model/sets.ts';
 import { parseBulkJson, toJson } from '../../support/json.ts';
 import type { Database } from './database.ts';
 
@@ -29,6 +31,8 @@ export interface ObjectRow {
   formerFile?: string;
   /** Where its local paths start, if not beside `file`: the folder of the command that was given it through a pipe. */
   baseDir?: string;
+  /** The ID of the TerraformSet that keeps it. */
+  set?: string;
   settings?: Settings;
   problem?: Problem;
   definedTwice?: Terraform['definedTwice'];
@@ -65,6 +69,7 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
   const row = readRow(db, idOf('Terraform', name));
   if (!row) return undefined;
   const spec = row.content?.kind === 'Terraform' ? row.content.spec : {};
+  const { labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
   const tokens = db.get<Record<RequestKind, string | null>>(
     'SELECT replan, reconcile, "order", cancel FROM controls WHERE key = ?',
     keyOf(name),
@@ -82,14 +87,14 @@ export function readTerraform(db: Database, name: ObjectName): { object: Terrafo
     requests: {
       replan: tokens?.replan ?? undefined,
       reconcile: tokens?.reconcile ?? undefined,
-      order: tokens?.order ?? undefined,
+      order: tokens?.order ?? moveCommand({ namespace: name.namespace, annotations }),
       cancel: tokens?.cancel ?? undefined,
     },
     canceller: row.canceller,
     problem: row.problem,
     definedTwice: row.definedTwice,
-    labels: row.content?.kind === 'Terraform' ? row.content.labels : undefined,
-    annotations: row.content?.kind === 'Terraform' ? row.content.annotations : undefined,
+    labels,
+    annotations,
   };
   return { object, row };
 }

@@ -1,10 +1,11 @@
 // What one object may have to know of the others in its data folder, and the taking over of one by another.
+
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { idOf, keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 import type { Peer } from '../../plan/conflicts/peers.ts';
-import { type Database, manifestIsMissing, stateField } from './database.ts';
+import { type Database, folderHasVanished, manifestIsMissing, stateField } from './database.ts';
 import { forget, outputSecretsOf, readRow, writeRow } from './objects.ts';
 
 const toPeer = ({ key, body }: { key: string; body: string }): Peer => ({
@@ -25,7 +26,8 @@ export const peersOn = (db: Database, name: ObjectName, { location, lineage }: S
 export const departed = (db: Database): Peer[] =>
   db
     .all<{ key: string; body: string }>(
-      `SELECT key, body FROM ledgers WHERE key IN (SELECT substr(id, length('Terraform/') + 1) FROM objects WHERE ${manifestIsMissing})`,
+      `SELECT key, body FROM ledgers WHERE key IN (SELECT substr(id, length('Terraform/') + 1) FROM objects WHERE ${manifestIsMissing}
+         UNION SELECT substr(id, length('Terraform/') + 1) FROM objects WHERE ${folderHasVanished})`,
     )
     .map(toPeer)
     .map((peer) => ({ ...peer, piped: readRow(db, idOf('Terraform', peer))?.baseDir !== undefined }));

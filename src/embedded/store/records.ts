@@ -11,6 +11,7 @@ import type { Records, Stored } from '../../reconcile/ports.ts';
 import { sha256 } from '../../support/hash.ts';
 import { retentionOf } from './archive.ts';
 import type { Database } from './database.ts';
+import { fromStored, toStored } from './encryption.ts';
 import { departed, handOver, peersOn } from './peers.ts';
 
 export function readStored(db: Database, name: ObjectName): Stored {
@@ -34,7 +35,10 @@ export const hasBlob = (db: Database, name: ObjectName, { hash }: BlobRef): bool
 export const blobsOf = (db: Database, name: ObjectName): Blobs => ({
   async put(kind, content) {
     const ref = { kind, hash: sha256(content) };
-    if (!hasBlob(db, name, ref)) db.run('INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)', keyOf(name), ref.hash, content);
+    const stored = toStored(db, kind, content);
+    // One that is there may be in clear, or under a key that is gone.
+    if (stored !== content || !hasBlob(db, name, ref))
+      db.run('INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)', keyOf(name), ref.hash, stored);
     return ref;
   },
   async get({ hash }) {
@@ -44,7 +48,9 @@ export const blobsOf = (db: Database, name: ObjectName): Blobs => ({
       hash,
     );
     if (!row) return undefined;
-    const content = Buffer.from(row.content);
+    const content = fromStored(Buffer.from(row.content));
+    // Another account may have the key, so it stays.
+    if (!content) return undefined;
     if (sha256(content) === hash) return content;
     db.run('DELETE FROM blobs WHERE key = ? AND hash = ?', keyOf(name), hash);
     return undefined;

@@ -45,6 +45,8 @@ export function backendOverride(backend: Backend, place: Place): string | undefi
         path: hclString(localStatePath(place.stateDir, 'default')),
         workspace_dir: hclString(join(place.stateDir, 'terraform.tfstate.d')),
       });
+    case 'local-file':
+      return block('local', { path: hclString(backend.path), workspace_dir: hclString(backend.workspaces) });
     case 'kubernetes': {
       const labels = Object.entries(backend.labels).map(([name, value]) => `${hclString(name)} = ${hclString(value)}`);
       const outside = backend.inCluster ? place.kubeconfig : undefined;
@@ -64,6 +66,7 @@ export function backendOverride(backend: Backend, place: Place): string | undefi
 
 export const keepsStateLocally = (backend: Backend): boolean =>
   backend.kind === 'local' ||
+  backend.kind === 'local-file' ||
   (backend.kind === 'module' && backend.type === 'local') ||
   (backend.kind === 'custom' && /\bbackend\s+"?local\b/.test(backend.hcl));
 

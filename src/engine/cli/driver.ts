@@ -49,7 +49,10 @@ export function cliDriver(setup: DriverSetup): Driver {
 
   return {
     files,
-    writeInputs: () => writeInputFiles(setup, session.cwd),
+    async prepare(beforeInit) {
+      await beforeInit?.();
+      writeInputFiles(setup, session.cwd);
+    },
     init: (wanted) => initialize(setup, session, wanted),
     installed: () => installedIn(session.cwd),
     plan: makePlan,

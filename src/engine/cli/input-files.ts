@@ -20,7 +20,7 @@ const importBlock = ({ to, id }: Import) => `import {\n  to = ${to}\n  id = ${hc
 export function varFileCopies({ inputs, folders }: DriverSetup, prefix: string) {
   return (inputs.varFiles ?? []).map((path, index) => ({
     path: `${prefix}${String(index).padStart(3, '0')}.auto.tfvars${path.endsWith('.json') ? '.json' : ''}`,
-    content: fs.readFileSync(join(folders.workDir, path)),
+    content: inputs.decrypted?.[path] ?? fs.readFileSync(join(folders.workDir, path)),
   }));
 }
 
@@ -38,6 +38,7 @@ export function writeInputFiles(setup: DriverSetup, moduleDir: string): void {
     ...(engine.name === 'tofu' ? varFileCopies(setup, 'zzz_nigari_') : []),
     { path: backendFile, content: override },
   ];
+  for (const [path, text] of Object.entries(inputs.decrypted ?? {})) setup.place(join(folders.workDir, path), text);
   if (backend.kind === 'local') fs.mkdirSync(folders.stateDir, { recursive: true });
   for (const { path, content } of files) if (content !== undefined) setup.place(join(moduleDir, path), content);
 }

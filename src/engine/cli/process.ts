@@ -88,7 +88,8 @@ export async function captureEngine(session: EngineSession, args: string[]): Pro
   return { ...exit, stdout: output.text() };
 }
 
-function spool(dir: string, onLine: (line: string) => void, keptAs?: string) {
+/** A file for a program's output, and the means to read its lines as they come. */
+export function spool(dir: string, onLine: (line: string) => void, keptAs?: string) {
   const path = keptAs ?? join(dir, `output-${randomUUID()}`);
   const fd = keptAs ? openSync(path, 'r+') : openSync(path, 'a+', 0o600);
   if (!keptAs) unlinkSync(path);

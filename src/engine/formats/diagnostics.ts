@@ -89,6 +89,9 @@ export class StalePlan extends EngineError {
   }
 }
 
+/** Terragrunt has failed before it started the engine, so no resource has been touched. */
+export class NotStarted extends EngineError {}
+
 export interface Lock {
   id?: string;
   /** `user@host`. */

@@ -14,11 +14,21 @@ export async function installFromConda(
   file: string,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  const prefix = join(dirname(file), 'conda');
   const later = `>=${version},${seriesOf(version)}.*`;
-  const spec = products[name].condaPackage + (exact ? `==${version}` : later);
-  await conda(manager, ['create', '--quiet', '--yes', '--prefix', prefix], spec, env);
-  await copyFile(join(prefix, 'bin', name), file);
+  await copyFromConda(manager, products[name].condaPackage + (exact ? `==${version}` : later), file, env);
+}
+
+/** Writes the package's program that has the name of `file`. */
+export async function copyFromConda(
+  manager: string,
+  spec: string,
+  file: string,
+  env: NodeJS.ProcessEnv,
+  args: string[] = [],
+): Promise<void> {
+  const prefix = join(dirname(file), 'conda');
+  await conda(manager, ['create', '--quiet', '--yes', '--prefix', prefix, ...args], spec, env);
+  await copyFile(join(prefix, 'bin', basename(file)), file);
   await chmod(file, 0o755);
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { findCondaManager, installFromConda } from './conda.ts';
 import { probeEngine } from './identify.ts';
@@ -55,14 +55,40 @@ function explained({ name, version, exact }: Wanted, error: unknown): UserError 
   );
 }
 
+function install(target: string, wanted: Wanted, options: LocateOptions): Promise<void> {
+  const { env } = options;
+  return installProgram(target, options, {
+    title: products[wanted.name].title,
+    fromConda: (manager, file) => installFromConda(manager, wanted, file, env),
+    fromRelease: (file) => installFromRelease(wanted, file, env),
+    async verify(file) {
+      const { name, version } = await probeEngine(file, env);
+      if (wanted.exact && (name !== wanted.name || version !== wanted.version))
+        throw new Error(`The binary reports ${products[name].title} ${version}.`);
+      return version;
+    },
+  });
+}
+
+interface Program {
+  title: string;
+  fromConda(manager: string, file: string): Promise<void>;
+  fromRelease(file: string): Promise<void>;
+  /** Runs the binary, and returns its version. */
+  verify(file: string): Promise<string>;
+}
+
 /** All work happens in a folder of its own, and one rename publishes a binary that is known to run. */
-async function install(target: string, wanted: Wanted, { env, onProgress }: LocateOptions): Promise<void> {
+export async function installProgram(
+  target: string,
+  { env, onProgress }: Pick<LocateOptions, 'env' | 'onProgress'>,
+  { title, fromConda, fromRelease, verify }: Program,
+): Promise<void> {
   if (existsSync(target)) return;
-  const { title } = products[wanted.name];
   const manager = findCondaManager(env);
   const ways = [
-    ...(manager ? [{ from: 'conda-forge', get: (file: string) => installFromConda(manager, wanted, file, env) }] : []),
-    { from: 'its official release', get: (file: string) => installFromRelease(wanted, file, env) },
+    ...(manager ? [{ from: 'conda-forge', get: (file: string) => fromConda(manager, file) }] : []),
+    { from: 'its official release', get: fromRelease },
   ];
   const parent = dirname(target);
   await mkdir(parent, { recursive: true, mode: 0o700 });
@@ -73,15 +99,12 @@ async function install(target: string, wanted: Wanted, { env, onProgress }: Loca
     onProgress?.(`Installing ${title} from ${from} into ${parent}`);
     const work = await mkdtemp(join(parent, 'partial-'));
     try {
-      const binary = join(work, wanted.name);
+      const binary = join(work, basename(target));
       await get(binary);
-      const installed = await probeEngine(binary, env);
-      if (wanted.exact && (installed.name !== wanted.name || installed.version !== wanted.version)) {
-        throw new Error(`The binary reports ${products[installed.name].title} ${installed.version}.`);
-      }
+      const version = await verify(binary);
       // Another process may have finished first, and may already be running its copy.
       if (!existsSync(target)) await rename(binary, target);
-      onProgress?.(`Installed ${title} ${installed.version}`);
+      onProgress?.(`Installed ${title} ${version}`);
       return;
     } catch (error) {
       failures.push(`From ${from}: ${messageOf(error)}`);

@@ -8,17 +8,14 @@ import { products, type Wanted } from './products.ts';
 
 const architectures: Record<string, string> = { x64: 'amd64', arm64: 'arm64' };
 
-export function releaseAsset(
-  name: Wanted['name'],
-  version: string,
-  platform: string = process.platform,
-  arch: string = process.arch,
-): string {
+export function releasePlatform(platform: string = process.platform, arch: string = process.arch): string {
   const architecture = architectures[arch];
-  if (architecture && ['linux', 'darwin'].includes(platform))
-    return `${name}_${version}_${platform}_${architecture}.zip`;
+  if (architecture && ['linux', 'darwin'].includes(platform)) return `${platform}_${architecture}`;
   throw new Error(`Only Linux and macOS on amd64 and arm64 are supported, not ${platform} on ${arch}.`);
 }
+
+export const releaseAsset = (name: Wanted['name'], version: string, platform?: string, arch?: string): string =>
+  `${name}_${version}_${releasePlatform(platform, arch)}.zip`;
 
 /** Finds a file's hash in the output of `sha256sum`. */
 export function checksumOf(sums: string, name: string): string | undefined {
@@ -35,15 +32,25 @@ export async function installFromRelease(
   const { releases, folder } = products[name];
   const base = `${mirrorOf(name, env) ?? releases}/${folder(version)}`;
   const asset = releaseAsset(name, version);
-  const sums = `${name}_${version}_SHA256SUMS`;
-  const expected = checksumOf((await download(`${base}/${sums}`, env)).toString(), asset);
-  if (!expected) throw new Error(`${sums} has no checksum for ${asset}.`);
-  const archive = await download(`${base}/${asset}`, env);
-  const actual = sha256(archive);
-  if (actual !== expected) throw new Error(`The checksum of ${asset} is ${actual}, but ${sums} says ${expected}.`);
+  const archive = await checkedDownload(base, asset, `${name}_${version}_SHA256SUMS`, env);
   const binary = unzipSync(archive, { filter: (entry) => entry.name === name })[name];
   if (!binary) throw new Error(`${asset} holds no ${name} binary.`);
   await writeFile(file, binary, { mode: 0o755 });
+}
+
+/** Downloads a release's file, which has to match its line in the file `sums`. */
+export async function checkedDownload(
+  base: string,
+  asset: string,
+  sums: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Buffer> {
+  const expected = checksumOf((await download(`${base}/${sums}`, env)).toString(), asset);
+  if (!expected) throw new Error(`${sums} has no checksum for ${asset}.`);
+  const content = await download(`${base}/${asset}`, env);
+  const actual = sha256(content);
+  if (actual !== expected) throw new Error(`The checksum of ${asset} is ${actual}, but ${sums} says ${expected}.`);
+  return content;
 }
 
 /** The versions that the release index, or a mirror's listing of its folders, names. */
@@ -53,8 +60,9 @@ export async function releasedVersions(name: Wanted['name'], env: NodeJS.Process
   return [...new Set(index.match(/(?<=["/]v?)\d+\.\d+\.\d+(-[a-z]+\d*)?(?=["/])/g))];
 }
 
-function mirrorOf(name: Wanted['name'], env: NodeJS.ProcessEnv): string | undefined {
-  const { mirrorVariable } = products[name];
+const mirrorOf = (name: Wanted['name'], env: NodeJS.ProcessEnv) => mirrorIn(products[name].mirrorVariable, env);
+
+export function mirrorIn(mirrorVariable: string, env: NodeJS.ProcessEnv): string | undefined {
   const mirror = env[mirrorVariable]?.replace(/\/+$/, '');
   if (!mirror || (URL.canParse(mirror) && /^https?:\/\/[^@]*$/i.test(mirror))) return mirror || undefined;
   throw new Error(`${mirrorVariable} must be an http or https URL without credentials.`);

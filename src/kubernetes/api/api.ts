@@ -74,8 +74,8 @@ export interface Page<T> {
 export const metadataOnly = (list: boolean) =>
   `application/json;as=PartialObjectMetadata${list ? 'List' : ''};g=meta.k8s.io;v=v1`;
 
-/** Only a Terraform object can hold numbers past a double's reach. */
-export const parserFor = (path: string) => (/\/terraforms(\/|$)/.test(path) ? parseBulkJson : JSON.parse);
+/** Only a Terraform object or a set can hold numbers past a double's reach. */
+export const parserFor = (path: string) => (/\/terraform(set)?s(\/|$)/.test(path) ? parseBulkJson : JSON.parse);
 
 export function createApi(connection: Connection) {
   async function open(method: string, path: string, call: Call = {}): Promise<http.IncomingMessage> {
@@ -177,11 +177,11 @@ export function createApi(connection: Connection) {
         contentType: 'application/json-patch+json',
       }),
     /** Server-side apply. */
-    apply: <T>(kind: Kind, name: Partial<ObjectName>, body: object, dryRun = false) =>
+    apply: <T>(kind: Kind, name: Partial<ObjectName>, body: object, dryRun = false, fieldManager = 'nigari-cli') =>
       send<T>('PATCH', pathOf(kind, name), {
         body,
         contentType: 'application/apply-patch+yaml',
-        query: { fieldManager: 'nigari-cli', force: 'true', dryRun: dryRun ? 'All' : undefined },
+        query: { fieldManager, force: 'true', dryRun: dryRun ? 'All' : undefined },
       }),
     /** With a resource version, an object that has changed since is left alone. */
     async remove(kind: Kind, name: Partial<ObjectName> & { resourceVersion?: string }): Promise<void> {

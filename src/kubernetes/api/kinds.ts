@@ -1,5 +1,7 @@
 // The kinds that nigari reads and writes, and the parts of them that it looks at.
+
 import { terraformApiVersion } from '../../model/objects.ts';
+import { setApiVersion } from '../../model/sets.ts';
 
 export interface Kind {
   apiVersion: string;
@@ -16,6 +18,7 @@ const kind = (apiVersion: string, name: string, plural = `${name.toLowerCase()}s
 export const kinds = {
   Terraform: kind(terraformApiVersion, 'Terraform'),
   TerraformRun: kind('nigari.dev/v1alpha1', 'TerraformRun'),
+  TerraformSet: kind(setApiVersion, 'TerraformSet'),
   Secret: kind('v1', 'Secret'),
   ConfigMap: kind('v1', 'ConfigMap'),
   Pod: kind('v1', 'Pod'),

@@ -1,5 +1,7 @@
 // The CustomResourceDefinitions, made from the model's schemas.
+
 import * as z from 'zod';
+import { setSpec } from '../../model/schema/set.ts';
 import { sourceSpecs } from '../../model/schema/sources.ts';
 import { terraformSpec } from '../../model/schema/terraform.ts';
 import { isRecord } from '../../support/json.ts';
@@ -111,6 +113,13 @@ export function crds({ sources }: { sources: boolean }) {
       columns: readyColumns,
       shortNames: ['tf'],
       alsoServed: ['v1alpha1'],
+    }),
+    crd(kinds.TerraformSet, {
+      description: 'Keeps a Terraform object for each root module and Terragrunt unit of a source.',
+      spec: setSpec.required({ sourceRef: true }),
+      status: observedStatus,
+      columns: readyColumns,
+      shortNames: ['tfset'],
     }),
     crd(kinds.TerraformRun, {
       description: 'A plan and what became of it. Only the controller writes its status.',

@@ -9,6 +9,7 @@ import { isStatus } from '../api/api.ts';
 import { type DataResource, kinds, ownedBy } from '../api/kinds.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Terraforms } from './terraforms.ts';
+import { folderGroup } from './terraforms.ts';
 import { keepReplanRequest, whileReplanning } from './tfctl-replan.ts';
 
 interface Options {
@@ -57,6 +58,8 @@ export function createObjects(
       const object = await terraforms.get(name);
       return object && withImposed(object, guardrailsFile);
     },
+    inFolder: async (object, dir) =>
+      own.group(folderGroup(object, dir)).map(({ metadata: { namespace, name } }) => ({ namespace, name })),
     mayCrossNamespaces: () => crossNamespace,
     mayBreakTheGlass: () => Boolean(breakTheGlass),
     status: (name) => own.get(name)?.status,

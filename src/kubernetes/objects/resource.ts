@@ -1,6 +1,7 @@
 import type { Resource } from '../../client/client.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { isUpstreamPreview } from '../../model/objects.ts';
+import { moveCommand } from '../../model/sets.ts';
 import type { Metadata } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
 import { previewSpec } from '../takeover/old-plans.ts';
@@ -15,7 +16,7 @@ export function toTerraform({ metadata, spec: written = {} }: TerraformResource)
   const requests = {
     replan: given[annotations.replan],
     reconcile: given[annotations.reconcile],
-    order: given[annotations.order],
+    order: given[annotations.order] ?? moveCommand({ namespace, annotations: given }),
     cancel: given[annotations.cancel],
   };
   const [, job, by] = /^(\S+) (.{1,256})/.exec(given[annotations.cancelledBy] ?? '') ?? [];

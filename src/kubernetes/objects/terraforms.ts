@@ -5,7 +5,8 @@ import type { Problem } from '../../model/problem.ts';
 import { check, formatIssue } from '../../model/schema/issues.ts';
 import { terraformIssues } from '../../model/schema/support.ts';
 import { terraformSpec } from '../../model/schema/terraform.ts';
-import { dependenciesOf } from '../../model/spec.ts';
+import { normalFolder } from '../../model/sets.ts';
+import { dependenciesOf, sourceOf } from '../../model/spec.ts';
 import type { Status } from '../../model/status.ts';
 import { classify, isFailure } from '../../plan/status/classify.ts';
 import { canonicalJson } from '../../support/json.ts';
@@ -17,6 +18,10 @@ import { runnerPodOf } from '../takeover/runner-pods.ts';
 import { type TerraformResource, toTerraform } from './resource.ts';
 
 const clusterSpec = terraformSpec.required({ sourceRef: true });
+
+/** The group, in the cache, of a namespace's objects for one folder of one source. */
+export const folderGroup = (object: Parameters<typeof sourceOf>[0], dir: string): string =>
+  `in ${object.namespace} ${canonicalJson(sourceOf(object))} ${dir}`;
 
 export function watchTerraforms(
   cluster: Cluster,
@@ -34,7 +39,10 @@ export function watchTerraforms(
   const own = cluster.watch<TerraformResource>({
     kind: kinds.Terraform,
     labelSelector,
-    groupsOf: (resource) => dependenciesIn(resource).map(keyOf),
+    groupsOf: (resource) => [
+      ...dependenciesIn(resource).map(keyOf),
+      folderGroup(toTerraform(resource), normalFolder(resource.spec?.path)),
+    ],
     onChange(now, before) {
       const resource = now ?? before;
       if (resource && !writing.has(keyOf(resource.metadata))) cluster.notify('Terraform', resource.metadata);

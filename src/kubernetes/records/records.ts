@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
+import { hasVanished } from '../../model/sets.ts';
 import { type Peer, stateInUse } from '../../plan/conflicts/peers.ts';
 import type { Retention } from '../../plan/history/retention.ts';
 import type { Records } from '../../reconcile/ports.ts';
@@ -39,13 +40,15 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
     sizeCalculation: (content) => content.length + 200,
   });
 
-  /** By namespace, the names that have records and whose objects are gone or being deleted. */
+  const isOnItsWayOut = (name: ObjectName) =>
+    terraforms.isLeaving(name) || hasVanished(terraforms.own.get(name)?.metadata ?? {});
+  /** By namespace, the names that have records and whose objects are gone, are being deleted or have lost their folders. */
   const leaving = new Map<string, Set<string>>();
   cluster.subscribe((id) => {
     if (!id.startsWith('Terraform/')) return;
     const name = nameFromKey(id.slice('Terraform/'.length));
     const names = leaving.get(name.namespace) ?? new Set<string>();
-    if (terraforms.isLeaving(name) && runs.storedFor(name).length) leaving.set(name.namespace, names.add(name.name));
+    if (isOnItsWayOut(name) && runs.storedFor(name).length) leaving.set(name.namespace, names.add(name.name));
     else names.delete(name.name);
   });
 
@@ -136,7 +139,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
     async departed(object) {
       const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
       const peers: Peer[] = [];
-      for (const name of names.filter((old) => terraforms.isLeaving(old) && terraforms.isYounger(object, old))) {
+      for (const name of names.filter((old) => isOnItsWayOut(old) && terraforms.isYounger(object, old))) {
         const ledger = await ledgerUnder(name);
         if (ledger) peers.push({ ...name, ledger });
       }

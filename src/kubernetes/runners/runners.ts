@@ -1,15 +1,17 @@
 // Hands jobs to runners, and follows them.
+
 import pLimit from 'p-limit';
 import { cancelled, type Job, type JobResult, type JobState, lostResult } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
 import type { Claim } from '../../model/records/ledger.ts';
+import { setNameOf } from '../../model/sets.ts';
 import type { Runners } from '../../reconcile/ports.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import { formatDuration } from '../../support/time.ts';
 import { unless } from '../api/api.ts';
 import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
-import { annotations, belongingTo, jobName, labels } from '../api/names.ts';
+import { annotations, belongingTo, jobName, labels, shorten } from '../api/names.ts';
 import { type Cluster, runnerGroup } from '../cluster.ts';
 import { bundleName, putBundle } from './bundles.ts';
 import {
@@ -133,10 +135,12 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
       warnings: launcher.warningsFor?.(object),
     }),
 
-    defaultBackend({ name, spec }, module) {
+    defaultBackend({ name, spec, annotations }, module) {
       if (spec.backendConfig?.disable) return { kind: 'module', type: module.backend };
       if (process.env.DISABLE_TF_K8S_BACKEND === '1') return { kind: 'local' };
-      return { kind: 'kubernetes', secretSuffix: name, inCluster: true, labels: {} };
+      // The engines refuse a suffix that ends in a number, as a folder such as us-east-1 gives.
+      const secretSuffix = setNameOf({ annotations }) && /-\d+$/.test(name) ? `${shorten(name, 57)}-state` : name;
+      return { kind: 'kubernetes', secretSuffix, inCluster: true, labels: {} };
     },
 
     async prepare(object, job) {

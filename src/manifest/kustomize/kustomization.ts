@@ -1,8 +1,9 @@
 // nigari reads manifests as they are. This finds the kustomizations under which they would be different.
+
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { listSome } from '../../plan/describe.ts';
-import { isRecord, toJson } from '../../support/json.ts';
+import { isRecord, leavesOf, toJson } from '../../support/json.ts';
 import { shellWord } from '../../support/process.ts';
 import type { Finding } from '../findings.ts';
 import type { Manifest } from '../parse.ts';
@@ -69,6 +70,20 @@ function readKustomization(file: string): Kustomization | undefined {
     }
   }
   return read;
+}
+
+/** The folders with the files that a kustomization names in any field, and those of the kustomizations among them. */
+export function foldersOfKustomization(dir: string): string[] {
+  const folders = new Set([dir]);
+  for (const folder of folders) {
+    const file = kustomizationIn(folder);
+    for (const text of leavesOf(file ? orNothing(() => valuesAt(file)) : [])) {
+      // A generator names a file as `key=path`.
+      const [path] = orNothing(() => [fs.realpathSync(resolve(folder, text.replace(/^[^=]*=/, '')))]);
+      if (path) folders.add(fs.statSync(path).isDirectory() ? path : dirname(path));
+    }
+  }
+  return [...folders];
 }
 
 /** Those in the folders above a path, up to the root of its repository. */
@@ -172,7 +187,7 @@ export function checkKustomizations({ loaded, found, named, objectsIn }: Reading
     const differences = differencesOf(file);
     if (!differences.length) return [];
     const folder = relative(process.cwd(), dirname(file)) || '.';
-    const message = `nigari does not apply a kustomization, and this one would ${differences.join('; and ')}. To use it: -f <(kustomize build ${shellWord(folder)})${folder === '.' ? '' : '. Local module paths then start at the current folder'}`;
+    const message = `nigari does not apply a kustomization, and this one would ${differences.join('; and ')}. To use it: -k ${shellWord(folder)}`;
     return [{ severity: 'warning', file, line: 1, message }];
   });
 }

@@ -8,6 +8,7 @@ import type { Guardrails } from '../schema/guardrails.ts';
 import type { FailedCheck, InventoryEntry } from '../status.ts';
 import type { Cancellation, Streak } from './attribution.ts';
 import type { BlobRef } from './blobs.ts';
+import type { HookFailure } from './hooks.ts';
 import type { Cause, PartialScope, SavedPlan, Stamp, Versions } from './plan.ts';
 import type { Preview, PreviewRequest } from './previews.ts';
 import type { StateRecords } from './recovery.ts';
@@ -149,6 +150,8 @@ interface ApplyRecords {
   disturbed?: boolean;
   /** The same after a partial apply. */
   incomplete?: boolean;
+  /** The hooks that failed after the last apply. */
+  afterApply?: HookFailure[];
   streak?: Streak;
   outputs?: { blob: BlobRef; names: string[] };
   inventory?: InventoryEntry[];

@@ -18,6 +18,8 @@ export interface Stamp {
   rotating?: string[];
   /** Why every file of the source counts, with file and line. */
   wholeSource?: string;
+  /** A unit whose dependencies without outputs all have `mock_outputs`, so that it can be planned before them. */
+  onMocks?: boolean;
 }
 
 export interface Cause {
@@ -64,6 +66,10 @@ export interface SavedPlan {
   file: BlobRef;
   attachments: BlobRef;
   text: BlobRef;
+  /** Where the reports of hooks begin in `text`, in characters. */
+  reportsAt?: number;
+  /** The parts of the fingerprint that the runner knew how to act on, of those that an earlier release would ignore. */
+  honoured?: string[];
   copy?: BlobRef;
   payload?: BlobRef;
   changes?: BlobRef;

@@ -16,6 +16,7 @@ export interface PreviewPlan {
   /** Its list holds only what is destroyed or replaced. */
   summary: PlanSummary;
   text: BlobRef;
+  reportsAt?: number;
   changes?: BlobRef;
   guardrails?: Judgement;
   /** Equal for two plans of an object that change the same things in the same way. */

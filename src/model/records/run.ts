@@ -43,6 +43,8 @@ export interface Run extends RunAttribution {
   whyStale?: string;
   /** Why this plan needs a person's approval even under `auto`. */
   hold?: string;
+  /** The hooks that have stopped its apply. Only `nigari approve` lets it go on past them. */
+  heldBy?: string[];
   warnings?: string[];
   /** It is drift that has come back after each repair. */
   recurs?: boolean;

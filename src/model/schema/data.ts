@@ -13,9 +13,11 @@ export const secretManifest = z.strictObject({
   ...manifestFields,
   type: z.string().optional(),
   data: encoded,
-  stringData: plain,
+  stringData: plain.refine(
+    (values = {}) => Object.values(values).every((text) => !text.startsWith('ENC[AES256_GCM,')),
+    'is encrypted, and the sops field is missing',
+  ),
   immutable,
-  sops: z.never('is encrypted with SOPS: decrypt the file first').optional(),
 });
 
 export const configMapManifest = z.strictObject({ ...manifestFields, data: plain, binaryData: encoded, immutable });

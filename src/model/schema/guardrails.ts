@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { flag, namespaceName, text } from './common.ts';
+import { hooks } from './hooks.ts';
 import type { FieldIssue, FieldPath } from './issues.ts';
 
 export const weekdays = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'] as const;
@@ -47,13 +48,16 @@ export const guardrails = z.strictObject({
   ignoreDrift: patterns.describe('Address or attribute patterns. Drift in nothing but these is not drift.').optional(),
 });
 
+const imposed = guardrails.extend({ hooks });
+
 /** The file that `--guardrails` names. */
 export const operatorGuardrails = z.strictObject({
-  all: guardrails.optional(),
-  namespaces: z.record(namespaceName, guardrails).optional(),
+  all: imposed.optional(),
+  namespaces: z.record(namespaceName, imposed).optional(),
 });
 
 export type Guardrails = z.infer<typeof guardrails>;
+export type Imposed = z.infer<typeof imposed>;
 export type Window = z.infer<typeof window>;
 export type OperatorGuardrails = z.infer<typeof operatorGuardrails>;
 

@@ -3,8 +3,11 @@
 import type * as z from 'zod';
 import { type DataKind, type DataObject, terraformApiVersion } from '../objects.ts';
 import { environmentsIn, phaseNames } from '../phases.ts';
+import { setApiVersion } from '../sets.ts';
 import { configMapManifest, secretManifest } from './data.ts';
 import { check, type FieldIssue, type FieldPath } from './issues.ts';
+import type { SetSpec } from './set.ts';
+import { setIssues, setManifest } from './set.ts';
 import { bucketManifest, gitRepositoryManifest, ociRepositoryManifest, type SourceDefinition } from './sources.ts';
 import { podOnlySources, sourceIssues, terraformIssues } from './support.ts';
 import { type TerraformSpec, terraformManifest } from './terraform.ts';
@@ -15,7 +18,17 @@ interface Metadata {
 }
 
 export type Content =
-  ({ kind: 'Terraform'; spec: TerraformSpec } & Metadata) | SourceDefinition | ({ kind: DataKind } & DataObject);
+  | ({ kind: 'Terraform'; spec: TerraformSpec } & Metadata)
+  | ({ kind: 'TerraformSet'; spec: SetSpec; folderName?: string } & Metadata)
+  | SourceDefinition
+  | ({ kind: DataKind; encrypted?: Encrypted } & DataObject);
+
+/** What `sops` needs to give a Secret. It is stored in place of the Secret's data. */
+export interface Encrypted {
+  text: string;
+  format: 'yaml' | 'json';
+  ignoreMac?: boolean;
+}
 
 export interface Reading {
   content?: Content;
@@ -52,6 +65,13 @@ export const kinds: Record<Content['kind'], { apiVersions: string[]; read(value:
         message: 'has an effect only on a cluster',
         clusterOnly: true,
       })),
+    })),
+  },
+  TerraformSet: {
+    apiVersions: [setApiVersion],
+    read: reader(setManifest, ({ spec, metadata: { labels } }) => ({
+      content: { kind: 'TerraformSet', spec, labels },
+      errors: setIssues(spec),
     })),
   },
   GitRepository: {

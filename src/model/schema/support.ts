@@ -5,6 +5,7 @@ import { posix } from 'node:path';
 import { addressAdvice, isResourceAddress } from '../address.ts';
 import { environmentsIn } from '../phases.ts';
 import { guardrailIssues } from './guardrails.ts';
+import { hookIssues } from './hooks.ts';
 import type { FieldIssue, FieldPath } from './issues.ts';
 import type { SourceDefinition } from './sources.ts';
 import type { ValueFrom } from './spec/references.ts';
@@ -34,6 +35,13 @@ export function terraformIssues(spec: TerraformSpec): FieldIssue[] {
       ...issueIf(!secretRef.key, ['fileMappings', index, 'secretRef', 'key'], 'is required'),
     ]),
     ...guardrailIssues(spec.guardrails ?? {}, ['spec', 'guardrails']),
+    ...hookIssues(spec.hooks, ['spec']),
+    ...issueIf(
+      spec.backendConfig?.localFile !== undefined &&
+        (spec.sourceRef || spec.cloud || Object.keys(spec.backendConfig).length > 1),
+      ['backendConfig', 'localFile'],
+      'is for a local folder, and cannot be set together with sourceRef or another backend',
+    ),
     ...(spec.imports ?? []).flatMap(({ to, address }, index) =>
       to && address
         ? issueIf(true, ['imports', index, 'address'], 'cannot be set together with to')

@@ -27,6 +27,8 @@ export interface Given {
   workspace: string;
   /** The engine may run on a server, which has variables of its own. */
   runsRemotely?: boolean;
+  /** Some of `varFiles` can be read only by a runner. */
+  hasEncrypted?: boolean;
 }
 
 export const nothingGiven: Given = { variables: {}, env: {}, varFiles: [], mapped: [], workspace: 'default' };
@@ -50,6 +52,7 @@ const unseen = (name: string, where: string) => unknown(`variable "${name}", whi
 
 export function rootValues(run: Run, given: Given): Setter {
   const { view } = run.trail;
+  if (given.hasEncrypted) return ({ name }) => [unseen(name, 'an encrypted variable file')];
   const mapped = new Map(given.mapped.map(({ path, content }) => [posix.join(run.root, path), content]));
   const setters = [
     fromObject(given),

@@ -40,7 +40,7 @@ export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, 
   // A merge does name its author, and is enough where one approval is required. It is never added to others: a forge's
   // account cannot be matched with a cluster's user, so one person could be counted twice.
   const mergeIsEnough = required === 1 && spec.approvePlan === 'merged';
-  if (required && !mergeIsEnough) return waiting();
+  if ((required && !mergeIsEnough) || run.heldBy) return waiting();
 
   const value = spec.approvePlan ?? '';
   if (samePlan(value, run.plan.id) && !needsCommand(ledger)) {

@@ -2,9 +2,11 @@ import type { Judgement } from '../../model/guardrails.ts';
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
+import { hasVanished } from '../../model/sets.ts';
 import { sha256 } from '../../support/hash.ts';
-import { listSome } from '../describe.ts';
+import { listSome, namespaceFlag } from '../describe.ts';
 import type { Facts } from '../facts.ts';
+import { newerParts } from '../fingerprint.ts';
 
 export const destroys = ({ summary: { counts } }: SavedPlan): boolean => Boolean(counts.delete || counts.replace);
 
@@ -48,9 +50,14 @@ const fileEmptied: Check = (_ledger, { stamp, emptied = [] }, plan) => {
 
 const isPartial: Check = (_ledger, { partial }) => partial && 'It is a partial plan, which only its ID approves.';
 
+const failedAfterApply: Check = ({ afterApply = [] }) => {
+  const failure = afterApply.find(({ action }) => action === 'hold');
+  return failure && `The hook ${failure.name} failed after the last apply.`;
+};
+
 /** Why a plan needs a person's approval even under `auto`: it is partial, or looks like the result of an accident. */
 export const holdsFor = (ledger: Ledger, claim: Claim, plan: SavedPlan): string[] =>
-  [isPartial, stateMissing, restoredBehind, inputVanished, variableUnset, fileEmptied].flatMap(
+  [isPartial, stateMissing, restoredBehind, inputVanished, variableUnset, fileEmptied, failedAfterApply].flatMap(
     (check) => check(ledger, claim, plan) ?? [],
   );
 
@@ -61,6 +68,8 @@ export function firstPlanHold({
   demand,
 }: Pick<Facts, 'object' | 'ledger' | 'demand'>): string | undefined {
   const run = pendingRun(ledger);
+  if (run?.stamp.destroy && hasVanished(object))
+    return `Its folder is gone from the source. To keep its resources instead, run "nigari delete ${object.name}${namespaceFlag(object)}".`;
   if (!run || !destroys(run.plan)) return undefined;
   // That destroy is planned from the last inputs in force, which are then those of another object.
   if (object.deletion && ledger.inherited) {
@@ -81,12 +90,17 @@ export const holdsOn = (run: Run, { conflicts = [] }: Ledger): string[] => [
 ];
 
 /**
- * A runner image with an earlier nigari does not check guardrails. Its plan is denied, so that it cannot bypass them.
+ * A runner image with an earlier nigari does not check guardrails or run hooks. Its plan is denied, so that it cannot bypass them.
  */
 export function judged(plan: SavedPlan, claim: Claim, ledger: Ledger): SavedPlan {
   const { guardrails } = claim;
+  const ignored = newerParts.filter((part) => part in claim.stamp.parts && !plan.honoured?.includes(part));
+  if (ignored.length) {
+    const message = `The runner has ignored ${ignored.join(' and ')}. Its image needs a newer nigari.`;
+    return { ...plan, guardrails: { ...guardrails, verdicts: [{ name: 'runner', action: 'deny', message }] } };
+  }
   if (!guardrails) return plan;
-  if (plan.guardrails?.key === guardrails.key)
+  if (plan.guardrails && plan.guardrails.key === guardrails.key)
     return { ...plan, guardrails: withDriftHeld(plan.guardrails, claim, ledger) };
   const message = 'The runner did not check the guardrails. Its image needs a newer nigari.';
   return { ...plan, guardrails: { ...guardrails, verdicts: [{ name: 'guardrails', action: 'deny', message }] } };

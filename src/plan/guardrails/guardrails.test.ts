@@ -35,7 +35,7 @@ test('no way of approving gets past a denial, a hold or a number of approvals', 
   });
   fc.assert(
     fc.property(situation, ({ actions, approvals, approvers, by, ...spec }) => {
-      const guardrails = { approvals, verdicts: actions.map((action) => ({ action })) };
+      const guardrails = { approvals, verdicts: actions.map((action) => ({ name: action, action })) };
       const run = {
         number: 1,
         plan: { id, file: { hash: 'h' }, guardrails },

@@ -1,11 +1,12 @@
 // Moves the result of an apply into the ledger.
+
 import type { JobResult } from '../../model/job.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
 import { acceptedAfter, repairsAfter } from '../approval/hold.ts';
 import { cancellationOf, withJob } from '../history/attribution.ts';
 import { afterFailedApply } from '../history/repeats.ts';
-import { failed, type Recorded, remember, settle, succeeded } from './outcomes.ts';
+import { failed, type Recorded, remember, settle, succeeded, superseded } from './outcomes.ts';
 import { afterPartialApply } from './partial.ts';
 
 export function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt: at, timings }: JobResult): Recorded {
@@ -38,11 +39,25 @@ export function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt:
             destroy: run.stamp.destroy,
             partial: run.partial && true,
           },
+          afterApply: outcome.afterApply,
           accepted: acceptedAfter(ledger),
           repairs: repairsAfter(ledger, run),
           lastDriftRepairAt: run.cause.kind === 'drift' ? at : ledger.lastDriftRepairAt,
         },
       };
+    case 'held': {
+      // An approval names a run, so none that was given before the hook failed holds for the new one.
+      const held: Run = {
+        ...waitsAgain,
+        number: run.number + 1,
+        hold: [run.hold, outcome.message].filter(Boolean).join(' '),
+        heldBy: [...(run.heldBy ?? []), ...outcome.hooks],
+        approvers: undefined,
+        approvals: undefined,
+        apply: undefined,
+      };
+      return { ledger: { ...ledger, run: held, failure: undefined }, retired: superseded(waitsAgain, at) };
+    }
     case 'stale': {
       // A plan that goes stale again and again is a failure, with its back-off.
       const problem = { reason: 'TFExecApplyFailed' as const, message: outcome.message };

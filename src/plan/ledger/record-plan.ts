@@ -32,6 +32,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
     failures: ledger.failure?.kind === 'plan' && !ledger.disturbed ? 0 : ledger.failures,
     plannedRevisions: remember(ledger.plannedRevisions, revision, 50),
     warnings: result.warnings,
+    afterApply: claim.requests.replan ? undefined : ledger.afterApply,
     code: result.code,
   };
   const lastPlan = { at: finishedAt, revision, generation: claim.generation };

@@ -28,6 +28,7 @@ const byReason: Partial<Record<Reason, Standing>> = {
   StateChanged: 'waiting',
   StateShared: 'waiting',
   DependencyNotReady: 'waiting',
+  Proposed: 'suspended',
 };
 const byStatus = { True: 'ready', False: 'failed', Unknown: 'working' } as const;
 

@@ -2,6 +2,7 @@
 
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
+import { mockVerdict } from '../../model/terragrunt.ts';
 import { timestamp } from '../../support/time.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn, repairLimit } from '../approval/hold.ts';
@@ -15,7 +16,9 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   if (verdict.type === 'denied')
     return {
       status: 'False',
-      reason: 'GuardrailDenied',
+      reason: run.plan.guardrails?.verdicts.some(({ name }) => name === mockVerdict)
+        ? 'DependencyNotReady'
+        : 'GuardrailDenied',
       message: `${run.plan.id} cannot be applied.\n${verdict.message}`,
     };
 
@@ -64,7 +67,9 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
   const sentences = [
     wanted
       ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}`
-      : bySpec,
+      : run.heldBy
+        ? 'a hook has stopped its apply.'
+        : bySpec,
     verdict.stale &&
       !needsCommand(ledger) &&
       'The current approvePlan value is stale or unknown, and approves nothing.',

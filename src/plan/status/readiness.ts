@@ -83,6 +83,12 @@ function settled(facts: Facts, { revision }: Stamp): ConditionState {
   const { ledger, outputs } = facts;
   if (outputs.state === 'failed') return { status: 'False', reason: 'OutputsWritingFailed', message: outputs.message };
   if (outputs.state === 'outdated') return progressing('Writing outputs');
+  const hook = ledger.afterApply?.find(({ action }) => action === 'deny');
+  if (hook) {
+    const clear = `Once that is dealt with, run: nigari replan ${facts.object.name}${namespaceFlag(facts.object)}`;
+    const message = `${ledger.lastApply?.planId} is applied, and the hook ${hook.name} then failed. ${hook.message}\n${clear}`;
+    return { status: 'False', reason: 'HookFailed', message };
+  }
   const unhealthy = unverified('health', facts);
   if (unhealthy) return unhealthy;
   const shared = ledger.conflicts?.find(({ kind }) => kind === 'shared-state');

@@ -1,3 +1,4 @@
+import type { Ledger } from '../../model/records/ledger.ts';
 import { pendingRun } from '../../model/records/ledger.ts';
 import type { Condition, ConditionState, Status } from '../../model/status.ts';
 import { optionalTimestamp, timestamp } from '../../support/time.ts';
@@ -64,7 +65,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     },
     guardrails: verdicts?.length ? verdicts : undefined,
     holds: holds?.length ? holds : undefined,
-    warnings: ledger.warnings,
+    warnings: warningsIn(ledger),
     failedChecks: ledger.failing?.checks,
     targets: object.spec.targets?.length ? object.spec.targets : undefined,
     approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, facts.approval) } : undefined,
@@ -77,6 +78,11 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     inventory: object.spec.enableInventory && ledger.inventory ? { entries: ledger.inventory } : undefined,
     reconciliationFailures: ledger.failures || undefined,
   };
+}
+
+function warningsIn({ warnings = [], afterApply = [] }: Ledger): string[] | undefined {
+  const failed = afterApply.map(({ name, message }) => `The hook ${name} failed after the last apply. ${message}`);
+  return warnings.length || failed.length ? [...warnings, ...failed] : undefined;
 }
 
 function waitsForWindow(facts: Facts): boolean {

@@ -1,8 +1,9 @@
 // The one comment on a pull request.
+
 import type { Judgement } from '../../model/guardrails.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
-import { describeCounts } from '../../plan/describe.ts';
+import { describeCounts, isGuardrail } from '../../plan/describe.ts';
 import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
@@ -15,6 +16,8 @@ export interface Row {
   guardrails?: Judgement;
   /** The plan, or the error. */
   text?: string;
+  /** Where the reports of hooks begin in `text`. */
+  reportsAt?: number;
   /** Fields of its manifest whose change is not part of the preview. */
   ignored: string[];
   /** Identifies its plan in the comment's marker line: see `shownMark`. */
@@ -108,7 +111,7 @@ function warnings(row: Row): string[] {
   return [
     ...verdicts.map(
       (verdict) =>
-        `- **${words[verdict.action]}** (guardrail ${code(verdict.name)} of ${name}): ${code(verdict.message)}`,
+        `- **${words[verdict.action]}** (${isGuardrail(verdict.name) ? 'guardrail ' : ''}${code(verdict.name)} of ${name}): ${code(verdict.message)}`,
     ),
     ...(approvals ? [`- ${name} needs the approval of ${approvals} ${approvals > 1 ? 'people' : 'person'}.`] : []),
     ...changes.map(
@@ -128,13 +131,21 @@ function detailsBlocks(rows: Row[], pull: number, room: number): string[] {
   const texts = new Map<Row, string>();
   let left = room - bytes(shown.map((row) => detailsBlock(row, pull, '', true)).join('\n\n'));
   for (const row of shown.toSorted((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))) {
-    const { text, cut } = cutBlock(row.text ?? '', Math.floor(left / (shown.length - texts.size)));
+    const { text, cut } = blocksOfRow(row, Math.floor(left / (shown.length - texts.size)));
     texts.set(row, detailsBlock(row, pull, text, cut));
     left -= bytes(text);
   }
   const omitted = withText.length - shown.length;
   const rest = `${omitted} more plans do not fit here. Read one with \`nigari show plan NAME --pull ${pull}\`.`;
   return [...shown.map((row) => texts.get(row) ?? ''), ...(omitted ? [rest] : [])];
+}
+
+/** Reports have a block of their own, with up to half of the room, so that a long plan does not push them out. */
+function blocksOfRow({ text = '', reportsAt }: Row, room: number): { text: string; cut: boolean } {
+  if (reportsAt === undefined) return cutBlock(text, room);
+  const reports = cutBlock(text.slice(reportsAt).trim(), Math.floor(room / 2));
+  const plan = cutBlock(text.slice(0, reportsAt), room - bytes(reports.text) - 2);
+  return { text: `${plan.text}\n\n${reports.text}`, cut: plan.cut || reports.cut };
 }
 
 function detailsBlock(row: Row, pull: number, text: string, cut: boolean): string {

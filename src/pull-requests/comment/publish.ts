@@ -43,7 +43,9 @@ export function createPublisher(context: RepositoryContext) {
     const object = context.watchedObjects.get(keyOf(row.object))?.object;
     if (!row.blob || !object) return row;
     const text = (await home.records.readBlob(object, row.blob))?.toString();
-    return text === undefined ? { ...row, mark: undefined, text: 'The stored plan is gone.' } : { ...row, text };
+    return text === undefined
+      ? { ...row, mark: undefined, reportsAt: undefined, text: 'The stored plan is gone.' }
+      : { ...row, text };
   }
 
   async function writeComment({ number, head }: Pull, permissions: Permissions, rows: StoredRow[]): Promise<void> {

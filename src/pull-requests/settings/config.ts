@@ -1,13 +1,16 @@
 // tofu-controller's `branch-planner` ConfigMap: which objects get previews, and with which token.
+
 import * as z from 'zod';
 import { readDocuments } from '../../manifest/yaml.ts';
+import type { Terraform } from '../../model/objects.ts';
 import { type DataObject, keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
+import { setNameOf } from '../../model/sets.ts';
 import type { ReadData } from '../../reconcile/inputs/data-reader.ts';
 import { UserError } from '../../support/errors.ts';
 
 export interface PlannerConfig {
   secret: ObjectName;
-  /** An entry without a name covers its whole namespace. */
+  /** An entry without a name covers its whole namespace, and one with a set's name the set's objects. */
   resources: { namespace: string; name?: string }[];
   /** If given, the only hosts to which objects of other namespaces may have the token sent. */
   hosts?: string[];
@@ -63,7 +66,11 @@ export function parseConfig(place: ObjectName, data: Record<string, string>): Pl
   };
 }
 
-export const lists = (config: PlannerConfig | undefined, object: ObjectName): boolean =>
+export const lists = (
+  config: PlannerConfig | undefined,
+  object: ObjectName & Pick<Terraform, 'annotations'>,
+): boolean =>
   config?.resources.some(
-    ({ namespace, name = object.name }) => namespace === object.namespace && name === object.name,
+    ({ namespace, name = object.name }) =>
+      namespace === object.namespace && (name === object.name || name === setNameOf(object)),
   ) ?? false;

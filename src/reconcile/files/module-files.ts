@@ -4,9 +4,11 @@ import { LRUCache } from 'lru-cache';
 import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
+import type { Hook } from '../../model/schema/hooks.ts';
 import type { Given } from '../../module/evaluation/given.ts';
 import { checkSymlinks, inspectModule, ModuleNotFound, staysInside } from '../../module/inspect.ts';
 import { childOf } from '../../module/symlinks.ts';
+import { inspectUnit } from '../../module/terragrunt/inspect.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
@@ -14,6 +16,7 @@ import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { createCounter } from './counted.ts';
 import { addedFileWarnings, type Gap, gapsIn, omissionWarnings, refusalFor, submoduleWarnings } from './gaps.ts';
+import { filesOfHooks } from './hook-files.ts';
 import { sourcePath, withFile } from './module-extras.ts';
 
 export interface ModuleFiles {
@@ -40,6 +43,8 @@ interface Additions {
   varFiles: string[];
   watched: string[];
   given?: Given;
+  isUnit?: boolean;
+  hooks?: Hook[];
 }
 
 /** What is learnt of a tree once, for all its modules. `safe` is what a runner may get, and `digest` is its digest. */
@@ -63,7 +68,11 @@ function within(tree: Tree, { pinned, view }: Snapshot, { folders, files, unprov
   });
 }
 
-async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFiles, watched, given }: Additions) {
+async function inspect(
+  snapshot: Snapshot,
+  path: string,
+  { texts, mainTf, varFiles, watched: listed, given, isUnit, hooks = [] }: Additions,
+) {
   const view =
     mainTf === undefined ? snapshot.view : withFile(snapshot.view, sourcePath('path', path, 'main.tf'), mainTf);
   const missing = varFiles.find((file) => view.kind(file) !== 'file');
@@ -81,14 +90,27 @@ async function inspect(snapshot: Snapshot, path: string, { texts, mainTf, varFil
         .matchAll(/"([^"\n]*)"/g),
     ].map(([, text = '']) => text),
   );
-  const { clues, ...found } = await inspectModule(view, path, [...texts, ...quoted], given).catch((error: unknown) => {
+  const values = [...texts, ...quoted];
+  const inspecting = isUnit
+    ? inspectUnit(view, sourcePath('path', '', path), values)
+    : inspectModule(view, path, values, given);
+  const { clues, ...found } = await inspecting.catch((error: unknown) => {
     const isAbsent = error instanceof ModuleNotFound;
     throw isAbsent && snapshot.omissions ? new UserError(`${error.message} ${snapshot.omissions.message}`) : error;
   });
+  const watched = [...listed, ...filesOfHooks(view, found.dir, hooks)];
   const { folders, files, unproved } = found.footprint;
   const footprint = { folders: [...folders, ...watched], files: [...files, ...varFiles], unproved };
   const hints = [...clues.hints, ...[...watched, ...clues.named].map((path) => ({ path, ending: '' }))];
-  return { module: { ...found, footprint }, clues: { ...clues, hints } };
+  const needs = found.needs && {
+    folders: [...found.needs.folders, ...footprint.folders],
+    files: [...found.needs.files, ...footprint.files],
+  };
+  // A hook may use any file, like a provisioner.
+  return {
+    module: { ...found, footprint, ...(needs && { needs }), ...(hooks.length > 0 && { roams: true }) },
+    clues: { ...clues, hints },
+  };
 }
 
 export function createModuleFiles(store: ContentStore) {
@@ -118,7 +140,7 @@ export function createModuleFiles(store: ContentStore) {
 
     const reachesOut = () => module.roams || counter.climbs(counted);
     const needsMore = !pinned && !footprint.unproved && (clues.callsRemote || reachesOut());
-    const survey = surveyOf(snapshot, captured);
+    const survey = surveyOf(snapshot, module.needs ? snapshot.capture(module.needs) : captured);
     const refusal = refusalFor(survey.gaps, module);
     if (refusal) throw new UserError(refusal);
     warnings.push(
@@ -130,7 +152,7 @@ export function createModuleFiles(store: ContentStore) {
     let tree: string;
     if (survey.bulk > littleBulk && !footprint.unproved && !reachesOut()) {
       tree = store.putTree(
-        new Map([...survey.safe].filter(([file, { bulk }]) => !bulk || isInFootprint(file, footprint))),
+        new Map([...survey.safe].filter(([file, { bulk }]) => !bulk || isInFootprint(file, module.needs ?? footprint))),
       );
     } else {
       if (!survey.digest || !store.has(survey.digest)) survey.digest = store.putTree(survey.safe);

@@ -1,5 +1,7 @@
 // The inputs for destroying a deleted object. Its source and variables often go in the same sweep as it does, so they
 // are those that were last in force.
+
+import { imposedHooksOf } from '../../model/guardrails.ts';
 import type { JobInputs } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
@@ -10,6 +12,7 @@ import { rotationOf } from '../../plan/inputs/rotation.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson, parseJson, toJson } from '../../support/json.ts';
 import { createDataReader } from './data-reader.ts';
+import { resolveDecryption } from './decryption.ts';
 import { resolveEngineFiles } from './engine-files.ts';
 import { resolveEnvironment, resolveOwnPhases } from './environment.ts';
 import { type Inputs, type Reader, resolveInputs } from './inputs.ts';
@@ -23,7 +26,15 @@ export async function destroyInputs(reader: Reader, object: Terraform, { inForce
   const last = fromPrivateBlob<JobInputs>(stored);
   const { engine } = await home.runners.setting(object, last.wanted ?? {});
   // Deleting the object means all of its resources, not only those it last targeted.
-  const job: JobInputs = { ...last, destroy: true, targets: undefined, replace: undefined, imports: undefined, engine };
+  const job: JobInputs = {
+    ...last,
+    destroy: true,
+    targets: undefined,
+    replace: undefined,
+    imports: undefined,
+    engine,
+    imposedHooks: imposedHooksOf(object),
+  };
   const { parts } = inForce.stamp;
   const stamp = {
     ...inForce.stamp,
@@ -56,6 +67,7 @@ async function withCurrentCredentials({ home }: Reader, object: Terraform, last:
     await unlessGone(resolveEngineFiles(object.spec, data)),
     await unlessGone(resolveEnvironment('runnerPodTemplate.spec', object.spec.runnerPodTemplate?.spec, data)),
   ];
+  const decryption = await unlessGone(resolveDecryption(object.spec, data));
   const rotates = rotationOf(last);
   const renewed = <T>(
     old: Record<string, T>,
@@ -74,6 +86,7 @@ async function withCurrentCredentials({ home }: Reader, object: Terraform, last:
     env: renewed(last.env, env, rotates.env),
     variables: toJson(renewed(variables, values && variableValues(values, types), rotates.variable), 2),
     backendSettings: last.backendSettings && renewed(last.backendSettings, files?.backendSettings, rotates.setting),
+    decryption: last.decryption && (decryption ?? last.decryption),
     cliConfig: files?.cliConfig ?? last.cliConfig,
     files: last.files?.map((old) => {
       const now = files?.files?.findLast(({ location, path }) => location === old.location && path === old.path);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCredential } from '../../model/credentials.ts';
-import type { Backend, JobInputs } from '../../model/job.ts';
+import { imposedHooksOf } from '../../model/guardrails.ts';
+import type { JobInputs } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
 import { Failure, type Reason } from '../../model/problem.ts';
@@ -14,15 +15,18 @@ import { fingerprint } from '../../plan/fingerprint.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
-import { toJson } from '../../support/json.ts';
+import { canonicalJson, toJson } from '../../support/json.ts';
 import { givenBy } from '../files/given.ts';
 import { renderMain, sourcePath, watchedPath } from '../files/module-extras.ts';
 import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
+import { backendOf, withoutOwnState } from './backend.ts';
 import { createDataReader } from './data-reader.ts';
+import { hasEncrypted, resolveDecryption } from './decryption.ts';
 import { resolveEngineFiles } from './engine-files.ts';
 import { type OwnPhases, phaseWarnings, resolveOwnPhases } from './environment.ts';
 import { replacedFiles } from './placed-names.ts';
+import { resolveUnit } from './terragrunt.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
 import { wantedEngine, wasMigrated } from './version-file.ts';
 
@@ -75,26 +79,45 @@ export async function resolveInputs(
 }
 
 async function gather(
-  { home, finder }: Reader,
+  { home, finder, onRead }: Reader,
   object: InputObject,
   source: { snapshot: Snapshot; path: string; base?: string },
   ledger: Ledger | undefined,
 ): Promise<Inputs> {
   const { spec } = object;
-  const { snapshot, base = '' } = source;
+  const { base = '' } = source;
   const data = createDataReader(object.namespace, home.objects.data);
   const values = await under('VarsGenerationFailed', resolveValues(object, data));
   const { files: mapped, ...settings } = await under('VarsGenerationFailed', resolveEngineFiles(spec, data));
   const dir = sourcePath('path', '', source.path);
+  const unit = await resolveUnit(home, onRead, object, source.snapshot, dir);
+  const snapshot = withoutOwnState(source.snapshot, spec, dir, Boolean(unit));
   const untyped = variableValues(values, {});
   const mainTf = renderMain(snapshot.view, dir, untyped);
   const varFiles = (spec.tfVarsFiles ?? []).map((path) => sourcePath('tfVarsFiles', base, path));
   const watched = (spec.watchPaths ?? []).map((path) => watchedPath(base, path));
   const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
-  const { wanted, warnings: aboutEngine } = await wantedEngine(spec, snapshot.view, dir, migrated);
+  const { wanted, warnings: aboutEngine } = await wantedEngine(
+    { ...spec, engine: spec.engine ?? unit?.engine },
+    snapshot.view,
+    dir,
+    migrated,
+  );
 
+  const decryption = await under('VarsGenerationFailed', resolveDecryption(spec, data));
+  const encrypted = hasEncrypted(snapshot.view, varFiles, spec) || undefined;
+  const imposedHooks = imposedHooksOf(object);
+  const hooks = [...(imposedHooks ?? []), ...(spec.hooks ?? [])];
   const find = (given: Given) =>
-    finder.find(snapshot, source.path, { texts: textsOf(values), mainTf, varFiles, watched, given });
+    finder.find(snapshot, source.path, {
+      texts: textsOf(values),
+      mainTf,
+      varFiles,
+      watched,
+      given: { ...given, hasEncrypted: encrypted },
+      isUnit: Boolean(unit),
+      hooks,
+    });
   // Most objects get no more variables than these, so the search need not wait for the engine to be found.
   const bySpec = givenBy(spec, { variables: untyped, env: values.env, varFiles, mapped, unknown: [] });
   const [found, setting] = await Promise.all([
@@ -110,9 +133,11 @@ async function gather(
   const byAll = givenBy(spec, { variables: untyped, env, varFiles, mapped, unknown });
   const { module, tree, files, warnings, widen } = isDeepStrictEqual(byAll, bySpec) ? found : await find(byAll);
   const variables = variableValues(values, module.variables);
-  const backend = backendOf(object, module, home);
+  const backend = backendOf(object, module, snapshot, Boolean(unit), home);
   // One command line serves many objects, and not all of them have a backend.
-  const given = Object.entries(backend.kind === 'local' ? {} : (setting.backendSettings ?? {}));
+  const given = Object.entries(
+    backend.kind === 'local' || backend.kind === 'local-file' ? {} : (setting.backendSettings ?? {}),
+  );
   for (const [name, value] of given)
     if (isCredential(name) || /:\/\/[^/]*@|password=/.test(value)) data.secrets.add(value);
   const inputs = {
@@ -130,6 +155,10 @@ async function gather(
     targets: spec.targets?.length ? spec.targets : undefined,
     varFiles: varFiles.length ? varFiles : undefined,
     mainTf,
+    decryption,
+    hooks: spec.hooks?.length ? spec.hooks : undefined,
+    imposedHooks,
+    terragrunt: unit?.inputs,
     files: mapped,
     ephemeral: module.ephemeral,
     rotating: spec.rotating?.length ? spec.rotating : undefined,
@@ -145,14 +174,14 @@ async function gather(
   const job: JobInputs = {
     ...inputs,
     tree,
-    reach: module.roams || module.footprint.unproved ? undefined : module.footprint,
+    reach: module.roams || module.footprint.unproved ? undefined : (module.needs ?? module.footprint),
     initKey: module.initKey,
     wanted,
     warnings: noticed.length ? noticed : undefined,
     omissions: snapshot.omissions?.message,
     defaultExclusions: snapshot.omissions?.byDefault,
     variables: toJson(variables, 2),
-    secrets: [...data.secrets],
+    secrets: [...data.secrets, ...(unit?.secrets ?? [])],
   };
   const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
   const known = [ledger?.run, ledger?.baseline].flatMap((holder) => holder?.stamp ?? []);
@@ -176,8 +205,13 @@ async function gather(
     absent: [...data.absent].sort(),
     passed: passed.length ? passed : undefined,
     wholeSource: module.footprint.unproved,
+    onMocks: unit?.onMocks,
   };
-  return { fact: { state: 'ready', stamp, credentials }, ready: { job, module, widen, phases } };
+  // A new key is no input, but may be what mends a failure.
+  const withKeys = decryption
+    ? keyedHash(home.planKey, credentials, canonicalJson(decryption)).slice(0, 16)
+    : credentials;
+  return { fact: { state: 'ready', stamp, credentials: withKeys }, ready: { job, module, widen, phases } };
 }
 
 export const accessDenied = (id: string) =>
@@ -192,18 +226,4 @@ function unusedSettings(settings: Record<string, string> = {}): string[] {
 function importsOf({ imports = [], destroy }: InputSpec, asked: Import[]): Import[] | undefined {
   const all = [...imports.map(({ to, address, id }) => ({ to: to ?? address ?? '', id })), ...asked];
   return all.length && !destroy ? [...new Map(all.map((entry) => [entry.to, entry])).values()] : undefined;
-}
-
-function backendOf(object: InputObject, module: ModuleFacts, { runners }: Home): Backend {
-  const { backendConfig: config, cloud } = object.spec;
-  if (cloud) return { kind: 'cloud', ...cloud };
-  if (!config || config.disable) return runners.defaultBackend(object, module);
-  if (config.customConfiguration) return { kind: 'custom', hcl: config.customConfiguration };
-  return {
-    kind: 'kubernetes',
-    secretSuffix: config.secretSuffix || object.name,
-    inCluster: Boolean(config.inClusterConfig),
-    configPath: config.configPath,
-    labels: config.labels ?? {},
-  };
 }

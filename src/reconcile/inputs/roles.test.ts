@@ -39,13 +39,21 @@ const edits = {
   runnerPodTemplate: { spec: { env: [{ name: 'A', value: 'b' }] } },
   phases: { apply: { env: [{ name: 'AWS_ROLE_ARN', value: 'writer' }] } },
   rotating: ['A'],
+  decryption: { provider: 'sops' },
+  hooks: [{ name: 'lint', stage: 'after-plan', command: ['true'] }],
+  terragrunt: false,
   engine: 'terraform',
   engineVersion: '1.9.1',
 };
 
 async function fingerprintOf(spec) {
   const store = openContentStore(tempDir());
-  const files = { 'app/main.tf': `# ${spec.sourceRef.name}`, 'other/main.tf': '# other', 'prod.tfvars': 'a = 1' };
+  const files = {
+    'app/main.tf': `# ${spec.sourceRef.name}`,
+    'other/main.tf': '# other',
+    'prod.tfvars': 'a = 1',
+    'app/terragrunt.hcl': '',
+  };
   const entries = Object.entries(files).map(([path, text]) => [
     path,
     { kind: 'file', hash: store.put(Buffer.from(text)) },
@@ -53,7 +61,10 @@ async function fingerprintOf(spec) {
   const snapshot = storedSnapshot(store, 'main@sha1:0', store.putTree(new Map(entries)));
   const home = {
     planKey: 'key',
-    objects: { data: async (_kind, { name }) => ({ data: { [name === 'cli' ? 'cli.tfrc' : 'key']: btoa(name) } }) },
+    objects: {
+      inFolder: async () => [],
+      data: async (_kind, { name }) => ({ data: { [name === 'cli' ? 'cli.tfrc' : 'key']: btoa(name) } }),
+    },
     sources: { resolve: async () => ({ state: 'ready', snapshot, path: spec.path }) },
     runners: {
       setting: async (_object, { name = 'tofu', version = '1.11.0' }) => ({ engine: { name, version }, env: {} }),

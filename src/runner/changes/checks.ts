@@ -3,8 +3,7 @@
 import type { PlanJob } from '../../model/job.ts';
 import { checkEngine } from '../engine/check.ts';
 import type { EngineServices } from '../services.ts';
-import type { ReadPlan } from '../steps.ts';
-import type { CheckedOut } from '../workspace/checkout.ts';
+import type { Prepared, ReadPlan } from '../steps.ts';
 import { checkEmptyModule, checkOmittedFiles } from './accidents.ts';
 import { checkProtectPatterns } from './judge.ts';
 import { checkProviderLock } from './provider-lock.ts';
@@ -12,7 +11,7 @@ import { hold, publish, type Remark, warning } from './remarks.ts';
 
 export async function checkPlan(
   services: EngineServices<PlanJob>,
-  { committedLock }: CheckedOut,
+  { committedLock, hooks }: Prepared,
   { state, content }: ReadPlan,
 ): Promise<Remark[]> {
   const { job, driver } = services;
@@ -21,6 +20,8 @@ export async function checkPlan(
     ...(job.inputs.warnings ?? []).map(warning),
     // A plan without changes cannot be held.
     ...(engineChange ? [content ? hold(engineChange) : warning(engineChange)] : []),
+    // With changes, they are among the plan's verdicts.
+    ...(content ? [] : hooks.failures.map(({ name, message }) => warning(`The hook ${name} failed. ${message}`))),
     ...checkProviderLock(job, committedLock, driver.installed().lock),
     ...checkProtectPatterns(job, state, content),
     ...checkReplacements(job, content),

@@ -1,8 +1,9 @@
 // Applies a saved plan, and checks that state holds what it made.
 
-import { existsSync, statfsSync } from 'node:fs';
+import { existsSync, rmSync, statfsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { PlanToApply } from '../../engine/driver.ts';
-import { EngineError, formatDiagnostics } from '../../engine/formats/diagnostics.ts';
+import { EngineError, formatDiagnostics, NotStarted } from '../../engine/formats/diagnostics.ts';
 import {
   couldNotLock,
   couldNotReadState,
@@ -11,12 +12,16 @@ import {
   providerRefused,
 } from '../../engine/formats/faults.ts';
 import type { ApplyJob } from '../../model/job.ts';
+import { isCode } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
+import type { HookFailure } from '../../model/records/hooks.ts';
 import { sameVersion } from '../../plan/state/state-check.ts';
 import { publishChecks } from '../changes/failed-checks.ts';
 import { isPastLockFile } from '../changes/provider-lock.ts';
 import { runningEngine } from '../engine/check.ts';
 import { FailedPartway } from '../failure.ts';
+import { beforeApply, HeldByHook, planJsonForHooks } from '../hooks/apply.ts';
+import { runHooks } from '../hooks/hooks.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
 import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
@@ -24,6 +29,7 @@ import { openJournal } from '../recovery/lost/journal.ts';
 import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/snapshots.ts';
 import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
+import type { Prepared } from '../steps.ts';
 import { type JobValue, prepareFolder, saveOutputs } from '../steps.ts';
 import { madeElsewhere, type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
 import { SourceGone } from '../workspace/checkout.ts';
@@ -40,17 +46,34 @@ const stateOrProvidersChanged = 'state or providers have changed since it was ma
 export async function runApply(services: ApplyServices): Promise<JobValue> {
   try {
     const { file, attachments } = await loadPlan(services);
-    await restoreFolder(services, attachments);
+    const { hooks } = await restoreFolder(services, attachments);
+    const planJson = await planJsonForHooks(services, file).catch(unlessStale);
+    if (await beforeApply(services, hooks, planJson)) {
+      services.host.log('A hook has changed files that the plan was made with. They are put back.');
+      await restoreFolder(services, attachments, false);
+    }
     const chosen = await choosePlan(services, file, attachments);
     const journal = await beginApply(services, chosen.file);
-    await applyPlan(services, chosen, attachments, journal);
-    return await verifyState(services, attachments).catch(failPartway);
+    const late = await applyPlan(services, chosen, attachments, journal);
+    const { settled, failedChecks } = await verifyState(services, attachments).catch(failPartway);
+    const { failures } = await runHooks(services, 'after-apply', planJson).catch(failPartway);
+    const afterApply = [...late, ...failures];
+    return {
+      outcome: { type: 'applied', ...settled, afterApply: afterApply.length ? afterApply : undefined },
+      failedChecks,
+    };
   } catch (error) {
+    if (error instanceof HeldByHook)
+      return { outcome: { type: 'held', message: error.message, hooks: error.failures.map(({ name }) => name) } };
     if (!(error instanceof UnusablePlan)) throw error;
     const message = services.output.redact(`The saved plan cannot be applied: ${error.message}.`);
     services.host.log(message);
     return { outcome: { type: 'stale', message } };
   }
+}
+
+function unlessStale(error: unknown): never {
+  throw error instanceof EngineError && isStalePlan(error) ? new UnusablePlan(stateOrProvidersChanged) : error;
 }
 
 function failPartway(cause: unknown): never {
@@ -67,9 +90,9 @@ async function loadPlan({ job: { plan, inputs }, host }: ApplyServices) {
 }
 
 /** Makes the working folder as it was at the end of the plan. */
-async function restoreFolder(services: ApplyServices, attachments: Unpacked): Promise<void> {
+async function restoreFolder(services: ApplyServices, attachments: Unpacked, withHooks = true): Promise<Prepared> {
   const { job, host, driver } = services;
-  const { committedLock } = await prepareFolder(services).catch((error: unknown) => {
+  const prepared = await prepareFolder(services, withHooks).catch((error: unknown) => {
     throw error instanceof SourceGone
       ? new UnusablePlan('the revision that it was made from is no longer stored')
       : error;
@@ -77,8 +100,13 @@ async function restoreFolder(services: ApplyServices, attachments: Unpacked): Pr
   await keepUnsavedState(services);
   if (unsavedState(services)) throw new UnusablePlan('an earlier apply has left state that is not saved');
   attachments.restore(host, driver);
-  await driver.init({ lock: attachments.lock, exact: true });
-  if (isPastLockFile(job, committedLock, driver.installed().lock)) throw new UnusablePlan(stateOrProvidersChanged);
+  // The plan's own generated files are in place. Others that the hooks have written this time are not part of it.
+  const isExtra = (path: string) => isCode(path) && !attachments.files.some((kept) => kept.path === path);
+  for (const path of prepared.generated.filter(isExtra)) rmSync(join(host.workDir, path), { force: true });
+  await driver.init({ lock: attachments.lock, exact: true, generated: prepared.generatedCode });
+  if (isPastLockFile(job, prepared.committedLock, driver.installed().lock))
+    throw new UnusablePlan(stateOrProvidersChanged);
+  return prepared;
 }
 
 interface ChosenPlan extends PlanToApply {
@@ -126,26 +154,31 @@ function requireDiskSpace(folder: string, planBytes: number): void {
     throw new Failure('TFExecApplyFailed', `The disk of ${folder} is too full to begin an apply.`);
 }
 
+/** It returns the failure of a Terragrunt hook that ran after the apply. */
 async function applyPlan(
   services: ApplyServices,
   plan: ChosenPlan,
   attachments: Unpacked,
   journal: string | undefined,
-): Promise<void> {
+): Promise<HookFailure[]> {
   const { driver, output, timer } = services;
   let changing = false;
   const onChange = () => {
     changing = true;
   };
-  const apply = () => driver.apply(plan, { onLine: output.log, onChange, journal });
+  const late: HookFailure[] = [];
+  const onLateFailure = (message: string) =>
+    late.push({ name: 'of Terragrunt', action: 'deny', message: output.redact(message).slice(0, 1000) });
+  const apply = () => driver.apply(plan, { onLine: output.log, onChange, onLateFailure, journal });
   try {
     await timer.timed('apply', () => withLockRecovery(services, apply));
+    return late;
   } catch (error) {
     // These are refusals: the engine has touched nothing, so the approval is not used up.
     if (!changing && error instanceof EngineError) {
       if (isStalePlan(error)) throw new UnusablePlan(stateOrProvidersChanged);
       if (needsInit(error)) throw new UnusablePlan('the working folder is incomplete');
-      if (plan.remote || couldNotLock(error)) throw error;
+      if (plan.remote || couldNotLock(error) || error instanceof NotStarted) throw error;
       if (await wasShutOut(services, error)) {
         if (!plan.outdated) throw error;
         output.log(`Error: ${formatDiagnostics(error.diagnostics, services.job.inputs.dir)}`);
@@ -164,11 +197,11 @@ async function wasShutOut({ job, driver }: ApplyServices, error: EngineError): P
   return state ? sameVersion(job.plan.state, state) : false;
 }
 
-async function verifyState(services: ApplyServices, { expected }: Unpacked): Promise<JobValue> {
+async function verifyState(services: ApplyServices, { expected }: Unpacked) {
   const state = await services.timer.timed('outputs', () => recordStateAfterApply(services));
   const lost = expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
   await reportSuspects(services, lost, lost);
   if (lost.length) throw lostFailure(services, lost, 'The apply itself succeeded.');
   const failedChecks = publishChecks(services, state.failedChecks);
-  return { outcome: { type: 'applied', ...(await saveOutputs(services, state)) }, failedChecks };
+  return { settled: await saveOutputs(services, state), failedChecks };
 }

@@ -11,10 +11,12 @@ import { failedChecksIn } from '../changes/failed-checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
 import { publish, warningsAndHolds } from '../changes/remarks.ts';
 import { describePlan } from '../changes/summary.ts';
+import { reviewPlan } from '../hooks/review.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { keepUnsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices, Services } from '../services.ts';
+import type { Prepared } from '../steps.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, type ReadPlan, saveOutputs } from '../steps.ts';
 import { type CheckedOut, codeHash } from '../workspace/checkout.ts';
 import { waitForBreakGlass } from './break-glass.ts';
@@ -36,15 +38,24 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
   if (!content || (!plan.strayed && (content.onlyChecks || isIgnoredDrift(job, versions, content)))) {
+    if (plan.mocked)
+      throw new Failure('DependencyNotReady', `The plan has no changes, which proves nothing. ${plan.mocked}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
-  const outcome = await savePlan(services, { ...plan, content }, described, remarks);
+  const review = await reviewPlan(services, { ...plan, content }, checkedOut.hooks, described.guardrails);
+  const outcome = await savePlan(
+    services,
+    { ...plan, content, generated: checkedOut.generated },
+    described,
+    review,
+    remarks,
+  );
   return { outcome, failedChecks, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
 }
 
-async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<void> {
+async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: Prepared): Promise<void> {
   const { job, host, driver, output, signal } = services;
   // The person may have come to find out why `init` fails.
   await driver.init(initForPlan(job, checkedOut)).catch(() => output.log('init failed.'));
@@ -52,7 +63,7 @@ async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: Che
   await prepareFolder(services);
 }
 
-function initAndPlan(services: EngineServices<PlanJob>, checkedOut: CheckedOut): Promise<CheckedPlan> {
+function initAndPlan(services: EngineServices<PlanJob>, checkedOut: Prepared): Promise<CheckedPlan> {
   const { job, driver } = services;
   const options = { ...initForPlan(job, checkedOut), force: job.glass };
   return withLockRecovery(services, () => afterInit(driver, options, () => checkedPlan(services)));

@@ -9,6 +9,8 @@ import { stateChange } from '../../plan/state/state-check.ts';
 import { checkPlan } from '../changes/checks.ts';
 import { type Remark, readablePlan } from '../changes/remarks.ts';
 import { type DescribedPlan, describePlan, saveChanges } from '../changes/summary.ts';
+import type { Review } from '../hooks/review.ts';
+import { reviewPlan, withReports } from '../hooks/review.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, showChanges } from '../steps.ts';
@@ -23,7 +25,8 @@ export async function runPreview(services: EngineServices<PlanJob>): Promise<Job
 
   const remarks = await checkPlan(services, checkedOut, { ...made, content });
   const described = await describePlan(services, content);
-  return { outcome: { type: 'previewed', plan: await savePreview(services, made, described, remarks) } };
+  const review = await reviewPlan(services, { ...made, content }, checkedOut.hooks, described.guardrails);
+  return { outcome: { type: 'previewed', plan: await savePreview(services, made, described, review, remarks) } };
 }
 
 function refuseOtherState(services: EngineServices, state: State): void {
@@ -36,15 +39,18 @@ async function savePreview(
   services: Services,
   plan: EnginePlan,
   { summary, shown, ...described }: DescribedPlan,
+  review: Review,
   remarks: Remark[],
 ): Promise<PreviewPlan> {
   const { host, output } = services;
-  const text = await host.blobs.put('text', readablePlan(output.masks(), plan.text, remarks));
+  const { text, reportsAt } = withReports(output.masks(), readablePlan(output.masks(), plan.text, remarks), review);
   const destructive = summary.changes.filter(({ action }) => action === 'delete' || action === 'replace');
   return {
     ...described,
     summary: { ...summary, changes: destructive.slice(0, 10) },
-    text,
+    guardrails: review.guardrails,
+    text: await host.blobs.put('text', text),
+    reportsAt,
     changes: await saveChanges(services, shown()),
   };
 }

@@ -51,6 +51,7 @@ export async function renewPlan(services: EngineServices<ApplyJob>, saved: Buffe
   if (!expired && !job.confirmWith) return { type: 'needless' };
   if (expired) host.log(`Making ${job.plan.id} again, since ${reasons[expired]}.`);
   const fresh = await withLockRecovery(services, () => driver.plan({ purpose: 'confirmation' }));
+  if (fresh.mocked) return { type: 'unusable', why: 'a dependency has lost its outputs since it was made' };
   const content = readPlanJson(await timer.timed('show', driver.show));
 
   if (job.confirmWith || !expired) {

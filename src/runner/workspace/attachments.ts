@@ -5,10 +5,12 @@ import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { Driver } from '../../engine/driver.ts';
 import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
+import { unitOf } from '../../engine/terragrunt/dependencies.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { SavedPlan, Versions } from '../../model/records/plan.ts';
+import { cacheFolder } from '../../model/terragrunt.ts';
 import type { Entry } from '../../source/tree.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
@@ -38,13 +40,24 @@ const hashOf = (file: string) =>
 export function packAttachments(
   host: RunnerHost,
   driver: Driver,
-  { content, creates, startedAt }: { content: PlanContent; creates: Suspect[]; startedAt: number },
+  {
+    content,
+    creates,
+    startedAt,
+    generated = [],
+  }: { content: PlanContent; creates: Suspect[]; startedAt: number; generated?: string[] },
 ): Buffer {
   const workdir = workdirOf(host);
   const { root } = workdir;
   const { modules, lock } = driver.installed();
   const placed = placedFiles(host);
-  const made = writtenSince(workdir, startedAt).filter((path) => !isState(path) && !placed.includes(join(root, path)));
+  // Terragrunt copies and generates files in the caches of dependencies, too.
+  const isOwn = (path: string) =>
+    !path.includes(`${cacheFolder}/`) || unitOf(join(root, path)) === unitOf(driver.files.module);
+  const made = [
+    ...generated.filter((path) => existsSync(join(root, path))),
+    ...writtenSince(workdir, startedAt),
+  ].filter((path) => !isState(path) && !placed.includes(join(root, path)) && isOwn(path));
   const fetched = Object.keys(modules).length
     ? writtenSince(workdir, 0, relative(root, driver.files.downloadedModules))
     : [];
@@ -106,7 +119,7 @@ const anyFolders = 'none';
 
 /** A plan that holds none of them can be applied from another data folder. */
 export const foldersIn = (host: RunnerHost, inputs: JobInputs, { json }: ShownPlan): string =>
-  inputs.backend.kind === 'local' || json.includes(JSON.stringify(host.workDir).slice(1, -1))
+  inputs.backend.kind === 'local' || inputs.terragrunt || json.includes(JSON.stringify(host.workDir).slice(1, -1))
     ? foldersOf(host, inputs)
     : anyFolders;
 

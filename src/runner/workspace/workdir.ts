@@ -26,12 +26,13 @@ const fewFiles = 100;
 /** In a repository of many modules, a copy of each for each object would take the square of their number. */
 export function withoutOtherModules(tree: Tree, reach: Footprint | undefined): Map<string, Entry> {
   if (!reach) return new Map(tree);
-  const isModuleFile = (path: string) => isCode(path) || (path.includes('/') && enginePathOf(path) === 'lock file');
+  const isModuleFile = (path: string) =>
+    isCode(path) || path.endsWith('/terragrunt.hcl') || (path.includes('/') && enginePathOf(path) === 'lock file');
   const needed = [...tree].filter(([path]) => !isModuleFile(path) || isInFootprint(path, reach));
   return new Map(tree.size - needed.length > fewFiles ? needed : tree);
 }
 
-function markOf(file: string): string | undefined {
+export function markOf(file: string): string | undefined {
   try {
     const { ino, size, ctimeMs } = fs.lstatSync(file);
     return `${ino}:${size}:${ctimeMs}`;
@@ -43,6 +44,8 @@ function markOf(file: string): string | undefined {
 
 const readIndex = ({ indexFile }: Workdir): Index =>
   new Map(fs.existsSync(indexFile) ? JSON.parse(fs.readFileSync(indexFile, 'utf8')) : []);
+
+export const sourceFilesIn = (workdir: Workdir): string[] => [...readIndex(workdir).keys()];
 
 function writeIndex({ indexFile }: Workdir, index: Index): void {
   fs.writeFileSync(`${indexFile}.new`, JSON.stringify([...index]));

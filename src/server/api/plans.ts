@@ -52,10 +52,12 @@ export async function readJsonBlob<T>(client: Client, { object }: Details, ref?:
 }
 
 export async function planJson(client: Client, details: Details, { head, stored }: FoundPlan): Promise<Plan> {
+  const text = stored?.reportsAt === undefined ? undefined : await client.readBlob(details.object, stored.text);
   return {
     ...head,
     counts: stored?.summary.counts ?? {},
     guardrails: stored?.guardrails?.verdicts ?? [],
+    reports: text?.toString().slice(stored?.reportsAt).trim(),
     changes: stored ? await readJsonBlob<ShownChange[]>(client, details, stored.changes) : [],
   };
 }

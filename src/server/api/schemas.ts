@@ -151,6 +151,7 @@ export const plan = z.object({
   guardrails: verdicts,
   approvals: approvals.optional(),
   url: z.string().optional().describe('The run at Terraform Cloud.'),
+  reports: z.string().optional().describe('What hooks have written about it, as plain text.'),
   changes: z.array(change).optional().describe('Absent for a plan that was stored as text only.'),
   error: z.string().optional(),
 });

@@ -1,7 +1,8 @@
 // The commands about Terraform objects. They take tfctl's arguments and flags.
+
 import { type Command, Option } from 'commander';
 import { archiveLocation } from '../../../archive/location.ts';
-import { action, collect, count, duration, instant, lineCount, pastTime } from '../../options.ts';
+import { action, collect, count, duration, instant, lineCount, pastTime, selectorOption } from '../../options.ts';
 
 export const timeout = () =>
   new Option('--timeout <duration>', 'give up waiting after this long, such as 5m').argParser(duration);
@@ -32,7 +33,9 @@ export function addObjectCommands(program: Command): void {
     command(usage, description, parent).allowExcessArguments().hook('preAction', dropKindWord);
   const all = () => new Option('-A, --all', 'every object; with -n, those of one namespace');
 
-  byName('get [name]', 'list objects and their status').action(action(async () => (await import('./get.ts')).get));
+  byName('get [name]', 'list objects and their status')
+    .addOption(selectorOption())
+    .action(action(async () => (await import('./get.ts')).get));
   byName('explain <name>', 'say why an object is in its state, and what to do next').action(
     action(async () => (await import('./explain.ts')).explain),
   );

@@ -1,5 +1,7 @@
 // `run`, `up` and `validate` with a cluster as the home: the files are applied to it, and its controller does the work.
+
 import { setTimeout } from 'node:timers/promises';
+import type { Client } from '../../../client/client.ts';
 import { isIdle } from '../../../client/details.ts';
 import { ask, mustGet } from '../../../client/requests.ts';
 import { createWatcher } from '../../../embedded/manifests/watcher.ts';
@@ -8,8 +10,13 @@ import { kinds, sourceKinds } from '../../../kubernetes/api/kinds.ts';
 import { clusterClient } from '../../../kubernetes/client.ts';
 import { type Finding, formatFinding } from '../../../manifest/findings.ts';
 import { type Loaded, loadManifests } from '../../../manifest/load.ts';
-import { manifestPaths } from '../../../manifest/paths.ts';
+import { decryptedSecret } from '../../../manifest/parse.ts';
+import { givenPaths } from '../../../manifest/paths.ts';
 import { keyOf, type ObjectName } from '../../../model/objects.ts';
+import type { Selection } from '../../../model/selection.ts';
+import { isSelected } from '../../../model/selection.ts';
+import { setNameOf } from '../../../model/sets.ts';
+import type { Status } from '../../../model/status.ts';
 import { readyOf } from '../../../model/status.ts';
 import { exitCodeOf } from '../../../plan/status/classify.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
@@ -19,30 +26,40 @@ import { note, printJsonLine } from '../../output/print.ts';
 import { printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
 import type { ControlOptions } from './session.ts';
+import { noObjects, requireNamed } from './session.ts';
 
 const relevant = (findings: Finding[]) => findings.filter(({ clusterOnly }) => !clusterOnly);
 
 /** Terraform objects go last, so that what they read is there before they are planned. */
-async function applyAll(api: Api, loaded: Loaded, { namespace }: GlobalOptions, dryRun = false) {
+async function applyAll(api: Api, loaded: Loaded, options: GlobalOptions & Selection, dryRun = false) {
+  const { namespace } = options;
   const chosen = [...loaded.manifests.values()].filter(
-    (manifest) => manifest.content && manifest.namespace === (namespace ?? manifest.namespace),
+    (manifest) =>
+      manifest.content &&
+      manifest.namespace === (namespace ?? manifest.namespace) &&
+      (manifest.content.kind !== 'Terraform' || isSelected(options, { ...manifest, labels: manifest.content.labels })),
   );
   const findings: Finding[] = [];
-  const objects: ObjectName[] = [];
-  for (const manifest of chosen.sort((a, b) => Number(a.kind === 'Terraform') - Number(b.kind === 'Terraform'))) {
-    const { kind, name, file, line, id, document } = manifest;
-    const { status, metadata, ...rest } = document;
-    const { labels, annotations } = metadata as Record<string, unknown>;
+  const [objects, sets]: [ObjectName[], ObjectName[]] = [[], []];
+  for (const manifest of chosen.sort(
+    (a, b) => Number(a.kind.startsWith('Terraform')) - Number(b.kind.startsWith('Terraform')),
+  )) {
+    const { kind, name, file, line, id, content } = manifest;
     const target = { namespace: manifest.namespace, name };
     try {
+      const { document } =
+        content?.kind === 'Secret' && content.encrypted ? decryptedSecret(id, content.encrypted) : manifest;
+      const { status, metadata, ...rest } = document;
+      const { labels, annotations } = metadata as Record<string, unknown>;
       const served = { ...{ ...kinds, ...sourceKinds }[kind], apiVersion: String(document.apiVersion) };
       await api.apply(served, target, { ...rest, metadata: { ...target, labels, annotations } }, dryRun);
       if (kind === 'Terraform') objects.push(target);
+      if (kind === 'TerraformSet') sets.push(target);
     } catch (error) {
       findings.push({ severity: 'error', file, line, object: id, message: messageOf(error) });
     }
   }
-  return { findings, objects };
+  return { findings, objects, sets };
 }
 
 export async function validateOnCluster(
@@ -58,19 +75,46 @@ async function load(api: Api, loaded: Loaded, options: ControlOptions) {
   if (options.archive !== undefined || options.keepApplies)
     throw new UserError('On a cluster, --archive and --keep-applies are options of the controller.');
   if (options.backendConfig) throw new UserError('On a cluster, use spec.backendConfigsFrom, not --backend-config.');
-  const { findings, objects } = await applyAll(api, loaded, options);
+  const { findings, objects, sets } = await applyAll(api, loaded, options);
   const all = [...relevant(loaded.findings), ...findings];
   for (const finding of all) note(`${finding.severity}: ${formatFinding(finding)}`);
-  return { objects, invalid: all.some(({ severity }) => severity === 'error') };
+  return { objects, sets, invalid: all.some(({ severity }) => severity === 'error') };
+}
+
+function pathsFor(options: ControlOptions): Promise<string[]> {
+  if (options.dirs?.length)
+    throw new UserError('A cluster cannot read a folder of this machine. Give it a TerraformSet with -f.');
+  return givenPaths(options);
+}
+
+/** Waits until the controller has listed the folders of each set, and returns the objects that it keeps for them. */
+async function objectsOfSets(api: Api, client: Client, sets: ObjectName[], selection: Selection) {
+  const found = { objects: [] as ObjectName[], invalid: false };
+  for (const name of sets) {
+    let set: { metadata: { generation: number }; status?: Status } | undefined;
+    for (; !set || set.status?.observedGeneration !== set.metadata.generation; await setTimeout(200)) {
+      set = await api.get(kinds.TerraformSet, name);
+      if (!set) throw new UserError(`The TerraformSet ${keyOf(name)} has been deleted.`);
+    }
+    const ready = readyOf(set.status);
+    if (ready?.status === 'False') note(`error: TerraformSet ${keyOf(name)}: ${ready.message}`);
+    found.invalid ||= ready?.status === 'False';
+    for (const { metadata } of await client.list(name.namespace))
+      if (setNameOf(metadata) === name.name && isSelected(selection, metadata))
+        found.objects.push({ ...name, name: metadata.name });
+  }
+  return found;
 }
 
 export async function runOnCluster(options: ControlOptions & { changed?: boolean }): Promise<number> {
   const api = await clusterApi(options);
   const client = clusterClient(api);
-  const { objects, invalid } = await load(api, loadManifests(await manifestPaths(options.file)), options);
-  if (!objects.length && !invalid) throw new UserError(`There is no Terraform object in ${options.file.join(', ')}.`);
-  if (objects.length) note('Waiting for the controller.');
-
+  const applied = await load(api, loadManifests(await pathsFor(options)), options);
+  if (applied.objects.length || applied.sets.length) note('Waiting for the controller.');
+  const ofSets = await objectsOfSets(api, client, applied.sets, options);
+  const [objects, invalid] = [[...applied.objects, ...ofSets.objects], applied.invalid || ofSets.invalid];
+  if (!invalid) requireNamed(options, objects);
+  if (!objects.length && !invalid) throw noObjects(options);
   const check = (name: ObjectName) =>
     ask(client, name, 'reconcile', { onLog: (line) => note(`${keyOf(name)} | ${line}`) }, isIdle);
   if (!options.changed) await Promise.all(objects.map(check));
@@ -88,13 +132,13 @@ export async function runOnCluster(options: ControlOptions & { changed?: boolean
 }
 
 export async function upOnCluster(options: ControlOptions): Promise<void> {
-  const paths = await manifestPaths(options.file);
+  const paths = await pathsFor(options);
   const api = await clusterApi(options);
   const client = clusterClient(api);
   const watcher = createWatcher();
   const said = new Map<string, string>();
   const stop = stopRequested().then(() => true);
-  let applied = { digest: '', objects: [] as ObjectName[] };
+  let applied = { digest: '', objects: [] as ObjectName[], sets: [] as ObjectName[] };
   let wake = () => {};
 
   async function round(): Promise<void> {
@@ -104,7 +148,11 @@ export async function upOnCluster(options: ControlOptions): Promise<void> {
     const ours = new Set(applied.objects.map(keyOf));
     for (const { metadata, status } of await client.list(options.namespace)) {
       const [key, ready] = [keyOf(metadata), readyOf(status)];
-      if (!ours.has(key) || !ready || said.get(key) === ready.message) continue;
+      const isOfSet = applied.sets.some(
+        ({ namespace, name }) => namespace === metadata.namespace && name === setNameOf(metadata),
+      );
+      if (!(ours.has(key) || (isOfSet && isSelected(options, metadata))) || !ready || said.get(key) === ready.message)
+        continue;
       said.set(key, ready.message);
       const { namespace, name } = metadata;
       const event = {

@@ -6,9 +6,10 @@ import { onCluster } from '../../options.ts';
 import { note } from '../../output/print.ts';
 import { printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
-import { type ControlOptions, openSession } from './session.ts';
+import { type ControlOptions, noObjects, openSession, requireNamed } from './session.ts';
 
-export async function run(options: ControlOptions & { changed?: boolean }): Promise<number> {
+export async function run(given: ControlOptions & { changed?: boolean }, ...dirs: string[]): Promise<number> {
+  const options = { ...given, dirs };
   if (onCluster(options) && options.planStore !== undefined)
     throw new UserError('--plan-store is for a data folder. A cluster keeps its waiting plans itself.');
   if (onCluster(options) && options.planOnly)
@@ -30,18 +31,21 @@ export async function run(options: ControlOptions & { changed?: boolean }): Prom
     await session.stop();
     throw error;
   });
+  const setsFailed = session.sets.reports().some(({ errors }) => errors.length);
   if (stoppedEarly) note('Stopping. A running apply finishes first.');
   await session.stop();
 
   const { namespace } = options;
   const inNamespace = (id = '') => !id || !namespace || nameFromKey(id.replace(/^\w+\//, '')).namespace === namespace;
-  const invalid = reporter.findings().some(({ severity, object }) => severity === 'error' && inNamespace(object));
+  const invalid =
+    setsFailed || reporter.findings().some(({ severity, object }) => severity === 'error' && inNamespace(object));
   const all = [...session.leftToUp, ...session.objects()].flatMap((name) => readDetails(db, name) ?? []);
-  if (!all.length && !invalid) {
-    throw new UserError(
-      `There is no Terraform object in ${options.file.join(', ')}${namespace ? ` for namespace ${namespace}` : ''}.`,
+  if (!invalid && !stoppedEarly)
+    requireNamed(
+      options,
+      all.map(({ object }) => object),
     );
-  }
+  if (!all.length && !invalid) throw noObjects(options);
   const resources = all.map(({ resource }) => resource);
   printSummary(options, resources);
   return invalid || stoppedEarly || reporter.hasUnfinished() ? 1 : exitCodeOf(resources);

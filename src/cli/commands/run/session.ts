@@ -1,16 +1,21 @@
 // What `run` and `up` share.
+
 import { join, resolve } from 'node:path';
 import type { SessionOptions } from '../../../embedded/session.ts';
 import type { RecordOptions } from '../../../embedded/store/archive.ts';
 import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
-import { manifestPaths, requirePaths } from '../../../manifest/paths.ts';
+import type { GivenPaths } from '../../../manifest/paths.ts';
+import { describeGiven, givenPaths, requireGiven } from '../../../manifest/paths.ts';
+import type { ObjectName } from '../../../model/objects.ts';
+import type { Selection } from '../../../model/selection.ts';
+import { isNamedBy } from '../../../model/selection.ts';
 import type { Address } from '../../../server/listen.ts';
+import { UserError } from '../../../support/errors.ts';
 import { engineChoice, runnerPool } from '../../connection/embedded.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { keepRecord } from './record.ts';
 
-export interface ControlOptions extends GlobalOptions, RecordOptions {
-  file: string[];
+export interface ControlOptions extends GlobalOptions, RecordOptions, GivenPaths, Selection {
   concurrency?: number;
   passEnv?: string[];
   backendConfig?: Record<string, string>;
@@ -25,7 +30,7 @@ export async function openSession(
   options: ControlOptions & Pick<ServeOptions, 'externalUrl'>,
   mode: SessionOptions['mode'],
 ) {
-  requirePaths(options.file);
+  requireGiven(options);
   const storeDir = options.planStore === undefined ? undefined : resolve(options.planStore);
   const store = storeDir && (await import('../../../embedded/plan-store/store.ts'));
   if (store) store.checkPlanStore(storeDir);
@@ -37,7 +42,7 @@ export async function openSession(
     if (guardrails) (await import('../../../manifest/guardrails-file.ts')).readGuardrails(guardrails);
     const newDataFolder = !hasDatabase(options.data);
     const db = openDatabase(options.data);
-    const paths = await manifestPaths(options.file, join(db.dir, 'pipes'));
+    const paths = await givenPaths(options, join(db.dir, 'pipes'));
     const [{ startSession }, { createReporter }, { createApp }] = await Promise.all([
       import('../../../embedded/session.ts'),
       import('../../output/reporter.ts'),
@@ -55,7 +60,7 @@ export async function openSession(
       breakTheGlass: options.allowBreakTheGlass,
       crossNamespace: Boolean(options.allowCrossNamespaceRefs),
     };
-    const { namespace, concurrency } = options;
+    const { namespace, only, selector, concurrency } = options;
     const app = await createApp({
       externalUrl: options.externalUrl,
       onError: (message) => reporter.onNote(`error: ${message}`),
@@ -67,6 +72,8 @@ export async function openSession(
       planOnly: options.planOnly,
       paths,
       namespace,
+      only,
+      selector,
       concurrency,
       planStore: store ? (home) => store.openPlanStore(storeDir, db, home, reporter.onNote) : undefined,
       settings,
@@ -91,3 +98,18 @@ export interface ServeOptions extends GlobalOptions {
 }
 
 export type Opened = Awaited<ReturnType<typeof openSession>>;
+
+/** A name that no object has is a mistake, and must not pass for a run with nothing to do. */
+export function requireNamed({ only = [] }: Selection, objects: ObjectName[]): void {
+  const unknown = only.find((given) => !objects.some((object) => isNamedBy(given, object)));
+  if (unknown !== undefined)
+    throw new UserError(`--only ${unknown}: there is no such object among those of this command.`);
+}
+
+export function noObjects(options: ControlOptions): UserError {
+  const limits = [
+    options.namespace && ` for namespace ${options.namespace}`,
+    options.selector && ` that matches ${options.selector}`,
+  ];
+  return new UserError(`There is no Terraform object in ${describeGiven(options)}${limits.filter(Boolean).join('')}.`);
+}

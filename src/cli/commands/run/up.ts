@@ -1,10 +1,13 @@
+import { describeGiven } from '../../../manifest/paths.ts';
+import { isNamedBy } from '../../../model/selection.ts';
 import { configPlaces } from '../../../pull-requests/settings/config.ts';
 import { keepHeapSmall } from '../../../support/process.ts';
 import { onCluster } from '../../options.ts';
 import { stopRequested } from '../../signals.ts';
 import { type ControlOptions, type Opened, openSession, type ServeOptions } from './session.ts';
 
-export async function up(options: ControlOptions & ServeOptions): Promise<void> {
+export async function up(given: ControlOptions & ServeOptions, ...dirs: string[]): Promise<void> {
+  const options = { ...given, dirs };
   if (onCluster(options)) return (await import('./on-cluster.ts')).upOnCluster(options);
   keepHeapSmall();
   const stop = stopRequested();
@@ -14,7 +17,11 @@ export async function up(options: ControlOptions & ServeOptions): Promise<void> 
     await session.stop();
     throw error;
   });
-  reporter.onNote(`Watching ${options.file.join(', ')}. Terraform objects: ${session.objects().length}. Ctrl-C stops.`);
+  await Promise.race([session.sets.settled(), stop]);
+  for (const name of options.only ?? [])
+    if (!session.objects().some((object) => isNamedBy(name, object)))
+      reporter.onNote(`warning: --only ${name}: there is no such object yet.`);
+  reporter.onNote(`Watching ${describeGiven(options)}. Terraform objects: ${session.objects().length}. Ctrl-C stops.`);
   await stop;
   reporter.onNote('Stopping. A running apply finishes first.');
   server?.close();

@@ -33,7 +33,8 @@ interface LastInit {
 }
 
 /** Returns whether it ran. */
-export async function initialize(setup: DriverSetup, session: EngineSession, wanted: InitOptions): Promise<boolean> {
+export async function initialize(given: DriverSetup, session: EngineSession, wanted: InitOptions): Promise<boolean> {
+  const setup = { ...given, inputs: { ...given.inputs, initKey: given.inputs.initKey + (wanted.generated ?? '') } };
   const { cwd } = session;
   const { initKey } = setup.inputs;
   const mayUpgrade = setup.options.upgrade;

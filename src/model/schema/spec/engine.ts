@@ -1,6 +1,8 @@
 // Which engine runs, and how.
+
 import * as z from 'zod';
 import { flag } from '../common.ts';
+import { hooks } from '../hooks.ts';
 import { nameOf, otherNamespace } from './references.ts';
 
 export const engine = {
@@ -15,6 +17,8 @@ export const engine = {
       'The version of the engine, installed on demand. It wins over a `.opentofu-version` or `.terraform-version` file.',
     )
     .optional(),
+  terragrunt: flag('Run the folder through Terragrunt. Default: true if it holds `terragrunt.hcl`.'),
+  hooks,
   workspace: z
     .string()
     .regex(

@@ -44,6 +44,16 @@ export const inputs = {
     .array(z.string())
     .describe("Variable files, relative to the source's root. Without a sourceRef, they are relative to the manifest.")
     .optional(),
+  decryption: z
+    .strictObject({
+      provider: z.enum(['sops']).describe('The program that decrypts.'),
+      secretRef: z
+        .strictObject({ name: nameOf('Secret') })
+        .describe("A Secret with the keys, named as for Flux, such as `identity.agekey`. Default: the runner's own.")
+        .optional(),
+    })
+    .describe('Decrypts those of `tfVarsFiles` that are encrypted.')
+    .optional(),
   fileMappings: z
     .array(
       z.strictObject({

@@ -10,6 +10,13 @@ export const state = {
       secretSuffix: text("The suffix of the kubernetes backend's Secret. Default: the object's name."),
       inClusterConfig: flag("Reach the API server with the pod's service account."),
       customConfiguration: text('HCL for the inside of a `terraform { }` block.'),
+      localFile: z
+        .string()
+        .min(1)
+        .describe(
+          "Without a sourceRef: keep state in this file, relative to the module's folder, as the bare engine does.",
+        )
+        .optional(),
       configPath: text('A kubeconfig file for the kubernetes backend.'),
       labels: stringMap('Labels of the state Secret.'),
     })

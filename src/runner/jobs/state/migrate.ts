@@ -15,6 +15,7 @@ import { takeSnapshot } from '../../recovery/snapshots.ts';
 import { identifyState, reportState } from '../../recovery/state-access.ts';
 import { unsavedState } from '../../recovery/unsaved-state.ts';
 import { type EngineServices, type Services, withDriver } from '../../services.ts';
+import { withDecrypted } from '../../workspace/decryption.ts';
 import { openState, replaceState } from './open.ts';
 
 /** The records have been carried over. State follows, unless the new object already finds it. */
@@ -38,7 +39,10 @@ export async function followRename(services: EngineServices<StateJob>, from: Obj
 export async function migrate(services: EngineServices<StateJob>): Promise<string> {
   const { job } = services;
   const { engine, phaseEnv } = job.inputs;
-  const old = withDriver(services, { ...(await earlierInputs(services)), engine, phaseEnv });
+  const old = withDriver(
+    services,
+    await withDecrypted(services, { ...(await earlierInputs(services)), engine, phaseEnv }),
+  );
   const source = await openState(old);
   const from = identifyState(old, source);
   if (source.empty || stateChange(job.recovery.known, from, '')) {

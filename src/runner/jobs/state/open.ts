@@ -11,8 +11,8 @@ import { prepareFolder } from '../../steps.ts';
 
 export async function openState(services: EngineServices): Promise<CurrentState> {
   const { driver } = services;
-  const { committedLock: lock } = await prepareFolder(services);
-  await withLockRecovery(services, () => driver.init({ lock }));
+  const { committedLock: lock, generatedCode: generated } = await prepareFolder(services);
+  await withLockRecovery(services, () => driver.init({ lock, generated }));
   return driver.state.read();
 }
 

@@ -1,0 +1,76 @@
+import { posix } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import picomatch from 'picomatch';
+import { isCode } from '../model/module.ts';
+import type { SetSpec } from '../model/schema/set.ts';
+import { folderFile, normalFolder } from '../model/sets.ts';
+import type { Discovery, Root } from '../module/discovery/discover.ts';
+import { discover } from '../module/discovery/discover.ts';
+import { hasCodeFile } from '../module/discovery/walk.ts';
+import { readFile } from '../module/folder.ts';
+import { childOf, resolve as resolveInSource } from '../module/symlinks.ts';
+import type { Snapshot } from '../source/snapshot.ts';
+import { isWithin } from '../source/tree.ts';
+import { sha256 } from '../support/hash.ts';
+import { namesOn } from './names.ts';
+// The folders that a set takes from a source.
+
+export interface Listing extends Discovery {
+  snapshot: Snapshot;
+  /** Where the set's patterns and paths start. */
+  base: string;
+}
+
+const matchers = new LRUCache<string, (path: string) => boolean>({
+  max: 1000,
+  memoMethod(pattern) {
+    const matches = picomatch(normalFolder(pattern) || '.', { dot: true, noextglob: true });
+    return (path) => (path ? matches(path) : /^(\*\*)?$/.test(normalFolder(pattern)));
+  },
+});
+
+/** A unit of a stack matches with or without `.terragrunt-stack` in its path. */
+export const matches = (pattern: string, path: string): boolean =>
+  [path, namesOn(path).join('/')].some(matchers.memo(pattern));
+
+export const pathFrom = (base: string, dir: string): string => posix.relative(`/${base}`, `/${dir}`);
+
+function isTaken({ include, exclude = [] }: SetSpec, path: string): boolean {
+  const above = path.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'));
+  if (exclude.some((pattern) => above.some((folder) => matches(pattern, folder)))) return false;
+  return !include || include.some((pattern) => matches(pattern, path));
+}
+
+export async function listFolders(spec: SetSpec, snapshot: Snapshot, base = ''): Promise<Listing> {
+  const found = await discover(snapshot, base, new Set(spec.include?.flatMap((pattern) => pattern.split('/'))));
+  return {
+    ...found,
+    snapshot,
+    base,
+    roots: found.roots.filter(({ dir }) => isTaken(spec, pathFrom(base, dir))),
+    passedOver: found.passedOver
+      .map(({ path, reason }) => ({ path: pathFrom(base, path), reason }))
+      .filter(({ path }) => isTaken(spec, path)),
+  };
+}
+
+/** Whether the source certainly has no code there any more. A folder that is only passed over is not gone. */
+export function isGone({ present, incomplete, snapshot: { view } }: Listing, dir: string): boolean {
+  if (present.has(dir) || incomplete.some((stack) => isWithin(dir, stack))) return false;
+  const target = resolveInSource(view, dir);
+  return !(target.ends === 'inside' && target.kind === 'folder' && view.list(target.path).some(hasCodeFile));
+}
+
+/** Hashes that a move leaves as they are: of the folder's code apart from how far its paths climb, and of its backend. */
+export function signaturesOf({ snapshot: { view } }: Listing, { dir, place }: Root): string {
+  const names =
+    view.kind(dir) === 'folder'
+      ? view.list(dir).filter((name) => isCode(name) || hasCodeFile(name) || name === folderFile)
+      : [];
+  const files = names
+    .sort()
+    .flatMap((name) =>
+      readFile(view, childOf(dir, name)).map(({ content }) => [name, content.toString().replace(/(\.\.\/)+/g, '../')]),
+    );
+  return [files.length && sha256(JSON.stringify(files)).slice(0, 16), place].filter(Boolean).join(' ');
+}
