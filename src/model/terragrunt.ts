@@ -21,6 +21,8 @@ export interface RecordedOutputs {
 export interface UnitInputs {
   /** The folder of the stack file that generates the unit. */
   stack?: string;
+  /** The folder of its module, if that is in the source. The engine's errors name files in it. */
+  module?: string;
   /** The root of a local source. State that the unit keeps inside the source is kept there. */
   origin?: string;
   recorded: RecordedOutputs[];

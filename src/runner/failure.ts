@@ -64,7 +64,7 @@ function engineProblem({ job, output }: Services, error: EngineError): Problem &
   const reason = reasons[error.command];
   // Redacted before it is shortened, so that the cut leaves no part of a secret.
   const diagnostics = error.diagnostics.map((entry) => ({ ...entry, detail: output.redact(entry.detail) }));
-  const message = formatDiagnostics(diagnostics, job.inputs.dir);
+  const message = formatDiagnostics(diagnostics, job.inputs.terragrunt?.module ?? job.inputs.dir);
   if (hasUnreadableState(error)) {
     return { reason, message: `${message}\nTo put a snapshot in its place: nigari state restore ${job.object.name}` };
   }

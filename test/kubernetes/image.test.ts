@@ -65,7 +65,7 @@ describe('the image', () => {
   test('has OpenTofu, git with LFS, ssh, CA certificates and SQLite', async () => {
     const { run } = await onNode();
     const script = `
-      tofu version; git --version; git lfs version; ssh -G localhost | grep '^user '
+      terragrunt --version; sops --version --disable-version-check; tofu version; git --version; git lfs version; ssh -G localhost | grep '^user '
       test -s /etc/ssl/certs/ca-certificates.crt
       node -e "new (require('/opt/nigari/node_modules/libsql'))(':memory:')"
       echo 'resource "terraform_data" "a" {}' > main.tf; tofu apply -auto-approve -no-color`;

@@ -14,7 +14,7 @@ import { knownText } from '../../module/static/values.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { valuesBelow } from '../../module/syntax/syntax.ts';
 import { evaluateCalls } from '../../module/terragrunt/config.ts';
-import { dependenciesOfUnit, outputsRead, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
+import { dependenciesOfUnit, moduleOf, outputsRead, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
@@ -43,6 +43,7 @@ async function describe(view: SourceView, dir: string) {
     dependencies: dependenciesOfUnit(unit).filter(({ readsOutputs }) => readsOutputs),
     engine: (['tofu', 'terraform'] as const).find((name) => name === binary),
     stack: generated?.stack,
+    module: moduleOf(unit),
     mayMock:
       !config ||
       Boolean(reading.incomplete) ||

@@ -35,6 +35,7 @@ export function embeddedWorld(engine = 'tofu') {
       rmSync(join(manifests, `Terraform-${name}.yaml`));
       await world.until(name, 'ManifestMissing');
     },
+    undeclareSet: async (name) => rmSync(join(manifests, `TerraformSet-${name}.yaml`)),
     /** Commits the files, and declares the source if this is its first commit. */
     async commit(files) {
       const commit = world.repo.commit(files);

@@ -56,3 +56,14 @@ resource "local_file" "managed" {
   content  = ${content}
 }
 `;
+
+export const terraformSet = (name: string, { spec = {}, ...rest } = {}) => ({
+  apiVersion: 'nigari.dev/v1alpha1',
+  kind: 'TerraformSet',
+  metadata: { name },
+  spec: {
+    sourceRef: { kind: 'GitRepository', name: 'repo' },
+    template: { spec: { interval: '1h', retryInterval: '1h', ...spec } },
+    ...rest,
+  },
+});
