@@ -67,8 +67,15 @@ const destroying: Given = {
   inputs: { state: 'ready', stamp: destroy },
 };
 
+const mocked = { ...current, onMocks: true };
+const onMocks = (failing = false): Given => ({
+  inputs: { state: 'ready', stamp: mocked },
+  dependencies: { busy: false, blocked: { reason: 'DependencyNotReady', message: '', failing } },
+});
+
 const rows: Record<Action['type'], Row[]> = {
   plan: [
+    ['a unit with mocks for a dependency that has yet to apply', onMocks(), { stamp: mocked }],
     ['a new object', {}, { stamp: current, cause: { kind: 'first' }, urgency: 'changed' }],
     ['changed inputs', { ledger: applied({}, earlier) }, { cause: { kind: 'inputs', changed: ['variable v'] } }],
     [
@@ -187,6 +194,13 @@ const rows: Record<Action['type'], Row[]> = {
     [
       'a dependency that is not ready',
       { dependencies: { busy: false, blocked: { reason: 'DependencyNotReady', message: '', failing: false } } },
+      idle,
+    ],
+    ['a dependency, once the plan on mocks is made', { ...onMocks(), ledger: waiting(), spec: auto }, idle],
+    ['a dependency that fails, even with mocks', onMocks(true), idle],
+    [
+      'a person, after a hook has held the apply',
+      { ledger: waiting({ hold: 'No.', heldBy: ['check'] }), spec: { approvePlan: planId } },
       idle,
     ],
     ['an invalid manifest', { object: { problem: { reason: 'InvalidManifest', message: '' } } }, idle],
@@ -350,6 +364,15 @@ const rows: Record<Action['type'], Row[]> = {
   ],
 
   note: [
+    [
+      'the destroy of a vanished folder, before an apply',
+      {
+        ledger: waiting({ stamp: destroy, plan: destructive }),
+        spec: auto,
+        inputs: { state: 'ready', stamp: destroy },
+        object: { annotations: { 'nigari.dev/vanished': 'true' } },
+      },
+    ],
     ['a new conflict, before an apply', { ledger: waiting(), spec: auto, conflicts: conflict('shared-state') }],
     ['a conflict that has ended', { ledger: settled({ conflicts: conflict('shared-state') }) }],
     ['a first plan that destroys, before an apply', { ledger: waiting({ plan: destructive }), spec: auto }],

@@ -1,3 +1,5 @@
+// What a pull request means for a TerraformSet: the folders that it adds, moves and deletes.
+
 import type { Terraform } from '../model/objects.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import type { Member, TerraformSet } from '../model/sets.ts';
@@ -12,7 +14,6 @@ import { managersAmong } from '../sets/sync.ts';
 import type { Snapshot } from '../source/snapshot.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Comparison } from './commits.ts';
-// What a pull request means for a TerraformSet: the folders that it adds, moves and deletes.
 
 export interface SetChange {
   before: ReadonlyMap<string, Member>;

@@ -1,3 +1,5 @@
+// Keeps each TerraformSet's objects current: on a new revision, an edit, or a change among the objects of its namespace.
+
 import { setImmediate } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ObjectName } from '../model/objects.ts';
@@ -13,7 +15,6 @@ import { canonicalJson } from '../support/json.ts';
 import type { Listing } from './listing.ts';
 import { listFolders } from './listing.ts';
 import { syncSet } from './sync.ts';
-// Keeps each TerraformSet's objects current: on a new revision, an edit, or a change among the objects of its namespace.
 
 export interface SetOptions {
   /** Called after each listing whose report differs from the last. */

@@ -1,3 +1,6 @@
+// `.nigari.yaml`, in which a folder gives its own variables and dependencies. Whoever can edit the folder writes it, so it
+// can set nothing else.
+
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { readDocuments } from '../manifest/yaml.ts';
@@ -10,9 +13,6 @@ import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { isRecord } from '../support/json.ts';
-
-// `.nigari.yaml`, in which a folder gives its own variables and dependencies. Whoever can edit the folder writes it, so it
-// can set nothing else.
 
 const variable = z.strictObject({ name: z.string().min(1), value: z.unknown().optional() });
 const dependency = z.strictObject({ name: objectName.optional(), path: z.string().min(1).optional() });

@@ -1,3 +1,5 @@
+// The folders that a set takes from a source.
+
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
@@ -13,7 +15,6 @@ import type { Snapshot } from '../source/snapshot.ts';
 import { isWithin } from '../source/tree.ts';
 import { sha256 } from '../support/hash.ts';
 import { namesOn } from './names.ts';
-// The folders that a set takes from a source.
 
 export interface Listing extends Discovery {
   snapshot: Snapshot;
@@ -50,7 +51,8 @@ export async function listFolders(spec: SetSpec, snapshot: Snapshot, base = ''):
     roots: found.roots.filter(({ dir }) => isTaken(spec, pathFrom(base, dir))),
     passedOver: found.passedOver
       .map(({ path, reason }) => ({ path: pathFrom(base, path), reason }))
-      .filter(({ path }) => isTaken(spec, path)),
+      .filter(({ path }) => isTaken(spec, path))
+      .map(({ path, reason }) => ({ path: path || '.', reason })),
   };
 }
 

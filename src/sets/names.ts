@@ -7,9 +7,12 @@ import { sha256 } from '../support/hash.ts';
 /** A name is also the value of labels, and a part of the names of pods and Secrets. */
 const longest = 63;
 
+/** A hash replaces the middle, since the start tells the environment and the end the module. */
 export function shortened(name: string): string {
   if (name.length <= longest) return name;
-  return `${name.slice(0, longest - 9).replace(/[-.]+$/, '')}-${sha256(name).slice(0, 8)}`;
+  const kept = Math.floor((longest - 10) / 2);
+  const [start, end] = [name.slice(0, kept).replace(/[-.]+$/, ''), name.slice(-kept).replace(/^[-.]+/, '')];
+  return `${start}-${sha256(name).slice(0, 8)}-${end}`;
 }
 
 /** Letters that have no ASCII form leave a hash, so that two such names differ. */

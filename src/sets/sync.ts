@@ -1,3 +1,5 @@
+// Brings one set's objects in line with a listing.
+
 import pLimit from 'p-limit';
 import { isUpstreamPreview } from '../model/objects.ts';
 import type { SetReport, TerraformSet } from '../model/sets.ts';
@@ -10,7 +12,6 @@ import type { Listing } from './listing.ts';
 import { isGone } from './listing.ts';
 import type { Manager } from './members.ts';
 import { membersOf } from './members.ts';
-// Brings one set's objects in line with a listing.
 
 /** The objects that manage folders in the set's place. The folder of `nigari run DIR` gives way to other sets, too. */
 export const managersAmong = (set: TerraformSet, neighbours: Neighbour[]): Manager[] =>

@@ -1,3 +1,4 @@
+import type { Snapshot } from '../../src/source/snapshot.ts';
 import { type Entry, type SourceView, viewOf } from '../../src/source/tree.ts';
 
 export const link = (target: string) => ({ target });
@@ -10,3 +11,10 @@ export function sourceOf(files: Record<string, string | { target: string }>): So
   ]);
   return viewOf(new Map(entries), (content) => Buffer.from(content));
 }
+
+/** With `origin`, it stands for a local folder. */
+export const snapshotOf = (files: Parameters<typeof sourceOf>[0], origin?: string): Snapshot => ({
+  view: sourceOf(files),
+  origin,
+  capture: () => new Map(),
+});

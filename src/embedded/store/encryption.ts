@@ -1,3 +1,6 @@
+// Plans and stored inputs hold every variable in clear. Once a data folder has used anything that SOPS protects, they are
+// encrypted under a key that is kept outside that folder.
+
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
@@ -7,9 +10,6 @@ import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Database } from './database.ts';
 import { readMeta } from './database.ts';
-
-// Plans and stored inputs hold every variable in clear. Once a data folder has used anything that SOPS protects, they are
-// encrypted under a key that is kept outside that folder.
 
 /** State is not among them: it has to stay readable without any key, and holds what the module has put there. */
 const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payload', 'json'];

@@ -1,3 +1,5 @@
+// Answers the calls with which Terragrunt reads the outputs of a unit's dependencies.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
@@ -12,7 +14,6 @@ import { captureEngine } from '../cli/process.ts';
 import type { DriverSetup } from '../driver.ts';
 import { localStateIn } from './local-state.ts';
 import type { EngineCall, Reply } from './relay.ts';
-// Answers the calls with which Terragrunt reads the outputs of a unit's dependencies.
 
 /** The folder of the unit that a folder in a `.terragrunt-cache` belongs to. */
 export const unitOf = (cwd: string): string | undefined =>

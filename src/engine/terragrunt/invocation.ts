@@ -1,3 +1,5 @@
+// One run of Terragrunt, which stops at each call of the engine until that is answered.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
@@ -9,7 +11,6 @@ import { createDocument } from '../cli/document.ts';
 import { spool } from '../cli/process.ts';
 import type { EngineCall } from './relay.ts';
 import { readCall } from './relay.ts';
-// One run of Terragrunt, which stops at each call of the engine until that is answered.
 
 export interface Terragrunt {
   binary: string;

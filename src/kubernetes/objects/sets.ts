@@ -1,3 +1,5 @@
+// TerraformSets in a cluster. Their objects are ordinary Terraform objects, which they own.
+
 import { idOf } from '../../model/objects.ts';
 import { check, formatIssue } from '../../model/schema/issues.ts';
 import { setIssues, setSpec } from '../../model/schema/set.ts';
@@ -19,8 +21,6 @@ import type { TerraformResource } from './resource.ts';
 import { toTerraform } from './resource.ts';
 import type { Terraforms } from './terraforms.ts';
 import { folderGroup } from './terraforms.ts';
-
-// TerraformSets in a cluster. Their objects are ordinary Terraform objects, which they own.
 
 interface SetResource extends KubeObject {
   spec?: unknown;

@@ -174,6 +174,7 @@ function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => Mo
     const backend = knownText(settingOf(unit, 'remote_state', 'backend'));
     const dependencies = dependenciesOfUnit(unit).map((dependency) => dependency.dir);
     const isKnown = unit.config && !dependencies.includes(undefined);
+    const cure = `List any that are missing in ${unit.generated ? '' : `${folderFile} or `}spec.dependsOn`;
     return {
       dir,
       isUnit: true,
@@ -181,11 +182,7 @@ function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => Mo
       reads,
       place: backend && statePlace(backend, settingOf(unit, 'remote_state', 'config'), dir),
       after: dependencies.filter((other) => other !== undefined),
-      warnings: isKnown
-        ? []
-        : [
-            `not all of its dependencies can be read without running Terragrunt. List them in ${folderFile} or spec.dependsOn`,
-          ],
+      warnings: isKnown ? [] : [`not all of its dependencies can be read without running Terragrunt. ${cure}`],
     };
   }
   const { type = 'local', config } = code?.backend ?? {};

@@ -1,3 +1,5 @@
+// What a folder's Terraform code says about its place among the others.
+
 import type { Parser } from 'web-tree-sitter';
 import type { SourceView } from '../../source/tree.ts';
 import { syntaxOf } from '../analyse.ts';
@@ -10,7 +12,6 @@ import { absolute, fieldOf, inSource, knownText, lazyFields, localsIn, staticVal
 import { resolve as resolveInSource } from '../symlinks.ts';
 import { blocksOf, valuesOf } from '../syntax/syntax.ts';
 import { folderOf } from '../terragrunt/config.ts';
-// What a folder's Terraform code says about its place among the others.
 
 export interface StateRead {
   place: string;

@@ -1,8 +1,8 @@
 // What the names on a folder's path say about it.
 
-const examples = /^_?(examples?|samples?)$/;
+const examples = /^_?(examples?|samples?|snippets)$/;
 const fixtures = /^_*(tests?|testdata|test[-_](data|cases|fixtures)|fixtures?|e2e)_*$/;
-const libraries = /^_?(modules|(tf|terraform)[-_]modules)$/;
+const libraries = /^_?(modules|wrappers|(tf|terraform)[-_]modules)$/;
 const environments = /^(dev(elopment)?|prod(uction)?|prd|stag(e|ing)|stg|qa|uat|preprod|sandbox)$/;
 const environmentFolders = /^(envs?|environments?|live|stages|accounts)$/;
 

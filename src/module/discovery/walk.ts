@@ -1,3 +1,5 @@
+// Lists the folders of a source that discovery looks at.
+
 import type { PassedOver } from '../../model/sets.ts';
 import { cacheFolder, stackFile, stackFolder, unitFiles } from '../../model/terragrunt.ts';
 import type { Rules } from '../../source/folder/ignore.ts';
@@ -6,8 +8,6 @@ import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import { childOf, resolve as resolveInSource } from '../symlinks.ts';
-
-// Lists the folders of a source that discovery looks at.
 
 const limits = { folders: 100_000, depth: 64 };
 

@@ -1,3 +1,5 @@
+// Terragrunt's functions that read files or run programs.
+
 import { posix } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
 import type { SourceView } from '../../source/tree.ts';
@@ -6,7 +8,6 @@ import { readFile } from '../folder.ts';
 import type { Static } from '../static/values.ts';
 import { absolute, HOLE, inSource, knownText, unknownFrom } from '../static/values.ts';
 import { resolve as resolveInSource } from '../symlinks.ts';
-// Terragrunt's functions that read files or run programs.
 
 /** What they read. Paths are in the source, and need not exist. */
 export interface FileReads {

@@ -1,3 +1,5 @@
+// Finds the files that a Terragrunt unit reads: its own, includes, files that it names, and its module's.
+
 import type { Parser } from 'web-tree-sitter';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
 import { isState } from '../../model/module.ts';
@@ -16,8 +18,6 @@ import { type Config, chainOf, evaluateCalls, newReading, type Reading } from '.
 import { originalOf, readStack } from './stacks.ts';
 import type { UnitConfig } from './unit.ts';
 import { dependenciesOfUnit, moduleOf, readUnit, settingOf } from './unit.ts';
-
-// Finds the files that a Terragrunt unit reads: its own, includes, files that it names, and its module's.
 
 /** How many units a runner's files are followed through, before it gets the whole source instead. */
 const dependencyLimit = 200;

@@ -7,7 +7,7 @@ import type { SourceView } from '../../source/tree.ts';
 import { isWithin } from '../../source/tree.ts';
 import { readFile } from '../folder.ts';
 import type { Static } from '../static/values.ts';
-import { fieldOf, HOLE, inSource, knownText } from '../static/values.ts';
+import { fieldOf, HOLE, inSource, knownText, textsIn } from '../static/values.ts';
 import { blocksOf } from '../syntax/syntax.ts';
 import type { Reading } from './config.ts';
 import { evaluateCalls, openConfig } from './config.ts';
@@ -20,6 +20,8 @@ export interface StackUnit {
   /** The folder that it is a copy of. Nothing, for a source elsewhere. */
   template?: string;
   values: Static;
+  /** The other units of the stack whose paths are among its values. */
+  named: string[];
 }
 
 export interface Stack {
@@ -77,13 +79,18 @@ export function readStack(reading: Reading, dir: string): Stack {
         if (path === undefined) passOver('has a computed path');
         else if (depth > limits.depth || stack.templates.length > limits.units)
           passOver('is past the limit of nested stacks or units');
-        else if (kind === 'unit') stack.units.push({ path, stack: dir, template: from, values: own });
+        else if (kind === 'unit') stack.units.push({ path, stack: dir, template: from, values: own, named: [] });
         else if (from === undefined) passOver('has a remote source, whose units only Terragrunt can list');
         else read(path, from, own, depth + 1);
       }
     }
   }
   read(dir, dir, HOLE, 0);
+  const paths = new Set(stack.units.map(({ path }) => path));
+  for (const unit of stack.units)
+    unit.named = textsIn([unit.values])
+      .flatMap((text) => inSource(unit.path, text) ?? [])
+      .filter((path) => path !== unit.path && paths.has(path));
   return stack;
 }
 

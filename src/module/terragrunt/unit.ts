@@ -66,8 +66,9 @@ export interface Dependency {
   hasMocks: boolean;
 }
 
-export function dependenciesOfUnit({ dir, config }: UnitConfig): Dependency[] {
-  if (!config) return [];
+export function dependenciesOfUnit({ dir, config, generated }: UnitConfig): Dependency[] {
+  // A template that is not in the source gets the paths of its dependencies as values.
+  if (!config) return (generated?.named ?? []).map((path) => ({ dir: path, readsOutputs: true, hasMocks: false }));
   const folder = (path: Static | undefined) => inSource(dir, path)?.replace(/(^|\/)terragrunt\.hcl(\.json)?$/, '');
   const blocks = chainOf(config).flatMap(({ root, value }) =>
     blocksOf(root, 'dependency', 1).map(({ labels, body }) => ({ name: labels[0], block: value(body) })),

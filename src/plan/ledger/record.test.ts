@@ -38,6 +38,7 @@ const outcomes: { [Type in Outcome['type']]: Extract<Outcome, { type: Type }> } 
   'same-plan': { type: 'same-plan' },
   'no-changes': { type: 'no-changes', message: 'No changes.', lineage: 'lineage', outputs },
   applied: { type: 'applied', lineage: 'lineage', outputs },
+  held: { type: 'held', message: 'The hook check failed.', hooks: ['check'] },
   stale: { type: 'stale', message: 'State has changed.' },
   failed: { type: 'failed', reason: 'TFExecPlanFailed', message: 'It went wrong.', began: false },
   previewed: { type: 'previewed' },
@@ -60,6 +61,15 @@ const state = { lineage: 'lineage', serial: 2, empty: false };
 const because = (reason: Reason, began = false) => ({ reason, began });
 
 const rows: Record<Outcome['type'], Row[]> = {
+  held: [
+    {
+      name: 'the plan waits again as a new run, for which no earlier approval counts',
+      before: applying(),
+      claim: apply,
+      after: { run: { number: 2, result: 'pending', plan: { id: planId }, heldBy: ['check'], approval: undefined } },
+      retired: { number: 1, result: 'superseded' },
+    },
+  ],
   changes: [
     {
       name: 'the first plan starts a run that waits',

@@ -1,11 +1,11 @@
+// The files and folders that hooks name: on their command lines, and in the scripts among those.
+
 import { posix } from 'node:path';
 import { isCode } from '../../model/module.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import { resolve as resolveInSource } from '../../module/symlinks.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { isWithin } from '../../source/tree.ts';
-
-// The files and folders that hooks name: on their command lines, and in the scripts among those.
 
 /** Larger files are not searched for further paths. */
 const scriptBytes = 2 ** 18;

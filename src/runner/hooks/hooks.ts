@@ -1,3 +1,5 @@
+// Runs the hooks of one stage.
+
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -9,7 +11,6 @@ import type { Services } from '../services.ts';
 import { environmentWithFiles } from '../workspace/environment.ts';
 import { place } from '../workspace/placed-files.ts';
 import { runCommand } from './process.ts';
-// Runs the hooks of one stage.
 
 export interface HookResults {
   failures: HookFailure[];

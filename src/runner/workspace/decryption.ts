@@ -11,12 +11,14 @@ import { baseEnvironment } from './environment.ts';
 /** The values in a variable file, without parsing it: quoted strings, the lines of heredocs, and numbers. */
 export function valuesInTfvars(text: string): string[] {
   const token =
-    /(?:#|\/\/).*|\/\*[\s\S]*?\*\/|<<-?(\w+)\r?\n([\s\S]*?)^\s*\1\s*$|"((?:[^"\\\n]|\\.)*)"(\s*[=:])?|(?<![\w-])(-?\d[\d.]*)/gm;
+    /(?:#|\/\/).*|\/\*[\s\S]*?\*\/|<<-?([\w-]+)\r?\n([\s\S]*?)^\s*\1\s*$|"((?:[^"\\\n]|\\.)*)"(\s*[=:])?|(?<![\w-])(-?\d[\d.]*)/gm;
   const unescaped = (quoted: string) =>
     quoted
       .replace(/([$%])\1\{/g, '$1{')
-      .replace(/\\(?:u([\da-fA-F]{4})|(.))/g, (_, code?: string, char = '') =>
-        code ? String.fromCharCode(Number.parseInt(code, 16)) : ({ n: '\n', r: '\r', t: '\t' }[char as string] ?? char),
+      .replace(/\\(?:(u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/g, (_, code?: string, char = '') =>
+        code
+          ? String.fromCodePoint(Number.parseInt(code.slice(1), 16))
+          : ({ n: '\n', r: '\r', t: '\t' }[char as string] ?? char),
       );
   return [...text.matchAll(token)].flatMap(([, , heredoc, quoted, isKey, digits]) => {
     if (quoted !== undefined) return isKey ? [] : unescaped(quoted);
