@@ -11,6 +11,7 @@ import { embeddedRig } from './rigs/embedded.ts';
 import { kubernetesRig } from './rigs/kubernetes.ts';
 import { type Rig, withRig } from './rigs/rig.ts';
 import { backlog } from './suites/backlog.ts';
+import { discovery } from './suites/discovery.ts';
 import { firstSync, providers } from './suites/first-sync.ts';
 import { fleet } from './suites/fleet.ts';
 import { large } from './suites/large.ts';
@@ -33,6 +34,7 @@ const suites: Record<string, Suite> = {
   ...inEachHome('warm', warm),
   ...inEachHome('fleet', fleet),
   sync: firstSync,
+  discovery,
   providers,
   backlog: (scratch) => withRig(embeddedRig(scratch), (rig) => backlog(rig, scratch)),
   ...inEachHome('large', large),

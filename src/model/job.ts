@@ -71,7 +71,7 @@ export interface JobInputs {
   varFiles?: string[];
   /** The environment that gives `sops` its keys. It is present if encrypted `varFiles` are to be decrypted. */
   decryption?: Record<string, string>;
-  /** Set by the runner: the content of decrypted `varFiles`, by their paths in the tree. */
+  /** Set by the runner: the content of decrypted `varFiles`, by the absolute paths that stand for them there. */
   decrypted?: Record<string, string>;
   hooks?: Hook[];
   /** The operator's. */

@@ -113,3 +113,7 @@ export function referencesOf(object: Owner): Reference[] {
       .flatMap((ref) => [...data('Secret', ref.secretRef), ...data('ConfigMap', ref.configMapRef)]),
   ];
 }
+
+/** Its state is elsewhere than its code says. */
+export const replacesBackend = ({ backendConfig, backendConfigsFrom, cloud }: TerraformSpec): boolean =>
+  Boolean(cloud || backendConfigsFrom?.length || (backendConfig && !backendConfig.disable && !backendConfig.localFile));

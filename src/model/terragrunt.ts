@@ -18,6 +18,16 @@ export interface RecordedOutputs {
   elsewhere?: boolean;
 }
 
+/** A `dependency` block in a file that the unit reads with `read_terragrunt_config`. */
+export interface MockedDependency {
+  name: string;
+  dir: string;
+  /** The keys of its `mock_outputs`. */
+  mocks: Record<string, unknown>;
+  /** How they are merged with real outputs. */
+  strategy: string;
+}
+
 export interface UnitInputs {
   /** The folder of the stack file that generates the unit. */
   stack?: string;
@@ -30,6 +40,9 @@ export interface UnitInputs {
   mayMock: boolean;
   /** The outputs that it reads of each dependency, or `*`. Absent if a part of its configuration is not known. */
   reads?: Record<string, string[]>;
+  unrendered?: MockedDependency[];
   /** Paths in the source that it decrypts with `sops_decrypt_file`. */
   encrypted?: string[];
+  /** How those of its paths end that are computed. */
+  encryptedEndings?: string[];
 }

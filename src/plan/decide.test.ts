@@ -365,6 +365,14 @@ const rows: Record<Action['type'], Row[]> = {
 
   note: [
     [
+      'changes to the state of a folder that seems to have moved, before an apply',
+      {
+        ledger: waiting({}, { inherited: true, renamedFrom: 'default/s-old' }),
+        spec: auto,
+        object: { annotations: { 'nigari.dev/set': 's' } },
+      },
+    ],
+    [
       'the destroy of a vanished folder, before an apply',
       {
         ledger: waiting({ stamp: destroy, plan: destructive }),
@@ -460,6 +468,10 @@ const rows: Record<Action['type'], Row[]> = {
     [
       'a deleted object whose plan still runs',
       { object: deleted(), ledger: applied({ claim: claimOf('plan') }), job: running },
+    ],
+    [
+      "a set's object, even if someone has set destroyResourcesOnDeletion",
+      { ...destroying, ledger: applied(), object: { ...deleted(), annotations: { 'nigari.dev/set': 's' } } },
     ],
     ['a deleted object that never applied', { ...destroying, ledger: waiting() }],
     [

@@ -3,6 +3,7 @@ import type { Problem } from '../model/problem.ts';
 import { type Claim, type Ledger, pendingRun, type RecordedFailure } from '../model/records/ledger.ts';
 import type { Stamp } from '../model/records/plan.ts';
 import type { PlannedRun } from '../model/records/run.ts';
+import { setNameOf } from '../model/sets.ts';
 import { neverApplies, type Verdict, verdictOn } from './approval/approval.ts';
 import type { Facts } from './facts.ts';
 
@@ -72,7 +73,7 @@ export const toPlanAgain = (ledger: Ledger): Ledger => ({
 
 /** Whether a deleted object has resources of its own that have to be destroyed first. */
 export function mustDestroy({ object, ledger }: Facts): boolean {
-  if (!object.spec.destroyResourcesOnDeletion) return false;
+  if (!object.spec.destroyResourcesOnDeletion || setNameOf(object) !== undefined) return false;
   // An object that only ever watched state which matched its code does not own what is in it.
   const adopted = ledger.baseline && !neverApplies(object.spec);
   return Boolean(ledger.lastAttempt || adopted || object.deletion?.hadResources);

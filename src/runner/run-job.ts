@@ -7,6 +7,7 @@ import { messageOf, namingFolder } from '../support/errors.ts';
 import { formatDuration, timerDelay } from '../support/time.ts';
 import { findEngine } from './engine/setup.ts';
 import { failedOutcome } from './failure.ts';
+import { dropGenerated } from './hooks/generated.ts';
 import type { RunnerHost } from './host.ts';
 import { runApply } from './jobs/apply.ts';
 import { runPlan } from './jobs/plan.ts';
@@ -100,6 +101,7 @@ function timeLimit(job: Job) {
 function cleanUp(host: RunnerHost, { doubt }: Reported): void {
   try {
     removePlaced(host);
+    dropGenerated(host);
     // The report now has all that the journal could tell about lost resources.
     if (doubt !== undefined) dropJournals(host);
   } catch {

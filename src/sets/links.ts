@@ -1,7 +1,7 @@
 // Finds the objects that a folder depends on.
 
 import type { TerraformSpec } from '../model/schema/terraform.ts';
-import { workspaceOf } from '../model/spec.ts';
+import { replacesBackend, workspaceOf } from '../model/spec.ts';
 import type { StateRead } from '../module/discovery/modules.ts';
 
 interface Linked {
@@ -19,14 +19,10 @@ function grouped(all: Linked[], keyFor: (linked: Linked) => string | undefined):
   return groups;
 }
 
-/** Its state is elsewhere than its code says. */
-const hasOtherBackend = ({ backendConfig, backendConfigsFrom, cloud }: TerraformSpec) =>
-  Boolean(cloud || backendConfigsFrom?.length || (backendConfig && !backendConfig.disable && !backendConfig.localFile));
-
 export function linker(all: Linked[]) {
   const byFolder = grouped(all, ({ dir }) => dir);
   const byState = grouped(all, ({ place, spec }) =>
-    place && !hasOtherBackend(spec) ? `${place} ${workspaceOf(spec)}` : undefined,
+    place && !replacesBackend(spec) ? `${place} ${workspaceOf(spec)}` : undefined,
   );
   /** Of a folder with variants, only the same variant counts, if the folder has it. */
   function alike(candidates: Linked[] = [], { variant }: Linked): Linked[] {

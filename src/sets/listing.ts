@@ -63,16 +63,15 @@ export function isGone({ present, incomplete, snapshot: { view } }: Listing, dir
   return !(target.ends === 'inside' && target.kind === 'folder' && view.list(target.path).some(hasCodeFile));
 }
 
-/** Hashes that a move leaves as they are: of the folder's code apart from how far its paths climb, and of its backend. */
-export function signaturesOf({ snapshot: { view } }: Listing, { dir, place }: Root): string {
-  const names =
-    view.kind(dir) === 'folder'
-      ? view.list(dir).filter((name) => isCode(name) || hasCodeFile(name) || name === folderFile)
-      : [];
-  const files = names
-    .sort()
-    .flatMap((name) =>
-      readFile(view, childOf(dir, name)).map(({ content }) => [name, content.toString().replace(/(\.\.\/)+/g, '../')]),
-    );
-  return [files.length && sha256(JSON.stringify(files)).slice(0, 16), place].filter(Boolean).join(' ');
+/**
+ * Hashes that a move leaves as they are: of the folder's code apart from how far its paths climb, and of its backend. The
+ * files that a unit reads count as its code, since the units of two environments often differ in nothing else.
+ */
+export function signaturesOf({ snapshot: { view } }: Listing, { dir, place, uses }: Root): string {
+  const names = view.kind(dir) === 'folder' ? view.list(dir) : [];
+  const own = names.filter((name) => isCode(name) || hasCodeFile(name) || name === folderFile);
+  const files = [...new Set([...own.map((name) => childOf(dir, name)), ...uses])]
+    .flatMap((path) => readFile(view, path))
+    .map(({ path, content }) => `${posix.basename(path)} ${sha256(content.toString().replace(/(\.\.\/)+/g, '../'))}`);
+  return [files.length && sha256(files.sort().join()).slice(0, 16), place].filter(Boolean).join(' ');
 }

@@ -140,3 +140,12 @@ test('a move to another depth keeps the signature, and an edit does not', async 
   const [old, moved, edited] = listing.roots.map((root) => signaturesOf(listing, root).split(' ')[0]);
   expect([moved === old, edited === old]).toEqual([true, false]);
 });
+
+test('equal units of two environments are not taken for one that has moved', async () => {
+  const unit = 'terraform { source = "git::https://example.com/m.git" }\ninputs = yamldecode(file("../env.yaml"))';
+  const files = { 'a/env.yaml': 'env: a', 'b/env.yaml': 'env: b' };
+  for (const dir of ['a/net', 'a/vpc', 'b/net']) files[`${dir}/terragrunt.hcl`] = unit;
+  const listing = await listFolders({}, snapshotOf(files));
+  const [old, moved, other] = listing.roots.map((root) => signaturesOf(listing, root));
+  expect([moved === old, other === old]).toEqual([true, false]);
+});

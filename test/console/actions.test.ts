@@ -160,11 +160,15 @@ test('live logs, cancel, replan, suspend, and a server that goes away', async ()
   expect(faults).toEqual([]);
 });
 
-test("a plan's page says why it is held, and what it warned of", async () => {
+test("a plan's page says why it is held, what it warned of, and what its hooks report", async () => {
   const world = embeddedWorld();
   world.env.NIGARI_TOKEN = token;
   await world.commit({ 'app/main.tf': greeting() });
-  await world.declare(terraform('app', { approvePlan: 'auto', guardrails: { protect: ['aws_db_instance.mian'] } }));
+  const report = '<img src=x> costs nothing';
+  const hooks = [{ name: 'cost', stage: 'after-plan', command: ['sh', '-c', `echo '${report}' > "$NIGARI_REPORT"`] }];
+  await world.declare(
+    terraform('app', { approvePlan: 'auto', hooks, guardrails: { protect: ['aws_db_instance.mian'] } }),
+  );
   await world.run();
   await world.commit({ 'app/main.tf': '' });
   const { page, button, inspect } = await openConsole(world);
@@ -175,5 +179,6 @@ test("a plan's page says why it is held, and what it warned of", async () => {
   await textOf(page.getByRole('list', { name: 'Holds and warnings' })).toMatch(
     /has become empty.*aws_db_instance.mian/s,
   );
+  await textOf(page.getByRole('main')).toContain(report);
   await inspect('plan-held');
 });

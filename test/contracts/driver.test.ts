@@ -1,7 +1,7 @@
 // What a job may expect of any driver. Terraform Cloud is a mock, whose remote runs use the real engine.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openDriver } from '../../src/engine/drivers.ts';
 import { EngineError } from '../../src/engine/formats/diagnostics.ts';
 import { isStalePlan } from '../../src/engine/formats/faults.ts';
@@ -28,6 +28,11 @@ const onCloud = (mode) => async (dir, engine) => {
 /** A new driver adds a row. */
 const drivers = [
   ['the local CLI', 'tofu', async () => ({ backend: { kind: 'local' }, env: {}, secrets: [] })],
+  [
+    'Terragrunt',
+    'tofu',
+    async () => ({ backend: { kind: 'local' }, env: {}, secrets: [], terragrunt: { recorded: [] } }),
+  ],
   ['Terraform Cloud with local execution', 'tofu', onCloud('local')],
   ['Terraform Cloud with remote execution', 'terraform', onCloud('remote')],
 ];
@@ -35,19 +40,24 @@ const drivers = [
 /** Each call of `open` stands for a new job in the same working folder. */
 async function folderFor(name, prepare) {
   const dir = tempDir();
-  const { backend, env, secrets } = await prepare(dir, name);
+  const { backend, env, secrets, terragrunt } = await prepare(dir, name);
   const engine = await locateEngine(name, { env: engineEnv, cacheDir: join(dir, 'cache') });
   const names = ['workDir', 'privateDir', 'stateDir', 'providersDir'];
   const folders = Object.fromEntries(names.map((folder) => [folder, join(dir, folder)]));
   mkdirSync(folders.privateDir);
-  writeFiles(folders.workDir, { 'app/main.tf': code });
+  writeFiles(folders.workDir, { 'app/main.tf': code, 'app/terragrunt.hcl': '' });
   const masked = new Set();
 
+  let driver = null;
+  onTestFinished(() => driver?.close?.());
+
   async function open(variables, more = {}) {
+    await driver?.close?.();
     const inputs = { dir: 'app', engine, backend, initKey: 'key', workspace: 'default', destroy: false, env: {} };
-    const driver = openDriver({
+    driver = openDriver({
+      command: 'plan',
       object: { namespace: 'default', name: 'app' },
-      inputs: { ...inputs, ...more, variables: JSON.stringify(variables) },
+      inputs: { ...inputs, ...more, terragrunt, variables: JSON.stringify(variables) },
       options: jobOptionsOf({}),
       preview: false,
       folders,
@@ -81,7 +91,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   const planner = await open({ subject: 'Earth' });
   expect(await planner.init({})).toBe(true);
   expect(await planner.init({})).toBe(false);
-  expect(planner.files.module).toBe(join(folders.workDir, 'app'));
+  expect(planner.files.module.replace(/\/\.terragrunt-cache\/.*/, '')).toBe(join(folders.workDir, 'app'));
   expect(planner.installed()).toMatchObject({ versions: {}, modules: {} });
 
   // A plan changes nothing, and can be read as text and as JSON.

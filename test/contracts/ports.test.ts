@@ -1,13 +1,14 @@
 // What the core may rely on from every home.
 import { describe, expect, test } from 'vitest';
 import { emptyLedger } from '../../src/model/records/ledger.ts';
+import { hasVanished, memberAnnotations } from '../../src/model/sets.ts';
 import { decide } from '../../src/plan/decide.ts';
 import { continuous } from '../../src/plan/facts.ts';
 import { statusOf } from '../../src/plan/status/status.ts';
 import { act } from '../../src/reconcile/act.ts';
 import { createModuleFiles } from '../../src/reconcile/files/module-files.ts';
 import { observe } from '../../src/reconcile/observe.ts';
-import { configMap, greeting, secret, terraform } from '../support/worlds/manifests.ts';
+import { configMap, greeting, secret, terraform, terraformSet } from '../support/worlds/manifests.ts';
 import { harnesses } from './harnesses.ts';
 
 describe.each(Object.entries(harnesses))('%s', (_, open) => {
@@ -64,6 +65,31 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
       expect(written).toMatchObject({ data: { a: 'MQ==' }, owner: object.uid });
       expect(home.objects.outputsConflict(object, written)).toBeUndefined();
       expect(home.objects.outputsConflict({ ...object, uid: 'another' }, written)).toContain('already holds');
+    });
+  });
+
+  describe('sets', () => {
+    test('a set writes, marks and gives up its objects, and knows who else has a folder', async () => {
+      const { world, home, name, object } = await withObject();
+      const [setName, own] = ['s', 's-net'].map((each) => ({ ...name, name: each }));
+      await world.declare(terraformSet('s'));
+      await expect.poll(() => home.sets.get(setName)).toBeDefined();
+      const set = home.sets.get(setName);
+      const standings = async () =>
+        (await home.sets.neighbours(set))
+          .map(({ object, dir, standing }) => `${object.name} ${dir} ${standing}`)
+          .sort();
+
+      const spec = { sourceRef: set.spec.sourceRef, path: './net/' };
+      const annotations = { [memberAnnotations.set]: 's' };
+      await home.sets.write(set, { name: own.name, dir: 'net', spec, labels: { a: 'b' }, annotations });
+      await expect.poll(standings).toEqual(['app app explicit', 's-net net own']);
+      expect(await home.objects.inFolder(object, 'net')).toMatchObject([own]);
+
+      await home.sets.setVanished(own, true);
+      await expect.poll(async () => hasVanished(await home.objects.get(own))).toBe(true);
+      await home.sets.release(own, 'Its folder has been moved.');
+      await expect.poll(standings).not.toContain('s-net net own');
     });
   });
 

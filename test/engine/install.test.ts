@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -10,7 +10,8 @@ import { condaVersions, findCondaManager } from '../../src/engine/install/conda.
 import { installOpenTofu } from '../../src/engine/install/install.ts';
 import { locateEngine } from '../../src/engine/install/locate.ts';
 import { cachedOpenTofu, fallbackOpenTofu, pinnedOpenTofu, seriesOf } from '../../src/engine/install/paths.ts';
-import { checksumOf, releaseAsset } from '../../src/engine/install/release.ts';
+import { checksumOf, releaseAsset, releasePlatform } from '../../src/engine/install/release.ts';
+import { locateTerragrunt, pinnedTerragrunt } from '../../src/engine/install/terragrunt.ts';
 import { sha256 } from '../../src/support/hash.ts';
 import { tempDir } from '../support/files.ts';
 import { listen } from '../support/git/servers.ts';
@@ -104,6 +105,28 @@ test('after a kill, two processes can install at once, and what was left is remo
   expect(left()).toEqual(['tofu']);
   expect(readFileSync(path).equals(tofu)).toBe(true);
 });
+
+test.each(['conda-forge', 'its release'])(
+  'Terragrunt is installed from %s, and then found in the cache',
+  async (from) => {
+    const binary = readFileSync(join(toolBin('terragrunt'), 'terragrunt'));
+    const asset = `terragrunt_${releasePlatform()}`;
+    const files = { [asset]: binary, SHA256SUMS: `${sha256(binary)}  ${asset}\n` };
+    const server = createServer(({ url }, response) => {
+      const file = from === 'its release' && files[url.replace(`/v${pinnedTerragrunt}/`, '')];
+      response.writeHead(file ? 200 : 404).end(file || '');
+    });
+    const bare = { PATH: tempDir(), XDG_CACHE_HOME: tempDir() };
+    const manager = findCondaManager(process.env);
+    if (from === 'conda-forge') symlinkSync(manager, join(bare.PATH, manager.split('/').at(-1)));
+    const env = { ...process.env, ...bare, NIGARI_TERRAGRUNT_MIRROR: `http://127.0.0.1:${await listen(server)}` };
+    const path = await locateTerragrunt(env, () => {});
+    expect(path.startsWith(bare.XDG_CACHE_HOME)).toBe(true);
+    expect(execFileSync(path, ['--version'], { encoding: 'utf8' })).toContain(pinnedTerragrunt);
+    const lines = [];
+    expect([await locateTerragrunt(env, (line) => lines.push(line)), lines]).toEqual([path, []]);
+  },
+);
 
 test('assets are named as in the official release', () => {
   expect(releaseAsset('tofu', '1.11.5', 'linux', 'x64')).toBe('tofu_1.11.5_linux_amd64.zip');

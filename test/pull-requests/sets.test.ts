@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startGitea } from '../support/forges/gitea/gitea.ts';
 import { reviewing } from '../support/forges/previews.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { inBothHomesSwapped } from '../support/worlds/homes.ts';
 import { greeting, terraformSet } from '../support/worlds/manifests.ts';
 
@@ -9,6 +10,33 @@ beforeAll(async () => {
   gitea = await startGitea();
 });
 afterAll(() => gitea?.stop());
+
+test('a preview of a Terragrunt unit has its inputs, and only warns of mocks', async () => {
+  const [world, forge] = [embeddedWorld(), await gitea.repository()];
+  const { object, shows } = await reviewing(world, forge, { interval: '1s' });
+  const unit = (name, rest) => `terraform { source = "../module" }
+remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${world.dir}/${name}.tfstate" }
+}
+${rest}`;
+  const onNet = (text) => `dependency "net" {
+  config_path  = "../net"
+  mock_outputs = { greeting = "mocked" }
+}
+inputs = { subject = "${text} \${dependency.net.outputs.greeting}" }`;
+  await forge.push('main', {
+    'module/main.tf': greeting(),
+    'net/terragrunt.hcl': unit('net', ''),
+    'app/terragrunt.hcl': unit('app', onNet('old')),
+  });
+  await world.declare(object('app'));
+  await world.up();
+  await world.pending('app', { reason: 'DependencyNotReady' });
+  await forge.push('change', { 'app/terragrunt.hcl': unit('app', onNet('new')) });
+  expect(await shows(await forge.open('change'), 'Hello, new mocked!')).toMatch(/Warned.*mock_outputs/);
+});
 
 inBothHomesSwapped('pull requests for a TerraformSet', (newWorld) => {
   test('an added folder gets its preview, and a deleted one shows its destroy', async () => {

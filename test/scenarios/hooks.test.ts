@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -99,6 +99,34 @@ test('a failure denies, holds or warns at each stage', async () => {
     (await world.run('--only', 'plan-hold', '--only', 'apply-hold', '--only', 'after-deny', '--changed')).code,
   ).toBe(0);
   expect(world.probes.effects().sort()).toEqual(['after-deny', 'apply-hold', 'plan-hold', 'plan-warn']);
+});
+
+test("a hook cannot show the module's sensitive values, or leave files for the next plan", async () => {
+  const world = embeddedWorld();
+  await world.commit({ 'app/main.tf': 'resource "terraform_data" "a" { input = sensitive(lower("HUNTER2-own")) }' });
+  const litter = (name) => `echo 'resource "terraform_data" "${name}" {}' > ${name}.tf`;
+  const hooks = [
+    hook('before-init', 'echo original > made.txt'),
+    hook(
+      'after-plan',
+      `grep -o "hunter2-[a-z]*" "$NIGARI_PLAN_JSON" | tee "$NIGARI_REPORT"; cp "$NIGARI_PLAN_JSON" copy.json
+      echo altered > made.txt; ${litter('b')}`,
+    ),
+    hook('after-apply', `${world.probes.effect('$(cat made.txt; ls copy.json)')}; ${litter('c')}; false`, {
+      onFailure: 'hold',
+    }),
+  ];
+  await world.declare(terraform('app', { hooks, approvePlan: 'auto' }));
+  await world.run();
+  expect(world.probes.effects()).toEqual(['original copy.json']);
+  expect((await world.cli('logs', 'app')).code).toBe(0);
+  expect(world.printed()).not.toContain('hunter2-own');
+  expect(readdirSync(world.data, { recursive: true }).filter((path) => /copy\.json|[bc]\.tf$/.test(path))).toEqual([]);
+  expect((await world.json('replan', 'app')).outcome).toBe('no-changes');
+
+  await world.commit({ 'app/more.tf': 'resource "terraform_data" "more" {}' });
+  await world.run();
+  expect((await world.get('app')).status.holds).toEqual([expect.stringContaining('failed after the last apply')]);
 });
 
 test("the manual's recipes for Conftest and TFLint, the first as the operator's hook", async () => {

@@ -86,3 +86,34 @@ test.each([
   expect((await world.get('app')).status.plan.lastApplied).toBe(status.plan.pending);
   expect([...holding(world.data, 'hunter2-first'), ...holding(world.data, 'hunter2-second')]).toEqual([]);
 });
+
+test('what a Terragrunt unit decrypts is masked, and is not left in its cache', async () => {
+  const [world, key] = [embeddedWorld(), ageKey()];
+  await world.commit({
+    'app/main.tf': module('[var.one, var.two, local.three]'),
+    'app/one.tfvars': key.encrypt('one.tfvars', 'one = "hunter2-first"\n'),
+    'app/dev.yaml': key.encrypt('dev.yaml', 'two: hunter2-second\n'),
+    'app/prod.yaml': ageKey().encrypt('prod.yaml', 'two: other\n'),
+    'app/three.env': key.encrypt('three.env', 'THREE=hunter2-third\n'),
+    'app/terragrunt.hcl': `remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${world.dir}/app.tfstate" }
+}
+generate "three" {
+  path      = "three.tf"
+  if_exists = "overwrite"
+  contents  = "locals { three = \\"\${trimspace(sops_decrypt_file("three.env"))}\\" }"
+}
+inputs = yamldecode(sops_decrypt_file("\${get_env("STAGE", "dev")}.yaml"))`,
+  });
+  const decryption = { provider: 'sops', secretRef: { name: 'keys' } };
+  await world.declare(
+    secret('keys', { 'identity.agekey': key.identity }),
+    terraform('app', { tfVarsFiles: ['app/one.tfvars'], decryption, approvePlan: 'auto', refreshBeforeApply: true }),
+  );
+  expect((await world.run()).code).toBe(0);
+  expect(readFileSync(join(world.dir, 'app.tfstate'), 'utf8')).toMatch(/hunter2-first.*second.*third/s);
+  expect(world.printed()).not.toContain('hunter2');
+  expect(holding(join(world.data, 'work'), 'hunter2')).toEqual([]);
+});

@@ -85,6 +85,9 @@ test('what must not be applied is refused, and an untouched unit is skipped', as
     'modules/a/main.tf': module,
     'live/net/terragrunt.hcl': unit(`inputs = { name = "net" }\n${generate}`),
     'live/merged/terragrunt.hcl': unit(onNet('mock_outputs_merge_strategy_with_state = "shallow"', 'extra')),
+    'live/common.hcl': onNet('mock_outputs_merge_with_state = true').replace('../net', 'net'),
+    'live/read/terragrunt.hcl': unit(`locals { common = read_terragrunt_config("../common.hcl") }
+inputs = { name = local.common.dependency.net.outputs.extra }`),
     'live/cached/terragrunt.hcl': 'terraform { source = "../../modules/a" }\ninputs = { name = "x" }',
     'live/guarded/terragrunt.hcl': unit('inputs = { name = "x" }\nprevent_destroy = true'),
     'live/hooked/terragrunt.hcl': unit('inputs = { name = "x" }', failing),
@@ -95,6 +98,7 @@ test('what must not be applied is refused, and an untouched unit is skipped', as
   await world.declare(
     object('net'),
     object('merged'),
+    object('read'),
     object('cached'),
     object('guarded', { destroy: true }),
     object('hooked'),
@@ -102,16 +106,17 @@ test('what must not be applied is refused, and an untouched unit is skipped', as
   );
   expect((await world.run()).code).toBe(1);
   const ready = async (name) => readyOf(await world.get(name));
-  expect(await ready('merged')).toMatchObject({
-    reason: 'DependencyNotReady',
-    message: expect.stringContaining('dependency "net" (extra)'),
-  });
+  for (const name of ['merged', 'read'])
+    expect(await ready(name)).toMatchObject({
+      reason: 'DependencyNotReady',
+      message: expect.stringContaining('dependency "net" (extra)'),
+    });
   expect((await ready('cached')).message).toContain('inside .terragrunt-cache');
   expect((await ready('guarded')).message).toContain('prevent_destroy');
   expect((await ready('hooked')).message).toContain('Terragrunt failed');
   expect((await world.history('hooked'))[0].result).toBe('pending');
   expect((await ready('off')).status).toBe('True');
-  for (const name of ['merged', 'hooked'])
+  for (const name of ['merged', 'read', 'hooked'])
     expect(existsSync(join(world.dir, `states/live/${name}.tfstate`)) && inputIn(world, `live/${name}`)).toBe(false);
 
   await world.commit({ 'live/off/main.tf': 'resource "terraform_data" "b" {}', 'README.md': 'Hello' });
@@ -135,4 +140,41 @@ test('a moved unit takes its state to its new key', async () => {
   expect((await world.run()).code).toBe(0);
   expect(readyOf(await world.get('s-live-new')).reason).toBe('TerraformPlannedNoChanges');
   expect(inputIn(world, 'live/new')).toBe('net');
+});
+
+test("a unit's apply can be cancelled, and outlasts its controller and its runner", async () => {
+  const world = embeddedWorld();
+  const slow = `resource "terraform_data" "slow" {
+  triggers_replace = terraform_data.a.output
+  provisioner "local-exec" { command = "${world.probes.effect('created')}" }
+}`;
+  await world.commit({
+    'root.hcl': root(world),
+    'modules/a/main.tf': module + slow,
+    'net/terragrunt.hcl': unit('inputs = { name = "one" }'),
+  });
+  await world.declare(terraform('net', { retryInterval: '100ms' }));
+  const controller = await world.up();
+  async function applyUntil(step, id) {
+    const gate = world.probes.close(step);
+    await world.approve('net', id);
+    return { ...gate, runner: await gate.reached() };
+  }
+
+  const first = await world.pending('net');
+  const cancelled = await applyUntil('inside', first);
+  await world.json('cancel', 'net');
+  await world.until('net', 'Cancelled');
+  cancelled.open();
+  expect(inputIn(world, 'net')).toBe('one');
+
+  await world.json('replan', 'net');
+  const second = await world.pending('net', { not: [first] });
+  const killed = await applyUntil('after-apply', second);
+  await controller.signal('SIGKILL');
+  await world.killRunner(killed.runner);
+  killed.open();
+  await world.up();
+  await world.until('net', 'TerraformPlannedNoChanges');
+  expect([world.probes.effects(), world.probes.calls('apply')]).toEqual([['created', 'created'], 2]);
 });

@@ -38,13 +38,13 @@ export function writeInputFiles(setup: DriverSetup, moduleDir: string): void {
     ...(engine.name === 'tofu' ? varFileCopies(setup, 'zzz_nigari_') : []),
     { path: backendFile, content: override },
   ];
-  for (const [path, text] of Object.entries(inputs.decrypted ?? {})) setup.place(join(folders.workDir, path), text);
+  for (const [path, text] of Object.entries(inputs.decrypted ?? {})) setup.place(path, text);
   if (backend.kind === 'local') fs.mkdirSync(folders.stateDir, { recursive: true });
   for (const { path, content } of files) if (content !== undefined) setup.place(join(moduleDir, path), content);
 }
 
-export const varFilePaths = ({ dir, varFiles = [] }: JobInputs) =>
-  varFiles.map((path) => posix.relative(`/${dir}`, `/${path}`));
+export const varFilePaths = ({ dir, varFiles = [], decrypted = {} }: JobInputs) =>
+  varFiles.map((path) => (Object.hasOwn(decrypted, path) ? path : posix.relative(`/${dir}`, `/${path}`)));
 
 /**
  * A plan file has no ephemeral values, so the apply reads them again. The engine finds the folder's own variable files and

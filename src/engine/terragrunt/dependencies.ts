@@ -72,13 +72,12 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
         .catch((error: unknown) => ({ code: 1, stderr: messageOf(error) }))
         .then(call.answer);
     },
-    /** Nothing, if they have not been read. */
-    outputsOf(unitDir: string): Record<string, unknown> | undefined {
-      const json = outputs.get(unitDir);
-      const all = json === undefined ? undefined : Object.entries(parseJson(json) ?? {});
-      return (
-        all && Object.fromEntries(all.map(([name, output]) => [name, isRecord(output) ? output.value : undefined]))
-      );
-    },
+    /** The values that have been read, by folder. */
+    outputs: () => new Map([...outputs].map(([unitDir, json]) => [unitDir, valuesIn(json)])),
   };
 }
+
+const valuesIn = (json: string): Record<string, unknown> =>
+  Object.fromEntries(
+    Object.entries(parseJson(json) ?? {}).map(([name, output]) => [name, isRecord(output) ? output.value : undefined]),
+  );

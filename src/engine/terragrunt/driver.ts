@@ -23,7 +23,7 @@ import {
 } from './folders.ts';
 import type { Ending, Invocation } from './invocation.ts';
 import { messageFor } from './invocation.ts';
-import { localStateIn, refuseStateInCache } from './local-state.ts';
+import { localStateIn, localStateOf, refuseStateInCache } from './local-state.ts';
 import { mocksUsed } from './mocks.ts';
 import type { EngineCall, Reply } from './relay.ts';
 import type { Unit } from './unit.ts';
@@ -95,7 +95,7 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
     // Terragrunt copies the lock file back to the unit, and from there to the cache.
     if (isFresh) rmSync(join(unit.unitDir, lockFile), { force: true });
     if (inputs.stack !== undefined && (isFresh || !existsSync(unit.unitDir))) {
-      dropGeneratedUnits(join(workDir, inputs.stack, stackFolder));
+      dropGeneratedUnits(join(workDir, inputs.stack, stackFolder), note.stateFile);
       await unit.generateStack(inputs.stack);
     }
     await beforeInit?.();
@@ -120,6 +120,7 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
       driverFor({ ...call, args: file ? [...args, `-backend-config=path=${file}`] : args }).init(wanted);
     const ran = await initWith(note.state?.key === key ? note.state.file : undefined);
     refuseStateInCache(cwd, setup.inputs.workspace);
+    saveNote({ stateFile: localStateOf(cwd) });
     const inSource = localStateIn(workDir, cwd);
     if (inSource !== undefined && setup.isPod)
       throw new Failure(
@@ -170,9 +171,11 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
     return {
       ...made,
       mocked: mocksUsed({
-        ...unit,
+        workDir,
+        unitDir: unit.unitDir,
+        outputs: unit.outputs(),
         dependencies: rendered.dependency ?? {},
-        reads: inputs.reads,
+        ...(inputs.mayMock && { reads: inputs.reads, unrendered: inputs.unrendered }),
         warnings: ending.warnings,
       }),
     };

@@ -18,7 +18,8 @@ test.each([
 const evidence = {
   unitDir: '/w/app',
   dependencies: { net: { config_path: '../net', mock_outputs } },
-  outputsOf: () => ({}),
+  workDir: '/w',
+  outputs: new Map([['/w/net', {}]]),
   warnings: [],
 };
 
@@ -34,11 +35,19 @@ test("Terragrunt's warning counts for a dependency that it does not render, unle
   const warnedFor = (reader) => ({
     ...evidence,
     dependencies: {},
-    outputsOf: (dir) => (dir === '/w/net' ? {} : undefined),
     warnings: [
       `Config /w/dns/terragrunt.hcl is a dependency of ${reader} that has no outputs, but mock outputs provided`,
     ],
   });
   expect(mocksUsed(warnedFor('/w/common/deps.hcl'))).toContain('../dns');
   expect(mocksUsed(warnedFor('/w/net/terragrunt.hcl'))).toBeUndefined();
+});
+
+test('merged mocks are found in a block that Terragrunt does not render, known or not', () => {
+  const merged = { ...evidence, dependencies: {}, outputs: new Map([['/w/net', { id: 'x' }]]) };
+  const block = { name: 'net', dir: 'net', mocks: mock_outputs, strategy: 'shallow' };
+  for (const unrendered of [[block], []]) {
+    expect(mocksUsed({ ...merged, unrendered, reads: { net: ['id'] } })).toBeUndefined();
+    expect(mocksUsed({ ...merged, unrendered, reads: { net: ['id', 'tags'] } })).toContain('"net" (tags)');
+  }
 });

@@ -1,7 +1,7 @@
 // Tells whether a plan used `mock_outputs`. Terragrunt warns when it uses all of a dependency's mocks, but says nothing
 // when it merges some into the real outputs.
 
-import { relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { UnitInputs } from '../../model/terragrunt.ts';
 import { isRecord } from '../../support/json.ts';
 
@@ -33,32 +33,50 @@ export function mockedOutputs(block: RenderedDependency, real: Record<string, un
   return mocks.filter(isMocked).map(([name]) => name);
 }
 
-interface Evidence {
+interface Evidence extends Pick<UnitInputs, 'reads' | 'unrendered'> {
+  workDir: string;
   unitDir: string;
   dependencies: Record<string, RenderedDependency>;
-  reads: UnitInputs['reads'];
-  outputsOf(unitDir: string): Record<string, unknown> | undefined;
+  /** The real outputs that Terragrunt has read, by the dependency's folder. */
+  outputs: ReadonlyMap<string, Record<string, unknown>>;
   /** Terragrunt's own, from the plan. */
   warnings: string[];
 }
 
+const described = (name: string, outputs: string[]) =>
+  outputs.length ? `dependency "${name}" (${outputs.slice(0, 5).join(', ')})` : [];
+
 /** Says which mocks the plan used, if any. */
-export function mocksUsed({ unitDir, dependencies, reads, outputsOf, warnings }: Evidence): string | undefined {
+export function mocksUsed(evidence: Evidence): string | undefined {
+  const { workDir, unitDir, dependencies, unrendered = [], reads, outputs, warnings } = evidence;
   const folderOf = (path = '') => resolve(unitDir, path).replace(/\/terragrunt\.hcl(\.json)?$/, '');
-  const used = Object.entries(dependencies).flatMap(([name, block]) => {
+  const blocks = [
+    ...Object.entries(dependencies),
+    ...unrendered.map(({ name, dir, mocks, strategy }): [string, RenderedDependency] => [
+      name,
+      { config_path: join(workDir, dir), mock_outputs: mocks, mock_outputs_merge_strategy_with_state: strategy },
+    ]),
+  ];
+  const ofBlocks = blocks.flatMap(([name, block]) => {
     const isRead = (output: string) => !reads || reads[name]?.some((read) => read === '*' || read === output);
-    const mocked = mockedOutputs(block, outputsOf(folderOf(block.config_path))).filter(isRead);
-    return mocked.length ? `dependency "${name}" (${mocked.slice(0, 5).join(', ')})` : [];
+    return described(name, mockedOutputs(block, outputs.get(folderOf(block.config_path))).filter(isRead));
   });
-  // A `dependency` block in a file that the unit reads with `read_terragrunt_config` is not rendered.
-  const rendered = Object.values(dependencies).map(({ config_path }) => folderOf(config_path));
-  const others = warnings.flatMap((warning) => {
+
+  // A block in a file whose path is computed is not known. An output that no dependency really has is then a mock.
+  const folders = blocks.map(([, { config_path }]) => folderOf(config_path));
+  const isMock = (output: string) =>
+    output !== '*' && ![...outputs.values()].some((real) => Object.hasOwn(real, output));
+  const unreal = Object.entries(reads ?? {})
+    .filter(([name]) => !blocks.some(([known]) => known === name))
+    .flatMap(([name, read]) => described(name, read.filter(isMock)));
+  const warned = warnings.flatMap((warning) => {
     const [, target, reader = ''] =
       /^Config (.+) is a dependency of (.+) that has no outputs, but mock/.exec(warning) ?? [];
-    const isAnotherUnits = folderOf(reader) !== unitDir && outputsOf(folderOf(reader)) !== undefined;
-    return target && !isAnotherUnits && !rendered.includes(folderOf(target)) ? relative(unitDir, folderOf(target)) : [];
+    const isAnotherUnits = folderOf(reader) !== unitDir && outputs.has(folderOf(reader));
+    return target && !isAnotherUnits && !folders.includes(folderOf(target)) ? relative(unitDir, folderOf(target)) : [];
   });
-  const all = [...new Set([...used, ...others])];
+
+  const all = [...new Set([...ofBlocks, ...(warned.length ? warned : unreal)])];
   if (!all.length) return undefined;
   return `It used the mock_outputs of ${all.slice(0, 5).join(' and ')}, and is made again once the real outputs exist.`;
 }

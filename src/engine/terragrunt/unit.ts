@@ -12,6 +12,7 @@ import type { DriverSetup } from '../driver.ts';
 import { type EngineError, NotStarted } from '../formats/diagnostics.ts';
 import { locateTerragrunt } from '../install/terragrunt.ts';
 import { dependencyReader, unitOf } from './dependencies.ts';
+import { dropGeneratedFiles } from './folders.ts';
 import type { Ending, Invocation, Terragrunt } from './invocation.ts';
 import { invoke, messageFor } from './invocation.ts';
 import type { RenderedDependency } from './mocks.ts';
@@ -33,10 +34,12 @@ export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
   /** The engine's commands that the running invocation is for. */
   let awaited: string[] = [];
   let fault: Failure | undefined;
+  const caches = new Set<string>();
 
   function intercept(call: EngineCall): boolean {
     const [command = ''] = call.args;
     const owner = unitOf(call.cwd);
+    if (owner) caches.add(call.cwd);
     // Terragrunt tells a hook where the engine is, and what a hook runs is its own affair.
     const isHooks = call.env.TG_CTX_HOOK_NAME !== undefined;
     if (/^-+version$/.test(command))
@@ -86,7 +89,7 @@ export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
   return {
     unitDir,
     failure,
-    outputsOf: dependencies.outputsOf,
+    outputs: dependencies.outputs,
     /** Starts `terragrunt run`, which calls `init` first. */
     run(args: string[]): Invocation {
       awaited = ['init', args[0] ?? ''];
@@ -101,7 +104,10 @@ export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
         throw new Failure('TFExecPlanFailed', 'terragrunt render did not print the unit as JSON.');
       return rendered;
     },
-    close: () => rmSync(relayDir, { recursive: true, force: true }),
+    close(): void {
+      rmSync(relayDir, { recursive: true, force: true });
+      if (inputs.encrypted || inputs.encryptedEndings) for (const cwd of caches) dropGeneratedFiles(cwd);
+    },
   };
 }
 

@@ -148,12 +148,6 @@ export function createSets(cluster: Cluster, { own }: Terraforms, sources: Sourc
       if (written) own.put(written);
     },
     async release({ namespace, name }) {
-      // Somebody may have set it on the object itself.
-      if (own.get({ namespace, name })?.spec.destroyResourcesOnDeletion)
-        await unless(
-          api.patch(kinds.Terraform, { namespace, name }, { spec: { destroyResourcesOnDeletion: false } }),
-          404,
-        );
       await api.remove(kinds.Terraform, { namespace, name });
     },
     async report(set, report) {

@@ -10,10 +10,11 @@ import { knownText, textsIn } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
 import { contains } from '../syntax/syntax.ts';
 import { folderOf, newReading } from '../terragrunt/config.ts';
+import { dependenciesOfUnit } from '../terragrunt/dependencies.ts';
 import type { Stack } from '../terragrunt/stacks.ts';
 import { readStack } from '../terragrunt/stacks.ts';
 import type { UnitConfig } from '../terragrunt/unit.ts';
-import { dependenciesOfUnit, moduleOf, readUnit, settingOf } from '../terragrunt/unit.ts';
+import { moduleOf, readUnit, settingOf } from '../terragrunt/unit.ts';
 import type { ModuleCode, StateRead } from './modules.ts';
 import { readModuleCode } from './modules.ts';
 import { reasonByName } from './names.ts';
@@ -33,6 +34,8 @@ export interface Root {
   reads: StateRead[];
   /** The folders of the units that it depends on. */
   after: string[];
+  /** The files that a unit includes or reads. They need not exist. */
+  uses: string[];
   warnings: string[];
 }
 
@@ -181,6 +184,7 @@ function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => Mo
       backend,
       reads,
       place: backend && statePlace(backend, settingOf(unit, 'remote_state', 'config'), dir),
+      uses: unit.generated ? [] : [...unit.reading.files],
       after: dependencies.filter((other) => other !== undefined),
       warnings: isKnown ? [] : [`not all of its dependencies can be read without running Terragrunt. ${cure}`],
     };
@@ -195,6 +199,7 @@ function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => Mo
     localFile: file?.startsWith('/') ? undefined : file,
     reads,
     after: [],
+    uses: [],
     warnings: [],
   };
 }

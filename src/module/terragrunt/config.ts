@@ -26,11 +26,14 @@ export const newReading = (parser: Parser, view: SourceView): Reading => ({
   files: new Set(),
   folders: new Set(),
   encrypted: new Set(),
+  encryptedEndings: new Set(),
   configs: [],
 });
 
 export interface Config {
   file: string;
+  /** Where its relative paths start: for an included file, that is the folder of the file that includes it. */
+  dir: string;
   root: Expr;
   value(expr: Expr): Static;
   /** The files that it includes, by the labels of their blocks. */
@@ -96,6 +99,7 @@ function configAt(reading: Reading, file: string, place: Place): Config | undefi
   const inputs = () => valuesOf(root, 'inputs').map(value)[0] ?? new Map();
   const config = {
     file,
+    dir: place.dir,
     root,
     value,
     includes,

@@ -16,6 +16,10 @@ export interface FileReads {
   files: Set<string>;
   folders: Set<string>;
   encrypted: Set<string>;
+  /** The known endings of computed paths that are decrypted. */
+  encryptedEndings: Set<string>;
+  /** It reads a Terragrunt file whose path is computed. */
+  readsUnknown?: boolean;
   /** Why the files that are read cannot be proved. */
   unproved?: string;
 }
@@ -32,6 +36,11 @@ interface Site {
 
 const readers = /^(file\w*|templatefile|read_terragrunt_config|read_tfvars_file|sops_decrypt_file|mark_as_read)$/;
 
+const endingOf = (path: Static | undefined): string => {
+  const last = String(path).split(HOLE).at(-1) ?? '';
+  return /^[\w./-]*$/.test(last) ? posix.basename(last) : '';
+};
+
 export function fileFunction(name: string, args: Static[], site: Site): Static | undefined {
   const { reading, file, line, dir } = site;
   function doubt(why: string): Static {
@@ -42,7 +51,11 @@ export function fileFunction(name: string, args: Static[], site: Site): Static |
   if (name === 'find_in_parent_folders') return findAbove(args, site) ?? doubt(`calls ${name}() with a computed name`);
   if (!readers.test(name)) return undefined;
   const written = knownText(args[0]);
-  if (written === undefined) return doubt(`calls ${name}() with a computed path`);
+  if (written === undefined) {
+    if (name === 'sops_decrypt_file') reading.encryptedEndings.add(endingOf(args[0]));
+    if (name === 'read_terragrunt_config') reading.readsUnknown = true;
+    return doubt(`calls ${name}() with a computed path`);
+  }
   // Some functions start a relative path at the unit, and others at the file that calls them.
   const paths = [dir, posix.dirname(file)].flatMap((from) => inSource(from, written) ?? []);
   for (const path of paths) (name === 'fileset' ? reading.folders : reading.files).add(path);

@@ -4,8 +4,9 @@ import { sourceOf } from '../../../test/support/source-view.ts';
 import { isWithin } from '../../source/tree.ts';
 import { knownText } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
+import { dependenciesOfUnit, outputsRead, unrenderedDependencies } from './dependencies.ts';
 import { inspectUnit } from './inspect.ts';
-import { outputsRead, readUnit, settingOf } from './unit.ts';
+import { readUnit, settingOf } from './unit.ts';
 
 const shared = {
   'root.hcl': 'locals { env = read_terragrunt_config(find_in_parent_folders("env.hcl")) }',
@@ -103,4 +104,20 @@ test('a unit that is cut short anywhere is still read', async () => {
       expect(footprint.folders).toContain('live/app');
     }),
   );
+});
+
+test('a dependency in a file that the unit reads counts, and its path starts at that file', async () => {
+  const view = sourceOf({
+    'live/common.hcl': `dependency "net" {
+      config_path = "net"
+      mock_outputs = { id = "x", tags = { a = "x" } }
+      mock_outputs_merge_with_state = true
+    }`,
+    'live/app/terragrunt.hcl': 'locals { common = read_terragrunt_config("../common.hcl") }',
+  });
+  const unit = readUnit(await loadParser(), view, 'live/app');
+  expect(dependenciesOfUnit(unit)).toEqual([{ dir: 'live/net', readsOutputs: true, hasMocks: true }]);
+  expect(unrenderedDependencies(unit)).toEqual([
+    { name: 'net', dir: 'live/net', mocks: { id: null, tags: { a: null } }, strategy: 'shallow' },
+  ]);
 });

@@ -14,10 +14,11 @@ import { loadParser } from '../syntax/parser.ts';
 import { entriesOf, nameOf, valuesBelow, valuesOf } from '../syntax/syntax.ts';
 import type { Modules } from '../walk.ts';
 import { walkModules } from '../walk.ts';
-import { type Config, chainOf, evaluateCalls, newReading, type Reading } from './config.ts';
+import { type Config, chainOf, newReading, type Reading } from './config.ts';
+import { dependenciesOfUnit } from './dependencies.ts';
 import { originalOf, readStack } from './stacks.ts';
 import type { UnitConfig } from './unit.ts';
-import { dependenciesOfUnit, moduleOf, readUnit, settingOf } from './unit.ts';
+import { moduleOf, readUnit, settingOf } from './unit.ts';
 
 /** How many units a runner's files are followed through, before it gets the whole source instead. */
 const dependencyLimit = 200;
@@ -39,7 +40,6 @@ function trace(parser: Parser, view: SourceView, unit: UnitConfig, texts: string
     if (target.kind === 'folder' && asFolder) addFolder(trail, target.path);
     else if (target.kind !== 'folder') trail.files.add(target.path);
   }
-  evaluateCalls(reading);
   const named = config ? chainOf(config).flatMap((each) => pathsIn(each, reading)) : [];
   for (const path of reading.files) add(path, false);
   for (const path of [...reading.folders, ...named]) add(path, true);
@@ -107,11 +107,7 @@ export async function inspectUnit(
   if (!unit) throw new ModuleNotFound(`The path "${dir}" holds no terragrunt.hcl, and no stack generates it.`);
   const { trail, modules, roams } = trace(parser, view, unit, texts);
   const footprint = footprintOf(trail);
-  const hasOtherBlocks = unit.reading.configs.some(
-    (config) => valuesOf(config.root, 'dependency').length && !(unit.config && chainOf(unit.config).includes(config)),
-  );
-  const needs =
-    footprint.unproved || hasOtherBlocks ? undefined : tryNeeds(() => needsOf(parser, view, unit, footprint));
+  const needs = footprint.unproved ? undefined : tryNeeds(() => needsOf(parser, view, unit, footprint));
   const roots = [dir, moduleOf(unit)].flatMap((folder) => modules.get(folder ?? dir) ?? []);
   const ephemeral = roots.flatMap((file) => file.ephemeral ?? []).flatMap(([name, on]) => (on ? name : []));
   const named = [...unit.reading.files];

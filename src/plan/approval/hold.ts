@@ -2,7 +2,7 @@ import type { Judgement } from '../../model/guardrails.ts';
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
-import { hasVanished } from '../../model/sets.ts';
+import { hasVanished, setNameOf } from '../../model/sets.ts';
 import { sha256 } from '../../support/hash.ts';
 import { listSome, namespaceFlag } from '../describe.ts';
 import type { Facts } from '../facts.ts';
@@ -70,6 +70,9 @@ export function firstPlanHold({
   const run = pendingRun(ledger);
   if (run?.stamp.destroy && hasVanished(object))
     return `Its folder is gone from the source. To keep its resources instead, run "nigari delete ${object.name}${namespaceFlag(object)}".`;
+  // A move is only inferred, and a real one changes nothing.
+  if (run && ledger.inherited && ledger.renamedFrom && setNameOf(object) !== undefined)
+    return `It has taken over the state of ${ledger.renamedFrom}, and has changes. Check that its folder is that one's, moved.`;
   if (!run || !destroys(run.plan)) return undefined;
   // That destroy is planned from the last inputs in force, which are then those of another object.
   if (object.deletion && ledger.inherited) {

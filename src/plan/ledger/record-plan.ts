@@ -32,7 +32,8 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
     failures: ledger.failure?.kind === 'plan' && !ledger.disturbed ? 0 : ledger.failures,
     plannedRevisions: remember(ledger.plannedRevisions, revision, 50),
     warnings: result.warnings,
-    afterApply: claim.requests.replan ? undefined : ledger.afterApply,
+    // A hold lasts until a person has approved a plan.
+    afterApply: ledger.afterApply?.filter(({ action }) => action === 'hold' || !claim.requests.replan),
     code: result.code,
   };
   const lastPlan = { at: finishedAt, revision, generation: claim.generation };

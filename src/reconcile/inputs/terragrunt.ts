@@ -8,13 +8,13 @@ import { idOf } from '../../model/objects.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { InputObject } from '../../model/roles.ts';
 import { memberLabels } from '../../model/sets.ts';
-import { workspaceOf } from '../../model/spec.ts';
+import { replacesBackend, workspaceOf } from '../../model/spec.ts';
 import type { RecordedOutputs, UnitInputs } from '../../model/terragrunt.ts';
 import { knownText } from '../../module/static/values.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { valuesBelow } from '../../module/syntax/syntax.ts';
-import { evaluateCalls } from '../../module/terragrunt/config.ts';
-import { dependenciesOfUnit, moduleOf, outputsRead, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
+import { dependenciesOfUnit, outputsRead, unrenderedDependencies } from '../../module/terragrunt/dependencies.ts';
+import { moduleOf, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
@@ -36,7 +36,6 @@ const described = new WeakMap<SourceView, Map<string, Awaited<ReturnType<typeof 
 async function describe(view: SourceView, dir: string) {
   const unit = readUnit(await loadParser(), view, dir);
   if (!unit) return undefined;
-  evaluateCalls(unit.reading);
   const { reading, config, generated } = unit;
   const binary = posix.basename(knownText(settingOf(unit, 'terraform_binary')) ?? '');
   return {
@@ -46,9 +45,11 @@ async function describe(view: SourceView, dir: string) {
     module: moduleOf(unit),
     mayMock:
       !config ||
-      Boolean(reading.incomplete) ||
+      Boolean(reading.incomplete || reading.readsUnknown) ||
       reading.configs.some(({ root }) => valuesBelow(root, 'mock_outputs').length > 0),
     reads: outputsRead(unit),
+    unrendered: unrenderedDependencies(unit),
+    encryptedEndings: reading.encryptedEndings.size ? [...reading.encryptedEndings] : undefined,
     encrypted: reading.encrypted.size ? [...reading.encrypted] : undefined,
   };
 }
@@ -78,10 +79,7 @@ export async function resolveUnit(
     const outputs = owner && (await outputsOf(home, owner));
     if (owner && !outputs) lacking.push(hasMocks);
     if (folder === undefined || !owner || !outputs) continue;
-    const { backendConfig, backendConfigsFrom, cloud } = owner.spec;
-    const elsewhere =
-      Boolean((backendConfig && !backendConfig.disable) || backendConfigsFrom || cloud) ||
-      workspaceOf(owner.spec) !== 'default';
+    const elsewhere = replacesBackend(owner.spec) || workspaceOf(owner.spec) !== 'default';
     recorded.push({ dir: folder, json: asEngineJson(outputs), elsewhere });
     secrets.push(
       ...Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? leavesOf(parseJson(value)) : [])),

@@ -1,18 +1,11 @@
 // The hooks of an apply.
 
-import * as fs from 'node:fs';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { ApplyJob } from '../../model/job.ts';
-import { isCode } from '../../model/module.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
-import type { RunnerHost } from '../host.ts';
 import type { EngineServices } from '../services.ts';
 import { place } from '../workspace/placed-files.ts';
-import { sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';
-import { notingWrites } from './generated.ts';
-import type { HookResults } from './hooks.ts';
-import { hooksOf, noResults, runHooks } from './hooks.ts';
+import { runLateHooks } from './generated.ts';
+import { type HookResults, hooksOf } from './hooks.ts';
 
 /** A hook wants a person's approval before the apply. Nothing has been changed. */
 export class HeldByHook extends Error {
@@ -38,26 +31,13 @@ export async function beforeApply(
   beforeInit: HookResults,
   planJson: string | undefined,
 ): Promise<boolean> {
-  const { job, host, output } = services;
-  const hasHooks = hooksOf(job.inputs, 'before-apply').length > 0;
-  const existing = hasHooks ? filesIn(host) : [];
-  const { result, written } = hasHooks
-    ? await notingWrites(host, () => runHooks(services, 'before-apply', planJson))
-    : { result: noResults, written: [] };
+  const { job, output } = services;
+  const result = await runLateHooks(services, 'before-apply', planJson);
   // A failure before `init` that held the plan was known to whoever approved it.
   const known = (job.plan.guardrails?.verdicts ?? []).map(({ name }) => name);
   const failures = [...beforeInit.failures.filter(({ name }) => !known.includes(`hook ${name}`)), ...result.failures];
   const holding = failures.filter(({ name, action }) => action === 'hold' && !job.overruled?.includes(name));
   if (holding.length) throw new HeldByHook(holding);
   for (const { name, message } of failures) output.log(`Warning: The hook ${name} failed. ${message}`);
-  const altered = written.filter((path) => isCode(path) || existing.includes(path));
-  for (const path of altered) rmSync(join(host.workDir, path), { force: true });
-  const isRemoved = existing.some((path) => !fs.lstatSync(join(host.workDir, path), { throwIfNoEntry: false }));
-  return altered.length > 0 || isRemoved;
+  return result.altered;
 }
-
-/** Those of the source, and those that were written before. */
-const filesIn = (host: RunnerHost): string[] => [
-  ...sourceFilesIn(workdirOf(host)),
-  ...writtenSince(workdirOf(host), 0),
-];

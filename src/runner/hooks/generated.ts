@@ -6,17 +6,24 @@ import { enginePathOf, readNote } from '../../engine/cli/init/data-folder.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { isCode, isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
+import type { Hook } from '../../model/schema/hooks.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { RunnerHost } from '../host.ts';
-import { markOf, workdirOf, writtenSince } from '../workspace/workdir.ts';
+import type { Services } from '../services.ts';
+import { markOf, sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';
+import { type HookResults, hooksOf, noResults, runHooks } from './hooks.ts';
 
 const listFile = ({ privateDir }: RunnerHost) => join(privateDir, 'generated.json');
 
-const listed = (host: RunnerHost): string[] => readNote<{ paths: string[] }>(listFile(host)).paths ?? [];
+export const generatedFiles = (host: RunnerHost): string[] => readNote<{ paths: string[] }>(listFile(host)).paths ?? [];
 
-/** A fresh checkout would not have what the last job's hooks generated. A source file that they changed is put back. */
+export function noteGenerated(host: RunnerHost, paths: string[]): void {
+  if (paths.length) fs.writeFileSync(listFile(host), JSON.stringify({ paths: [...generatedFiles(host), ...paths] }));
+}
+
+/** A fresh checkout would not have what hooks have generated. A source file that they changed is put back. */
 export function dropGenerated(host: RunnerHost): void {
-  for (const path of listed(host)) fs.rmSync(join(host.workDir, path), { force: true });
+  for (const path of generatedFiles(host)) fs.rmSync(join(host.workDir, path), { force: true });
   fs.rmSync(listFile(host), { force: true });
 }
 
@@ -33,8 +40,31 @@ export async function notingWrites<T>(
   } finally {
     for (const [path, mark] of marks())
       if (mark !== before.get(path) && !isState(path) && !enginePathOf(path)) written.push(path);
-    fs.writeFileSync(listFile(host), JSON.stringify({ paths: [...listed(host), ...written] }));
+    // A file that the module wrote stays the module's, also if a hook has touched it.
+    noteGenerated(
+      host,
+      written.filter((path) => !before.has(path)),
+    );
   }
+}
+
+/**
+ * Runs the hooks of a stage after the plan is made. Until it is applied, code that they write and files that they
+ * change are removed. `altered` says that files are missing now, and have to be put back.
+ */
+export async function runLateHooks(
+  services: Services,
+  stage: Hook['stage'],
+  planJson: string | undefined,
+): Promise<HookResults & { altered: boolean }> {
+  const { job, host } = services;
+  if (!hooksOf(job.inputs, stage).length) return { ...noResults, altered: false };
+  const existing = new Set([...sourceFilesIn(workdirOf(host)), ...writtenSince(workdirOf(host), 0)]);
+  const { result, written } = await notingWrites(host, () => runHooks(services, stage, planJson));
+  if (stage === 'after-apply') return { ...result, altered: false };
+  const changed = written.filter((path) => isCode(path) || existing.has(path));
+  for (const path of changed) fs.rmSync(join(host.workDir, path), { force: true });
+  return { ...result, altered: changed.length > 0 || [...existing].some((path) => !markOf(join(host.workDir, path))) };
 }
 
 /** A hash of the code among the files. Generated code must not bring a backend that nigari's default would replace. */

@@ -3,6 +3,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { sensitiveValuesIn } from '../../engine/formats/sensitive.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
@@ -14,7 +15,7 @@ import { runCommand } from './process.ts';
 
 export interface HookResults {
   failures: HookFailure[];
-  /** Not masked yet, since more secrets may become known before they are stored. */
+  /** They are masked again when they are stored, since more secrets may be known by then. */
   reports: { name: string; text: string }[];
 }
 
@@ -55,18 +56,20 @@ async function runHook({ job, host, output, signal }: Services, hook: Hook, plan
     NIGARI_REPORT: reportFile,
     ...(planJson === undefined ? {} : { NIGARI_PLAN_JSON: planFile }),
   };
+  // The engine hides what the module marks as sensitive, but the plan's JSON has it in clear.
+  const masks = output.masksWith(planJson === undefined ? [] : sensitiveValuesIn(planJson));
   let last: string[] = [];
   function onLine(line: string): void {
-    const shown = output.redact(stripVTControlCharacters(line));
+    const shown = masks.text(stripVTControlCharacters(line));
     host.log(shown);
     if (shown.trim()) last = [...last, shown.trim().slice(0, 200)].slice(-linesInMessage);
   }
   host.log(`Running the ${hook.stage} hook ${hook.name}`);
   const cwd = join(host.workDir, job.inputs.dir);
   const fault = await runCommand(hook, { cwd, env, scratchDir: host.privateDir, signal, onLine });
-  const report = readReport(reportFile);
-  // Only a plan has a place for reports.
-  if (job.kind !== 'plan') for (const line of report ? report.split('\n') : []) output.log(line);
+  const report = masks.text(readReport(reportFile));
+  // After any other stage, the job may end without a plan to show it with.
+  if (hook.stage !== 'after-plan') for (const line of report ? report.split('\n') : []) host.log(line);
   return { message: fault && [fault, ...last].join('\n'), report };
 }
 

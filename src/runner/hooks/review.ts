@@ -8,12 +8,14 @@ import type { PlanJob } from '../../model/job.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
 import { describeVerdict } from '../../plan/describe.ts';
 import type { Services } from '../services.ts';
+import { runLateHooks } from './generated.ts';
 import type { HookResults } from './hooks.ts';
-import { runHooks } from './hooks.ts';
 
 export interface Review {
   guardrails?: Judgement;
   reports: HookResults['reports'];
+  /** A hook has changed files that the plan was made with. */
+  altered: boolean;
 }
 
 export async function reviewPlan(
@@ -22,7 +24,7 @@ export async function reviewPlan(
   beforeInit: HookResults,
   judgement: Judgement | undefined,
 ): Promise<Review> {
-  const afterPlan = await runHooks(services, 'after-plan', plan.content.json);
+  const afterPlan = await runLateHooks(services, 'after-plan', plan.content.json);
   const failures = [...beforeInit.failures, ...afterPlan.failures];
   const verdicts: GuardrailVerdict[] = failures.map(({ name, ...rest }) => ({ name: `hook ${name}`, ...rest }));
   // A preview is never applied anyway, and a pull request may well add a unit together with its dependency.
@@ -36,6 +38,7 @@ export async function reviewPlan(
   return {
     guardrails: verdicts.length ? { ...judgement, verdicts: [...(judgement?.verdicts ?? []), ...verdicts] } : judgement,
     reports: [...beforeInit.reports, ...afterPlan.reports],
+    altered: afterPlan.altered,
   };
 }
 

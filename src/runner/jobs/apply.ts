@@ -21,7 +21,7 @@ import { isPastLockFile } from '../changes/provider-lock.ts';
 import { runningEngine } from '../engine/check.ts';
 import { FailedPartway } from '../failure.ts';
 import { beforeApply, HeldByHook, planJsonForHooks } from '../hooks/apply.ts';
-import { runHooks } from '../hooks/hooks.ts';
+import { runLateHooks } from '../hooks/generated.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
 import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
@@ -56,7 +56,7 @@ export async function runApply(services: ApplyServices): Promise<JobValue> {
     const journal = await beginApply(services, chosen.file);
     const late = await applyPlan(services, chosen, attachments, journal);
     const { settled, failedChecks } = await verifyState(services, attachments).catch(failPartway);
-    const { failures } = await runHooks(services, 'after-apply', planJson).catch(failPartway);
+    const { failures } = await runLateHooks(services, 'after-apply', planJson).catch(failPartway);
     const afterApply = [...late, ...failures];
     return {
       outcome: { type: 'applied', ...settled, afterApply: afterApply.length ? afterApply : undefined },

@@ -11,6 +11,7 @@ import { failedChecksIn } from '../changes/failed-checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
 import { publish, warningsAndHolds } from '../changes/remarks.ts';
 import { describePlan } from '../changes/summary.ts';
+import { hooksOf } from '../hooks/hooks.ts';
 import { reviewPlan } from '../hooks/review.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
@@ -18,6 +19,7 @@ import { keepUnsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices, Services } from '../services.ts';
 import type { Prepared } from '../steps.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, type ReadPlan, saveOutputs } from '../steps.ts';
+import { packAttachments, unpackAttachments } from '../workspace/attachments.ts';
 import { type CheckedOut, codeHash } from '../workspace/checkout.ts';
 import { waitForBreakGlass } from './break-glass.ts';
 import { type CheckedPlan, checkedPlan } from './checked-plan.ts';
@@ -40,18 +42,16 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   if (!content || (!plan.strayed && (content.onlyChecks || isIgnoredDrift(job, versions, content)))) {
     if (plan.mocked)
       throw new Failure('DependencyNotReady', `The plan has no changes, which proves nothing. ${plan.mocked}`);
+    for (const { name, message } of checkedOut.hooks.failures) host.log(`Warning: The hook ${name} failed. ${message}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
-  const review = await reviewPlan(services, { ...plan, content }, checkedOut.hooks, described.guardrails);
-  const outcome = await savePlan(
-    services,
-    { ...plan, content, generated: checkedOut.generated },
-    described,
-    review,
-    remarks,
-  );
+  const made = { ...plan, content };
+  const original = hooksOf(job.inputs, 'after-plan').length ? packAttachments(host, driver, made) : undefined;
+  const review = await reviewPlan(services, made, checkedOut.hooks, described.guardrails);
+  if (original && review.altered) unpackAttachments(original).restore(host, driver);
+  const outcome = await savePlan(services, made, described, review, remarks);
   return { outcome, failedChecks, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
 }
 

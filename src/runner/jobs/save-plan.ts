@@ -23,7 +23,7 @@ import type { CheckedPlan } from './checked-plan.ts';
 /** A plan that equals the waiting one takes its ID, and is stored only if that one is stale. */
 export async function savePlan(
   services: EngineServices<PlanJob>,
-  plan: CheckedPlan & { content: ShownPlan; generated: string[] },
+  plan: CheckedPlan & { content: ShownPlan },
   { shown, ...described }: DescribedPlan,
   review: Review,
   remarks: Remark[],

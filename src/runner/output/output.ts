@@ -11,6 +11,8 @@ export interface JobOutput {
   redact: Redact;
   /** For the secrets that are known now. */
   masks(): Masks;
+  /** For those and some more, which the rest of the job does not mask. */
+  masksWith(more: string[]): Masks;
   /** The job's own first, and then those that were added. */
   secrets(): string[];
   addSecrets(secrets: string[]): void;
@@ -32,6 +34,7 @@ export function createOutput(job: Job, host: RunnerHost, phasesDone: () => numbe
     log: (line) => host.log(masks.text(line)),
     redact: (text) => masks.text(text),
     masks: () => masks,
+    masksWith: (more) => masksFor([...secrets, ...passing, ...more], isInCode),
     secrets: () => secrets,
     addSecrets(more) {
       secrets = [...new Set([...secrets, ...more])];

@@ -14,6 +14,7 @@ import { cacheFolder } from '../../model/terragrunt.ts';
 import type { Entry } from '../../source/tree.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
+import { generatedFiles, noteGenerated } from '../hooks/generated.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Suspect } from '../recovery/lost/suspects.ts';
 import { placedFiles } from './placed-files.ts';
@@ -32,6 +33,8 @@ export interface Attachments {
   /** The resources that state must hold afterwards. */
   expected: string[];
   creates?: Suspect[];
+  /** Those of `files` that hooks wrote. They are removed when a job ends. */
+  generated?: string[];
 }
 
 const hashOf = (file: string) =>
@@ -40,17 +43,12 @@ const hashOf = (file: string) =>
 export function packAttachments(
   host: RunnerHost,
   driver: Driver,
-  {
-    content,
-    creates,
-    startedAt,
-    generated = [],
-  }: { content: PlanContent; creates: Suspect[]; startedAt: number; generated?: string[] },
+  { content, creates, startedAt }: { content: PlanContent; creates: Suspect[]; startedAt: number },
 ): Buffer {
   const workdir = workdirOf(host);
   const { root } = workdir;
   const { modules, lock } = driver.installed();
-  const placed = placedFiles(host);
+  const [placed, generated] = [placedFiles(host), generatedFiles(host)];
   // Terragrunt copies and generates files in the caches of dependencies, too.
   const isOwn = (path: string) =>
     !path.includes(`${cacheFolder}/`) || unitOf(join(root, path)) === unitOf(driver.files.module);
@@ -81,6 +79,7 @@ export function packAttachments(
       .map((path) => ({ path, hash: hashOf(path) })),
     expected: content.expected,
     creates,
+    generated: generated.filter((path) => made.includes(path)),
   };
   const contents = written.map(({ path, stat }, index) => [
     index,
@@ -100,6 +99,7 @@ export function unpackAttachments(archive: Buffer) {
     restore(host: RunnerHost, driver: Driver) {
       const moved = canonicalJson(driver.installed().modules) !== canonicalJson(attachments.modules);
       if (moved) rmSync(driver.files.downloadedModules, { recursive: true, force: true });
+      noteGenerated(host, attachments.generated ?? []);
       attachments.files.forEach(({ path, kind }, index) => {
         writeEntry(join(host.workDir, path), kind, entry(index));
       });

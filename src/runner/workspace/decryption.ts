@@ -1,10 +1,11 @@
 // Decrypts an object's variable files. Their content is on the disk only for the length of the job.
 
+import { basename, join } from 'node:path';
 import type { JobInputs } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import { UserError } from '../../support/errors.ts';
 import { isRecord, leavesOf, structureIn } from '../../support/json.ts';
-import { isSopsText, sopsDecrypt } from '../../support/sops.ts';
+import { isSopsText, SopsMissing, sopsDecrypt } from '../../support/sops.ts';
 import type { Services } from '../services.ts';
 import { baseEnvironment } from './environment.ts';
 
@@ -26,7 +27,10 @@ export function valuesInTfvars(text: string): string[] {
   });
 }
 
-/** `sops` keeps the structure of JSON and YAML, and wraps any other file in a JSON document with the one key `data`. */
+const textFormatOf = (content: string) =>
+  /^sops_mac=/m.test(content) ? 'dotenv' : /^\[sops\]/m.test(content) ? 'ini' : 'yaml';
+
+/** `sops` keeps the structure of JSON, YAML, dotenv and INI, and wraps any other file in a JSON document with the one key `data`. */
 function decrypt(
   path: string,
   content: string,
@@ -35,8 +39,8 @@ function decrypt(
   const document = structureIn(content);
   const isWrapped =
     isRecord(document) && Object.keys(document).sort().join() === 'data,sops' && !path.endsWith('.json');
-  const [input, output] = isWrapped ? (['binary', 'binary'] as const) : ([document ? 'json' : 'yaml', 'json'] as const);
-  const text = sopsDecrypt(path, { content, input, output, env });
+  const input = isWrapped ? 'binary' : document ? 'json' : textFormatOf(content);
+  const text = sopsDecrypt(path, { content, input, output: isWrapped ? 'binary' : 'json', env });
   const structure = structureIn(text);
   return {
     text,
@@ -48,7 +52,7 @@ function decrypt(
 /** The inputs with decrypted files in place of encrypted ones. From here on, their values are masked. */
 export async function withDecrypted({ host, output }: Services, inputs: JobInputs): Promise<JobInputs> {
   const { decryption, varFiles = [], terragrunt } = inputs;
-  if (!decryption && !terragrunt?.encrypted) return inputs;
+  if (!decryption && !terragrunt?.encrypted && !terragrunt?.encryptedEndings) return inputs;
   const source = await host.source(inputs.tree);
   const env = { ...baseEnvironment(inputs, host), ...decryption };
   function open(path: string) {
@@ -58,13 +62,24 @@ export async function withDecrypted({ host, output }: Services, inputs: JobInput
     output.addSecrets(opened?.values ?? []);
     return opened;
   }
+  /** Terragrunt has the same keys, so it has not read a file that these do not open. */
+  function tryToOpen(path: string): void {
+    try {
+      open(path);
+    } catch (error) {
+      if (error instanceof SopsMissing || !(error instanceof UserError)) throw error;
+    }
+  }
   try {
     for (const path of terragrunt?.encrypted ?? []) open(path);
+    for (const [path, { kind }] of source?.tree ?? [])
+      if (kind === 'file' && terragrunt?.encryptedEndings?.some((ending) => path.endsWith(ending))) tryToOpen(path);
     const decrypted: Record<string, string> = {};
-    const paths = varFiles.map((path) => {
+    const paths = varFiles.map((path, index) => {
       const opened = decryption && open(path);
       if (!opened) return path;
-      const clear = `${path}.decrypted${opened.isJson ? '.json' : ''}`;
+      // Outside the working folder, from where Terragrunt would copy it.
+      const clear = join(host.privateDir, `${index}-${basename(path)}.decrypted${opened.isJson ? '.json' : ''}`);
       decrypted[clear] = opened.text;
       return clear;
     });

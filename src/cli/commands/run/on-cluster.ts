@@ -39,6 +39,11 @@ async function applyAll(api: Api, loaded: Loaded, options: GlobalOptions & Selec
       manifest.namespace === (namespace ?? manifest.namespace) &&
       (manifest.content.kind !== 'Terraform' || isSelected(options, { ...manifest, labels: manifest.content.labels })),
   );
+  const set = chosen.find(({ kind }) => kind === 'TerraformSet');
+  if (set && (options.only?.length || options.selector))
+    throw new UserError(
+      `--only and -l cannot choose among the objects of ${set.id}, since the controller runs them all.`,
+    );
   const findings: Finding[] = [];
   const [objects, sets]: [ObjectName[], ObjectName[]] = [[], []];
   for (const manifest of chosen.sort(
@@ -88,7 +93,7 @@ function pathsFor(options: ControlOptions): Promise<string[]> {
 }
 
 /** Waits until the controller has listed the folders of each set, and returns the objects that it keeps for them. */
-async function objectsOfSets(api: Api, client: Client, sets: ObjectName[], selection: Selection) {
+async function objectsOfSets(api: Api, client: Client, sets: ObjectName[]) {
   const found = { objects: [] as ObjectName[], invalid: false };
   for (const name of sets) {
     let set: { metadata: { generation: number }; status?: Status } | undefined;
@@ -100,8 +105,7 @@ async function objectsOfSets(api: Api, client: Client, sets: ObjectName[], selec
     if (ready?.status === 'False') note(`error: TerraformSet ${keyOf(name)}: ${ready.message}`);
     found.invalid ||= ready?.status === 'False';
     for (const { metadata } of await client.list(name.namespace))
-      if (setNameOf(metadata) === name.name && isSelected(selection, metadata))
-        found.objects.push({ ...name, name: metadata.name });
+      if (setNameOf(metadata) === name.name) found.objects.push({ ...name, name: metadata.name });
   }
   return found;
 }
@@ -111,7 +115,7 @@ export async function runOnCluster(options: ControlOptions & { changed?: boolean
   const client = clusterClient(api);
   const applied = await load(api, loadManifests(await pathsFor(options)), options);
   if (applied.objects.length || applied.sets.length) note('Waiting for the controller.');
-  const ofSets = await objectsOfSets(api, client, applied.sets, options);
+  const ofSets = await objectsOfSets(api, client, applied.sets);
   const [objects, invalid] = [[...applied.objects, ...ofSets.objects], applied.invalid || ofSets.invalid];
   if (!invalid) requireNamed(options, objects);
   if (!objects.length && !invalid) throw noObjects(options);
@@ -151,8 +155,7 @@ export async function upOnCluster(options: ControlOptions): Promise<void> {
       const isOfSet = applied.sets.some(
         ({ namespace, name }) => namespace === metadata.namespace && name === setNameOf(metadata),
       );
-      if (!(ours.has(key) || (isOfSet && isSelected(options, metadata))) || !ready || said.get(key) === ready.message)
-        continue;
+      if (!(ours.has(key) || isOfSet) || !ready || said.get(key) === ready.message) continue;
       said.set(key, ready.message);
       const { namespace, name } = metadata;
       const event = {

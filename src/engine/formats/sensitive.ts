@@ -1,0 +1,37 @@
+// The values that a plan's JSON marks as sensitive.
+
+import { isRecord, leavesOf, parseBulkJson } from '../../support/json.ts';
+
+/** Each value of the format, and the field beside it that marks it. */
+const markedBy = {
+  before: 'before_sensitive',
+  after: 'after_sensitive',
+  values: 'sensitive_values',
+  value: 'sensitive',
+};
+
+const fieldsOf = (value: unknown): Record<string, unknown> =>
+  isRecord(value) ? value : Array.isArray(value) ? Object.fromEntries(value.entries()) : {};
+
+/** A mark has the value's shape, with `true` where it applies. */
+const markedIn = (value: unknown, mark: unknown): string[] =>
+  mark === true
+    ? leavesOf(value)
+    : Object.entries(fieldsOf(mark)).flatMap(([key, inner]) => markedIn(fieldsOf(value)[key], inner));
+
+function foundIn(node: unknown): string[] {
+  const fields = fieldsOf(node);
+  const own = Object.entries(markedBy).filter(([, mark]) => mark in fields);
+  return own.length
+    ? own.flatMap(([value, mark]) => markedIn(fields[value], fields[mark]))
+    : Object.values(fields).flatMap(foundIn);
+}
+
+export function sensitiveValuesIn(planJson: string): string[] {
+  const { variables, configuration, ...rest } = fieldsOf(parseBulkJson(planJson));
+  const declared = Object.entries(fieldsOf(fieldsOf(fieldsOf(configuration).root_module).variables));
+  const ofVariables = declared.flatMap(([name, variable]) =>
+    markedIn(fieldsOf(fieldsOf(variables)[name]).value, fieldsOf(variable).sensitive),
+  );
+  return [...new Set([...ofVariables, ...foundIn(rest)])];
+}
