@@ -35,7 +35,7 @@ inputs = { subject = "${text} \${dependency.net.outputs.greeting}" }`;
   await world.up();
   await world.pending('app', { reason: 'DependencyNotReady' });
   await forge.push('change', { 'app/terragrunt.hcl': unit('app', onNet('new')) });
-  expect(await shows(await forge.open('change'), 'Hello, new mocked!')).toMatch(/Warned.*mock_outputs/);
+  expect(await shows(await forge.open('change'), 'Hello, new mocked!')).toMatch(/Warning.*mock_outputs/);
 });
 
 inBothHomesSwapped('pull requests for a TerraformSet', (newWorld) => {
