@@ -3,7 +3,7 @@
 import type { ObjectName } from '../model/objects.ts';
 import { idOf, keyOf } from '../model/objects.ts';
 import type { Content } from '../model/schema/kinds.ts';
-import { memberAnnotations } from '../model/sets.ts';
+import { vanishedMarks } from '../model/sets.ts';
 import { isWorthKeeping } from '../plan/ledger/inheritance.ts';
 import type { Sets } from '../reconcile/ports.ts';
 import { locateFolder } from '../source/folder/folder.ts';
@@ -73,13 +73,11 @@ export function createSets(db: Database, { manages, source }: Options): Sets {
         writeRow(db, id, withContent(row, { kind: 'Terraform', spec, labels, annotations }));
       });
     },
-    async setVanished(name, vanished) {
+    async setVanished(name, after) {
       update(name, (row, content) => {
-        const { [memberAnnotations.vanished]: _, ...rest } = content.annotations ?? {};
-        return {
-          ...row,
-          content: { ...content, annotations: vanished ? { ...rest, [memberAnnotations.vanished]: 'true' } : rest },
-        };
+        const all = Object.entries({ ...content.annotations, ...vanishedMarks(after) });
+        const annotations = Object.fromEntries(all.filter((entry): entry is [string, string] => entry[1] !== null));
+        return { ...row, content: { ...content, annotations } };
       });
     },
     async release(name, message) {

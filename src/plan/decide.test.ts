@@ -203,6 +203,16 @@ const rows: Record<Action['type'], Row[]> = {
       { ledger: waiting({ hold: 'No.', heldBy: ['check'] }), spec: { approvePlan: planId } },
       idle,
     ],
+    [
+      "the destroy of a vanished folder's dependants, even with an approval",
+      {
+        ledger: waiting(),
+        approval: approvalBy('ann'),
+        object: { annotations: { 'nigari.dev/destroy-after': 'app' } },
+      },
+      idle,
+    ],
+    ['its dependencies, before a rename', { requests: rename, dependencies: busy }, busy],
     ['an invalid manifest', { object: { problem: { reason: 'InvalidManifest', message: '' } } }, idle],
     ['a suspended object, even with an approved plan', { ledger: waiting(), spec: { ...auto, suspend: true } }, idle],
     ['inputs that change as fast as they are planned', { demand: { exhausted: true } }, idle],

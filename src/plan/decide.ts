@@ -4,6 +4,7 @@ import type { Cause, PartialScope, Stamp } from '../model/records/plan.ts';
 import type { Approval } from '../model/records/run.ts';
 import { isPartialToken, scopeIn } from '../model/schema/partial-request.ts';
 import type { RunnerCommand } from '../model/schema/state-command.ts';
+import { destroyedAfter } from '../model/sets.ts';
 import { retryDelayMs } from '../model/spec.ts';
 import { withApprover } from './approval/approval.ts';
 import type { Facts, WantedPreview } from './facts.ts';
@@ -106,12 +107,14 @@ function mustCancel(facts: Facts, now: number): boolean {
   return own.type !== 'wait' || isOutdated(facts) || Boolean(object.spec.suspend);
 }
 
-function runCommand({ inputs, refreshing, ledger }: Facts, open: OpenCommand): Action {
+function runCommand({ inputs, refreshing, ledger, dependencies }: Facts, open: OpenCommand): Action {
   const { token, command } = open;
   if (!takesRunner(command) || (command.type === 'migrate' && leftSharedState(ledger)))
     return { type: 'command', open };
   if (inputs.state === 'fetching' || refreshing) return busy;
   if (inputs.state !== 'ready') return { type: 'command', open };
+  // Terragrunt cannot open a unit's state without the outputs of its dependencies, which may be moving too.
+  if (command.type === 'rename' && dependencies.busy) return busy;
   if (command.type === 'rename' && ledger.renamedBy !== token) return { type: 'rename', token, from: command.from };
   return { type: 'state', stamp: inputs.stamp, token, command };
 }
@@ -186,6 +189,7 @@ function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next:
 function apply(facts: Facts, pending: Pending | undefined): Action | undefined {
   if (!facts.demand.apply || facts.closed || pending?.verdict.type !== 'approved' || outstanding('webhooks', facts))
     return undefined;
+  if (destroyedAfter(facts.object).length) return undefined;
   return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
 }
 

@@ -56,7 +56,7 @@ export function describeCause({ kind, changed }: Cause): string {
 
 export function describeClaim({ kind, cause, stamp, preview }: Claim, { run }: Ledger): string {
   if (preview) return `Planning pull request ${preview.pull} at ${preview.commit.slice(0, 10)}`;
-  if (kind === 'state') return 'Working on state, as a command asked';
+  if (kind === 'state') return 'Working on state';
   if (kind === 'apply') return `Applying ${run?.plan?.id} (approved by ${run?.approval?.by})`;
   return cause.kind === 'drift'
     ? `Checking for drift: ${stamp.revision}`

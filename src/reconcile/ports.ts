@@ -146,7 +146,8 @@ export interface Sets {
   versionOf(name: ObjectName): string | undefined;
   /** Creates or updates an object. What commands such as `suspend` have set stays. */
   write(set: TerraformSet, member: Member): Promise<void>;
-  setVanished(name: ObjectName, vanished: boolean): Promise<void>;
+  /** `after` are the objects that are destroyed first. Without it, the folder has returned. */
+  setVanished(name: ObjectName, after?: string[]): Promise<void>;
   /** Gives an object up, and leaves its resources and state. */
   release(name: ObjectName, why: string): Promise<void>;
   report(set: TerraformSet, report: SetReport): Promise<void>;

@@ -1,9 +1,10 @@
 // What has to change for a set's objects to be those that it wants. None of this does I/O.
 
-import type { Terraform } from '../model/objects.ts';
+import { keyOf, type Terraform } from '../model/objects.ts';
 import type { Ledger } from '../model/records/ledger.ts';
 import type { Member, TerraformSet } from '../model/sets.ts';
-import { hasVanished, memberAnnotations, memberLabels, normalFolder } from '../model/sets.ts';
+import { destroyedAfter, hasVanished, memberAnnotations, memberLabels, normalFolder } from '../model/sets.ts';
+import { dependenciesOf } from '../model/spec.ts';
 import { leftResources } from '../plan/conflicts/renames.ts';
 import type { Neighbour } from '../reconcile/ports.ts';
 import { sha256 } from '../support/hash.ts';
@@ -19,7 +20,8 @@ export interface Leaving {
 
 export type Change =
   | { type: 'write'; member: Member }
-  | { type: 'vanish' | 'return'; object: Terraform }
+  | { type: 'vanish'; object: Terraform; after: string[] }
+  | { type: 'return'; object: Terraform }
   | { type: 'release'; object: Terraform; why: string };
 
 const signaturesIn = ({ annotations }: { annotations?: Record<string, string> }) =>
@@ -67,6 +69,15 @@ export function collisionOf(member: Member, other: Neighbour | undefined): strin
 const holdsResources = (ledger: Ledger) =>
   Boolean(leftResources(ledger) || ledger.doubt || ledger.rescued || ledger.claim?.kind === 'apply');
 
+/** State that was in the module's own file stays there, also while that file is missing or has yet to follow a move. */
+function withStateFileOf(earlier: Terraform | undefined, member: Member): Member {
+  const { backendConfig } = earlier?.spec ?? {};
+  const { spec } = member;
+  const keeps =
+    backendConfig?.localFile === 'terraform.tfstate' && !spec.sourceRef && !spec.backendConfig && !spec.cloud;
+  return keeps ? { ...member, spec: { ...spec, backendConfig } } : member;
+}
+
 interface Situation {
   set: TerraformSet;
   /** Those whose names are free, or their own. */
@@ -91,10 +102,10 @@ export function changesFor({ set, members, neighbours, leaving, moving }: Situat
   for (const old of moves.values()) movedAway.add(old.name);
 
   const writes = members.flatMap((wanted): Change[] => {
-    const member = stamped(set, wanted, {
+    const { object, standing } = neighbours.get(wanted.name) ?? {};
+    const member = stamped(set, withStateFileOf(standing === 'own' ? object : moves.get(wanted), wanted), {
       [memberAnnotations.movedFrom]: moves.get(wanted)?.name ?? moving.get(wanted.name),
     });
-    const { object, standing } = neighbours.get(member.name) ?? {};
     if (object?.deletion) return [];
     const isCurrent =
       standing === 'own' &&
@@ -112,7 +123,15 @@ export function changesFor({ set, members, neighbours, leaving, moving }: Situat
     if (!isGone)
       return release('Its set no longer takes its folder or variant. Its resources and state are left as they are.');
     if (!holdsResources(ledger)) return release('Its folder is gone, and it has no resources.');
-    return hasVanished(object) ? [] : [{ type: 'vanish', object }];
+    const after = candidates
+      .map((other) => other.object)
+      .filter(
+        (other) => !movedAway.has(other.name) && dependenciesOf(other).some((each) => keyOf(each) === keyOf(object)),
+      )
+      .map(({ name }) => name)
+      .sort();
+    const isMarked = hasVanished(object) && destroyedAfter(object).join() === after.join();
+    return isMarked ? [] : [{ type: 'vanish', object, after }];
   });
   return [...writes, ...removals];
 }

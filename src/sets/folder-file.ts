@@ -7,7 +7,7 @@ import { readDocuments } from '../manifest/yaml.ts';
 import { objectName } from '../model/schema/common.ts';
 import type { FieldIssue } from '../model/schema/issues.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
-import { folderFile } from '../model/sets.ts';
+import { folderFiles } from '../model/sets.ts';
 import { readFile } from '../module/folder.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
@@ -29,10 +29,13 @@ const largestBytes = 2 ** 18;
 /** Stands for the hash of a file that cannot be used. */
 export const faultyFolderFile = 'faulty';
 
+const filesIn = (view: SourceView, dir: string) => folderFiles.flatMap((name) => readFile(view, posix.join(dir, name)));
+
 /** Empty, if the folder has no such file. */
 export function folderFileHash(view: SourceView, dir: string): string {
-  const [file] = readFile(view, posix.join(dir, folderFile));
-  return file ? sha256(file.content).slice(0, 16) : '';
+  return filesIn(view, dir)
+    .map(({ content }) => sha256(content).slice(0, 16))
+    .join();
 }
 
 /** Variables may be written as a map, and a dependency as its path alone. */
@@ -68,6 +71,7 @@ export function parseFolderFile(file: string, bytes: Uint8Array): FolderSettings
 }
 
 export function readFolderFile(view: SourceView, dir: string): FolderSettings {
-  const [file] = readFile(view, posix.join(dir, folderFile));
+  const [file, other] = filesIn(view, dir);
+  if (file && other) throw new UserError(`${other.path}: the folder also has ${file.path}. Keep one of them.`);
   return parseFolderFile(file?.path ?? '', file?.content ?? new Uint8Array());
 }

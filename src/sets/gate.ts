@@ -14,7 +14,20 @@ export function behindSets(home: Home, sets: SetController): Home {
   /** By object: the state of its local folder for which its set was last asked to look again. */
   const asked = new LRUCache<string, string>({ max: 10_000 });
 
+  /** Whether the object of a moved folder's old name has yet to be given up. By then, the set has written all new ones. */
+  async function isStillThere(
+    { namespace, annotations }: Parameters<Sources['resolve']>[0],
+    onRead: (id: string) => void,
+  ): Promise<boolean> {
+    const name = annotations?.[memberAnnotations.movedFrom];
+    if (!name) return false;
+    onRead(idOf('Terraform', { namespace, name }));
+    const old = await home.objects.get({ namespace, name });
+    return old !== undefined && old.problem?.reason !== 'ManifestMissing';
+  }
+
   const resolve: Sources['resolve'] = async (object, tokens, onRead) => {
+    const awaitsOld = await isStillThere(object, onRead);
     const source = await home.sources.resolve(object, tokens, onRead);
     const setName = setNameOf(object);
     if (setName === undefined || source.state !== 'ready') return source;
@@ -35,14 +48,7 @@ export function behindSets(home: Home, sets: SetController): Home {
     const now = await home.objects.get(object);
     const written = (each?: Terraform) =>
       each && [each.annotations?.[memberAnnotations.written], hasVanished(each), each.problem?.reason].join();
-    if (written(now) !== written(object)) return waiting;
-
-    const from = annotations[memberAnnotations.movedFrom];
-    if (from) {
-      onRead(idOf('Terraform', { namespace, name: from }));
-      const old = await home.objects.get({ namespace, name: from });
-      if (old && old.problem?.reason !== 'ManifestMissing') return waiting;
-    }
+    if (written(now) !== written(object) || awaitsOld) return waiting;
     if (noted === actual || source.refreshing) return source;
     readFolderFile(view, dir);
     throw new UserError(

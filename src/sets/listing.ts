@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import { isCode } from '../model/module.ts';
 import type { SetSpec } from '../model/schema/set.ts';
-import { folderFile, normalFolder } from '../model/sets.ts';
+import { folderFiles, normalFolder } from '../model/sets.ts';
 import type { Discovery, Root } from '../module/discovery/discover.ts';
 import { discover } from '../module/discovery/discover.ts';
 import { hasCodeFile } from '../module/discovery/walk.ts';
@@ -67,11 +67,11 @@ export function isGone({ present, incomplete, snapshot: { view } }: Listing, dir
  * Hashes that a move leaves as they are: of the folder's code apart from how far its paths climb, and of its backend. The
  * files that a unit reads count as its code, since the units of two environments often differ in nothing else.
  */
-export function signaturesOf({ snapshot: { view } }: Listing, { dir, place, uses }: Root): string {
+export function signaturesOf({ snapshot: { view } }: Listing, { dir, place, uses, pathInStack = '' }: Root): string {
   const names = view.kind(dir) === 'folder' ? view.list(dir) : [];
-  const own = names.filter((name) => isCode(name) || hasCodeFile(name) || name === folderFile);
+  const own = names.filter((name) => isCode(name) || hasCodeFile(name) || folderFiles.includes(name));
   const files = [...new Set([...own.map((name) => childOf(dir, name)), ...uses])]
     .flatMap((path) => readFile(view, path))
     .map(({ path, content }) => `${posix.basename(path)} ${sha256(content.toString().replace(/(\.\.\/)+/g, '../'))}`);
-  return [files.length && sha256(files.sort().join()).slice(0, 16), place].filter(Boolean).join(' ');
+  return [files.length && sha256(files.sort().join() + pathInStack).slice(0, 16), place].filter(Boolean).join(' ');
 }

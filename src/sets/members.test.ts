@@ -149,3 +149,28 @@ test('equal units of two environments are not taken for one that has moved', asy
   const [old, moved, other] = listing.roots.map((root) => signaturesOf(listing, root));
   expect([moved === old, other === old]).toEqual([true, false]);
 });
+
+test('the units of a moved stack keep their signatures, and differ from each other', async () => {
+  const stack = ['a', 'b'].map((name) => `unit "${name}" {\n source = "../unit"\n path = "${name}"\n}`).join('\n');
+  const files = { 'old/terragrunt.stack.hcl': stack, 'new/terragrunt.stack.hcl': stack, 'unit/terragrunt.hcl': '' };
+  const listing = await listFolders({}, snapshotOf(files));
+  const [a, b, ...old] = listing.roots.map((root) => signaturesOf(listing, root));
+  expect([old, a === b]).toEqual([[a, b], false]);
+});
+
+test('.nigari.yml is read too, but not beside .nigari.yaml', async () => {
+  const files = { 'a/main.tf': code, 'a/.nigari.yml': 'vars: { size: 2 }' };
+  expect((await wanted(files)).specs['s-a'].vars).toEqual([{ name: 'size', value: 2 }]);
+  expect((await wanted({ ...files, 'a/.nigari.yaml': '' })).warnings).toEqual([expect.stringContaining('Keep one')]);
+});
+
+test('a pattern that matches nothing, and local state that cannot be read, are warned of', async () => {
+  const app =
+    'data "terraform_remote_state" "r" {\n backend = "local"\n config = { path = "../net/terraform.tfstate" }\n}';
+  const spec = { include: ['live/*', 'apps'], overrides: [{ match: 'lvie/**', spec: {} }] };
+  expect((await wanted({ 'live/net/main.tf': code, 'live/app/main.tf': app }, spec)).warnings).toEqual([
+    expect.stringMatching(/include\[1\].*add "\/\*\*"/),
+    expect.stringContaining('overrides[0].match: "lvie/**" matches none'),
+    expect.stringContaining('live/app: it reads the local state of live/net'),
+  ]);
+});

@@ -21,6 +21,7 @@ import type { Listing } from './listing.ts';
 import { matches, pathFrom, signaturesOf } from './listing.ts';
 import { filledIn, mergeSpecs } from './merge.ts';
 import { memberName, namesOn, shortened, slug } from './names.ts';
+import { unreachableStates, unusedPatterns } from './warnings.ts';
 
 /** An object that manages a folder in the set's place. */
 export interface Manager {
@@ -68,6 +69,7 @@ export function membersOf(set: TerraformSet, listing: Listing, managers: Manager
   const warnings = made.flatMap(({ path, root, problem }) =>
     [...root.warnings, ...(problem ? [problem] : [])].map((text) => `${path || '.'}: ${text}`),
   );
+  warnings.push(...unusedPatterns(set.spec, listing), ...unreachableStates(listing));
   if (made.some(({ dropsDeletion }) => dropsDeletion))
     warnings.push('destroyResourcesOnDeletion is ignored: deleting a set or one of its objects destroys nothing.');
   const members = made.map(({ member, root, path, variant, declared }) => {

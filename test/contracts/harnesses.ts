@@ -19,6 +19,7 @@ async function embedded() {
   const pool = createRunnerPool(join(repoRoot, 'dist', 'process-runner.js'));
   const { home, close } = openEmbedded(world.db(), {
     manages: () => true,
+    managesSet: () => true,
     fetch: 'once',
     pool,
     engine: join(world.probes.bin, 'tofu'),

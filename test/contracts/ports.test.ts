@@ -86,7 +86,7 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
       await expect.poll(standings).toEqual(['app app explicit', 's-net net own']);
       expect(await home.objects.inFolder(object, 'net')).toMatchObject([own]);
 
-      await home.sets.setVanished(own, true);
+      await home.sets.setVanished(own, []);
       await expect.poll(async () => hasVanished(await home.objects.get(own))).toBe(true);
       await home.sets.release(own, 'Its folder has been moved.');
       await expect.poll(standings).not.toContain('s-net net own');

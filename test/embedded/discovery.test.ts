@@ -1,5 +1,5 @@
 // `nigari run DIR` and `nigari discover DIR`.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
@@ -65,6 +65,19 @@ test('a folder needs no manifest, and its local state stays in use', async () =>
   await expect.poll(async () => (await world.json('show', 'plan', 'live-dev-app')).text).toContain('Hello, Moon!');
   expect(readFileSync(join(repo, 'live/dev/net/terraform.tfstate'), 'utf8')).toContain('Hello, Moon!');
   expect((await world.json('get', '-l', 'nigari.dev/dir-2=new')).items).toHaveLength(1);
+});
+
+test('local state that is removed with its folder can be restored, and then destroyed', async () => {
+  const world = embeddedWorld();
+  const repo = join(world.dir, 'repo');
+  world.repo.commit({ 'a/main.tf': greeting(), 'b/main.tf': '' });
+  await start(join(toolBin('engines'), 'tofu'), ['apply', '-auto-approve'], { cwd: join(repo, 'a'), env: world.env })
+    .exited;
+  expect((await world.cli('run', repo)).code).toBe(0);
+  rmSync(join(repo, 'a'), { recursive: true });
+  expect((await world.cli('run', repo)).all).toContain('nigari state restore a');
+  expect((await world.cli('state', 'restore', 'a')).code).toBe(0);
+  expect(await world.cli('run', repo)).toMatchObject({ code: 2, all: expect.stringContaining('1 to destroy') });
 });
 
 test('variants, and a collision', async () => {

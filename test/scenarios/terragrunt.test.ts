@@ -130,16 +130,31 @@ inputs = { name = local.common.dependency.net.outputs.extra }`),
   expect((await world.history('net'))[0].counts).toEqual({ delete: 1 });
 });
 
-test('a moved unit takes its state to its new key', async () => {
+test('a moved environment takes its states to their new keys, and a deleted one is destroyed from the top', async () => {
   const world = embeddedWorld();
-  const net = unit('inputs = { name = "net" }');
-  await world.commit({ 'root.hcl': root(world), 'modules/a/main.tf': module, 'old/terragrunt.hcl': net });
+  const units = (dir) => ({
+    [`${dir}/net/terragrunt.hcl`]: unit('inputs = { name = "net" }'),
+    [`${dir}/app/terragrunt.hcl`]: unit(
+      'dependency "net" { config_path = "../net" }\ninputs = { name = dependency.net.outputs.id }',
+    ),
+  });
+  await world.commit({ 'root.hcl': root(world), 'modules/a/main.tf': module, ...units('old') });
   await world.declare(terraformSet('s', { spec: { approvePlan: 'auto' } }));
   expect((await world.run()).code).toBe(0);
-  await world.commit({ old: null, 'live/new/terragrunt.hcl': net });
+  await world.commit({ old: null, ...units('live/new') });
   expect((await world.run()).code).toBe(0);
-  expect(readyOf(await world.get('s-live-new')).reason).toBe('TerraformPlannedNoChanges');
-  expect(inputIn(world, 'live/new')).toBe('net');
+  expect(readyOf(await world.get('s-live-new-app')).reason).toBe('TerraformPlannedNoChanges');
+  expect(inputIn(world, 'live/new/app')).toBe('id-of-net');
+
+  await world.commit({ live: null, 'other/main.tf': '' });
+  expect((await world.run()).code).toBe(2);
+  const [net, app] = [await world.pending('s-live-new-net'), await world.pending('s-live-new-app')];
+  await world.approve('s-live-new-net', net);
+  expect((await world.run('--changed')).code).toBe(2);
+  expect(readyOf(await world.get('s-live-new-net')).message).toContain('until its dependants are destroyed');
+  await world.approve('s-live-new-app', app);
+  expect((await world.run('--changed')).code).toBe(0);
+  expect(JSON.parse(readFileSync(join(world.dir, 'states/live/new/net.tfstate'), 'utf8')).resources).toEqual([]);
 });
 
 test("a unit's apply can be cancelled, and outlasts its controller and its runner", async () => {

@@ -24,14 +24,22 @@ export function resourceTable(resources: Resource[]): string {
   return table([['NAMESPACE', 'NAME', 'READY', 'REASON', 'MESSAGE'], ...rows]);
 }
 
+/** After a change of state an approval is the last resort. It lifts no denial, opens no window and mends no input. */
+const beyondApproval = [
+  'StateChanged',
+  'GuardrailDenied',
+  'OutsideWindow',
+  'InvalidManifest',
+  'ArtifactFailed',
+  'VarsGenerationFailed',
+];
+
 /** How `run` ends: every object, and the command for each plan that waits. */
 export function printSummary(options: GlobalOptions, items: Resource[]): void {
   printResult(options, { items }, () => `\n${resourceTable(items)}`);
   for (const { metadata, spec, status } of items) {
     const pending = status?.plan?.pending;
-    // No approval is suggested: after a change of state it is the last resort, and it lifts no denial and opens no
-    // window.
-    const futile = ['StateChanged', 'GuardrailDenied', 'OutsideWindow'].includes(readyOf(status)?.reason ?? '');
+    const futile = beyondApproval.includes(readyOf(status)?.reason ?? '');
     const isDenied = status?.guardrails?.some(({ action }) => action === 'deny');
     if (pending && !futile && !isDenied && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);

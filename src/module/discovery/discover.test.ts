@@ -73,6 +73,14 @@ test.each([
     { a: 'exclude block' },
   ],
   [
+    'a template that no stack uses',
+    {
+      'units/db/terragrunt.hcl': 'include "r" { path = find_in_parent_folders("root.hcl") }\ninputs = { a = values.a }',
+    },
+    [],
+    { 'units/db': 'template for stacks' },
+  ],
+  [
     'a stack',
     { 'live/terragrunt.stack.hcl': stackUnit('vpc', '../units/vpc'), 'units/vpc/terragrunt.hcl': unit() },
     ['live/.terragrunt-stack/vpc'],

@@ -12,7 +12,7 @@ import { contains } from '../syntax/syntax.ts';
 import { folderOf, newReading } from '../terragrunt/config.ts';
 import { dependenciesOfUnit } from '../terragrunt/dependencies.ts';
 import type { Stack } from '../terragrunt/stacks.ts';
-import { readStack } from '../terragrunt/stacks.ts';
+import { originalOf, readStack } from '../terragrunt/stacks.ts';
 import type { UnitConfig } from '../terragrunt/unit.ts';
 import { moduleOf, readUnit, settingOf } from '../terragrunt/unit.ts';
 import type { ModuleCode, StateRead } from './modules.ts';
@@ -36,6 +36,8 @@ export interface Root {
   after: string[];
   /** The files that a unit includes or reads. They need not exist. */
   uses: string[];
+  /** For a unit that a stack generates: its path from the stack's folder. */
+  pathInStack?: string;
   warnings: string[];
 }
 
@@ -153,15 +155,24 @@ function usesAmong(
 
 function unitReason(unit: UnitConfig, hasCode: boolean): string | undefined {
   const { config, reading, generated } = unit;
-  if (!config || reading.incomplete) return undefined;
+  if (!config) return undefined;
   const actions = textsIn([settingOf(unit, 'exclude', 'actions')]);
   if (settingOf(unit, 'exclude', 'if') === 'true' && actions.some((action) => /^(all|plan|apply)/.test(action)))
     return 'its exclude block leaves it out';
   const usesValues = contains(config.root, (expr) => expr.kind === 'reference' && expr.name.startsWith('values.'));
   if (usesValues && !generated && !reading.view.kind(posix.join(unit.dir, 'terragrunt.values.hcl')))
     return 'it is a template for stacks';
-  const makesCode = settingOf(unit, 'terraform', 'source') !== undefined || settingOf(unit, 'generate') !== undefined;
+  const makesCode =
+    reading.incomplete ||
+    settingOf(unit, 'terraform', 'source') !== undefined ||
+    settingOf(unit, 'generate') !== undefined;
   return hasCode || makesCode || generated ? undefined : 'its terragrunt.hcl has no source, and the folder has no code';
+}
+
+function filesUsedBy({ dir, reading, generated }: UnitConfig): string[] {
+  if (!generated) return [...reading.files];
+  const { stack, template = dir } = generated;
+  return [posix.join(stack, stackFile), ...[...reading.files].map((path) => originalOf(path, dir, template))];
 }
 
 function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => ModuleCode | undefined): Root {
@@ -184,7 +195,8 @@ function rootOf(dir: string, { code, unit }: Folder, codeAt: (dir: string) => Mo
       backend,
       reads,
       place: backend && statePlace(backend, settingOf(unit, 'remote_state', 'config'), dir),
-      uses: unit.generated ? [] : [...unit.reading.files],
+      uses: filesUsedBy(unit),
+      pathInStack: unit.generated && posix.relative(unit.generated.stack, dir),
       after: dependencies.filter((other) => other !== undefined),
       warnings: isKnown ? [] : [`not all of its dependencies can be read without running Terragrunt. ${cure}`],
     };

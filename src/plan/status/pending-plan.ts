@@ -1,12 +1,20 @@
 // The Ready condition of an object whose plan waits.
 
 import type { SavedPlan } from '../../model/records/plan.ts';
+import { destroyedAfter } from '../../model/sets.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
 import { timestamp } from '../../support/time.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn, repairLimit } from '../approval/hold.ts';
-import { describeChanges, describePartial, describeVerdict, namespaceFlag, partialNote } from '../describe.ts';
+import {
+  describeChanges,
+  describePartial,
+  describeVerdict,
+  listSome,
+  namespaceFlag,
+  partialNote,
+} from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import type { Pending } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
@@ -23,10 +31,14 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
     };
 
   const next = nextStep(pending, facts);
+  const first = destroyedAfter(facts.object);
   const generated = [
     next ? `Plan generated: ${next}` : 'Plan generated',
     ...(run.partial ? [describePartial(run.partial)] : []),
     ...(run.partial?.targets.length ? [] : partialNote(facts.object.spec)),
+    ...(first.length
+      ? [`It is not applied until its dependants are destroyed or deleted: ${listSome(first, 5)}.`]
+      : []),
     ...notesOn(run.plan),
   ].join('\n');
   const { strayed } = facts.ledger;

@@ -1,6 +1,7 @@
 // Makes a plan, and compares it with what is known of the object's state and of its lost resources.
 
 import type { State } from '../../engine/formats/state.ts';
+import { localStateOf } from '../../engine/terragrunt/local-state.ts';
 import type { PlanJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
@@ -43,6 +44,7 @@ export async function checkedPlan(services: EngineServices<PlanJob>, mayEditStat
     await reportSuspects(services, missing, [...lost, ...imported]);
     if (lost.length) throw lostFailure(services, lost);
   }
+  if (!strayed) await snapshotOfAdopted(services, made.state);
   const lostBefore = imported.map(({ address }) => ({ address, lostBefore: true }));
   return { ...made, content, strayed, creates: [...creates, ...lostBefore] };
 }
@@ -61,4 +63,13 @@ function compareState(services: EngineServices, found: State): string | undefine
 async function snapshotAfterCutOff(services: EngineServices, state: StateVersion): Promise<void> {
   if (hasSnapshot(services, state)) return;
   await takeSnapshot(services, await services.driver.state.read(), 'after an apply that was cut off');
+}
+
+/** State that lies in a local source is usually not in Git, and goes when someone removes its folder. */
+async function snapshotOfAdopted(services: EngineServices, state: State): Promise<void> {
+  const { backend, terragrunt } = services.job.inputs;
+  const isInSource =
+    backend.kind === 'local-file' || (terragrunt?.origin && localStateOf(services.driver.files.module));
+  if (isInSource && !state.empty && !hasSnapshot(services, state))
+    await takeSnapshot(services, await services.driver.state.read(), 'found in a local folder');
 }

@@ -1,6 +1,7 @@
 // What `run` and `up` share.
 
 import { join, resolve } from 'node:path';
+import { closest } from 'fastest-levenshtein';
 import type { SessionOptions } from '../../../embedded/session.ts';
 import type { RecordOptions } from '../../../embedded/store/archive.ts';
 import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
@@ -102,8 +103,14 @@ export type Opened = Awaited<ReturnType<typeof openSession>>;
 /** A name that no object has is a mistake, and must not pass for a run with nothing to do. */
 export function requireNamed({ only = [] }: Selection, objects: ObjectName[]): void {
   const unknown = only.find((given) => !objects.some((object) => isNamedBy(given, object)));
-  if (unknown !== undefined)
-    throw new UserError(`--only ${unknown}: there is no such object among those of this command.`);
+  if (unknown === undefined) return;
+  const hint = objects.length
+    ? ` Did you mean ${closest(
+        unknown,
+        objects.map(({ name }) => name),
+      )}?`
+    : '';
+  throw new UserError(`--only ${unknown}: there is no such object among those of this command.${hint}`);
 }
 
 export function noObjects(options: ControlOptions): UserError {

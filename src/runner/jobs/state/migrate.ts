@@ -7,6 +7,7 @@ import { keyOf, type ObjectName } from '../../../model/objects.ts';
 import { Failure } from '../../../model/problem.ts';
 import { fromPrivateBlob } from '../../../model/records/blobs.ts';
 import type { SeenState } from '../../../model/records/recovery.ts';
+import { namespaceFlag } from '../../../plan/describe.ts';
 import { sameVersion, stateChange } from '../../../plan/state/state-check.ts';
 import { UserError } from '../../../support/errors.ts';
 import { refuseOtherEngine } from '../../engine/check.ts';
@@ -22,6 +23,7 @@ import { openState, replaceState } from './open.ts';
 export async function followRename(services: EngineServices<StateJob>, from: ObjectName): Promise<string> {
   const { object, recovery } = services.job;
   const done = `${keyOf(object)} now has the state, snapshots and history of ${keyOf(from)}.`;
+  services.output.log(`Taking over the state of ${keyOf(from)}.`);
   try {
     const found = identifyState(services, await openState(services));
     if (stateChange(recovery.known, found, '')) return `${done} ${await migrate(services)}`;
@@ -31,7 +33,7 @@ export async function followRename(services: EngineServices<StateJob>, from: Obj
     const { reason, message } = problemOf(services, error);
     throw new Failure(
       reason,
-      `The snapshots and history are carried over, but the state is not. ${message}\nOnce that is mended, give the command again.`,
+      `The snapshots and history are carried over, but the state is not. ${message}\nOnce that is mended, give the command again: nigari rename ${from.namespace === object.namespace ? from.name : keyOf(from)} ${object.name}${namespaceFlag(object)}`,
     );
   }
 }
