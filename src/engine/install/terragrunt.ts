@@ -34,7 +34,8 @@ export async function locateTerragrunt(env: NodeJS.ProcessEnv, onProgress: (line
         async verify(file) {
           const { stdout } = await promisify(execFile)(file, ['--version'], { env, timeout: 120_000 });
           // The build from conda-forge gives its version as "latest".
-          if (!stdout.startsWith('terragrunt version')) throw new Error(`The binary reports ${stdout.trim().slice(0, 100)}.`);
+          if (!stdout.startsWith('terragrunt version'))
+            throw new Error(`The binary reports ${stdout.trim().slice(0, 100)}.`);
           return pinnedTerragrunt;
         },
       },

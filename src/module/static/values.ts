@@ -31,6 +31,12 @@ export function inSource(from: string, path: Static | undefined): string | undef
   return isWithin(full, ROOT) ? full.slice(ROOT.length + 1) : undefined;
 }
 
+/** Whether a path starts in the source and ends outside it. */
+export function leavesSource(from: string, path: Static | undefined): boolean {
+  const text = knownText(path) ?? '';
+  return (text.startsWith(ROOT) || text.startsWith('.')) && inSource(from, text) === undefined;
+}
+
 export function fieldOf(value: Static | undefined, ...names: string[]): Static | undefined {
   let found = value;
   for (const name of names) {

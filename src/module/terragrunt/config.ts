@@ -6,7 +6,17 @@ import type { SourceView } from '../../source/tree.ts';
 import { syntaxOf } from '../analyse.ts';
 import { readFile } from '../folder.ts';
 import type { Static, Surroundings } from '../static/values.ts';
-import { absolute, HOLE, inSource, knownText, lazyFields, localsIn, ROOT, staticValue } from '../static/values.ts';
+import {
+  absolute,
+  HOLE,
+  inSource,
+  knownText,
+  lazyFields,
+  leavesSource,
+  localsIn,
+  ROOT,
+  staticValue,
+} from '../static/values.ts';
 import type { Block, Expr } from '../syntax/syntax.ts';
 import { childrenOf, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
 import type { FileReads } from './file-functions.ts';
@@ -18,6 +28,8 @@ export interface Reading extends FileReads {
   configs: Config[];
   /** A file that may hold blocks of the unit could not be found or understood. */
   incomplete?: boolean;
+  /** Where it includes a file that is above the source's root, or nowhere. */
+  strayInclude?: string;
 }
 
 export const newReading = (parser: Parser, view: SourceView): Reading => ({
@@ -115,7 +127,9 @@ function configAt(reading: Reading, file: string, place: Place): Config | undefi
     labels: [name = ''],
     body,
   } of includeBlocks(root)) {
-    const path = inSource(place.dir, valuesOf(body, 'path').map(value)[0]);
+    const [written] = valuesOf(body, 'path').map(value);
+    if (leavesSource(place.dir, written)) reading.strayInclude ??= `${file}:${body.line}`;
+    const path = inSource(place.dir, written);
     const included = path === undefined ? undefined : configAt(reading, path, { ...place, includedFrom: file });
     if (included) includes.set(name, included);
     else giveUp(reading, `${file}:${body.line} includes a file that is computed or not in the source`);

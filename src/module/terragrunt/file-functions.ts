@@ -6,7 +6,7 @@ import type { SourceView } from '../../source/tree.ts';
 import { analyseFile } from '../analyse.ts';
 import { readFile } from '../folder.ts';
 import type { Static } from '../static/values.ts';
-import { absolute, HOLE, inSource, knownText, unknownFrom } from '../static/values.ts';
+import { absolute, HOLE, inSource, knownText, ROOT, unknownFrom } from '../static/values.ts';
 import { resolve as resolveInSource } from '../symlinks.ts';
 
 /** What they read. Paths are in the source, and need not exist. */
@@ -84,5 +84,5 @@ function findAbove([wanted = 'terragrunt.hcl', fallback]: Static[], { reading, d
     if (target.kind !== 'folder') reading.files.add(path);
     if (target.kind) return absolute(path);
   }
-  return fallback ?? `/${name}`;
+  return fallback ?? `${ROOT}/../${name}`;
 }

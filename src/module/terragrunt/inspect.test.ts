@@ -52,6 +52,12 @@ test.each([
   expect((await inspectUnit(sourceWith(text), 'live/app', [])).footprint.unproved).toContain(why),
 );
 
+test.each([
+  ['include { path = find_in_parent_folders("above.hcl") }', 'live/app/terragrunt.hcl:1: the included file is not'],
+  ['include { path = "../../../root.hcl" }', 'the included file is not'],
+  ['terraform { source = "${get_repo_root()}/../modules//a" }', 'terraform.source is not'],
+])('%s is refused', (text, message) => expect(inspectUnit(sourceWith(text), 'live/app', [])).rejects.toThrow(message));
+
 test('a file that would hide the one that is found counts, and a runner gets the dependencies', async () => {
   const text =
     'include "root" { path = find_in_parent_folders("root.hcl") }\ndependency "net" { config_path = "../net" }';

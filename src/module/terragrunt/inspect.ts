@@ -9,7 +9,7 @@ import type { Trail } from '../footprint.ts';
 import { addFolder, follow, footprintOf, newTrail } from '../footprint.ts';
 import type { Clues } from '../inspect.ts';
 import { ModuleNotFound } from '../inspect.ts';
-import { climbsOut, inSource, knownText, textsIn } from '../static/values.ts';
+import { climbsOut, inSource, knownText, leavesSource, textsIn } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
 import { entriesOf, nameOf, valuesBelow, valuesOf } from '../syntax/syntax.ts';
 import type { Modules } from '../walk.ts';
@@ -97,6 +97,15 @@ function needsOf(parser: Parser, view: SourceView, unit: UnitConfig, own: Footpr
   return { folders: [...folders], files: [...files] };
 }
 
+/** Above a working folder, Terragrunt would find other files than in a checkout, and make other state keys from them. */
+function refuseOutside(unit: UnitConfig): void {
+  const cure = 'If it is in a folder above, make that the source: outside Git, run nigari on that folder.';
+  if (unit.reading.strayInclude)
+    throw new UserError(`${unit.reading.strayInclude}: the included file is not in the source. ${cure}`);
+  if (leavesSource(unit.dir, settingOf(unit, 'terraform', 'source')))
+    throw new UserError(`${unit.config?.file}: terraform.source is not in the source. ${cure}`);
+}
+
 export async function inspectUnit(
   view: SourceView,
   dir: string,
@@ -105,6 +114,7 @@ export async function inspectUnit(
   const parser = await loadParser();
   const unit = readUnit(parser, view, dir);
   if (!unit) throw new ModuleNotFound(`The path "${dir}" holds no terragrunt.hcl, and no stack generates it.`);
+  refuseOutside(unit);
   const { trail, modules, roams } = trace(parser, view, unit, texts);
   const footprint = footprintOf(trail);
   const needs = footprint.unproved ? undefined : tryNeeds(() => needsOf(parser, view, unit, footprint));
