@@ -195,7 +195,8 @@ describe('the installed roles', () => {
 
   test.for([
     [controller, 'patch', `${terraforms}/status`, 'default', true],
-    [controller, 'delete', terraforms, 'default', false],
+    [controller, 'delete', terraforms, 'default', true],
+    [controller, 'patch', 'terraformsets.nigari.dev', 'default', false],
     [controller, 'update', `${runs}/status`, 'default', true],
     [controller, 'patch', runs, 'default', false],
     [controller, 'create', 'pods', 'default', true],
@@ -298,5 +299,5 @@ test('one namespace: installs with Roles alone, passes "restricted", and leaves 
   expect(await can('system:serviceaccount:team:tf-runner', 'create', 'secrets', 'team', own)).toBe(true);
 
   await helm(own, ['uninstall', '--namespace=system', 'nigari']);
-  expect((await kubectl(own, ['get', 'crds', '-o', 'name'])).trim().split('\n')).toHaveLength(5);
+  expect((await kubectl(own, ['get', 'crds', '-o', 'name'])).trim().split('\n')).toHaveLength(6);
 });
