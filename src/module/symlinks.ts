@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -11,6 +12,8 @@ export type Resolved = { links: string[] } & (
 const maxLinks = 40;
 
 export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+
+export const folderOf = (path: string): string => posix.dirname(path).replace(/^\.$/, '');
 
 /** A view of a real folder would fail on a name that no file can have. */
 const isPossibleName = (name: string) => !name.includes('\0') && Buffer.byteLength(name) <= 255;

@@ -34,10 +34,8 @@ export async function changeOfSet(
 ): Promise<SetChange> {
   const all = await home.sets.neighbours(set);
   const [old, fresh] = [await sets.listingOf(set, base), await sets.listingOf(set, head)];
-  const [before, after] = [
-    membersOf(set, old, managersAmong(set, all)),
-    membersOf(set, fresh, managersAmong(set, all)),
-  ];
+  const managers = managersAmong(set, all);
+  const [before, after] = [membersOf(set, old, managers), membersOf(set, fresh, managers)];
   const byName = (members: Member[]) => new Map(members.map((member) => [member.name, member]));
   const change = { before: byName(before.members), after: byName(after.members) };
   // As after the merge, an empty listing removes nothing.

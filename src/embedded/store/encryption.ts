@@ -1,11 +1,12 @@
 // Plans and stored inputs hold every variable in clear. Once a data folder has used anything that SOPS protects, they are
 // encrypted under a key that is kept outside that folder.
 
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { BlobKind } from '../../model/records/blobs.ts';
+import { seal, unseal } from '../../support/cipher.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Database } from './database.ts';
@@ -15,7 +16,6 @@ import { readMeta } from './database.ts';
 const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payload', 'json'];
 
 const marker = Buffer.from('nigari-encrypted-1\n');
-const [nonceBytes, tagBytes] = [12, 16];
 
 export function encryptFromNowOn(db: Database): void {
   if (!readMeta(db, 'encrypts')) db.run("INSERT OR REPLACE INTO meta VALUES ('encrypts', 'true')");
@@ -48,21 +48,17 @@ function createKey(): Buffer {
 
 export function toStored(db: Database, kind: BlobKind, content: Buffer): Buffer {
   if (!secretKinds.includes(kind) || !readMeta(db, 'encrypts')) return content;
-  const nonce = randomBytes(nonceBytes);
-  const cipher = createCipheriv('aes-256-gcm', readKey() ?? createKey(), nonce);
-  return Buffer.concat([marker, nonce, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+  return seal(readKey() ?? createKey(), marker, content);
 }
 
-export const isEncryptedBlob = (stored: Buffer): boolean => stored.subarray(0, marker.length).equals(marker);
+const isEncryptedBlob = (stored: Buffer): boolean => stored.subarray(0, marker.length).equals(marker);
 
 /** Nothing, without the key that it was encrypted under. */
 export function fromStored(stored: Buffer): Buffer | undefined {
   if (!isEncryptedBlob(stored)) return stored;
-  const start = marker.length + nonceBytes;
   try {
-    const decipher = createDecipheriv('aes-256-gcm', readKey() ?? '', stored.subarray(marker.length, start));
-    decipher.setAuthTag(stored.subarray(-tagBytes));
-    return Buffer.concat([decipher.update(stored.subarray(start, -tagBytes)), decipher.final()]);
+    const key = readKey();
+    return key && unseal(key, stored.subarray(marker.length));
   } catch {
     return undefined;
   }

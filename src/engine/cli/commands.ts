@@ -108,9 +108,11 @@ export async function plan(
 export async function output(session: EngineSession, command: 'show' | 'state', args: string[]): Promise<string> {
   const exit = await captureEngine(session, [command, ...args]);
   if (exit.code !== 0) throw engineError(command, exit);
-  // A warning about the CLI's configuration may come before the document.
-  return exit.stdout.slice(Math.max(exit.stdout.search(/^\{/m), 0));
+  return documentIn(exit.stdout);
 }
+
+/** A warning about the CLI's configuration may come before the JSON that the engine prints. */
+export const documentIn = (stdout: string): string => stdout.slice(Math.max(stdout.search(/^\{/m), 0));
 
 export const showPlan = (session: EngineSession, file: string) => output(session, 'show', ['-json', '-no-color', file]);
 

@@ -7,6 +7,7 @@ import type { UnitInputs } from '../../model/terragrunt.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
 import { messageOf } from '../../support/errors.ts';
 import { isRecord, leavesOf, parseJson } from '../../support/json.ts';
+import { documentIn } from '../cli/commands.ts';
 import { sessionOf } from '../cli/driver.ts';
 import { currentLock, dataFile } from '../cli/init/data-folder.ts';
 import { keepProviders, lendProviders } from '../cli/init/provider-cache.ts';
@@ -56,7 +57,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     if (inSource !== undefined && !origin && record) return keep(unitDir, record.json);
     const where = inSource !== undefined && origin ? [`-state=${join(origin, inSource)}`] : [];
     const reply = await run(call, [...call.args, ...where]);
-    return reply.code ? reply : keep(unitDir, reply.stdout.slice(Math.max(reply.stdout.search(/^\{/m), 0)));
+    return reply.code ? reply : keep(unitDir, documentIn(reply.stdout));
   }
 
   async function replyTo(call: EngineCall, unitDir: string): Promise<Reply> {

@@ -1,7 +1,6 @@
 // TerraformSets in a cluster. Their objects are ordinary Terraform objects, which they own.
 
 import { idOf } from '../../model/objects.ts';
-import { check, formatIssue } from '../../model/schema/issues.ts';
 import { setIssues, setSpec } from '../../model/schema/set.ts';
 import type { SetReport, TerraformSet } from '../../model/sets.ts';
 import { normalFolder, setApiVersion, setNameOf, vanishedMarks } from '../../model/sets.ts';
@@ -20,7 +19,7 @@ import { servedAs } from '../sources.ts';
 import type { TerraformResource } from './resource.ts';
 import { toTerraform } from './resource.ts';
 import type { Terraforms } from './terraforms.ts';
-import { folderGroup } from './terraforms.ts';
+import { checkSpec, folderGroup } from './terraforms.ts';
 
 interface SetResource extends KubeObject {
   spec?: unknown;
@@ -43,16 +42,12 @@ const isInherited = (label: string) =>
 
 function toSet({ metadata, spec: written = {} }: SetResource): TerraformSet {
   const { namespace, name, uid = '', generation = 0, labels = {} } = metadata;
-  const checked = check(clusterSpec, written);
-  const issues =
-    'issues' in checked
-      ? checked.issues.map((issue) => ({ ...issue, path: ['spec', ...issue.path] }))
-      : setIssues(checked.value);
+  const { value, problem } = checkSpec(clusterSpec, written, setIssues);
   return {
     ...{ namespace, name, uid, generation },
-    spec: 'value' in checked ? checked.value : {},
+    spec: value ?? {},
     labels: Object.fromEntries(Object.entries(labels).filter(([label]) => isInherited(label))),
-    problem: issues.length ? { reason: 'InvalidManifest', message: issues.map(formatIssue).join('\n') } : undefined,
+    problem,
   };
 }
 

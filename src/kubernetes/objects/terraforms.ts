@@ -1,8 +1,9 @@
 // The Terraform objects in the cluster, as the core sees them.
 
+import type * as z from 'zod';
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
-import { check, formatIssue } from '../../model/schema/issues.ts';
+import { check, type FieldIssue, formatIssue } from '../../model/schema/issues.ts';
 import { terraformIssues } from '../../model/schema/support.ts';
 import { terraformSpec } from '../../model/schema/terraform.ts';
 import { normalFolder } from '../../model/sets.ts';
@@ -144,13 +145,24 @@ export function watchTerraforms(
   return { own, isLeaving, isYounger, get, writeStatus, uidOf, resourceOf, dependenciesIn };
 }
 
-export function problemIn({ spec }: TerraformResource): Problem | undefined {
-  const checked = check(clusterSpec, spec ?? {});
+/** `value` is absent if the spec does not fit the schema. `issuesIn` finds what the schema cannot. */
+export function checkSpec<Spec>(
+  schema: z.ZodType<Spec>,
+  spec: unknown,
+  issuesIn: (spec: Spec) => FieldIssue[],
+): { value?: Spec; problem?: Problem } {
+  const checked = check(schema, spec);
   const issues =
     'issues' in checked
       ? checked.issues.map((issue) => ({ ...issue, path: ['spec', ...issue.path] }))
-      : terraformIssues(checked.value);
-  return issues.length ? { reason: 'InvalidManifest', message: issues.map(formatIssue).join('\n') } : undefined;
+      : issuesIn(checked.value);
+  return {
+    value: 'value' in checked ? checked.value : undefined,
+    problem: issues.length ? { reason: 'InvalidManifest', message: issues.map(formatIssue).join('\n') } : undefined,
+  };
 }
+
+export const problemIn = ({ spec }: TerraformResource): Problem | undefined =>
+  checkSpec(clusterSpec, spec ?? {}, terraformIssues).problem;
 
 export type Terraforms = ReturnType<typeof watchTerraforms>;

@@ -9,9 +9,8 @@ import { configFiles } from '../folder.ts';
 import { statePlace } from '../static/state-place.ts';
 import type { Static, Surroundings } from '../static/values.ts';
 import { absolute, fieldOf, inSource, knownText, lazyFields, localsIn, staticValue } from '../static/values.ts';
-import { resolve as resolveInSource } from '../symlinks.ts';
+import { folderOf, resolve as resolveInSource } from '../symlinks.ts';
 import { blocksOf, valuesOf } from '../syntax/syntax.ts';
-import { folderOf } from '../terragrunt/config.ts';
 
 export interface StateRead {
   place: string;

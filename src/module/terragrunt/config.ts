@@ -17,6 +17,7 @@ import {
   ROOT,
   staticValue,
 } from '../static/values.ts';
+import { folderOf } from '../symlinks.ts';
 import type { Block, Expr } from '../syntax/syntax.ts';
 import { childrenOf, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
 import type { FileReads } from './file-functions.ts';
@@ -70,8 +71,6 @@ const configLimit = 200;
 
 export const openConfig = (reading: Reading, file: string, values: Static = HOLE): Config | undefined =>
   configAt(reading, file, { dir: folderOf(file), original: folderOf(file), values, read: new Map() });
-
-export const folderOf = (file: string): string => posix.dirname(file).replace(/^\.$/, '');
 
 function giveUp(reading: Reading, why: string): undefined {
   reading.unproved ??= why;

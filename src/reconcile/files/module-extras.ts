@@ -1,6 +1,7 @@
 // What a spec, or a file beside the code, adds to a module: more paths, or a template.
 import { posix } from 'node:path';
 import { Failure } from '../../model/problem.ts';
+import { folderOf } from '../../module/symlinks.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { renderTemplate } from '../../template/render.ts';
@@ -34,7 +35,7 @@ export function renderMain(view: SourceView, dir: string, variables: Record<stri
 
 /** The view with one file added or replaced. */
 export function withFile(view: SourceView, path: string, content: string): SourceView {
-  const [folder, name] = [posix.dirname(path).replace(/^\.$/, ''), posix.basename(path)];
+  const [folder, name] = [folderOf(path), posix.basename(path)];
   return {
     kind: (other) => (other === path ? 'file' : view.kind(other)),
     list: (other) => (other === folder ? [...new Set([...view.list(other), name])] : view.list(other)),

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { sensitiveValuesIn } from '../../engine/formats/sensitive.ts';
+import type { Masks } from '../../masking/masks.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
@@ -31,9 +32,11 @@ export const hooksOf = ({ imposedHooks = [], hooks = [] }: JobInputs, stage: Hoo
 /** Before `init` or an apply, the first denial ends the stage. */
 export async function runHooks(services: Services, stage: Hook['stage'], planJson?: string): Promise<HookResults> {
   const results: HookResults = { failures: [], reports: [] };
+  // The engine hides what the module marks as sensitive, but the plan's JSON has it in clear.
+  const masks = services.output.masksWith(planJson === undefined ? [] : sensitiveValuesIn(planJson));
   for (const hook of hooksOf(services.job.inputs, stage)) {
     const { name, onFailure: action = 'deny' } = hook;
-    const { message, report } = await services.timer.timed('hooks', () => runHook(services, hook, planJson));
+    const { message, report } = await services.timer.timed('hooks', () => runHook(services, hook, planJson, masks));
     // What an apply has done must be recorded, also if the job is stopped now.
     if (stage !== 'after-apply') services.signal.throwIfAborted();
     if (report) results.reports.push({ name, text: report });
@@ -44,7 +47,7 @@ export async function runHooks(services: Services, stage: Hook['stage'], planJso
   return results;
 }
 
-async function runHook({ job, host, output, signal }: Services, hook: Hook, planJson: string | undefined) {
+async function runHook({ job, host, signal }: Services, hook: Hook, planJson: string | undefined, masks: Masks) {
   const [reportFile, planFile] = [join(host.privateDir, 'report.md'), join(host.privateDir, 'plan.json')];
   place(host, reportFile, '');
   if (planJson !== undefined) place(host, planFile, planJson);
@@ -56,8 +59,6 @@ async function runHook({ job, host, output, signal }: Services, hook: Hook, plan
     NIGARI_REPORT: reportFile,
     ...(planJson === undefined ? {} : { NIGARI_PLAN_JSON: planFile }),
   };
-  // The engine hides what the module marks as sensitive, but the plan's JSON has it in clear.
-  const masks = output.masksWith(planJson === undefined ? [] : sensitiveValuesIn(planJson));
   let last: string[] = [];
   function onLine(line: string): void {
     const shown = masks.text(stripVTControlCharacters(line));
