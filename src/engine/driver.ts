@@ -85,6 +85,8 @@ export interface EnginePlan {
   remote?: RemoteRun;
   /** Why it must never be applied: it was made with Terragrunt's `mock_outputs`. */
   mocked?: string;
+  /** For a preview with planned inputs: those that were unknown, or partly so, such as `var.subnet`. */
+  unknownInputs?: string[];
 }
 
 export type PlanToApply = Pick<SavedPlan, 'id' | 'state' | 'remote'>;

@@ -1,3 +1,4 @@
+import type { PlannedInputs } from './planned.ts';
 // What passes between the controller and a runner.
 
 import type { EngineRef, KnownEngine, WantedEngine } from './engine.ts';
@@ -77,6 +78,8 @@ export interface JobInputs {
   /** The operator's. */
   imposedHooks?: Hook[];
   terragrunt?: UnitInputs;
+  /** For the preview of a dependant. */
+  planned?: PlannedInputs;
   /** Mapped from Secrets, in base64. A path is relative to the module's folder, or to the home folder. */
   files?: { location: 'home' | 'workspace'; path: string; content: string }[];
   /** What the module's `main.tf.tpl` gave. */

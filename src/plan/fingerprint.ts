@@ -22,6 +22,7 @@ type NotCounted =
   | 'defaultExclusions'
   | 'secrets'
   | 'decrypted'
+  | 'planned'
   // Those of all phases count together.
   | 'phaseEnv'
   | 'phaseSecrets'
