@@ -3,7 +3,7 @@
 import type { ObjectName } from '../model/objects.ts';
 import { idOf, keyOf } from '../model/objects.ts';
 import type { Content } from '../model/schema/kinds.ts';
-import { vanishedMarks } from '../model/sets.ts';
+import { memberAnnotations } from '../model/sets.ts';
 import { isWorthKeeping } from '../plan/ledger/inheritance.ts';
 import type { Sets } from '../reconcile/ports.ts';
 import { locateFolder } from '../source/folder/folder.ts';
@@ -73,10 +73,10 @@ export function createSets(db: Database, { manages, source }: Options): Sets {
         writeRow(db, id, withContent(row, { kind: 'Terraform', spec, labels, annotations }));
       });
     },
-    async setVanished(name, after) {
+    async setVanished(name, vanished) {
       update(name, (row, content) => {
-        const all = Object.entries({ ...content.annotations, ...vanishedMarks(after) });
-        const annotations = Object.fromEntries(all.filter((entry): entry is [string, string] => entry[1] !== null));
+        const { [memberAnnotations.vanished]: _, ...others } = content.annotations ?? {};
+        const annotations = vanished ? { ...others, [memberAnnotations.vanished]: 'true' } : others;
         return { ...row, content: { ...content, annotations } };
       });
     },

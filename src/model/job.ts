@@ -1,15 +1,15 @@
-import type { PlannedInputs } from './planned.ts';
 // What passes between the controller and a runner.
 
 import type { EngineRef, KnownEngine, WantedEngine } from './engine.ts';
 import type { PlanGuardrails } from './guardrails.ts';
 import type { Footprint } from './module.ts';
 import type { ObjectName } from './objects.ts';
+import type { PlannedInputs } from './planned.ts';
 import type { Problem } from './problem.ts';
 import type { BlobRef } from './records/blobs.ts';
 import type { HookFailure } from './records/hooks.ts';
 import type { SavedPlan, StateVersion, Versions } from './records/plan.ts';
-import type { PreviewPlan } from './records/previews.ts';
+import type { Comparison, Forecast, PreviewPlan } from './records/previews.ts';
 import type { DeadRunner, Import, SeenState, StateReport, StateSnapshot, SuspectedLoss } from './records/recovery.ts';
 import type { Timings } from './records/run.ts';
 import type { Hook } from './schema/hooks.ts';
@@ -89,6 +89,8 @@ export interface JobInputs {
   imports?: Import[];
   /** What the controller has noticed about these inputs. Each plan repeats it. */
   warnings?: string[];
+  /** Why it cannot be planned. The job only checks that state is empty, and fails with this if it is not. */
+  onlyIfEmpty?: string;
   /** Why the engine must not run on this tree. */
   refusal?: string;
   /** Which files the source leaves out, and how to get them back. It is added to an error about a missing file. */
@@ -137,6 +139,8 @@ export interface JobRecovery {
   deadRunners: DeadRunner[];
   leftCopies?: StateVersion[];
   engine?: KnownEngine;
+  /** What the index on record is `of`. */
+  index?: string;
   /** The inputs that the infrastructure was last made from. */
   inputs?: BlobRef;
 }
@@ -174,8 +178,14 @@ export interface PlanJob extends JobBase {
   formerGuardrails?: PlanGuardrails;
   /** For a check under unchanged inputs, with the versions that were last applied. */
   ignoreDrift?: { patterns: string[]; versions?: Versions };
-  /** It plans a pull request. */
+  /** It is only shown. */
   preview?: boolean;
+  /** The preview is of the object's own code, not of a pull request's. */
+  downstream?: boolean;
+  /** Other objects need its outputs, and none are on record. */
+  lacksOutputs?: boolean;
+  /** The `expected` blobs of the previews to compare the plan with. */
+  compareWith?: BlobRef[];
   /** The object has previews, so their folder is worth keeping. */
   previewed?: boolean;
   /** What the last plan used. */
@@ -226,7 +236,7 @@ export type Outcome =
   | { type: 'changes'; plan: SavedPlan; differences?: string[] }
   /** `similar`: the fresh plan had other planned values. */
   | { type: 'same-plan'; similar?: boolean }
-  | { type: 'previewed'; plan?: PreviewPlan }
+  | ({ type: 'previewed'; plan?: PreviewPlan } & Forecast)
   | ({ type: 'no-changes'; message: string } & Settled)
   | ({ type: 'applied'; afterApply?: HookFailure[] } & Settled)
   /** These hooks have failed, and want a person's approval. Nothing was changed. */
@@ -264,6 +274,9 @@ export interface JobResult extends StateReport {
   holds?: string[];
   /** Absent if the job has not evaluated the module's `check` blocks. */
   failedChecks?: FailedCheck[];
+  compared?: Comparison[];
+  /** With a plan that has changes, for `lacksOutputs`: the outputs that state holds now. */
+  outputs?: Settled['outputs'];
   /** It has held the state's lock, so no earlier job's lock is left. */
   hadLock?: boolean;
   masks?: BlobRef;

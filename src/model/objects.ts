@@ -49,7 +49,12 @@ export interface Terraform extends ObjectName {
     hadResources: boolean;
   };
   /** Set when another controller runs the object, so that only its status can be known. */
-  elsewhere?: { ready: boolean; failed: boolean };
+  elsewhere?: {
+    ready: boolean;
+    failed: boolean;
+    /** A hash of its waiting plan or its preview. */
+    mark?: string;
+  };
 }
 
 export type DataKind = 'Secret' | 'ConfigMap';

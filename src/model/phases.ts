@@ -1,5 +1,5 @@
 // The kinds of job that can have credentials of their own.
-import { isPreview, type Job } from './job.ts';
+import type { Job } from './job.ts';
 import type { FieldPath } from './schema/issues.ts';
 import type { Environment } from './schema/spec/runner.ts';
 import type { RunnerCommand } from './schema/state-command.ts';
@@ -13,7 +13,8 @@ export const phaseOfCommand = ({ type }: RunnerCommand) => (type === 'list' ? 'p
 
 export function phaseOfJob(job: Job): PhaseName {
   if (job.kind === 'state') return phaseOfCommand(job.order);
-  return isPreview(job) ? 'preview' : job.kind;
+  // Those for previews are for code that nobody has merged yet.
+  return job.kind === 'plan' && job.preview && !job.downstream ? 'preview' : job.kind;
 }
 
 /** Each place in a spec that sets environment variables. */

@@ -29,8 +29,7 @@ export const memberAnnotations = {
   /** Hashes by which the folder is recognised after a move. */
   signatures: 'nigari.dev/signatures',
   vanished: 'nigari.dev/vanished',
-  /** The vanished objects that depend on this vanished one, and still have resources. */
-  destroyAfter: 'nigari.dev/destroy-after',
+
   /** The pull request that adds the folder. */
   proposed: 'nigari.dev/proposed',
   /** The name that the object had before its folder was moved. */
@@ -41,15 +40,6 @@ type Annotated = { annotations?: Record<string, string> };
 
 export const setNameOf = ({ annotations }: Annotated): string | undefined => annotations?.[memberAnnotations.set];
 export const hasVanished = ({ annotations }: Annotated): boolean => Boolean(annotations?.[memberAnnotations.vanished]);
-export const destroyedAfter = ({ annotations }: Annotated): string[] =>
-  annotations?.[memberAnnotations.destroyAfter]?.split(' ') ?? [];
-
-/** The annotations of a vanished object, or without `after` of one that has returned. `null` removes one. */
-export const vanishedMarks = (after: string[] | undefined): Record<string, string | null> => ({
-  [memberAnnotations.vanished]: after ? 'true' : null,
-  [memberAnnotations.destroyAfter]: after?.join(' ') || null,
-});
-
 export const proposedIn = ({ annotations }: Annotated): string | undefined => annotations?.[memberAnnotations.proposed];
 
 export interface TerraformSet extends ObjectName {

@@ -3,6 +3,7 @@
 import { parseDuration } from '../support/time.ts';
 import type { JobOptions } from './job.ts';
 import type { DataKind, ObjectName, Terraform } from './objects.ts';
+import { idOf } from './objects.ts';
 import { environmentsIn } from './phases.ts';
 import type { SettingSpec } from './roles.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
@@ -117,3 +118,13 @@ export function referencesOf(object: Owner): Reference[] {
 /** Its state is elsewhere than its code says. */
 export const replacesBackend = ({ backendConfig, backendConfigsFrom, cloud }: TerraformSpec): boolean =>
   Boolean(cloud || backendConfigsFrom?.length || (backendConfig && !backendConfig.disable && !backendConfig.localFile));
+
+/** The IDs of the objects and Secrets through which it may read another object's outputs. */
+export const linksOf = (object: Owner): string[] =>
+  referencesOf(object).flatMap((ref) => (ref.kind === 'Terraform' || ref.kind === 'Secret' ? idOf(ref.kind, ref) : []));
+
+/** The IDs by which other objects refer to its outputs. */
+export function linksTo(object: Owner & ObjectName): string[] {
+  const name = object.spec.writeOutputsToSecret?.name;
+  return [idOf('Terraform', object), ...(name ? [idOf('Secret', { namespace: object.namespace, name })] : [])];
+}

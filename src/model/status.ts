@@ -1,6 +1,9 @@
 import type { GuardrailVerdict } from './guardrails.ts';
 import type { Reason } from './problem.ts';
-import type { PartialScope } from './records/plan.ts';
+import type { PartialScope, PlanSummary } from './records/plan.ts';
+import type { Certainty } from './records/previews.ts';
+import type { SharedResource } from './records/resources.ts';
+import type { StepEnding } from './records/rollout.ts';
 export interface Condition {
   type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled';
   status: 'True' | 'False' | 'Unknown';
@@ -21,6 +24,17 @@ export interface InventoryEntry {
 export interface FailedCheck {
   address: string;
   message: string;
+}
+
+export interface PreviewStatus {
+  /** `unaffected`: neither its own inputs nor the outputs that it reads change. */
+  state: 'planning' | 'unaffected' | Certainty;
+  /** A hash of the dependencies' plans and previews that it follows from. */
+  basis: string;
+  id?: string;
+  counts?: PlanSummary['counts'];
+  /** Why it is not exact. */
+  reason?: string;
 }
 
 /** A view for people and their tools, in tofu-controller's shape. See docs/architecture.md for the few places that read it back. */
@@ -49,7 +63,15 @@ export interface Status {
     url?: string;
     /** It is approved, and no window for applies is open. */
     waitsForWindow?: boolean;
+    /** It destroys everything, and is not applied until these objects are destroyed. */
+    waitsForDependants?: string[];
   };
+  /** With the reason `DependencyNotReady`: what will follow for it from the plans of its dependencies. */
+  preview?: PreviewStatus;
+  /** Its part in the last rollout that it had one in. */
+  rollout?: { id: string; state: 'approved' | StepEnding };
+  /** The first of the resources that another object manages too. */
+  sharedResources?: SharedResource[];
   /** With the reason `DependencyNotReady`: a dependency is missing, is in a cycle or has failed, and does not only wait. */
   dependencyFailed?: boolean;
   /** Resources that may exist although state does not hold them. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applied, claimOf } from '../../test/support/facts.ts';
 import { emptyLedger } from '../model/records/ledger.ts';
-import { memberAnnotations as marks, vanishedMarks } from '../model/sets.ts';
+import { memberAnnotations as marks } from '../model/sets.ts';
 import { changesFor, collisionOf, movesAmong, stamped } from './changes.ts';
 
 const set = { name: 's', uid: 'uid' };
@@ -55,15 +55,6 @@ test.each([
     ['write b', 'write c', 'vanish a'],
   ],
 ])('%s', (_, situation, expected) => expect(changes(situation)).toEqual(expected));
-
-test('a vanished object is destroyed after those that depend on it', () => {
-  const [net, app] = [member('net'), { ...member('app'), spec: { dependsOn: [{ name: 'net' }] } }];
-  const changesWith = (...leaving) =>
-    changesFor({ set, members: [], neighbours: new Map(), leaving, moving: new Map() });
-  expect(changesWith(gone(net), gone(app)).map(({ after }) => after)).toEqual([['app'], []]);
-  const waiting = { ...net, annotations: vanishedMarks(['app']) };
-  expect(changesWith(gone(waiting), gone(app, emptyLedger))).toMatchObject([{ after: [] }, { type: 'release' }]);
-});
 
 test("state that was in the module's own file follows a move into the new folder", () => {
   const backendConfig = { localFile: 'terraform.tfstate' };

@@ -1,10 +1,9 @@
 // What has to change for a set's objects to be those that it wants. None of this does I/O.
 
-import { keyOf, type Terraform } from '../model/objects.ts';
+import type { Terraform } from '../model/objects.ts';
 import type { Ledger } from '../model/records/ledger.ts';
 import type { Member, TerraformSet } from '../model/sets.ts';
-import { destroyedAfter, hasVanished, memberAnnotations, memberLabels, normalFolder } from '../model/sets.ts';
-import { dependenciesOf } from '../model/spec.ts';
+import { hasVanished, memberAnnotations, memberLabels, normalFolder } from '../model/sets.ts';
 import { leftResources } from '../plan/conflicts/renames.ts';
 import type { Neighbour } from '../reconcile/ports.ts';
 import { sha256 } from '../support/hash.ts';
@@ -20,7 +19,7 @@ export interface Leaving {
 
 export type Change =
   | { type: 'write'; member: Member }
-  | { type: 'vanish'; object: Terraform; after: string[] }
+  | { type: 'vanish'; object: Terraform }
   | { type: 'return'; object: Terraform }
   | { type: 'release'; object: Terraform; why: string };
 
@@ -123,15 +122,7 @@ export function changesFor({ set, members, neighbours, leaving, moving }: Situat
     if (!isGone)
       return release('Its set no longer takes its folder or variant. Its resources and state are left as they are.');
     if (!holdsResources(ledger)) return release('Its folder is gone, and it has no resources.');
-    const after = candidates
-      .map((other) => other.object)
-      .filter(
-        (other) => !movedAway.has(other.name) && dependenciesOf(other).some((each) => keyOf(each) === keyOf(object)),
-      )
-      .map(({ name }) => name)
-      .sort();
-    const isMarked = hasVanished(object) && destroyedAfter(object).join() === after.join();
-    return isMarked ? [] : [{ type: 'vanish', object, after }];
+    return hasVanished(object) ? [] : [{ type: 'vanish', object }];
   });
   return [...writes, ...removals];
 }

@@ -69,7 +69,7 @@ export async function syncSet(
     limit(() => {
       if (change.type === 'write') return home.sets.write(set, change.member);
       if (change.type === 'release') return home.sets.release(change.object, change.why);
-      return home.sets.setVanished(change.object, change.type === 'vanish' ? change.after : undefined);
+      return home.sets.setVanished(change.object, change.type === 'vanish');
     });
   for (const isWrite of [true, false])
     await Promise.all(changes.filter(({ type }) => (type === 'write') === isWrite).map(carryOut));

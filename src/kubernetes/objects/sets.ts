@@ -3,7 +3,7 @@
 import { idOf } from '../../model/objects.ts';
 import { setIssues, setSpec } from '../../model/schema/set.ts';
 import type { SetReport, TerraformSet } from '../../model/sets.ts';
-import { normalFolder, setApiVersion, setNameOf, vanishedMarks } from '../../model/sets.ts';
+import { memberAnnotations, normalFolder, setApiVersion, setNameOf } from '../../model/sets.ts';
 import { sourceOf } from '../../model/spec.ts';
 import type { Condition } from '../../model/status.ts';
 import { accessDenied } from '../../reconcile/inputs/inputs.ts';
@@ -137,8 +137,8 @@ export function createSets(cluster: Cluster, { own }: Terraforms, sources: Sourc
         ),
       );
     },
-    async setVanished(name, after) {
-      const patch = { metadata: { annotations: vanishedMarks(after) } };
+    async setVanished(name, vanished) {
+      const patch = { metadata: { annotations: { [memberAnnotations.vanished]: vanished ? 'true' : null } } };
       const written = await unless(api.patch<TerraformResource>(kinds.Terraform, name, patch), 404);
       if (written) own.put(written);
     },

@@ -35,6 +35,8 @@ export interface Streak extends Repeats {
 export interface RunAttribution {
   /** Everyone who has approved it with `nigari approve`, whether or not their approval was needed. */
   approvals?: NotedApproval[];
+  /** Those whose `nigari rollout approve` its apply rests on. */
+  rolloutApprovals?: NotedApproval[];
   /** When its apply was handed to a runner. `first`: the object had begun no apply before. */
   apply?: { startedAt: number; first?: boolean };
   cancelled?: Cancellation;

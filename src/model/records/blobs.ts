@@ -20,6 +20,12 @@ export type BlobKind =
   /** The plan as JSON, for webhooks. */
   | 'payload'
   | 'outputs'
+  /** The outputs as a plan or a preview will leave them. */
+  | 'planned'
+  /** A preview's changes in full, which the real plan is compared with. */
+  | 'expected'
+  /** The resources in state with their IDs, for `nigari search` and for telling who manages what. */
+  | 'index'
   /** The resources in state, redacted. */
   | 'addresses'
   /** A copy of state. */

@@ -11,12 +11,24 @@ import type { BlobRef } from './blobs.ts';
 import type { HookFailure } from './hooks.ts';
 import type { Cause, PartialScope, SavedPlan, Stamp, Versions } from './plan.ts';
 import type { Preview, PreviewRequest } from './previews.ts';
+import { downstream } from './previews.ts';
 import type { StateRecords } from './recovery.ts';
+import type { SharedResources } from './resources.ts';
+import type { RolloutStep } from './rollout.ts';
 import type { PlannedRun, Run } from './run.ts';
 
 /** Another object or file that an object is at odds with. For as long as it lasts, plans need approval by ID. */
 export interface Conflict {
-  kind: 'shared-state' | 'left-shared' | 'renamed' | 'replaced' | 'defined-twice';
+  kind:
+    | 'shared-state'
+    | 'left-shared'
+    | 'renamed'
+    | 'replaced'
+    | 'defined-twice'
+    | 'dependency'
+    | 'dependants'
+    | 'removed-output'
+    | 'shared-resource';
   message: string;
   other?: ObjectName;
   /** One approval settles it. */
@@ -39,6 +51,8 @@ export interface Claim {
   /** For break-glass: the runner pauses for a person before it plans. */
   glass?: boolean;
   preview?: PreviewRequest;
+  /** A dependency was not ready, so the plan is against outputs that may be about to change. */
+  hotfix?: boolean;
   partial?: PartialScope;
   /** An HMAC of the credentials that the job was given. */
   credentials?: string;
@@ -108,7 +122,10 @@ interface PlanRecords {
   code?: string;
   /** The earlier secret values that output is still masked for. */
   masks?: BlobRef;
+  /** Those of pull requests. */
   previews?: Preview[];
+  /** The preview of what follows from the waiting plans of its dependencies. */
+  downstream?: Preview;
 }
 
 /** What decides whether a plan may be applied. */
@@ -120,6 +137,9 @@ interface ApprovalRecords {
   /** What a plan store says has come before. Until the next apply, it goes into plan IDs in place of `lastAttempt`. */
   precededBy?: string;
   conflicts?: Conflict[];
+  shared?: SharedResources;
+  /** Its part in the last rollout that it had one in. */
+  rollout?: RolloutStep;
   /** The messages of conflicts that a person's approval has settled. */
   accepted?: string[];
   /** The guardrails as they were before the inputs last changed. */
@@ -223,6 +243,9 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
     live?.file,
     live?.attachments,
     live?.payload,
+    live?.outputs?.blob,
+    ledger.index?.blob,
+    ledger.rollout?.preview?.expected,
     ledger.outputs?.blob,
     ledger.masks,
     ledger.resources,
@@ -230,7 +253,12 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
     ledger.run?.plan?.copy,
     ledger.doubt?.suspects,
     ledger.rescued,
-    ...(ledger.previews ?? []).flatMap(({ plan }) => [plan?.text, plan?.changes]),
+    ...[ledger.downstream, ...(ledger.previews ?? [])].flatMap((preview) => [
+      preview?.plan?.text,
+      preview?.plan?.changes,
+      preview?.expected,
+      preview?.outputs?.blob,
+    ]),
     ledger.reply?.listing,
     ...(ledger.snapshots ?? []).map(({ blob }) => blob),
     ...runs.flatMap(({ plan }) => [plan?.text, plan?.changes]),
@@ -243,13 +271,14 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
 export const treesInUse = ({ claim, run, baseline, inForce }: Ledger): string[] =>
   [claim, run, baseline, inForce].flatMap((holder) => holder?.stamp.tree ?? []);
 
-export const previewOf = ({ previews }: Ledger, pull: number): Preview | undefined =>
-  previews?.find((preview) => preview.pull === pull);
+export const previewOf = (ledger: Ledger, pull: number): Preview | undefined =>
+  pull === downstream ? ledger.downstream : ledger.previews?.find((preview) => preview.pull === pull);
 
 /** The ledger for status and clients, in which a running preview does not show as the object's job. */
 export const ownLedger = (ledger: Ledger): Ledger => (ledger.claim?.preview ? { ...ledger, claim: undefined } : ledger);
 
 export function withPreview(ledger: Ledger, pull: number, preview: Preview | undefined): Ledger {
+  if (pull === downstream) return { ...ledger, downstream: preview };
   const previews = [...(ledger.previews ?? []).filter((other) => other.pull !== pull), ...(preview ? [preview] : [])];
   return { ...ledger, previews: previews.length ? previews : undefined };
 }

@@ -56,6 +56,12 @@ export interface RemoteRun {
   saved: boolean;
 }
 
+/** The outputs after an apply that changes some. */
+export interface OutputChanges {
+  blob: BlobRef;
+  removed?: string[];
+}
+
 export interface SavedPlan {
   id: string;
   summary: PlanSummary;
@@ -73,6 +79,7 @@ export interface SavedPlan {
   copy?: BlobRef;
   payload?: BlobRef;
   changes?: BlobRef;
+  outputs?: OutputChanges;
   guardrails?: Judgement;
   remote?: RemoteRun;
   /** A hash of the folders whose absolute paths it holds. */

@@ -1,7 +1,9 @@
 // What nigari remembers in order not to lose state or a resource. These are stored formats, like the ledger's.
+
 import type { KnownEngine } from '../engine.ts';
 import type { BlobRef } from './blobs.ts';
 import type { StateVersion } from './plan.ts';
+import type { IndexRef } from './resources.ts';
 
 /** State as a job found it. */
 export interface SeenState extends StateVersion {
@@ -58,6 +60,8 @@ export interface StateRecords {
   /** The last plan found other state than that. */
   strayed?: { message: string; seen: SeenState };
   engine?: KnownEngine;
+  /** The resources in that state. */
+  index?: IndexRef;
   doubt?: SuspectedLoss;
   /** Given with `nigari import`, and not applied yet. */
   imports?: Import[];
@@ -83,6 +87,7 @@ export interface StateReport {
   engine?: KnownEngine;
   /** A hash of the root module's code. */
   code?: string;
+  index?: IndexRef;
   /** `null`: none is left. */
   doubt?: SuspectedLoss | null;
   snapshots?: NewSnapshot[];

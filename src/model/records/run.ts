@@ -1,11 +1,11 @@
 import type { Problem } from '../problem.ts';
 import type { RunAttribution } from './attribution.ts';
 import type { Cause, PartialScope, SavedPlan, Stamp } from './plan.ts';
-import type { MergeVerdict } from './previews.ts';
+import type { Comparison, MergeVerdict } from './previews.ts';
 
 export interface Approval {
   by: string;
-  via: 'auto' | 'spec' | 'command' | 'merge';
+  via: 'auto' | 'spec' | 'command' | 'merge' | 'rollout';
 }
 
 /** An approval given with `nigari approve`. It holds for one run's stored plan only. */
@@ -16,6 +16,8 @@ export interface GivenApproval {
   by: string;
   /** By the approver's clock. */
   at?: number;
+  /** Set by `nigari rollout`. For a preview, `run` is 0 and `planId` is the preview's ID. */
+  rollout?: { id: string; cancelled?: boolean };
 }
 
 /** Milliseconds by phase. */
@@ -49,6 +51,10 @@ export interface Run extends RunAttribution {
   /** It is drift that has come back after each repair. */
   recurs?: boolean;
   merge?: MergeVerdict;
+  /** The ID of the rollout that has approved it, or has stopped at it. */
+  rollout?: string;
+  /** How its plan compares with the previews that an approval may rest on. */
+  compared?: Comparison[];
   /** Those who have approved it so far, where the guardrails want more than one. */
   approvers?: string[];
   approval?: Approval;

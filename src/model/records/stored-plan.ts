@@ -9,7 +9,7 @@ export interface StoredPlan {
   precededBy: string;
   /** Set once a job has set out to apply the plan that `precededBy` names. */
   spentAt?: number;
-  waiting?: { run: PlannedRun } & Pick<Ledger, 'versions' | 'warnings' | 'failing' | 'state' | 'strayed'>;
+  waiting?: { run: PlannedRun } & Pick<Ledger, 'versions' | 'warnings' | 'failing' | 'state' | 'strayed' | 'outputs'>;
 }
 
 export const storedPlanEnding = '.nigari-plan';

@@ -12,7 +12,7 @@ export const flow = {
   planOnly: flag('Plan, and never apply.'),
   suspend: flag('Start no new work.'),
   force: flag('Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold.'),
-  destroy: flag('Plan to destroy everything. The plan needs approval like any other.'),
+  destroy: flag('Plan to destroy everything. The plan needs approval like any other, and dependants go first.'),
   destroyResourcesOnDeletion: flag('Destroy the resources when the object is deleted from a cluster.'),
   disableDriftDetection: flag('Plan only when an input changes, or on replan.'),
   refreshBeforeApply: flag('Plan again just before the apply, and go on only if the plan is the same.'),
@@ -21,7 +21,7 @@ export const flow = {
     .optional(),
   dependsOn: z
     .array(z.strictObject({ name: nameOf('Terraform object'), namespace: otherNamespace }))
-    .describe('Terraform objects that must be ready first.')
+    .describe('Terraform objects that must be ready first. While their plans wait, this one is previewed.')
     .optional(),
 };
 

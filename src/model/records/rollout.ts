@@ -1,0 +1,42 @@
+// One object's part in a rollout: an approval of waiting plans together with the previews that follow from them.
+// This is a stored format.
+
+import type { NotedApproval } from './attribution.ts';
+import type { BlobRef } from './blobs.ts';
+
+export type StepEnding =
+  | 'applied'
+  /** Its real plan has no changes. */
+  | 'unchanged'
+  /** Its real plan goes beyond the preview, or it had none. That plan waits for an approval of its own. */
+  | 'stopped'
+  | 'failed'
+  /** The plan that was approved no longer waits. */
+  | 'superseded'
+  | 'cancelled'
+  | 'expired'
+  /** The step of a dependency has ended without its apply. */
+  | 'lapsed';
+
+/** What a preview has shown, and so what the real plan may do. */
+export interface ShownPreview {
+  expected: BlobRef;
+  /** The parts of its fingerprint, without those that had unknown values. */
+  parts: Record<string, string>;
+  open: string[];
+  /** The names of the guardrails that held it. */
+  holds: string[];
+}
+
+export interface RolloutStep {
+  id: string;
+  /** The rollout in which the object last had a step. It goes into `id`, so that no ID can be approved twice. */
+  after?: string;
+  approvals: NotedApproval[];
+  openedAt: number;
+  /** Absent for a waiting plan, and for what was deferred. */
+  preview?: ShownPreview;
+  /** The run that it approves, with that run's hold. A preview has none until its real plan is made. */
+  run?: { number: number; hold?: string };
+  ended?: StepEnding;
+}
