@@ -126,6 +126,8 @@ export interface StateAccess {
   decrypt(content: Buffer): Promise<string>;
 }
 
+export type OpenDriver = (setup: DriverSetup) => Driver;
+
 /** What a runner gives a driver. */
 export interface DriverSetup {
   object: ObjectName;
@@ -149,4 +151,6 @@ export interface DriverSetup {
   timed<T>(phase: string, work: () => Promise<T>): Promise<T>;
   /** Writes a private file that is removed when the job ends. */
   place(file: string, content: string | Buffer): void;
+  /** Opens the driver that runs the engine. Under Terragrunt it is called for each command, with that one's folder. */
+  wrap?(setup: DriverSetup, open: OpenDriver): Driver;
 }

@@ -9,7 +9,9 @@ import { terragruntDriver } from './terragrunt/driver.ts';
 export { enginePathOf } from './cli/init/data-folder.ts';
 
 export const openDriver = (setup: DriverSetup): Driver =>
-  setup.inputs.terragrunt ? terragruntDriver(setup, setup.inputs.terragrunt, engineDriver) : engineDriver(setup);
+  setup.inputs.terragrunt ? terragruntDriver(setup, setup.inputs.terragrunt, wrapped) : wrapped(setup);
+
+const wrapped = (setup: DriverSetup): Driver => setup.wrap?.(setup, engineDriver) ?? engineDriver(setup);
 
 function engineDriver(setup: DriverSetup): Driver {
   const local = cliDriver(setup);

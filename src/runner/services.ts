@@ -7,6 +7,7 @@ import { isPreview, type Job, type JobInputs } from '../model/job.ts';
 import type { RunnerHost } from './host.ts';
 import { createOutput, type JobOutput } from './output/output.ts';
 import { createTimer, type Timer } from './output/timer.ts';
+import { withPlannedInputs } from './planned/driver.ts';
 import { type LockWatch, watchLocks } from './recovery/lock-watch.ts';
 import type { JobReport } from './recovery/report.ts';
 import { createReport } from './recovery/report.ts';
@@ -70,6 +71,7 @@ export function withDriver<J extends Job>(services: Services<J>, inputs: JobInpu
     addSecrets: output.addSecrets,
     timed: timer.timed,
     place: (file, content) => place(host, file, content),
+    wrap: withPlannedInputs,
   });
   services.drivers.push(driver);
   return { ...services, job: { ...job, inputs }, driver };

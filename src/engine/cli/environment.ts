@@ -49,8 +49,8 @@ const reasonIn = (list: [RegExp, string][], name: string) => list.find(([pattern
 
 /** The variables that match a name, or a prefix followed by `*`. */
 export function pickEnv(env: NodeJS.ProcessEnv, patterns: string[]): Record<string, string> {
-  const picked = Object.entries(env).filter(([name]) => isListedIn(patterns, name));
-  return Object.fromEntries(picked.map(([name, value]) => [name, value ?? '']));
+  const picked = Object.keys(env).filter((name) => isListedIn(patterns, name));
+  return Object.fromEntries(picked.map((name) => [name, env[name] ?? '']));
 }
 
 /** Sorts the variables that `--pass-env` matches into those that the engine gets, and messages about the others. */

@@ -1,18 +1,21 @@
 // Answers the calls with which Terragrunt reads the outputs of a unit's dependencies.
 
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { Deferred, type PlannedDependency } from '../../model/planned.ts';
 import type { UnitInputs } from '../../model/terragrunt.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
+import { hasUnknown, type StandIn, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { messageOf } from '../../support/errors.ts';
-import { isRecord, leavesOf, parseJson } from '../../support/json.ts';
+import { isRecord, leavesOf, parseJson, toJson } from '../../support/json.ts';
 import { documentIn } from '../cli/commands.ts';
 import { sessionOf } from '../cli/driver.ts';
 import { currentLock, dataFile } from '../cli/init/data-folder.ts';
 import { keepProviders, lendProviders } from '../cli/init/provider-cache.ts';
 import { captureEngine } from '../cli/process.ts';
 import type { DriverSetup } from '../driver.ts';
+import { asStored, secretsAmong } from '../planned-outputs.ts';
 import { localStateIn } from './local-state.ts';
 import type { EngineCall, Reply } from './relay.ts';
 
@@ -20,12 +23,35 @@ import type { EngineCall, Reply } from './relay.ts';
 export const unitOf = (cwd: string): string | undefined =>
   cwd.includes(`/${cacheFolder}/`) ? cwd.slice(0, cwd.lastIndexOf(`/${cacheFolder}/`)) : undefined;
 
-export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitInputs) {
+/** The text that takes the place of each unknown part of a planned output. */
+export type StandInFor = (unitDir: string, output: string) => StandIn;
+
+export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitInputs, standInFor: StandInFor) {
   const { workDir, privateDir, providersDir } = setup.folders;
   /** By folder. Each is read once in a job, so that all of the job sees the same. */
   const outputs = new Map<string, string>();
   const oneAtATime = pLimit(1);
   const recordOf = (unitDir: string) => recorded.find(({ dir }) => join(workDir, dir) === unitDir);
+  const plannedOf = (unitDir: string) =>
+    setup.inputs.planned?.dependencies.find(({ dir }) => dir !== undefined && resolve(workDir, dir) === unitDir);
+  const unknownOutputs = new Map<string, string[]>();
+  let deferred: Deferred | undefined;
+
+  function givePlanned(unitDir: string, { name, outputs: planned }: PlannedDependency): Reply {
+    if (!planned) {
+      deferred ??= new Deferred(`The unit reads the outputs of ${name}, which are not known until it is applied.`);
+      return { code: 1, stderr: deferred.message };
+    }
+    const filled = Object.entries(planned).flatMap(([output, value]) =>
+      Object.entries(withStandIn({ [output]: value }, standInFor(unitDir, output))),
+    );
+    const json = toJson(asStored(Object.fromEntries(filled)));
+    const unknown = Object.keys(planned).filter((output) => hasUnknown(planned[output]?.unknown));
+    if (unknown.length) unknownOutputs.set(unitDir, unknown);
+    outputs.set(unitDir, json);
+    setup.addSecrets(secretsAmong(planned));
+    return { code: 0, stdout: json };
+  }
 
   function keep(unitDir: string, json: string): Reply {
     outputs.set(unitDir, json);
@@ -61,6 +87,8 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
   }
 
   async function replyTo(call: EngineCall, unitDir: string): Promise<Reply> {
+    const planned = plannedOf(unitDir);
+    if (planned) return call.args[0] === 'init' ? { code: 0 } : givePlanned(unitDir, planned);
     const record = recordOf(unitDir);
     const known = outputs.get(unitDir) ?? (record?.elsewhere ? record.json : undefined);
     if (call.args[0] === 'init') return known === undefined ? oneAtATime(() => init(call)) : { code: 0 };
@@ -73,6 +101,10 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
         .catch((error: unknown) => ({ code: 1, stderr: messageOf(error) }))
         .then(call.answer);
     },
+    /** The names of the planned outputs that have been given with stand-ins, by folder. */
+    unknownOutputs: (): ReadonlyMap<string, string[]> => unknownOutputs,
+    /** Set once outputs have been asked for that cannot be given. Terragrunt may have gone on with mocks. */
+    deferred: () => deferred,
     /** The values that have been read, by folder. */
     outputs: () => new Map([...outputs].map(([unitDir, json]) => [unitDir, valuesIn(json)])),
   };

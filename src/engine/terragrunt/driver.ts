@@ -10,7 +10,16 @@ import { stackFolder } from '../../model/terragrunt.ts';
 import { sha256 } from '../../support/hash.ts';
 import { shellWord } from '../../support/process.ts';
 import { currentLock, readNote } from '../cli/init/data-folder.ts';
-import type { ApplyWatch, Driver, DriverSetup, EnginePlan, InitOptions, PlanRequest, PlanToApply } from '../driver.ts';
+import type {
+  ApplyWatch,
+  Driver,
+  DriverSetup,
+  EnginePlan,
+  InitOptions,
+  OpenDriver,
+  PlanRequest,
+  PlanToApply,
+} from '../driver.ts';
 import { EngineError, formatDiagnostics } from '../formats/diagnostics.ts';
 import type { UnitNote } from './folders.ts';
 import {
@@ -25,6 +34,7 @@ import type { Ending, Invocation } from './invocation.ts';
 import { messageFor } from './invocation.ts';
 import { localStateIn, localStateOf, refuseStateInCache } from './local-state.ts';
 import { mocksUsed } from './mocks.ts';
+import { unknownInputsOf } from './planned.ts';
 import type { EngineCall, Reply } from './relay.ts';
 import type { Unit } from './unit.ts';
 import { openUnit } from './unit.ts';
@@ -36,7 +46,7 @@ interface Paused {
   call: EngineCall;
 }
 
-export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (setup: DriverSetup) => Driver): Driver {
+export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: OpenDriver): Driver {
   const { workDir, privateDir } = setup.folders;
   const noteFile = join(privateDir, 'terragrunt.json');
   const stored = readNote<UnitNote>(noteFile);
@@ -47,6 +57,7 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
   let paused: Paused | undefined;
   let initCall: EngineCall | undefined;
   let code = '';
+  let { planned } = setup.inputs;
   /** The driver for the folder and environment of the last call. */
   let current = open(setup);
   const planFile = current.files.plan;
@@ -62,6 +73,7 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
       ...setup,
       inputs: {
         ...setup.inputs,
+        planned,
         dir: relative(workDir, cwd),
         initKey: command === 'init' ? sha256(code + words.join()) : '',
       },
@@ -83,6 +95,8 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
     const call = await setup.timed('terragrunt', invocation.next);
     if (!call) throw unit.failure('init', await invocation.ended);
     paused = { command, invocation, call };
+    const deferred = unit.deferred();
+    if (deferred) throw deferred;
     return paused;
   }
 
@@ -99,6 +113,8 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: (
       await unit.generateStack(inputs.stack);
     }
     await beforeInit?.();
+    if (planned)
+      planned = { ...planned, variables: { ...(await unknownInputsOf(setup, inputs)), ...planned.variables } };
     const { call } = await start(setup.command);
     if (isFresh) note.lock = currentLock(call.cwd);
     if (earlierLock && call.cwd === note.cwd) writeFileSync(join(call.cwd, lockFile), earlierLock);

@@ -14,6 +14,9 @@ export interface RenderedDependency {
   mock_outputs_merge_with_state?: boolean | null;
 }
 
+export const dependencyFolder = (unitDir: string, configPath = ''): string =>
+  resolve(unitDir, configPath).replace(/\/terragrunt\.hcl(\.json)?$/, '');
+
 /** Whether a deep merge would add something to `real`. */
 const adds = (mock: unknown, real: unknown): boolean =>
   real === undefined ||
@@ -49,7 +52,7 @@ const described = (name: string, outputs: string[]) =>
 /** Says which mocks the plan used, if any. */
 export function mocksUsed(evidence: Evidence): string | undefined {
   const { workDir, unitDir, dependencies, unrendered = [], reads, outputs, warnings } = evidence;
-  const folderOf = (path = '') => resolve(unitDir, path).replace(/\/terragrunt\.hcl(\.json)?$/, '');
+  const folderOf = (path?: string) => dependencyFolder(unitDir, path);
   const blocks = [
     ...Object.entries(dependencies),
     ...unrendered.map(({ name, dir, mocks, strategy }): [string, RenderedDependency] => [

@@ -7,11 +7,12 @@ import { engineTitles } from '../../model/engine.ts';
 import { Failure } from '../../model/problem.ts';
 import type { UnitInputs } from '../../model/terragrunt.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
+import { standIns } from '../../plan/downstream/stand-ins.ts';
 import { isRecord, structureIn } from '../../support/json.ts';
 import type { DriverSetup } from '../driver.ts';
 import { type EngineError, NotStarted } from '../formats/diagnostics.ts';
 import { locateTerragrunt } from '../install/terragrunt.ts';
-import { dependencyReader, unitOf } from './dependencies.ts';
+import { dependencyReader, type StandInFor, unitOf } from './dependencies.ts';
 import { dropGeneratedFiles } from './folders.ts';
 import type { Ending, Invocation, Terragrunt } from './invocation.ts';
 import { invoke, messageFor } from './invocation.ts';
@@ -23,12 +24,18 @@ import { installRelay } from './relay.ts';
 const overruled =
   /^(TG|TERRAGRUNT)_(ALL|GRAPH|WORKING_DIR|CONFIG|DOWNLOAD(_DIR)?|NO_AUTO_INIT|LOG_(DISABLE|CUSTOM_FORMAT))$/;
 
-export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
+/** A unit's configuration as `terragrunt render` gives it. */
+export interface Rendered extends Record<string, unknown> {
+  dependency?: Record<string, RenderedDependency> | null;
+  prevent_destroy?: boolean;
+}
+
+export async function openUnit(setup: DriverSetup, inputs: UnitInputs, standInFor: StandInFor = () => standIns[0]) {
   const { folders, processSettings } = setup;
   const { engine } = setup.inputs;
   const unitDir = join(folders.workDir, setup.inputs.dir);
   const relayDir = join(folders.privateDir, `relay-${randomUUID()}`);
-  const dependencies = dependencyReader(setup, inputs);
+  const dependencies = dependencyReader(setup, inputs, standInFor);
   const refused = Object.keys(processSettings.env).find((name) => overruled.test(name));
   if (refused) throw new Failure('TFExecNewFailed', `${refused} is set, but nigari chooses that itself. Remove it.`);
   /** The engine's commands that the running invocation is for. */
@@ -76,13 +83,13 @@ export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
   function failure(command: EngineError['command'], ending: Ending): Error {
     const excluded = 'It did not run the engine. Does the unit have an exclude block?';
     const detail = ending.code === 0 ? excluded : messageFor(ending).replaceAll(`${folders.workDir}/`, '');
-    return fault ?? new NotStarted(command, [{ summary: 'Terragrunt failed', detail }]);
+    return dependencies.deferred() ?? fault ?? new NotStarted(command, [{ summary: 'Terragrunt failed', detail }]);
   }
 
   async function complete(command: EngineError['command'], cwd: string, args: string[]): Promise<string> {
     awaited = [];
     const ending = await invoke(terragrunt, cwd, args, true).ended;
-    if (ending.code !== 0) throw failure(command, ending);
+    if (ending.code !== 0 || dependencies.deferred()) throw failure(command, ending);
     return ending.stdout;
   }
 
@@ -90,13 +97,15 @@ export async function openUnit(setup: DriverSetup, inputs: UnitInputs) {
     unitDir,
     failure,
     outputs: dependencies.outputs,
+    unknownOutputs: dependencies.unknownOutputs,
+    deferred: dependencies.deferred,
     /** Starts `terragrunt run`, which calls `init` first. */
     run(args: string[]): Invocation {
       awaited = ['init', args[0] ?? ''];
       return invoke(terragrunt, unitDir, ['run', '--', ...args]);
     },
     generateStack: (dir: string) => complete('init', join(folders.workDir, dir), ['stack', 'generate']),
-    async render(): Promise<{ dependency?: Record<string, RenderedDependency> | null; prevent_destroy?: boolean }> {
+    async render(): Promise<Rendered> {
       const printed = await complete('plan', unitDir, ['render', '--format=json']);
       // The output of `run_cmd` comes before it.
       const rendered = structureIn(printed.split('\n').findLast((line) => line.startsWith('{')) ?? '');
