@@ -204,11 +204,11 @@ const rows: Record<Action['type'], Row[]> = {
       idle,
     ],
     [
-      "the destroy of a vanished folder's dependants, even with an approval",
+      'the destroy of its dependants, even with an approval',
       {
         ledger: waiting(),
         approval: approvalBy('ann'),
-        object: { annotations: { 'nigari.dev/destroy-after': 'app' } },
+        dependants: ['default/app'],
       },
       idle,
     ],

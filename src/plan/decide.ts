@@ -4,15 +4,24 @@ import type { Cause, PartialScope, Stamp } from '../model/records/plan.ts';
 import type { Approval } from '../model/records/run.ts';
 import { isPartialToken, scopeIn } from '../model/schema/partial-request.ts';
 import type { RunnerCommand } from '../model/schema/state-command.ts';
-import { destroyedAfter } from '../model/sets.ts';
 import { retryDelayMs } from '../model/spec.ts';
-import { withApprover } from './approval/approval.ts';
+import { verdictOn, withApprover } from './approval/approval.ts';
+import { nextPreviewAt, wantedPreview } from './downstream/preview.ts';
+import { stepExpiresAt } from './downstream/rollout.ts';
 import type { Facts, WantedPreview } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
 import { withNotes } from './ledger/notes.ts';
 import { type OpenCommand, openCommand, takesRunner } from './ledger/state-commands.ts';
 import { isOutdated, nextPreview, withoutPreviews } from './previews.ts';
-import { endedJob, mayRelease, type Pending, type Situation, situationOf, usablePlan } from './situation.ts';
+import {
+  endedJob,
+  hotfixSituation,
+  mayRelease,
+  type Pending,
+  type Situation,
+  situationOf,
+  usablePlan,
+} from './situation.ts';
 import { leftSharedState } from './state/state-check.ts';
 import { hasNewCredentials, retriesAtOnce, retryAt } from './timing/retry.ts';
 import { isDue, nextCheckAt } from './timing/schedule.ts';
@@ -67,8 +76,10 @@ const wakingAt = (time: number | undefined, action: Action): Action =>
 export function decide(facts: Facts, now: number): Action {
   const own = ownWork(facts, now);
   const canWait = own.type === 'wait' ? !own.busy : urgencyOf(own) === 'routine';
-  const preview = canWait && nextPreview(facts);
-  return preview ? { type: 'preview', ...preview } : own;
+  const preview = canWait && (wantedPreview(facts, now) ?? nextPreview(facts));
+  if (preview) return { type: 'preview', ...preview };
+  const next = facts.demand.timers ? (stepExpiresAt(facts.ledger) ?? nextPreviewAt(facts)) : undefined;
+  return wakingAt(next, own);
 }
 
 function ownWork(facts: Facts, now: number): Action {
@@ -76,7 +87,7 @@ function ownWork(facts: Facts, now: number): Action {
   if (endedJob(facts)) return { type: 'record' };
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };
   if (facts.ledger.claim) return mustCancel(facts, now) ? { type: 'cancel' } : busy;
-  if (withNotes(facts) !== facts.ledger) return { type: 'note' };
+  if (withNotes(facts, now) !== facts.ledger) return { type: 'note' };
   // Before suspension, since state is often repaired while an object is suspended.
   const open = openCommand(facts);
   if (open) return runCommand(facts, open);
@@ -84,7 +95,7 @@ function ownWork(facts: Facts, now: number): Action {
 
   const situation = situationOf(facts);
   if (situation.type === 'fetching' || facts.refreshing || facts.dependencies.busy) return busy;
-  if (situation.type === 'blocked') return planOnMocks(facts) ?? refuse(facts, situation.problem.message);
+  if (situation.type === 'blocked') return planOnMocks(facts) ?? hotfix(facts, situation.problem.message, now);
   return wakingAt(facts.demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
 }
 
@@ -96,6 +107,25 @@ function planOnMocks(facts: Facts): Action | undefined {
   if (openRequests(facts).replan) return plan(facts, inputs.stamp, 'asked');
   const isPlanned = (ledger.failure ?? ledger.checked)?.fingerprint === inputs.stamp.fingerprint;
   return isPlanned ? undefined : plan(facts, inputs.stamp);
+}
+
+/** While a dependency is not ready, a person may still ask for a plan, and approve it by its ID. Nothing else starts. */
+function hotfix(facts: Facts, obstacle: string, now: number): Action {
+  const situation = hotfixSituation(facts);
+  if (situation?.type === 'fetching') return busy;
+  if (situation?.type === 'blocked') return refuse(facts, `${obstacle}. ${situation.problem.message}`);
+  if (!situation) return refuse(facts, obstacle);
+  const { object, ledger, approval, outputs, demand } = facts;
+  const run = pendingRun(ledger);
+  // The conflict with the dependency leaves no other way of approving.
+  const isApproved =
+    run?.stamp.fingerprint === situation.stamp.fingerprint &&
+    ledger.conflicts?.some(({ kind }) => kind === 'dependency') &&
+    verdictOn(run, object.spec, ledger, approval).type === 'approved';
+  if (isApproved || openRequests(facts).replan || outputs.state === 'outdated')
+    return wakingAt(demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
+  const refusal = refuse(facts, obstacle);
+  return situation.type === 'pending' ? afterVerifying('webhooks', facts, now, refusal) : refusal;
 }
 
 function mustCancel(facts: Facts, now: number): boolean {
@@ -189,7 +219,7 @@ function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next:
 function apply(facts: Facts, pending: Pending | undefined): Action | undefined {
   if (!facts.demand.apply || facts.closed || pending?.verdict.type !== 'approved' || outstanding('webhooks', facts))
     return undefined;
-  if (destroyedAfter(facts.object).length) return undefined;
+  if (facts.dependants) return undefined;
   return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
 }
 

@@ -4,6 +4,7 @@ import type { GuardrailVerdict } from '../model/guardrails.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';
 import type { Cause, ChangeAction, PartialScope, PlanSummary } from '../model/records/plan.ts';
+import { downstream } from '../model/records/previews.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { mockVerdict } from '../model/terragrunt.ts';
 
@@ -55,6 +56,7 @@ export function describeCause({ kind, changed }: Cause): string {
 }
 
 export function describeClaim({ kind, cause, stamp, preview }: Claim, { run }: Ledger): string {
+  if (preview?.pull === downstream) return 'Previewing with the planned outputs of its dependencies';
   if (preview) return `Planning pull request ${preview.pull} at ${preview.commit.slice(0, 10)}`;
   if (kind === 'state') return 'Working on state';
   if (kind === 'apply') return `Applying ${run?.plan?.id} (approved by ${run?.approval?.by})`;

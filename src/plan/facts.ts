@@ -4,6 +4,7 @@ import type { Problem } from '../model/problem.ts';
 import type { Conflict, Ledger } from '../model/records/ledger.ts';
 import type { Stamp } from '../model/records/plan.ts';
 import type { PreviewRequest } from '../model/records/previews.ts';
+import type { SharedResources } from '../model/records/resources.ts';
 import type { GivenApproval } from '../model/records/run.ts';
 
 /** `credentials` changes when one is rotated. */
@@ -15,7 +16,20 @@ export interface DependenciesFact {
   busy: boolean;
   /** One of them is not ready. `failing` is false when it only waits, for a person or for its turn. */
   blocked?: Problem & { failing: boolean };
+  /** All of them exist, so a person may plan and apply against their current outputs although one is not ready. */
+  allowsHotfix?: boolean;
+  /** One of them has been destroyed. */
+  destroyed?: boolean;
+  /** The rollouts that have failed or been given up at a dependency, however far up. */
+  lapsed?: string[];
 }
+
+/** What follows for an object from the plans that its dependencies wait with. `basis` is as in its status. */
+export type DownstreamFact = { basis: string } /** `planning`: a dependency has yet to be planned or previewed. */ & (
+  | { state: 'planning' | 'unaffected' }
+  | { state: 'deferred'; reason: string }
+  | ({ state: 'wanted' } & WantedPreview)
+);
 
 export type OutputsFact =
   /** `lost`: the stored outputs are gone, and a plan has to read them again. */
@@ -36,6 +50,8 @@ export interface Demand {
   checkAfter?: number;
   /** Retry a failure once, unless it comes from a job numbered above this. */
   retryAfter?: number;
+  /** Without timers: preview dependants, again if their previews are from before this time. */
+  previewAfter?: number;
 }
 
 export const continuous: Demand = { timers: true, apply: true };
@@ -50,6 +66,11 @@ export interface Observation {
   /** Set while a plan waits and no window for applies is open. Without a time, the windows never meet. */
   closed?: { until?: number };
   conflicts?: Conflict[];
+  shared?: SharedResources;
+  /** Set while a dependency is not ready. */
+  downstream?: DownstreamFact;
+  /** Set while a destroy plan waits: the dependants that are being destroyed too, and go first. */
+  dependants?: string[];
 }
 
 export interface WantedPreview {

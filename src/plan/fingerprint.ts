@@ -7,6 +7,9 @@ import { anyValue, withoutCredentials } from './inputs/rotation.ts';
 
 export const sourcePart = 'source files';
 
+/** Whether the part stands for the outputs of another object as a whole, and not for a variable that they fill. */
+export const isOutputsPart = (name: string): boolean => /^(outputs of|remote state) /.test(name);
+
 /** The parts that a runner of an earlier release would ignore without a word. */
 export const newerParts = ['decryption', 'hooks', "operator's hooks", 'terragrunt'];
 
@@ -23,6 +26,7 @@ type NotCounted =
   | 'secrets'
   | 'decrypted'
   | 'planned'
+  | 'onlyIfEmpty'
   // Those of all phases count together.
   | 'phaseEnv'
   | 'phaseSecrets'
@@ -34,6 +38,8 @@ export interface Fingerprinted extends Omit<JobInputs, NotCounted | 'files' | 'v
   files: string;
   variables: Record<string, unknown>;
   mapped?: JobInputs['files'];
+  /** The outputs that `terraform_remote_state` may read, by the name of the object that has them. */
+  remoteStates?: Record<string, unknown>;
   /** The environments that `spec.phases` adds, by phase. */
   phases?: Record<string, Record<string, string>>;
   /** The service accounts that it names. */
@@ -80,6 +86,7 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
     ...ifSet('terragrunt', terragrunt && true),
     ...(terragrunt?.recorded ?? []).map(({ dir, json }): Part => [`outputs of ${dir}`, json]),
   ],
+  remoteStates: ({ remoteStates }) => each('remote state', remoteStates),
   // The source files declare it.
   ephemeral: () => [],
 };

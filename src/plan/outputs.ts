@@ -2,7 +2,7 @@ import type { Output, Outputs } from '../model/job.ts';
 import { type DataObject, plainKeysAnnotation, type Terraform, typeSuffix } from '../model/objects.ts';
 import { Failure } from '../model/problem.ts';
 import { splitAlias } from '../model/spec.ts';
-import { canonicalJson } from '../support/json.ts';
+import { canonicalJson, leavesOf, parseJson } from '../support/json.ts';
 
 const stringType = '"string"';
 
@@ -10,8 +10,8 @@ const stringType = '"string"';
 export const outputText = ({ value, type }: Output): string =>
   type === stringType ? String(JSON.parse(value)) : value;
 
-/** The Secret that an object's outputs should be in, or nothing if there is none to write. */
-export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs): DataObject | undefined {
+/** The Secret that an object's outputs should be in, or nothing if there is none to write. After a destroy, `mayLack` some. */
+export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs, mayLack = false): DataObject | undefined {
   const wanted = spec.writeOutputsToSecret;
   if (!wanted) return undefined;
   const entries = wanted.outputs?.length ? wanted.outputs : Object.keys(outputs);
@@ -19,6 +19,7 @@ export function outputsSecret({ spec, uid }: Terraform, outputs: Outputs): DataO
   const plain: string[] = [];
   for (const [name, key] of entries.map(splitAlias)) {
     const output = Object.hasOwn(outputs, name) ? outputs[name] : undefined;
+    if (!output && mayLack) continue;
     if (!output) {
       throw new Failure(
         'OutputsWritingFailed',
@@ -48,3 +49,6 @@ export function holdsOutputs(actual: DataObject | undefined, wanted: DataObject)
     includes(actual.annotations, wanted.annotations)
   );
 }
+
+export const secretsAmong = (outputs: Outputs): string[] =>
+  Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? leavesOf(parseJson(value)) : []));

@@ -5,6 +5,7 @@ import type { Stamp } from '../model/records/plan.ts';
 import type { PlannedRun } from '../model/records/run.ts';
 import { setNameOf } from '../model/sets.ts';
 import { neverApplies, type Verdict, verdictOn } from './approval/approval.ts';
+import { awaitsRealPlan } from './downstream/rollout.ts';
 import type { Facts } from './facts.ts';
 
 /** Where an object stands, leaving aside time, requests, suspension and any running job. */
@@ -24,14 +25,20 @@ export interface Pending {
   verdict: Verdict;
 }
 
-export function situationOf(facts: Facts): Situation {
+export const situationOf = (facts: Facts): Situation => situationWith(facts, true);
+
+/** Where it stands against the current outputs of a dependency that is not ready, if a person may act on that. */
+export const hotfixSituation = (facts: Facts): Situation | undefined =>
+  facts.dependencies.allowsHotfix ? situationWith(facts, false) : undefined;
+
+function situationWith(facts: Facts, isItsTurn: boolean): Situation {
   const { object, inputs, dependencies, ledger } = facts;
   if (object.deletion?.dependants.length) {
     const message = `Deletion waits for the objects that depend on it: ${object.deletion.dependants.join(', ')}`;
     return { type: 'blocked', problem: { reason: 'DeletionBlockedByDependantsReason', message } };
   }
   if (object.problem) return { type: 'blocked', problem: object.problem };
-  if (dependencies.blocked) return { type: 'blocked', problem: dependencies.blocked };
+  if (dependencies.blocked && isItsTurn) return { type: 'blocked', problem: dependencies.blocked };
   if (inputs.state === 'failed') return { type: 'blocked', problem: inputs };
   if (inputs.state === 'fetching') return { type: 'fetching' };
 
@@ -42,7 +49,8 @@ export function situationOf(facts: Facts): Situation {
       ? { type: 'failed', stamp, failure }
       : { type: 'unplanned', stamp };
   }
-  if (ledger.checked?.fingerprint !== stamp.fingerprint) return { type: 'unplanned', stamp };
+  if (ledger.checked?.fingerprint !== stamp.fingerprint || (isItsTurn && awaitsRealPlan(ledger)))
+    return { type: 'unplanned', stamp };
   if (!pendingRun(ledger)) {
     const incomplete = facts.outputs.state === 'lost' || (object.spec.enableInventory && !ledger.inventory);
     return { type: incomplete ? 'unplanned' : 'settled', stamp };

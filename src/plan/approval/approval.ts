@@ -2,6 +2,7 @@ import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { Approval, GivenApproval, PlannedRun, Run } from '../../model/records/run.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { describeVerdict } from '../describe.ts';
+import { namesPlanOf, rolloutApprovals, withRolloutApproval } from '../downstream/rollout.ts';
 import { withApprovalNoted } from '../history/attribution.ts';
 import { samePlan, upstreamPlanId } from '../plan-id.ts';
 import { holdsOn } from './hold.ts';
@@ -33,9 +34,11 @@ export function verdictOn(run: PlannedRun, spec: TerraformSpec, ledger: Ledger, 
   const denials = verdicts.filter(({ action }) => action === 'deny');
   if (denials.length) return { type: 'denied', message: denials.map(describeVerdict).join('\n') };
 
-  const people = approversOf(run, given);
-  if (people.length >= Math.max(required, 1))
-    return { type: 'approved', approval: { by: people.join(', '), via: 'command' } };
+  const people = approversOf(run, ledger, given);
+  if (people.length >= Math.max(required, 1)) {
+    const via = rolloutApprovals(run, ledger).length ? 'rollout' : 'command';
+    return { type: 'approved', approval: { by: people.join(', '), via } };
+  }
   // The guardrails ask for approvals by named people, and `approvePlan` does not record who set it, so it cannot count.
   // A merge does name its author, and is enough where one approval is required. It is never added to others: a forge's
   // account cannot be matched with a cluster's user, so one person could be counted twice.
@@ -76,13 +79,14 @@ function verdictWithoutId(run: PlannedRun, spec: TerraformSpec, ledger: Ledger):
 const namesRevision = (value: string, run: Run): boolean =>
   value.startsWith('plan-') && run.firstFor.some((revision) => upstreamPlanId(revision).startsWith(value));
 
-const covers = (given: GivenApproval, run: PlannedRun): boolean =>
-  given.run === run.number &&
-  given.planId === run.plan.id &&
-  [run.plan.file.hash, ...run.earlierHashes].includes(given.planHash);
+const covers = (given: GivenApproval, run: PlannedRun): boolean => !given.rollout && namesPlanOf(given, run);
 
-export const approversOf = (run: PlannedRun, given: GivenApproval | undefined): string[] => [
+const namedBy = (run: PlannedRun, given: GivenApproval | undefined): string[] => [
   ...new Set([...(run.approvers ?? []), ...(given && covers(given, run) ? [given.by] : [])]),
+];
+
+export const approversOf = (run: PlannedRun, ledger: Ledger, given: GivenApproval | undefined): string[] => [
+  ...new Set([...rolloutApprovals(run, ledger).map(({ by }) => by), ...namedBy(run, given)]),
 ];
 
 /**
@@ -90,10 +94,11 @@ export const approversOf = (run: PlannedRun, given: GivenApproval | undefined): 
  * counted where several are required. It returns the same ledger if there is nothing to copy.
  */
 export function withApprover(ledger: Ledger, given: GivenApproval | undefined, now?: number): Ledger {
+  if (given?.rollout) return withRolloutApproval(ledger, given, now);
   const run = pendingRun(ledger);
   if (!run || !given || !covers(given, run)) return ledger;
   const noted = withApprovalNoted(run, given, now);
   const counts = (run.plan.guardrails?.approvals ?? 0) >= 2 && !run.approvers?.includes(given.by);
-  if (counts) return { ...ledger, run: { ...noted, approvers: approversOf(run, given) } };
+  if (counts) return { ...ledger, run: { ...noted, approvers: namedBy(run, given) } };
   return noted === run ? ledger : { ...ledger, run: noted };
 }

@@ -9,7 +9,7 @@ import { mayApply, type Peer, stateInUse } from './peers.ts';
  * A lineage alone does not tell, since a copy of a state keeps it. Nor does a location alone, since credentials and the
  * environment can make the same settings mean another place.
  */
-function isSameState(own: Ledger, other: Ledger): boolean {
+export function isSameState(own: Ledger, other: Ledger): boolean {
   const [a, b] = [stateInUse(own), stateInUse(other)];
   if (!a?.location || !b) return false;
   // An earlier release noted no location. Until that object's next plan, only a plan that destroys is suspect.

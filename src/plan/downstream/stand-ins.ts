@@ -12,7 +12,7 @@ export type StandIn = (typeof standIns)[number];
 
 export const holdsStandIn = (text: string): boolean => standIns.some((standIn) => text.includes(standIn));
 
-const inner = (value: unknown, key: string | number): unknown =>
+export const inner = (value: unknown, key: string | number): unknown =>
   (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
 
 export const hasUnknown = (mask: unknown): boolean =>

@@ -1,8 +1,10 @@
 // Notes in a run who approved and who cancelled it, and which jobs worked on it.
+
 import type { Outcome } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
 import type { Approval, GivenApproval, Run } from '../../model/records/run.ts';
+import { rolloutApprovals } from '../downstream/rollout.ts';
 
 /** `now` is when the controller sees it. The approver's own clock may put it earlier than that, but not before the plan. */
 export function withApprovalNoted(run: Run, { by, at: claimed }: GivenApproval, now?: number): Run {
@@ -13,8 +15,12 @@ export function withApprovalNoted(run: Run, { by, at: claimed }: GivenApproval, 
 }
 
 /** The run as its apply is claimed. */
-export function applying({ lastAttempt }: Ledger, run: Run, approval: Approval, now: number): Run {
-  const people = new Set([...(run.approvers ?? []), ...(run.approvals ?? []).map(({ by }) => by)]);
+export function applying(ledger: Ledger, waiting: Run, approval: Approval, now: number): Run {
+  const { lastAttempt } = ledger;
+  const own = (waiting.approvals ?? []).map(({ by }) => by);
+  const others = rolloutApprovals(waiting, ledger).filter(({ by }) => !own.includes(by));
+  const people = new Set([...(waiting.approvers ?? []), ...own]);
+  const run = { ...waiting, rolloutApprovals: others.length ? others : undefined };
   return {
     ...run,
     result: 'applying',

@@ -35,6 +35,7 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
         stamp: action.stamp,
         emptied: action.emptied,
         partial: action.partial,
+        hotfix: facts.dependencies.blocked && true,
         glass: wantsBreakGlass(facts) || undefined,
         guardrails: guardrails && { key: guardrails.key, approvals: guardrails.approvals || undefined },
         holdDrift: guardrails?.holdDrift,

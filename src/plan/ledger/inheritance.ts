@@ -3,6 +3,7 @@
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { emptyLedger, type Ledger } from '../../model/records/ledger.ts';
 import { isPartialToken } from '../../model/schema/partial-request.ts';
+import { withStepEnded } from '../downstream/rollout.ts';
 import { isOldCopy, knownState } from '../state/state-check.ts';
 import { superseded } from './outcomes.ts';
 import { openCommand } from './state-commands.ts';
@@ -14,8 +15,10 @@ export const isWorthKeeping = (ledger: Ledger): boolean =>
 
 /** What the ledger knows of state and of applies, without what only concerns its current job and requests. */
 export function durablePart(ledger: Ledger): Ledger {
-  const { checked, failure, answer, previews, handledReconcile, reply, conflicts, ...known } = ledger;
-  const { outputs, inventory, review, health, failing, lastJob, lastPlan, renamedBy, claim, ...rest } = known;
+  const { checked, failure, answer, previews, downstream, handledReconcile, reply, conflicts, ...known } =
+    withStepEnded(ledger, 'cancelled');
+  const { outputs, inventory, index, shared, review, health, failing, lastJob, lastPlan, renamedBy, claim, ...rest } =
+    known;
   // A plan can be made again, but what an apply has done has to be found out.
   return { ...rest, failures: 0, claim: claim?.kind === 'plan' ? undefined : claim };
 }

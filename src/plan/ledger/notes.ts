@@ -5,6 +5,7 @@ import type { Terraform } from '../../model/objects.ts';
 import { type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { firstPlanHold } from '../approval/hold.ts';
+import { rolloutApprovals, withoutOutdatedStep } from '../downstream/rollout.ts';
 import type { Facts } from '../facts.ts';
 
 /** Guardrails that change while the inputs do not are changed on purpose, and count from then on. */
@@ -20,6 +21,8 @@ function guardrailsToKeep({ object, ledger, inputs, refreshing, dependencies }: 
 function withFirstPlanHold(facts: Facts): Ledger {
   const { ledger } = facts;
   const [run, reason] = [ledger.run, firstPlanHold(facts)];
+  // Whoever has approved a rollout has read what this plan destroys.
+  if (run && rolloutApprovals(run, ledger).length) return ledger;
   // A run stores its reasons as one text, to which each is added once.
   if (!run || !reason || run.hold?.includes(reason)) return ledger;
   const hold = run.hold ? `${run.hold} ${reason}` : reason;
@@ -27,13 +30,16 @@ function withFirstPlanHold(facts: Facts): Ledger {
 }
 
 /** It is the same ledger if there is nothing new. */
-export function withNotes(facts: Facts): Ledger {
-  const ledger = withFirstPlanHold(facts);
+export function withNotes(facts: Facts, now = 0): Ledger {
+  const ledger = withoutOutdatedStep(withFirstPlanHold(facts), facts.dependencies.lapsed, now);
   const notes = {
     conflicts: facts.conflicts?.length ? facts.conflicts : undefined,
     guardrails: guardrailsToKeep({ ...facts, ledger }),
+    shared: facts.shared,
+    downstream: facts.downstream && ledger.downstream,
   };
-  const known = { conflicts: ledger.conflicts, guardrails: ledger.guardrails };
+  const { conflicts, guardrails, shared, downstream } = ledger;
+  const known = { conflicts, guardrails, shared, downstream };
   return canonicalJson(notes) === canonicalJson(known) ? ledger : { ...ledger, ...notes };
 }
 

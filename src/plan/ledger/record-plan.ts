@@ -54,6 +54,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
       whyStale: undefined,
       hold: pending.hold ?? result.holds?.join(' '),
       warnings: result.warnings,
+      compared: result.compared ?? pending.compared,
       firstFor: [...pending.firstFor.slice(0, 20), ...firstFor],
       earlierHashes: [...pending.earlierHashes, ...remade].slice(-10),
     };
@@ -71,6 +72,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
     hold,
     warnings: result.warnings,
     recurs,
+    compared: result.compared,
   });
 }
 

@@ -3,6 +3,7 @@
 import type { JobResult, Outcome } from '../../model/job.ts';
 import type { Answer, Claim, Ledger } from '../../model/records/ledger.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
+import { afterApply, afterPlan } from '../downstream/rollout.ts';
 import type { Facts } from '../facts.ts';
 import { withMovedVersions } from '../fingerprint.ts';
 import { recordPreview } from '../previews.ts';
@@ -30,6 +31,7 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
     claim: undefined,
     lastJob: claim.id,
     masks: result.masks ?? before.masks,
+    outputs: before.outputs ?? result.outputs,
     inForce: result.inputs ? { inputs: result.inputs, stamp: claim.stamp } : before.inForce,
     versions: result.versions ?? before.versions,
     failing: failingAfter(before, claim, result),
@@ -39,8 +41,8 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
   };
   if (claim.requests.order)
     return { ledger: recordCommand({ ...ledger, failures: before.failures }, claim.requests.order, result) };
-  const recorded =
-    claim.kind === 'plan' ? recordPlan(before, ledger, claim, result) : recordApply(ledger, claim, result);
+  const ofJob = claim.kind === 'plan' ? recordPlan(before, ledger, claim, result) : recordApply(ledger, claim, result);
+  const recorded = { ...ofJob, ledger: withStepAdvanced(ofJob.ledger, claim, result) };
   const token = claim.requests.replan;
   if (!token) return recorded;
   const answer: Answer = {
@@ -50,6 +52,11 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
     ...answerFor(result.outcome, recorded.ledger.run?.plan),
   };
   return { ...recorded, ledger: { ...recorded.ledger, answer } };
+}
+
+function withStepAdvanced(ledger: Ledger, claim: Claim, { outcome }: JobResult): Ledger {
+  if (claim.kind === 'apply') return afterApply(ledger);
+  return outcome.type === 'failed' ? ledger : afterPlan(ledger, !claim.hotfix && !claim.partial);
 }
 
 /** A failure here goes into the command's reply, and does not make the object fail. */

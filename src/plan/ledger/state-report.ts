@@ -21,6 +21,7 @@ export function withStateReport(ledger: Ledger, claim: Claim, result: JobResult)
     leftCopies: result.leftCopy ? [...(ledger.leftCopies ?? []).slice(-4), result.leftCopy] : ledger.leftCopies,
     restoredBehind: result.restoredBehind ?? ledger.restoredBehind,
     engine: result.engine ?? ledger.engine,
+    index: result.index ?? ledger.index,
     doubt: doubtAfter(ledger, claim, result),
     snapshots: snapshotsAfter(ledger, result),
     rescued: unsaved ?? settled.rescued,

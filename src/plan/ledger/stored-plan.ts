@@ -6,7 +6,7 @@ import { type Recorded, superseded } from './outcomes.ts';
 
 /** What the store should hold. `before` is what it holds now. */
 export function toStore(ledger: Ledger, before: StoredPlan | undefined, now: number): StoredPlan {
-  const { versions, warnings, failing, state, strayed } = ledger;
+  const { versions, warnings, failing, state, strayed, outputs } = ledger;
   const run = pendingRun(ledger);
   const precededBy = predecessorIn(ledger);
   const own = ledger.lastAttempt?.planId === precededBy ? ledger.lastAttempt.at : undefined;
@@ -15,7 +15,7 @@ export function toStore(ledger: Ledger, before: StoredPlan | undefined, now: num
     savedAt: now,
     precededBy,
     spentAt: own ?? (before?.precededBy === precededBy ? before.spentAt : undefined),
-    waiting: run && !run.stale ? { run, versions, warnings, failing, state, strayed } : undefined,
+    waiting: run && !run.stale ? { run, versions, warnings, failing, state, strayed, outputs } : undefined,
   };
 }
 
@@ -41,7 +41,7 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
 
   const retired = superseded(ledger.run, now);
   if (!waiting) return { ledger: { ...ledger, precededBy, run: retired, checked: own ? undefined : ledger.checked } };
-  const { run, state, ...found } = waiting;
+  const { run, state, outputs = ledger.outputs, ...found } = waiting;
   const { revision, fingerprint } = run.stamp;
   return {
     retired,
@@ -50,6 +50,7 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
       ...found,
       precededBy,
       state: ledger.state ?? state,
+      outputs,
       // Without `made`, it counts as a plan that has waited. Approvals by command stay in their data folder.
       run: {
         ...run,
@@ -59,6 +60,8 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
         earlierHashes: [],
         approvers: undefined,
         approvals: undefined,
+        rollout: undefined,
+        compared: undefined,
       },
       checked: { job: ledger.jobs, at: now, fingerprint, generation: 0 },
       lastPlan: { at: run.made?.at ?? run.startedAt, revision, generation: 0 },

@@ -1,7 +1,6 @@
 // The Ready condition of an object whose plan waits.
 
 import type { SavedPlan } from '../../model/records/plan.ts';
-import { destroyedAfter } from '../../model/sets.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
 import { timestamp } from '../../support/time.ts';
@@ -16,6 +15,7 @@ import {
   partialNote,
 } from '../describe.ts';
 import type { Facts } from '../facts.ts';
+import { driftCause } from '../ownership/shared.ts';
 import type { Pending } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
 
@@ -31,7 +31,7 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
     };
 
   const next = nextStep(pending, facts);
-  const first = destroyedAfter(facts.object);
+  const { dependants: first = [] } = facts;
   const generated = [
     next ? `Plan generated: ${next}` : 'Plan generated',
     ...(run.partial ? [describePartial(run.partial)] : []),
@@ -54,7 +54,7 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   const recurring = run.recurs
     ? ` Recurring drift: it comes back after each repair, ${repairLimit} times or more in a row. Find what undoes it, or list it in spec.guardrails.ignoreDrift.`
     : '';
-  const message = `Drift detected: ${describeChanges(run.plan.summary)}.${recurring} ${generated}`;
+  const message = `Drift detected: ${describeChanges(run.plan.summary)}.${driftCause(facts.ledger.shared)}${recurring} ${generated}`;
   return { status: 'False', reason: 'DriftDetected', message };
 }
 
@@ -71,7 +71,7 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
   }
 
   const wanted = run.plan.guardrails?.approvals;
-  const people = approversOf(run, approval);
+  const people = approversOf(run, ledger, approval);
   const holds = holdsOn(run, ledger);
   const bySpec = needsCommand(ledger)
     ? `approvePlan cannot approve it, since another object has used the ID ${run.plan.id}.`
@@ -91,10 +91,12 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
       `To apply the plan all the same, run "nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}".`,
   ];
   if (object.spec.approvePlan === 'merged' && !run.merge?.by) {
+    const differences = (run.merge?.differences ?? []).map((text) => `${text}.`);
     sentences.push(
       run.merge
         ? `Its changes are not those last shown on pull request ${run.merge.pull}.`
         : 'No merged pull request has shown these changes.',
+      ...differences,
     );
   }
   return sentences.filter(Boolean).join(' ');

@@ -4,7 +4,7 @@ import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { namespaceFlag, partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
-import { mustDestroy, situationOf } from '../situation.ts';
+import { hotfixSituation, mustDestroy, situationOf } from '../situation.ts';
 import { gaveUp, retryNote } from '../timing/retry.ts';
 import { outstanding, type VerificationKind } from '../verification.ts';
 import { pendingReading } from './pending-plan.ts';
@@ -34,7 +34,11 @@ function progressOf(facts: Facts): ConditionState {
       : progressing(message);
   switch (situation.type) {
     case 'blocked':
-      return { status: 'False', reason: situation.problem.reason, message: situation.problem.message };
+      return {
+        status: 'False',
+        reason: situation.problem.reason,
+        message: [situation.problem.message, ...hotfixNote(facts)].join('\n'),
+      };
     case 'fetching':
       return waiting('Fetching the source');
     case 'unplanned':
@@ -46,6 +50,18 @@ function progressOf(facts: Facts): ConditionState {
     case 'settled':
       return settled(facts, situation.stamp);
   }
+}
+
+/** What has become of a plan that a person asked for while a dependency is not ready. */
+function hotfixNote(facts: Facts): string[] {
+  const situation = hotfixSituation(facts);
+  if (situation?.type === 'failed' && situation.failure.kind === 'apply')
+    return [`Its last apply has failed: ${situation.failure.message}`];
+  if (situation?.type !== 'pending' || situation.verdict.type !== 'waiting') return [];
+  const { object } = facts;
+  return [
+    `To apply its plan before that: nigari approve ${object.name} ${situation.run.plan.id}${namespaceFlag(object)}`,
+  ];
 }
 
 function breakGlassMessage(object: Terraform): string {

@@ -4,8 +4,10 @@ import type { Condition, ConditionState, Status } from '../../model/status.ts';
 import { optionalTimestamp, timestamp } from '../../support/time.ts';
 import { approversOf, neverApplies } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
+import { previewStatus } from '../downstream/preview.ts';
 import type { Facts } from '../facts.ts';
 import { withResult } from '../ledger/record.ts';
+import { sharingWarnings } from '../ownership/shared.ts';
 import { withoutPreviews } from '../previews.ts';
 import { situationOf, usablePlan } from '../situation.ts';
 import { awaitsEdit } from '../timing/retry.ts';
@@ -62,13 +64,17 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       partial: shown?.partial,
       url: shown?.plan?.remote?.url,
       waitsForWindow: waitsForWindow(facts) || undefined,
+      waitsForDependants: waiting && facts.dependants,
     },
+    preview: previewStatus(facts),
+    rollout: ledger.rollout && { id: ledger.rollout.id, state: ledger.rollout.ended ?? 'approved' },
+    sharedResources: ledger.shared?.listed,
     guardrails: verdicts?.length ? verdicts : undefined,
     holds: holds?.length ? holds : undefined,
     warnings: warningsIn(ledger),
     failedChecks: ledger.failing?.checks,
     targets: object.spec.targets?.length ? object.spec.targets : undefined,
-    approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, facts.approval) } : undefined,
+    approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, ledger, facts.approval) } : undefined,
     dependencyFailed: (ready?.reason === 'DependencyNotReady' && facts.dependencies.blocked?.failing) || undefined,
     lostResources: ledger.doubt?.lost.length ? ledger.doubt.lost : undefined,
     lock:
@@ -80,9 +86,10 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
   };
 }
 
-function warningsIn({ warnings = [], afterApply = [] }: Ledger): string[] | undefined {
+function warningsIn({ warnings = [], afterApply = [], shared }: Ledger): string[] | undefined {
   const failed = afterApply.map(({ name, message }) => `The hook ${name} failed after the last apply. ${message}`);
-  return warnings.length || failed.length ? [...warnings, ...failed] : undefined;
+  const all = [...warnings, ...failed, ...sharingWarnings(shared)];
+  return all.length ? all : undefined;
 }
 
 function waitsForWindow(facts: Facts): boolean {

@@ -52,7 +52,7 @@ function act(world: World, facts: Facts, action: Action): void {
       world.ledger = { ...ledger, renamedBy: action.token };
       return;
     case 'note':
-      world.ledger = withNotes(facts);
+      world.ledger = withNotes(facts, world.now);
       return;
     case 'count':
       world.ledger = withApprover(ledger, facts.approval);
