@@ -7,6 +7,7 @@ import { ephemeralOf, type InitInputs, initInputsOf, localSourceOf, variablesOf 
 import { findHints, type Hint } from './paths/hints.ts';
 import { findProgram } from './paths/programs.ts';
 import { findReads, type Reads } from './paths/reads.ts';
+import { remoteOutputsIn } from './remote-state.ts';
 import { parseHcl, parseTemplate } from './syntax/hcl.ts';
 import { parseJson } from './syntax/json.ts';
 import {
@@ -33,6 +34,8 @@ export interface FileFacts extends Reads {
   backend?: string;
   /** It runs commands or works out absolute paths, and so may reach files that nothing here can name. */
   roams?: boolean;
+  /** As in `ModuleFacts`. */
+  remoteOutputs?: string[];
   variables: [string, VariableType][];
   /** The variables that set `ephemeral`, and whether to true. */
   ephemeral?: [string, boolean][];
@@ -135,6 +138,7 @@ function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson
     hints: findHints(root, true, sources),
     backend: backendsOf(root).at(-1)?.type || (fault && guessBackend(text, isJson)),
     roams: roaming.test(text),
+    remoteOutputs: remoteOutputsIn(text),
     variables: variablesOf(root),
     ephemeral: ephemeralOf(root),
     // Anything may hide in the part that was not understood.

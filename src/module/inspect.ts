@@ -10,6 +10,7 @@ import { follow, footprintOf, newTrail, type Trail } from './footprint.ts';
 import { type PlacedHint, placeHints } from './paths/hinted.ts';
 import { hintsInText } from './paths/hints.ts';
 import { sourcePath } from './paths/path-text.ts';
+import { remoteOutputsAmong } from './remote-state.ts';
 import { loadParser } from './syntax/parser.ts';
 import { limits } from './syntax/syntax.ts';
 import { initKeyOf, traceFile, walkModules } from './walk.ts';
@@ -55,6 +56,7 @@ export async function inspectModule(
   const runsRemotely = given.runsRemotely || backend === 'cloud' || backend === 'remote';
   const found = trail.unproved === undefined ? trail : narrow(parser, trail, dir, { ...given, runsRemotely });
   const all = [...modules.values()].flat();
+  const remoteOutputs = remoteOutputsAmong(all);
   const ephemeral = [...new Map(files.flatMap((file) => file.ephemeral ?? []))].flatMap(([name, on]) =>
     on ? name : [],
   );
@@ -64,6 +66,7 @@ export async function inspectModule(
     ...(backend !== undefined && { backend }),
     ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),
+    ...(remoteOutputs && { remoteOutputs }),
     ...(ephemeral.length > 0 && { ephemeral }),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
     clues: {

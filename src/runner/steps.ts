@@ -4,11 +4,10 @@ import type { Driver, EnginePlan, InitOptions } from '../engine/driver.ts';
 import { needsInit } from '../engine/formats/faults.ts';
 import { type PlanContent, readPlanJson, type ShownPlan } from '../engine/formats/plan-json.ts';
 import type { State } from '../engine/formats/state.ts';
-import { type Masks, redactAddress } from '../masking/masks.ts';
-import type { JobResult, PlanJob, Settled } from '../model/job.ts';
+import type { JobResult, PlanJob } from '../model/job.ts';
 import { type BlobRef, fromPrivateBlob, toPrivateBlob } from '../model/records/blobs.ts';
 import { planId } from '../plan/plan-id.ts';
-import { canonicalJson, isRecord, leavesOf, parseJson } from '../support/json.ts';
+import { canonicalJson } from '../support/json.ts';
 import { dropGenerated, generatedCode, notingWrites } from './hooks/generated.ts';
 import type { HookResults } from './hooks/hooks.ts';
 import { hooksOf, noResults, runHooks } from './hooks/hooks.ts';
@@ -17,7 +16,7 @@ import { type CheckedOut, checkOut } from './workspace/checkout.ts';
 import { placeEnvironmentFiles } from './workspace/environment.ts';
 
 /** What a job that did not fail adds to its result. */
-export type JobValue = Pick<JobResult, 'outcome' | 'warnings' | 'holds' | 'failedChecks'>;
+export type JobValue = Pick<JobResult, 'outcome' | 'warnings' | 'holds' | 'failedChecks' | 'compared' | 'outputs'>;
 
 /** A plan, with its changes if it has any. */
 export interface ReadPlan extends EnginePlan {
@@ -85,38 +84,3 @@ export async function showChanges({ driver, timer }: EngineServices, plan: Engin
 
 export const planIdOf = (driver: Driver, ref: string, idKey: string, { digest }: PlanContent, state: State): string =>
   planId(ref, idKey, digest + canonicalJson(driver.installed().versions), state);
-
-/** The inventory is part of status, which has to fit in one Kubernetes object. */
-const inventoryLimit = 2000;
-
-/** Stores the outputs and the list of resources. An output that holds a secret is sensitive, whatever the module says. */
-export async function saveOutputs(services: Services, state: State): Promise<Settled> {
-  const { job, host } = services;
-  const masks = services.output.masks();
-  const outputs = Object.entries(state.outputs).map(([name, output]) => {
-    return [name, { ...output, sensitive: output.sensitive || holdsSecret(parseJson(output.value), masks) }];
-  });
-  const inventory = job.options.inventory
-    ? state
-        .inventory()
-        .slice(0, inventoryLimit)
-        .map((entry) => ({ ...entry, id: masks.value(entry.id).slice(0, 200) }))
-    : undefined;
-  const [blob, resources] = await Promise.all([
-    host.blobs.put('outputs', toPrivateBlob(job.salt, Object.fromEntries(outputs))),
-    saveAddresses(services, state),
-  ]);
-  return { lineage: state.lineage, outputs: { blob, names: Object.keys(state.outputs).sort() }, inventory, resources };
-}
-
-export function saveAddresses({ host, output }: Services, { ids }: State): Promise<BlobRef> {
-  const addresses = [...ids.keys()].map((address) => redactAddress(address, output.redact));
-  return host.blobs.put('addresses', Buffer.from(JSON.stringify(addresses)));
-}
-
-function holdsSecret(value: unknown, masks: Masks): boolean {
-  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masks));
-  if (isRecord(value))
-    return Object.entries(value).some(([key, item]) => masks.key(key) !== key || holdsSecret(item, masks));
-  return leavesOf(value).some((text) => masks.find(text).length > 0);
-}

@@ -26,6 +26,7 @@ interface PlanJson {
   checks?: PlannedCheck[];
   configuration?: { provider_config?: Record<string, ProviderConfig> };
   output_changes?: Record<string, Change>;
+  planned_values?: { outputs?: Record<string, { type?: unknown; sensitive?: boolean }> };
   action_invocations?: unknown[];
   prior_state?: { values?: { root_module?: StateModule } };
 }
@@ -34,6 +35,7 @@ export interface PlannedChange {
   action: ChangeAction;
   address: string;
   movedFrom?: string;
+  deposed?: string;
   reason?: string;
   change: Change;
 }
@@ -55,6 +57,10 @@ export interface PlanContent {
   readsExpiring: boolean;
   /** The resources that state must hold after the apply. */
   expected: string[];
+  /** All outputs, also those that stay as they are. One that has a type is wholly known. */
+  outputs: { name: string; change: Change; type?: unknown; sensitive?: boolean }[];
+  /** The provider's actions that the apply invokes. */
+  invocations: unknown[];
   /** Where data sources wrote files during the plan. */
   writtenPaths: string[];
 }
@@ -72,7 +78,7 @@ export function readPlanJson(text: string): PlanContent {
     const { address, previous_address, deposed, change } = resource;
     const action = actionOf(resource);
     if (!action) continue;
-    changes.push({ action, address, change, movedFrom: previous_address, reason: resource.action_reason });
+    changes.push({ action, address, change, movedFrom: previous_address, deposed, reason: resource.action_reason });
     (resource.action_reason === 'read_because_check_nested' ? checkReads : effects).push(
       canonicalJson([address, previous_address, deposed, change]),
     );
@@ -98,6 +104,11 @@ export function readPlanJson(text: string): PlanContent {
     failedChecks: failedInPlan(plan.checks),
     readsExpiring: readsExpiring(prior, Object.values(plan.configuration?.provider_config ?? {})),
     expected,
+    outputs: Object.entries(plan.output_changes ?? {}).map(([name, change]) => {
+      const { type, sensitive } = plan.planned_values?.outputs?.[name] ?? {};
+      return { name, change, type, sensitive };
+    }),
+    invocations: plan.action_invocations ?? [],
     writtenPaths: prior.flatMap(({ mode, values }) =>
       mode === 'data' && typeof values?.output_path === 'string' ? [values.output_path] : [],
     ),

@@ -4,6 +4,7 @@ import type { StateVersion } from '../../model/records/plan.ts';
 import type { FailedCheck, InventoryEntry } from '../../model/status.ts';
 import { canonicalJson, parseBulkJson, toJson } from '../../support/json.ts';
 import { failedInState, type StoredCheck } from './checks.ts';
+import { type Identifiers, identifiersOf, type StoredInstance } from './identifiers.ts';
 
 interface StateFile {
   lineage?: string;
@@ -15,8 +16,16 @@ interface StateFile {
     mode: string;
     type: string;
     name: string;
-    instances?: { index_key?: unknown; deposed?: string; attributes?: { id?: unknown; arn?: unknown } }[];
+    provider?: string;
+    instances?: ({ index_key?: unknown; deposed?: string } & StoredInstance)[];
   }[];
+}
+
+export interface StateResource extends Identifiers {
+  address: string;
+  type: string;
+  /** `namespace/name`. */
+  provider: string;
 }
 
 export interface State extends StateVersion {
@@ -26,6 +35,8 @@ export interface State extends StateVersion {
   /** The managed resources' IDs, by address. */
   ids: Map<string, string>;
   inventory(): InventoryEntry[];
+  /** The managed resources as the backend has them. */
+  resources(): StateResource[];
   /** As the last apply found them. */
   failedChecks: FailedCheck[];
   idOf(address: string): string | undefined;
@@ -68,6 +79,17 @@ export function readState(text: string): State {
       managed.flatMap(({ name, type, instances = [] }) =>
         instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),
       ),
+    resources: () =>
+      managed.flatMap(({ module, type, name, provider = '', instances = [] }) =>
+        instances
+          .filter(({ deposed }) => !deposed)
+          .map((instance) => ({
+            address: addressOf(`${module ? `${module}.` : ''}${type}.${name}`, instance.index_key),
+            type,
+            provider: /([^/"]+\/[^/"]+)"\]/.exec(provider)?.[1] ?? provider,
+            ...identifiersOf(instance),
+          })),
+      ),
     idOf,
     holds: (address) => idOf(address) !== undefined,
     content: () => canonicalJson([state.outputs ?? {}, state.resources ?? []]),
@@ -96,7 +118,9 @@ export function stateInPlan(planFile: Buffer): State | undefined {
     const content = unzipSync(planFile, { filter: ({ name }) => name === entry })[entry];
     return content && readState(Buffer.from(content).toString());
   };
-  const state = read('tfstate');
+  const refreshed = read('tfstate');
+  // The refresh has dropped what is gone, and added what the plan imports.
+  const state = refreshed && { ...refreshed, resources: () => (read('tfstate-prev') ?? refreshed).resources() };
   if (!state || state.empty || state.ids.size) return state;
   // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
   return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };

@@ -9,6 +9,7 @@ import type { Trail } from '../footprint.ts';
 import { addFolder, follow, footprintOf, newTrail } from '../footprint.ts';
 import type { Clues } from '../inspect.ts';
 import { ModuleNotFound } from '../inspect.ts';
+import { remoteOutputsAmong } from '../remote-state.ts';
 import { climbsOut, inSource, knownText, leavesSource, textsIn } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
 import { entriesOf, nameOf, valuesBelow, valuesOf } from '../syntax/syntax.ts';
@@ -127,6 +128,7 @@ export async function inspectUnit(
     needs,
     roams: roams || !needs || undefined,
     variables: Object.fromEntries(roots.flatMap((file) => file.variables)),
+    remoteOutputs: remoteOutputsAmong([...modules.values()].flat()),
     ephemeral: ephemeral.length ? ephemeral : undefined,
     // Only the runner sees the code that `init` depends on.
     initKey: '',

@@ -22,6 +22,8 @@ import { runningEngine } from '../engine/check.ts';
 import { FailedPartway } from '../failure.ts';
 import { beforeApply, HeldByHook, planJsonForHooks } from '../hooks/apply.ts';
 import { runLateHooks } from '../hooks/generated.ts';
+import { saveOutputs } from '../output/outputs.ts';
+import { indexState } from '../output/resource-index.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { lostFailure, reportSuspects } from '../recovery/lost/doubt.ts';
 import { afterFailedApply } from '../recovery/lost/failed-apply.ts';
@@ -30,7 +32,7 @@ import { hasSnapshot, recordStateAfterApply, takeSnapshot } from '../recovery/sn
 import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
 import type { Prepared } from '../steps.ts';
-import { type JobValue, prepareFolder, saveOutputs } from '../steps.ts';
+import { type JobValue, prepareFolder } from '../steps.ts';
 import { madeElsewhere, type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
 import { SourceGone } from '../workspace/checkout.ts';
 import { place } from '../workspace/placed-files.ts';
@@ -199,6 +201,8 @@ async function wasShutOut({ job, driver }: ApplyServices, error: EngineError): P
 
 async function verifyState(services: ApplyServices, { expected }: Unpacked) {
   const state = await services.timer.timed('outputs', () => recordStateAfterApply(services));
+  // The apply's result must be recorded even if its index cannot be stored.
+  await indexState(services, state).catch(() => services.output.log('Warning: Its resources were not indexed.'));
   const lost = expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
   await reportSuspects(services, lost, lost);
   if (lost.length) throw lostFailure(services, lost, 'The apply itself succeeded.');

@@ -4,21 +4,26 @@ import type { PlanContent } from '../../engine/formats/plan-json.ts';
 import type { Outcome, PlanJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Versions } from '../../model/records/plan.ts';
+import { stateChange } from '../../plan/state/state-check.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { checkFormerGuardrails } from '../changes/accidents.ts';
 import { checkPlan } from '../changes/checks.ts';
+import { compareWithPreviews } from '../changes/expected.ts';
 import { failedChecksIn } from '../changes/failed-checks.ts';
 import { isNoise } from '../changes/ignored-drift.ts';
 import { publish, warningsAndHolds } from '../changes/remarks.ts';
 import { describePlan } from '../changes/summary.ts';
 import { hooksOf } from '../hooks/hooks.ts';
 import { reviewPlan } from '../hooks/review.ts';
+import { saveOutputs, storeOutputs } from '../output/outputs.ts';
+import { indexState } from '../output/resource-index.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
+import { identifyState, reportState } from '../recovery/state-access.ts';
 import { keepUnsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices, Services } from '../services.ts';
 import type { Prepared } from '../steps.ts';
-import { afterInit, initForPlan, type JobValue, prepareFolder, type ReadPlan, saveOutputs } from '../steps.ts';
+import { afterInit, initForPlan, type JobValue, prepareFolder, type ReadPlan } from '../steps.ts';
 import { packAttachments, unpackAttachments } from '../workspace/attachments.ts';
 import { type CheckedOut, codeHash } from '../workspace/checkout.ts';
 import { waitForBreakGlass } from './break-glass.ts';
@@ -31,18 +36,23 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   await repairOwnState(services);
   await keepUnsavedState(services);
   if (job.glass) await pauseForPerson(services, checkedOut);
+  if (job.inputs.onlyIfEmpty) return checkEmpty(services, checkedOut, job.inputs.onlyIfEmpty);
   const plan = await initAndPlan(services, checkedOut);
   refuseStrayState(services, checkedOut, plan);
 
   const { versions } = driver.installed();
   report.add({ versions, code: codeHash(host, driver.files.module) });
+  if (!plan.strayed) await indexState(services, plan.state);
   const remarks = await checkPlan(services, checkedOut, plan);
   const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
   if (!content || (!plan.strayed && (content.onlyChecks || isIgnoredDrift(job, versions, content)))) {
     if (plan.mocked)
       throw new Failure('DependencyNotReady', `The plan has no changes, which proves nothing. ${plan.mocked}`);
-    for (const { name, message } of checkedOut.hooks.failures) host.log(`Warning: The hook ${name} failed. ${message}`);
+
+    // Without any content, they are among the remarks.
+    for (const { name, message } of content ? checkedOut.hooks.failures : [])
+      host.log(`Warning: The hook ${name} failed. ${message}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
   const described = await describePlan(services, content);
@@ -52,7 +62,37 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   const review = await reviewPlan(services, made, checkedOut.hooks, described.guardrails);
   if (original && review.altered) unpackAttachments(original).restore(host, driver);
   const outcome = await savePlan(services, made, described, review, remarks);
-  return { outcome, failedChecks, ...warningsAndHolds([...remarks, ...publish(services, weakened)]) };
+  // A plan that is kept in place of this one has not been compared.
+  const compared =
+    outcome.type === 'same-plan' && outcome.similar ? undefined : await compareWithPreviews(services, content);
+  const outputs = await currentOutputs(services, plan);
+  return {
+    outcome,
+    failedChecks,
+    compared,
+    outputs,
+    ...warningsAndHolds([...remarks, ...publish(services, weakened)]),
+  };
+}
+
+/** On a new data folder, a dependant's destroy or hotfix needs these before anything is applied. */
+async function currentOutputs(services: EngineServices<PlanJob>, { state, strayed }: CheckedPlan) {
+  if (!services.job.lacksOutputs || strayed || state.empty) return undefined;
+  // The state in a plan file has the planned outputs already.
+  return storeOutputs(services, await services.driver.state.read());
+}
+
+/** For an object that cannot be planned, and has nothing left to destroy. */
+async function checkEmpty(services: EngineServices<PlanJob>, checkedOut: Prepared, why: string): Promise<JobValue> {
+  const { job, host, driver } = services;
+  const state = await afterInit(driver, initForPlan(job, checkedOut), () => driver.state.read());
+  if (state.ids.size) throw new Failure('VarsGenerationFailed', why);
+  const strayed = stateChange(job.recovery.known, identifyState(services, state), job.object.name);
+  if (strayed) throw new Failure('StateChanged', strayed);
+  reportState(services, state);
+  const message = 'No changes. No objects need to be destroyed.';
+  host.log(message);
+  return { outcome: { type: 'no-changes', message, ...(await saveOutputs(services, state)) } };
 }
 
 async function pauseForPerson(services: EngineServices<PlanJob>, checkedOut: Prepared): Promise<void> {

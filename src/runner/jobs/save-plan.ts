@@ -11,6 +11,7 @@ import { differencesBetween } from '../../plan/differences.ts';
 import { newerParts } from '../../plan/fingerprint.ts';
 import { samePlan } from '../../plan/plan-id.ts';
 import { frozenInputsOf, outlineOf } from '../changes/identity.ts';
+import { changesOutputs, savePlannedOutputs } from '../changes/planned-outputs.ts';
 import { type Remark, readablePlan } from '../changes/remarks.ts';
 import { type DescribedPlan, saveChanges } from '../changes/summary.ts';
 import type { Review } from '../hooks/review.ts';
@@ -51,7 +52,7 @@ export async function savePlan(
     review,
   );
   const shownNow = shown();
-  const [attachments, text, file, copy, payload, changes, differences] = await Promise.all([
+  const [attachments, text, file, copy, payload, changes, differences, outputs] = await Promise.all([
     host.blobs.put('attachments', packAttachments(host, driver, plan), id),
     host.blobs.put('text', readable, id),
     host.blobs.put('plan', plan.file, id),
@@ -59,6 +60,7 @@ export async function savePlan(
     job.payload ? host.blobs.put('payload', Buffer.from(content.json), id) : undefined,
     saveChanges(services, shownNow),
     same ? undefined : compareWithWaiting(services, shownNow),
+    changesOutputs(content) || job.inputs.destroy ? savePlannedOutputs(services, content) : undefined,
   ]);
   const { lineage, serial, empty } = state;
   const saved: SavedPlan = {
@@ -68,7 +70,7 @@ export async function savePlan(
     reportsAt,
     honoured: newerParts,
     state: { lineage, serial, empty },
-    ...{ file, attachments, text, copy, payload, changes },
+    ...{ file, attachments, text, copy, payload, changes, outputs },
     remote,
     folders: foldersIn(host, job.inputs, content),
     outline,

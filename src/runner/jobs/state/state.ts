@@ -2,8 +2,9 @@
 
 import type { StateJob } from '../../../model/job.ts';
 import type { BlobRef } from '../../../model/records/blobs.ts';
+import { saveAddresses } from '../../output/outputs.ts';
 import type { EngineServices } from '../../services.ts';
-import { type JobValue, saveAddresses } from '../../steps.ts';
+import type { JobValue } from '../../steps.ts';
 import { followRename, migrate } from './migrate.ts';
 import { openState } from './open.ts';
 import { restore } from './restore.ts';

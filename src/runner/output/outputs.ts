@@ -1,0 +1,52 @@
+// Stores what state holds: its outputs, and the list of its resources.
+
+import type { State } from '../../engine/formats/state.ts';
+import type { Masks } from '../../masking/masks.ts';
+import { redactAddress } from '../../masking/masks.ts';
+import type { Outputs, Settled } from '../../model/job.ts';
+import { type BlobRef, toPrivateBlob } from '../../model/records/blobs.ts';
+import { isRecord, leavesOf, parseJson } from '../../support/json.ts';
+import type { Services } from '../services.ts';
+
+/** The inventory is part of status, which has to fit in one Kubernetes object. */
+const inventoryLimit = 2000;
+
+/** An output that holds a secret is sensitive, whatever the module says. */
+export function outputsIn({ output }: Services, state: State): Outputs {
+  const masks = output.masks();
+  return Object.fromEntries(
+    Object.entries(state.outputs).map(([name, each]) => [
+      name,
+      { ...each, sensitive: each.sensitive || holdsSecret(parseJson(each.value), masks) },
+    ]),
+  );
+}
+
+export const storeOutputs = async (services: Services, state: State): Promise<Settled['outputs']> => ({
+  blob: await services.host.blobs.put('outputs', toPrivateBlob(services.job.salt, outputsIn(services, state))),
+  names: Object.keys(state.outputs).sort(),
+});
+
+export async function saveOutputs(services: Services, state: State): Promise<Settled> {
+  const masks = services.output.masks();
+  const inventory = services.job.options.inventory
+    ? state
+        .inventory()
+        .slice(0, inventoryLimit)
+        .map((entry) => ({ ...entry, id: masks.value(entry.id).slice(0, 200) }))
+    : undefined;
+  const [outputs, resources] = await Promise.all([storeOutputs(services, state), saveAddresses(services, state)]);
+  return { lineage: state.lineage, outputs, inventory, resources };
+}
+
+export function saveAddresses({ host, output }: Services, { ids }: State): Promise<BlobRef> {
+  const addresses = [...ids.keys()].map((address) => redactAddress(address, output.redact));
+  return host.blobs.put('addresses', Buffer.from(JSON.stringify(addresses)));
+}
+
+export function holdsSecret(value: unknown, masks: Masks): boolean {
+  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masks));
+  if (isRecord(value))
+    return Object.entries(value).some(([key, item]) => masks.key(key) !== key || holdsSecret(item, masks));
+  return leavesOf(value).some((text) => masks.find(text).length > 0);
+}

@@ -1,0 +1,64 @@
+// Indexes the resources in state, and the providers and modules in use, without any sensitive value.
+
+import { join } from 'node:path';
+import { readNote } from '../../engine/cli/init/data-folder.ts';
+import type { State } from '../../engine/formats/state.ts';
+import { redactAddress } from '../../masking/masks.ts';
+import type { IndexedResource } from '../../model/records/resources.ts';
+import { toIndexBlob } from '../../model/records/resources.ts';
+import { secretsAmong } from '../../plan/outputs.ts';
+import { packIdentities } from '../../plan/ownership/identity.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
+import { keyedHash } from '../../support/hash.ts';
+import type { EngineServices } from '../services.ts';
+
+/** Some providers use a resource's whole content as its ID. */
+const idLimit = 2048;
+
+/** It goes into the job's report, unless the index on record is of this state already. */
+export async function indexState(services: EngineServices, state: State): Promise<void> {
+  const { job, host, report, output } = services;
+  const uses = usesOf(services);
+  const of = keyedHash(job.salt, 'index', state.lineage, state.serial, JSON.stringify(uses)).slice(0, 16);
+  if (of === job.recovery.index) return;
+  const masks = output.masksWith(secretsAmong(state.outputs));
+  const plain = (text: string) => (text.length > idLimit || masks.find(text).length ? '' : text);
+  const resources = state.resources().map(({ address, type, provider, id, arn }): IndexedResource => {
+    const shown = redactAddress(address, output.redact);
+    return plain(arn) ? [shown, type, provider, plain(id), arn] : [shown, type, provider, plain(id)];
+  });
+  try {
+    const blob = await host.blobs.put('index', toIndexBlob([...resources, ...uses]));
+    report.add({ index: { blob, of, count: resources.length, identities: packIdentities(resources) } });
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    output.log(`Warning: Its resources were not indexed. ${messageOf(error)}`);
+  }
+}
+
+/** A source may hold credentials: before its host, or in any parameter but `ref`. */
+function withoutCredentials(source: string): string {
+  const [address = '', query = ''] = source.split('?');
+  const ref = new URLSearchParams(query).get('ref');
+  return address.replace(/(?<=\/\/)[^/]*@/, '') + (ref ? `@${ref}` : '');
+}
+
+function usesOf({ driver, output }: EngineServices): IndexedResource[] {
+  const installed = driver.installed();
+  const providers = Object.entries(installed.versions).flatMap(([name, version]): IndexedResource[] => {
+    const source = /^provider (.+)/.exec(name)?.[1];
+    return source ? [[`provider["${source}"]`, 'provider', '', `${source}@${version}`]] : [];
+  });
+  type Listed = { Modules: { Key: string; Source: string; Version?: string }[] };
+  const modules = (readNote<Listed>(join(driver.files.downloadedModules, 'modules.json')).Modules ?? [])
+    .filter(({ Key }) => `module ${Key}` in installed.modules)
+    .map(
+      ({ Key, Source, Version }): IndexedResource => [
+        `module.${Key.replaceAll('.', '.module.')}`,
+        'module',
+        '',
+        output.redact(withoutCredentials(Source) + (Version ? `@${Version}` : '')),
+      ],
+    );
+  return [...providers, ...modules].sort();
+}
