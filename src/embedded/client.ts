@@ -17,6 +17,7 @@ import { isAttended } from './manifests/scope.ts';
 import type { RunnerPool } from './runners/pool.ts';
 import { archiveOf, isCaughtUp } from './store/archive.ts';
 import type { Database } from './store/database.ts';
+import { readIndexes } from './store/identities.ts';
 import {
   forget,
   readTerraform,
@@ -156,9 +157,12 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
       db.transaction(() => {
         countApproval(db, object);
         writeControl(db, object, 'approval', JSON.stringify(given));
+        // A rollout refers to a preview, which a later command may replace before any controller has counted it.
+        if (given.rollout) countApproval(db, object);
       });
       return given;
     },
+    indexes: (namespace) => readIndexes(db, namespace),
     setSuspended: async (object, suspended) => writeSuspend(db, object, suspended),
     async forceUnlock(object, lockId) {
       // An edit of `tfstate` that is read later would end the override at once.

@@ -10,7 +10,7 @@ import { bindingGuardrails } from './manifests/scope.ts';
 import type { Database } from './store/database.ts';
 import { encryptFromNowOn } from './store/encryption.ts';
 import { baseOf, folderIn, objectsIn } from './store/folders.ts';
-import { readRow, readTerraform, terraformNames, writeRow } from './store/objects.ts';
+import { readersOf, readRow, readTerraform, terraformNames, writeRow } from './store/objects.ts';
 import { readView, writeView } from './store/views.ts';
 
 export function createObjects(db: Database, manages: (name: ObjectName) => boolean): Objects {
@@ -28,6 +28,7 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
         folderIn(object, root, other.object, other.row) === dir ? other.object : [],
       );
     },
+    readersOf: async (object) => readersOf(db, object),
     mayCrossNamespaces: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.crossNamespace),
     mayBreakTheGlass: (object) => Boolean(readRow(db, idOf('Terraform', object))?.settings?.breakTheGlass),
     status: (name) => readView(db, name)?.status,
@@ -53,6 +54,7 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
       writeRow(db, idOf('Secret', { namespace, name }), row);
     },
 
+    removeOutputs: async ({ namespace }, name) => writeRow(db, idOf('Secret', { namespace, name }), undefined),
     outputsConflict(object, { owner }) {
       if (!owner) return 'is defined in a manifest: give spec.writeOutputsToSecret another name';
       const other = owner === object.uid ? undefined : readTerraform(db, nameFromKey(owner))?.object;

@@ -19,6 +19,8 @@ interface OnceOptions {
 export function onceEach({ checkDrift, newDataFolder, planOnly }: OnceOptions, onNote: (line: string) => void) {
   const jobsAtStart = new Map<string, number>();
   const plans = new Map<string, number>();
+  const previews = new Map<string, number>();
+  const previewAfter = checkDrift ? Date.now() : 0;
   /**
    * On a new data folder, a first plan that destroys is not held. It goes last instead: only the plans of the other
    * objects show whether one of them uses the same state.
@@ -40,6 +42,7 @@ export function onceEach({ checkDrift, newDataFolder, planOnly }: OnceOptions, o
       exhausted: (plans.get(key) ?? 0) >= plansPerObject,
       newDataFolder: newDataFolder || undefined,
       retryAfter: after,
+      previewAfter: (previews.get(key) ?? 0) < plansPerObject ? previewAfter : undefined,
       checkAfter: checkDrift ? after : undefined,
     };
   };
@@ -48,7 +51,9 @@ export function onceEach({ checkDrift, newDataFolder, planOnly }: OnceOptions, o
     demandFor,
     onEvent(event: ControllerEvent): void {
       const key = keyOf(event.object);
-      if (event.type === 'job-started' && event.claim.kind === 'plan') plans.set(key, (plans.get(key) ?? 0) + 1);
+      if (event.type !== 'job-started' || event.claim.kind !== 'plan') return;
+      const counts = event.claim.preview ? previews : plans;
+      counts.set(key, (counts.get(key) ?? 0) + 1);
     },
     /** Lets the deferred applies go ahead, and returns their objects. */
     releaseDeferred(): string[] {

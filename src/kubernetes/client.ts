@@ -16,6 +16,7 @@ import { type DataResource, kinds } from './api/kinds.ts';
 import { annotations, jobName, labels, labelValue, ownerNameOf } from './api/names.ts';
 import { type TerraformResource, toTerraform } from './objects/resource.ts';
 import { getBlob } from './records/blobs.ts';
+import { readIndexes } from './records/indexes.ts';
 import { anyLedgerIn, approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
 import { decode, logOf } from './runners/job-secret.ts';
 
@@ -28,6 +29,11 @@ const pastRunsIn = (resources: RunResource[]): Run[] =>
   resources.flatMap((resource) => pastRunIn(resource) ?? []).sort((a, b) => b.number - a.number);
 
 const countingMs = 10_000;
+
+const mayNotApprove = (user: string, { namespace }: ObjectName) =>
+  new UserError(
+    `Approving is forbidden for ${user}: it takes "patch" on terraformruns in ${namespace}, as in the role nigari-approver.`,
+  );
 
 export function clusterClient(api: Api): Client {
   const defaultNamespace = process.env.FLUX_SYSTEM_NAMESPACE || api.connection.namespace;
@@ -97,9 +103,18 @@ export function clusterClient(api: Api): Client {
     for (const deadline = Date.now() + countingMs; Date.now() < deadline; await setTimeout(100)) {
       const latest = await api.get<RunResource>(kinds.TerraformRun, name);
       const [ledger, earlier] = [ledgerIn(latest, object), approvalIn(latest)];
-      if (earlier?.by !== approval.by && withApprover(ledger, earlier) !== ledger) continue;
-      const patch = { metadata: { resourceVersion: latest?.metadata.resourceVersion }, spec: { approval } };
-      if (await unless(api.patch(kinds.TerraformRun, name, patch), 409)) return;
+      const isOwn = earlier?.by === approval.by && (!earlier.rollout || earlier.rollout.id === approval.rollout?.id);
+      if (!isOwn && withApprover(ledger, earlier) !== ledger) continue;
+      // A merge patch would keep the fields of the last approval that this one lacks.
+      const rollout = approval.rollout ? { cancelled: null, ...approval.rollout } : null;
+      const patch = {
+        metadata: { resourceVersion: latest?.metadata.resourceVersion },
+        spec: { approval: { ...approval, rollout } },
+      };
+      const written = await unless(api.patch<RunResource>(kinds.TerraformRun, name, patch), 409);
+      if (written && approval.rollout && !written.spec?.approval?.rollout)
+        throw new UserError("The cluster's TerraformRun CRD does not know rollouts. Upgrade it, and the controller.");
+      if (written) return;
     }
     throw new UserError('The controller has not counted the last approval yet. Check that it runs, and try again.');
   }
@@ -130,12 +145,15 @@ export function clusterClient(api: Api): Client {
         await replaceApproval(object, given);
       } catch (error) {
         if (!isStatus(error, 403)) throw error;
-        throw new UserError(
-          `Approving is forbidden for ${given.by}: it takes "patch" on terraformruns in ${object.namespace}, as in the role nigari-approver.`,
-        );
+        throw mayNotApprove(given.by, object);
       }
       return given;
     },
+    async requireApprover(object) {
+      if (!(await api.may('patch', kinds.TerraformRun, latestRunOf(object))))
+        throw mayNotApprove(await api.whoAmI(), object);
+    },
+    indexes: (namespace) => readIndexes(api, namespace, defaultNamespace),
     async setSuspended(object, suspend) {
       await api.patch(kinds.Terraform, object, { spec: { suspend } });
     },

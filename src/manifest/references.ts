@@ -1,8 +1,8 @@
 // Checks across the manifests of one load.
 
-import { idOf, type Terraform } from '../model/objects.ts';
+import { idOf, keyOf, type Terraform } from '../model/objects.ts';
 import { type Reference, referencesOf, sourceOf } from '../model/spec.ts';
-import { findCycle } from '../reconcile/dependencies.ts';
+import { cycleFinder, describeCycle } from '../reconcile/graph/cycles.ts';
 import { locateFolder } from '../source/folder/folder.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Finding } from './findings.ts';
@@ -25,6 +25,7 @@ export async function checkReferences({ manifests }: Loaded): Promise<Finding[]>
     return name ? [idOf('Secret', { namespace: manifest.namespace, name })] : [];
   });
   const known = new Set([...manifests.keys(), ...written]);
+  const findCycle = cycleFinder((name) => terraformIn(manifests.get(idOf('Terraform', name))));
 
   for (const manifest of manifests.values()) {
     const { file, line, id, content, namespace } = manifest;
@@ -43,8 +44,8 @@ export async function checkReferences({ manifests }: Loaded): Promise<Finding[]>
     }
     if (!object) continue;
 
-    const cycle = await findCycle(object, async (name) => terraformIn(manifests.get(idOf('Terraform', name))));
-    if (cycle) report('error', cycle);
+    const cycle = await findCycle(object);
+    if (cycle) report('error', describeCycle(cycle, keyOf(object)));
     try {
       if (!sourceOf(object)) locateFolder(baseDirOf(file), object.spec.path);
     } catch (error) {

@@ -47,7 +47,7 @@ export async function act(
       await renameRecords(observer.home, observed, action.token, action.from);
       return undefined;
     case 'note':
-      await records.commit(facts.object, version, withNotes(facts));
+      await records.commit(facts.object, version, withNotes(facts, Date.now()));
       return undefined;
     case 'count':
       await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval, Date.now()));
@@ -64,7 +64,8 @@ export async function act(
       return committed ? { type: 'job-ended', ledger, ...ended } : undefined;
     }
     case 'publish':
-      if (outputs) await objects.writeOutputs(facts.object, outputs.name, outputs.secret);
+      if (outputs?.secret) await objects.writeOutputs(facts.object, outputs.name, outputs.secret);
+      else if (outputs) await objects.removeOutputs(facts.object, outputs.name);
       return undefined;
     case 'verify':
       await records.commit(facts.object, version, await verify(records, observed, action.check));
@@ -84,7 +85,11 @@ async function startJob(observer: Observer, seen: Observed, decided: JobAction):
   const { facts, version } = observed;
   const named = action.type === 'plan' ? await withChangedFiles(observer, observed, action) : action;
   const ledger = withClaim(facts, named, randomUUID(), Date.now());
-  const job = jobFor(home.planKey, observed, ledger.claim, action);
+  const lacksOutputs =
+    (action.type === 'plan' || action.type === 'preview') &&
+    !ledger.outputs &&
+    (await home.objects.readersOf(facts.object)).length > 0;
+  const job = jobFor(home.planKey, observed, ledger.claim, action, lacksOutputs);
   const prepared = await home.runners.prepare(facts.object, job);
   const claimed = await home.records.commit(facts.object, version, ledger).catch((error: unknown) => {
     prepared.release?.();

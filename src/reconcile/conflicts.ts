@@ -1,10 +1,11 @@
-// Looks at the records of other objects, for a shared state and for a rename.
+// Looks at the records of other objects, for a shared state or resource and for a rename.
 
 import type { JobInputs } from '../model/job.ts';
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
-import { fromPrivateBlob } from '../model/records/blobs.ts';
+import { type BlobRef, fromPrivateBlob } from '../model/records/blobs.ts';
 import { type Conflict, type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { SeenState } from '../model/records/recovery.ts';
+import type { SharedResources } from '../model/records/resources.ts';
 import { definedTwice, mayApply, type Peer, stateInUse } from '../plan/conflicts/peers.ts';
 import {
   createsExactly,
@@ -17,8 +18,9 @@ import {
   startsFromNothing,
 } from '../plan/conflicts/renames.ts';
 import { leftShared, sharedState } from '../plan/conflicts/shared-state.ts';
+import { mayShare, sharedResources } from '../plan/ownership/shared.ts';
 import { isOldCopy, isSamePlace } from '../plan/state/state-check.ts';
-import type { Reader } from './inputs/inputs.ts';
+import type { Reader } from './inputs/reader.ts';
 
 export async function observeConflicts(reader: Reader, object: Terraform, ledger: Ledger): Promise<Conflict[]> {
   const state = stateInUse(ledger);
@@ -76,4 +78,25 @@ function successors({ home, onRead }: Reader, object: Terraform, ledger: Ledger)
   const found = (home.lifecycle?.youngerTwins(object) ?? []).filter((peer) => maySucceed(peer.ledger, ledger));
   for (const peer of found) onRead(idOf('Terraform', peer));
   return found;
+}
+
+/** The resources that other objects of its namespace manage too. */
+export async function observeSharing(
+  { home, onRead }: Reader,
+  object: Terraform,
+  ledger: Ledger,
+): Promise<SharedResources | undefined> {
+  const read = async (name: ObjectName, ref?: BlobRef) => ref && home.records.readBlob(name, ref);
+  const peers = [];
+  for (const peer of ledger.index?.identities ? await home.records.overlapping(object) : []) {
+    onRead(idOf('Terraform', peer));
+    if (mayShare(object, ledger, peer, await home.objects.get(peer)))
+      peers.push({ name: peer.name, index: await read(peer, peer.ledger.index?.blob) });
+  }
+  if (!peers.length) return undefined;
+  const [index, changes] = [
+    await read(object, ledger.index?.blob),
+    await read(object, pendingRun(ledger)?.plan.changes),
+  ];
+  return sharedResources({ index, changes }, peers);
 }

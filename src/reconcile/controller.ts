@@ -10,8 +10,9 @@ import { statusOf } from '../plan/status/status.ts';
 import { messageOf } from '../support/errors.ts';
 import { act, type JobEvent } from './act.ts';
 import { createModuleFiles } from './files/module-files.ts';
+import { createGraph } from './graph/graph.ts';
 import { createInterests } from './interests.ts';
-import { type Observer, observe } from './observe.ts';
+import type { Observer } from './observe.ts';
 import type { Home } from './ports.ts';
 import { createQueue } from './queue.ts';
 import { createSlots } from './slots.ts';
@@ -60,6 +61,9 @@ export function startController(home: Home, options: ControllerOptions) {
   let catchUp: Demand['catchUp'];
   const demandFor: Observer['demandFor'] = (object, ledger) => ({ ...options.demandFor(object, ledger), catchUp });
 
+  const observer = { ...options, demandFor, home, finder };
+  const graph = createGraph(observer, (key) => (asked.has(key) ? queue.add(key) : queue.addLast(key)));
+
   async function reconcile(key: string): Promise<void> {
     const failed = errors.get(key);
     // Reporting an error can itself look like a change, as with a log file in a watched folder.
@@ -71,6 +75,7 @@ export function startController(home: Home, options: ControllerOptions) {
     } catch (error) {
       const count = (failed?.count ?? 0) + 1;
       errors.set(key, { count, at: performance.now() });
+      graph.giveUp(key);
       // A runner needs no controller, so one that cannot write has no reason to wait for it.
       if (!busy.get(key) || stopping) markIdle(key);
       queue.addAt(key, Date.now() + backOffMs(count));
@@ -83,18 +88,18 @@ export function startController(home: Home, options: ControllerOptions) {
     interests.clear(key);
     asked.delete(key);
     const name = nameFromKey(key);
+    const observe = graph.begin(key);
     const object = home.objects.manages(name) ? await home.objects.get(name) : undefined;
-    if (!object) return markIdle(key);
-
-    const observer = { ...options, demandFor, home, finder, onRead: (id: string) => interests.add(key, id) };
-    const observed = await observe(observer, object);
+    if (!object) return graph.passOn(key).then(() => markIdle(key));
+    const reader = { ...observer, onRead: (id: string) => interests.add(key, id) };
+    const observed = await observe(object, reader.onRead);
     if (Object.values(openRequests(observed.facts)).some(Boolean)) asked.add(key);
     await home.lifecycle?.addFinalizers(object, observed.facts.ledger);
     const decided = decide(observed.facts, Date.now());
     const action: Action =
-      decided.type === 'verify' ? inBackground(key, () => act(observer, observed, decided)) : decided;
+      decided.type === 'verify' ? inBackground(key, () => act(reader, observed, decided)) : decided;
     if (action.type !== 'wait' && mayStart(key, action)) {
-      const event = await reportingFailure(observed.facts, act(observer, observed, action));
+      const event = await reportingFailure(observed.facts, act(reader, observed, action));
       if (action.type === 'release') return markIdle(key);
       if (event) options.onEvent({ ...event, object });
       if (event?.type === 'job-started') busy.set(key, event.claim.kind);
@@ -192,6 +197,7 @@ export function startController(home: Home, options: ControllerOptions) {
 
   home.subscribe((id) => {
     const key = id.slice(terraformPrefix.length);
+    graph.notice(id);
     if (id.startsWith(terraformPrefix)) queue.add(key);
     const readers = interests.readersOf(id);
     for (const reader of readers) if (asked.has(reader)) queue.add(reader);
@@ -199,6 +205,7 @@ export function startController(home: Home, options: ControllerOptions) {
   });
   const sweep = () => {
     const names = home.objects.list();
+    graph.outdateAll();
     catchUp = { from: Date.now(), spanMs: (names.length - 1) * catchUpMsPerObject };
     for (const name of names) queue.addLast(keyOf(name));
   };
@@ -210,13 +217,18 @@ export function startController(home: Home, options: ControllerOptions) {
     /** Starts no more jobs, and resolves once no job of the given kinds is running. */
     async stop(waitFor: Claim['kind'][]): Promise<void> {
       stopping = true;
+      // The rest of a sweep would start nothing, and may be long.
+      queue.dropBatches();
       for (const key of errors.keys()) queue.add(key);
       // A job may have ended without this process having heard of it, and its result must not be left unrecorded.
       for (const [key, running] of busy) if (running) queue.add(key);
       await until(() => ![...busy.values()].some((kind) => kind && waitFor.includes(kind)));
       queue.close();
     },
-    wake: queue.add,
+    wake(key: string): void {
+      graph.notice(terraformPrefix + key);
+      queue.add(key);
+    },
     /** Looks at every object again. */
     sweep,
     load: () => ({ queued: queue.depth(), running: slots.running(), waiting: slots.waiting() }),

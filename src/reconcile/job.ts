@@ -1,12 +1,17 @@
 // Makes the job for a claim.
+
 import { ignoredDriftOf, planGuardrailsOf } from '../model/guardrails.ts';
 import type { Job, JobInputs, PlanJob } from '../model/job.ts';
 import { phaseOfCommand } from '../model/phases.ts';
+import type { BlobRef } from '../model/records/blobs.ts';
 import { type Claim, pendingRun } from '../model/records/ledger.ts';
 import type { PartialScope } from '../model/records/plan.ts';
+import { downstream } from '../model/records/previews.ts';
 import type { PlannedRun } from '../model/records/run.ts';
 import { jobOptionsOf, readableCopyOf, webhooksOf } from '../model/spec.ts';
 import { hasWaited } from '../plan/approval/waiting.ts';
+import { awaitsRealPlan, openStep } from '../plan/downstream/rollout.ts';
+import type { Facts } from '../plan/facts.ts';
 import type { JobAction } from '../plan/ledger/claim.ts';
 import { formerGuardrails } from '../plan/ledger/notes.ts';
 import { deadRunnersOf } from '../plan/ledger/state-report.ts';
@@ -17,7 +22,13 @@ import { canonicalJson } from '../support/json.ts';
 import { withPhase } from './inputs/environment.ts';
 import type { Observed } from './observe.ts';
 
-export function jobFor(planKey: string, observed: Observed, claim: Claim, action: JobAction): Job {
+export function jobFor(
+  planKey: string,
+  observed: Observed,
+  claim: Claim,
+  action: JobAction,
+  lacksOutputs = false,
+): Job {
   const { facts } = observed;
   const { id, kind, cause, stamp, requests, glass } = claim;
   const { object, ledger } = facts;
@@ -40,6 +51,7 @@ export function jobFor(planKey: string, observed: Observed, claim: Claim, action
       deadRunners: deadRunnersOf(ledger),
       leftCopies: ledger.leftCopies,
       engine: ledger.engine,
+      index: ledger.index?.of,
       inputs: ledger.inForce?.inputs,
     },
     inputs,
@@ -47,7 +59,21 @@ export function jobFor(planKey: string, observed: Observed, claim: Claim, action
   const guardrails = planGuardrailsOf(object);
   if (action.type === 'preview') {
     const options = { ...base.options, lockPlan: false, forceUnlock: undefined };
-    return { ...base, options, kind: 'plan', preview: true, ref: '', idKey: '', versions: ledger.versions, guardrails };
+    const own = action.request.pull === downstream || undefined;
+    const idKey = own ? idKeyFor(planKey, stamp.fingerprint, ledger) : '';
+    const { versions } = ledger;
+    return {
+      ...base,
+      options,
+      kind: 'plan',
+      preview: true,
+      downstream: own,
+      ref: '',
+      idKey,
+      versions,
+      guardrails,
+      lacksOutputs,
+    };
   }
   if (action.type === 'state')
     return { ...base, kind: 'state', order: action.command, earlierInputs: ledger.inForce?.inputs };
@@ -77,18 +103,21 @@ export function jobFor(planKey: string, observed: Observed, claim: Claim, action
     guardrails,
     formerGuardrails: formerGuardrails(object, ledger),
     ignoreDrift: patterns.length ? { patterns, versions: ledger.baseline?.versions } : undefined,
-    previewed: Boolean(ledger.previews),
+    previewed: Boolean(ledger.previews || ledger.downstream),
+    lacksOutputs,
+    compareWith: expectedBy(facts),
     asked: Boolean(requests.replan),
     versions: ledger.versions,
     payload: webhooksOf(object.spec).length > 0,
-    pending: run && waitingFor(run, claim, facts.planStored),
+    pending: run && waitingFor(run, claim, facts.planStored, awaitsRealPlan(ledger)),
   };
 }
 
 function inputsFor({ inputs: own, previews }: Observed, action: JobAction): JobInputs {
   if (action.type === 'preview') {
     const preview = previews?.find(({ request }) => request === action.request);
-    if (preview) return preview.inputs;
+    const { tree = preview?.inputs.tree ?? '', refusal } = preview?.widen?.() ?? {};
+    if (preview) return { ...preview.inputs, tree, refusal };
   } else if (own)
     return withPhase(own.job, own.phases?.[action.type === 'state' ? phaseOfCommand(action.command) : action.type]);
   throw new Error('A job needs inputs.');
@@ -100,9 +129,15 @@ function within(partial: PartialScope | undefined, inputs: JobInputs): JobInputs
 }
 
 /** A check keeps a plan in which only planned values would differ, or a module that reads the clock could never be approved. */
-function waitingFor({ plan, stamp, ...run }: PlannedRun, claim: Claim, isStored: boolean): PlanJob['pending'] {
+function waitingFor(
+  { plan, stamp, ...run }: PlannedRun,
+  claim: Claim,
+  isStored: boolean,
+  isCompared: boolean,
+): PlanJob['pending'] {
   const stale = Boolean(run.stale) || !isStored;
-  const isCheck = !claim.requests.replan && !claim.glass && stamp.fingerprint === claim.stamp.fingerprint;
+  const isCheck =
+    !isCompared && !claim.requests.replan && !claim.glass && stamp.fingerprint === claim.stamp.fingerprint;
   return {
     id: plan.id,
     stale,
@@ -110,4 +145,10 @@ function waitingFor({ plan, stamp, ...run }: PlannedRun, claim: Claim, isStored:
     guardrails: plan.guardrails,
     outline: isCheck && !stale ? plan.outline : undefined,
   };
+}
+
+/** What the previews have shown that a rollout, or the merge of a pull request, may have approved. */
+function expectedBy({ object, ledger }: Facts): BlobRef[] {
+  const ofPulls = object.spec.approvePlan === 'merged' ? (ledger.previews ?? []) : [];
+  return [openStep(ledger)?.preview, ...ofPulls].flatMap((preview) => preview?.expected ?? []);
 }

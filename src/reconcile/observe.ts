@@ -3,27 +3,28 @@
 // Kubernetes may also take over the records of an earlier object of that name.
 
 import { planGuardrailsOf, windowsOf } from '../model/guardrails.ts';
-import type { JobInputs, JobState } from '../model/job.ts';
-import { idOf, keyOf, type Terraform } from '../model/objects.ts';
+import type { JobState } from '../model/job.ts';
+import { idOf, type Terraform } from '../model/objects.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import { hasVanished, proposedIn } from '../model/sets.ts';
 import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
-import { decide, openRequests } from '../plan/decide.ts';
-import type { Demand, Facts, WantedPreview } from '../plan/facts.ts';
+import { aheadOfDependency } from '../plan/conflicts/graph.ts';
+import { openRequests } from '../plan/decide.ts';
+import type { Demand, DependenciesFact, Facts } from '../plan/facts.ts';
 import { nextOpening } from '../plan/guardrails/windows.ts';
 import { wantsBreakGlass } from '../plan/ledger/claim.ts';
-import { withResult } from '../plan/ledger/record.ts';
-import { withoutPreviews } from '../plan/previews.ts';
-import { classifyFacts } from '../plan/status/classify.ts';
-import { observeConflicts } from './conflicts.ts';
-import { type DependencyView, observeDependencies } from './dependencies.ts';
+import { sharingHold } from '../plan/ownership/shared.ts';
+import { observeConflicts, observeSharing } from './conflicts.ts';
+import { observeDownstream } from './downstream/observe.ts';
+import type { PreviewWork } from './downstream/preview-work.ts';
+import { observeRemovedOutputs } from './downstream/removed-outputs.ts';
+import { observeDependants } from './graph/dependants.ts';
+import { type Dependencies, independent } from './graph/dependencies.ts';
 import { destroyInputs } from './inputs/deletion.ts';
-import { type Inputs, type Reader, resolveInputs } from './inputs/inputs.ts';
+import { type Inputs, resolveInputs } from './inputs/inputs.ts';
+import type { Reader } from './inputs/reader.ts';
+import { afterTeardown } from './inputs/teardown.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
-
-export interface PreviewWork extends WantedPreview {
-  inputs: JobInputs;
-}
 
 export interface Observed {
   previews?: PreviewWork[];
@@ -38,104 +39,86 @@ export interface Observer extends Reader {
   previewsFor?(object: Terraform): PreviewWork[] | undefined;
 }
 
-export function observe(observer: Observer, start: Terraform): Promise<Observed> {
+/** `dependencies` are seen before the inputs: once a dependency is seen to be done, its outputs are there to be read. */
+export async function observe(
+  observer: Observer,
+  object: Terraform,
+  dependencies: Dependencies = independent,
+): Promise<Observed> {
   const { home, onRead } = observer;
-  const views = new Map<string, Promise<DependencyView>>();
+  const secretName = object.spec.writeOutputsToSecret?.name;
+  if (secretName) onRead(idOf('Secret', { namespace: object.namespace, name: secretName }));
+  for (const ref of referencesOf(object)) onRead(idOf(ref.kind, ref));
+  const { ledger, version, approval } = await home.records.load(object);
+  const job = ledger.claim && byOwnClock(await home.runners.inspect(object, ledger.claim));
+  const inputs = await inputsOf(observer, object, ledger, dependencies.fact);
+  const outputs = await observeOutputs(home, object, ledger);
+  const downstream = await observeDownstream(observer, object, ledger, dependencies, inputs);
+  const dependants = await observeDependants(observer, object, ledger);
+  const shared = await observeSharing(observer, object, ledger);
+  const now = Date.now();
+  const opens = pendingRun(ledger) && !object.problem ? nextOpening(windowsOf(object), now) : now;
+  const previews = observer.previewsFor?.(object);
+  const facts: Facts = {
+    previews: previews?.map(({ request, stamp }) => ({ request, stamp })),
+    downstream: downstream?.fact,
+    object,
+    ledger,
+    job,
+    approval,
+    dependencies: dependencies.fact,
+    dependants: dependants.first,
+    inputs: inputs.fact,
+    refreshing: inputs.refreshing,
+    outputs: outputs.fact,
+    shared,
+    conflicts: [
+      ...(await observeConflicts(observer, object, ledger)),
+      ...dependants.conflicts,
+      ...(await observeRemovedOutputs(observer, object, ledger)),
+      ...sharingHold(object, ledger, shared),
+      ...aheadOfDependency(ledger, dependencies.fact),
+    ],
+    planStored: await isPlanStored(observer, object, ledger),
+    closed: opens > now ? { until: Number.isFinite(opens) ? opens : undefined } : undefined,
+    demand: observer.demandFor(object, ledger),
+  };
+  const work = downstream?.work ? [downstream.work, ...(previews ?? [])] : previews;
+  return { facts, version, previews: work, inputs: inputs.ready, outputs: outputs.write };
+}
 
-  // A dependency is judged from its own facts, not from its status, which may not yet reflect the very commit that
-  // brought us here.
-  async function viewOf(object: Terraform): Promise<DependencyView> {
-    if (object.elsewhere?.failed) return { standing: 'failed', busy: false };
-    if (object.elsewhere) return { standing: object.elsewhere.ready ? 'ready' : 'waiting', busy: false };
-    if (object.deletion) return { standing: 'waiting', busy: false };
-    const facts = withoutPreviews((await gather(object)).facts);
-    const action = decide(facts, Date.now());
-    const waitsForFetch = facts.refreshing || facts.inputs.state === 'fetching';
-    const busy = home.objects.manages(object) ? action.type !== 'wait' || action.busy : Boolean(waitsForFetch);
-    const after = withResult(facts);
-    // The outputs of a result that is not recorded yet have not been written either.
-    const outputs = after === facts ? facts.outputs : (await observeOutputs(home, object, after.ledger)).fact;
-    return { standing: classifyFacts({ ...after, outputs }), busy };
+async function inputsOf(
+  reader: Reader,
+  object: Terraform,
+  ledger: Ledger,
+  { destroyed }: DependenciesFact,
+): Promise<Inputs> {
+  if (object.problem) return { fact: { state: 'failed', ...object.problem } };
+  if (wantsBreakGlass({ object, ledger }) && !reader.home.objects.mayBreakTheGlass(object)) {
+    const message = 'Breaking the glass is not allowed. The operator can allow it with --allow-break-the-glass.';
+    return { fact: { state: 'failed', reason: 'AccessDenied', message } };
   }
-
-  async function inputsOf(object: Terraform, ledger: Ledger): Promise<Inputs> {
-    if (object.problem) return { fact: { state: 'failed', ...object.problem } };
-    if (wantsBreakGlass({ object, ledger }) && !home.objects.mayBreakTheGlass(object)) {
-      const message = 'Breaking the glass is not allowed. The operator can allow it with --allow-break-the-glass.';
-      return { fact: { state: 'failed', reason: 'AccessDenied', message } };
-    }
-    const pull = proposedIn(object);
-    if (pull)
-      return {
-        fact: {
-          state: 'failed',
-          reason: 'Proposed',
-          message: `Pull request ${pull} adds its folder. Until that is merged, it only has previews.`,
-        },
-      };
-    if (object.deletion || hasVanished(object)) return destroyInputs(observer, object, ledger);
-    const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
-    return resolveInputs(observer, object, tokens, ledger);
+  const pull = proposedIn(object);
+  if (pull) {
+    const message = `Pull request ${pull} adds its folder. Until that is merged, it only has previews.`;
+    return { fact: { state: 'failed', reason: 'Proposed', message } };
   }
+  if (object.deletion || hasVanished(object)) return destroyInputs(reader, object, ledger);
+  const tokens = Object.values(openRequests({ object, ledger })).filter((token) => token !== undefined);
+  const inputs = await resolveInputs(reader, object, tokens, ledger);
+  return destroyed && object.spec.destroy ? afterTeardown(reader, object, ledger, inputs) : inputs;
+}
 
-  async function gather(object: Terraform): Promise<Observed> {
-    const secretName = object.spec.writeOutputsToSecret?.name;
-    if (secretName) onRead(idOf('Secret', { namespace: object.namespace, name: secretName }));
-    for (const ref of referencesOf(object)) onRead(idOf(ref.kind, ref));
-
-    const { ledger, version, approval } = await home.records.load(object);
-    const job = ledger.claim && byOwnClock(await home.runners.inspect(object, ledger.claim));
-    // Before the inputs: once a dependency is seen to be done, its outputs are there to be read.
-    const dependencies =
-      object.deletion || object.problem || hasVanished(object) || proposedIn(object)
-        ? { busy: false }
-        : await observeDependencies(object, {
-            crossNamespace: home.objects.mayCrossNamespaces(object),
-            get(name) {
-              onRead(idOf('Terraform', name));
-              return home.objects.get(name);
-            },
-            view(dependency) {
-              const view = views.get(keyOf(dependency)) ?? viewOf(dependency);
-              views.set(keyOf(dependency), view);
-              return view;
-            },
-          });
-    const inputs = await inputsOf(object, ledger);
-    const outputs = await observeOutputs(home, object, ledger);
-    const plan = pendingRun(ledger)?.plan;
-    const stored = await Promise.all(
-      (plan ? [plan.file, plan.attachments, plan.text, plan.copy ?? [], plan.payload ?? []].flat() : []).map((ref) =>
-        home.records.hasBlob(object, ref),
-      ),
-    );
-    const now = Date.now();
-    const opens = plan && !object.problem ? nextOpening(windowsOf(object), now) : now;
-    const previews = observer.previewsFor?.(object);
-    const facts: Facts = {
-      previews: previews?.map(({ request, stamp }) => ({ request, stamp })),
-      object,
-      ledger,
-      job,
-      approval,
-      dependencies,
-      inputs: inputs.fact,
-      refreshing: inputs.refreshing,
-      outputs: outputs.fact,
-      conflicts: await observeConflicts(observer, object, ledger),
-      planStored:
-        Boolean(plan) &&
-        stored.every(Boolean) &&
-        plan?.copy?.kind === readableCopyOf(object.spec) &&
-        plan?.guardrails?.key === planGuardrailsOf(object)?.key &&
-        Boolean(plan?.payload || !webhooksOf(object.spec).length),
-      closed: opens > now ? { until: Number.isFinite(opens) ? opens : undefined } : undefined,
-      demand: observer.demandFor(object, ledger),
-    };
-    return { facts, version, previews, inputs: inputs.ready, outputs: outputs.write };
-  }
-
-  return gather(start);
+async function isPlanStored({ home }: Reader, object: Terraform, ledger: Ledger): Promise<boolean> {
+  const plan = pendingRun(ledger)?.plan;
+  if (!plan) return false;
+  const blobs = [plan.file, plan.attachments, plan.text, plan.copy ?? [], plan.payload ?? []].flat();
+  return (
+    (await Promise.all(blobs.map((ref) => home.records.hasBlob(object, ref)))).every(Boolean) &&
+    plan.copy?.kind === readableCopyOf(object.spec) &&
+    plan.guardrails?.key === planGuardrailsOf(object)?.key &&
+    Boolean(plan.payload || !webhooksOf(object.spec).length)
+  );
 }
 
 /** The next check is timed from a job's end, which a runner whose clock is ahead would put in the future. */

@@ -1,3 +1,4 @@
+import type { Outputs } from '../model/job.ts';
 import type { DataObject, Terraform } from '../model/objects.ts';
 import { Failure } from '../model/problem.ts';
 import { fromPrivateBlob } from '../model/records/blobs.ts';
@@ -8,20 +9,25 @@ import type { Home } from './ports.ts';
 
 export interface OutputsView {
   fact: OutputsFact;
-  /** The Secret to write, when it is outdated. */
-  write?: { name: string; secret: DataObject };
+  /** The Secret to write, or without content to delete, when it is outdated. */
+  write?: { name: string; secret?: DataObject };
 }
 
 /** Compares the outputs Secret with the outputs on record. */
 export async function observeOutputs(home: Home, object: Terraform, ledger: Ledger): Promise<OutputsView> {
   const name = object.spec.writeOutputsToSecret?.name;
-  if (!name || object.deletion || !ledger.outputs || ledger.baseline?.stamp.destroy)
-    return { fact: { state: 'unwanted' } };
+  if (!name || object.deletion || !ledger.outputs) return { fact: { state: 'unwanted' } };
   const stored = await home.records.readBlob(object, ledger.outputs.blob);
   if (!stored) return { fact: { state: 'lost' } };
   try {
-    const secret = outputsSecret(object, fromPrivateBlob(stored));
+    const outputs = fromPrivateBlob<Outputs>(stored);
     const existing = await home.objects.data('Secret', { namespace: object.namespace, name });
+    const isDestroyed = ledger.baseline?.stamp.destroy;
+    const secret = outputsSecret(object, outputs, isDestroyed);
+    if (isDestroyed && !Object.keys(secret?.data ?? {}).length)
+      return existing?.owner === object.uid
+        ? { fact: { state: 'outdated' }, write: { name } }
+        : { fact: { state: 'unwanted' } };
     if (!secret || (!existing && !Object.keys(secret.data).length)) return { fact: { state: 'unwanted' } };
     const conflict = existing && home.objects.outputsConflict(object, existing);
     if (conflict) throw new Failure('OutputsWritingFailed', `Secret ${object.namespace}/${name} ${conflict}.`);

@@ -27,6 +27,8 @@ export interface Objects {
     object: Pick<Terraform, 'namespace' | 'name'> & { spec: Pick<TerraformSpec, 'sourceRef'> },
     dir: string,
   ): Promise<ObjectName[]>;
+  /** The objects that name it in `spec.dependsOn`, or read its Secret of outputs. */
+  readersOf(object: Terraform): Promise<ObjectName[]>;
   /** Whether the object may refer to ones in other namespaces. */
   mayCrossNamespaces(object: Terraform): boolean;
   /** Whether the operator allows a shell in the object's runner. */
@@ -37,6 +39,8 @@ export interface Objects {
   writeStatus(facts: Facts, status: Status): Promise<boolean>;
   data(kind: DataKind, name: ObjectName): Promise<DataObject | undefined>;
   writeOutputs(object: Terraform, secretName: string, secret: DataObject): Promise<void>;
+  /** Deletes the Secret of an object that has been destroyed. */
+  removeOutputs(object: Terraform, secretName: string): Promise<void>;
   /** Sets one key, in a home whose Secrets are not somebody's files. */
   amendSecret?(name: ObjectName, key: string, value: string): Promise<void>;
   /** Why the object may not write its outputs to a Secret that exists. */
@@ -59,6 +63,8 @@ export interface Records {
   commit(object: Terraform, version: string | undefined, ledger: Ledger, retired?: Run): Promise<boolean>;
   /** The other objects whose state has this location or this lineage. They may be gone. */
   peersOn(object: ObjectName, state: SeenState): Promise<Peer[]>;
+  /** The other objects of its namespace whose index has an identity that its own has. They may be gone. */
+  overlapping(object: ObjectName): Promise<Peer[]>;
   /** The records of objects that are gone or are being deleted, and that this one may take over. */
   departed(object: Terraform): Promise<Peer[]>;
   /** As `commit`, and gives the object the history, blobs and local files of a departed one, which is then forgotten. */
@@ -146,8 +152,8 @@ export interface Sets {
   versionOf(name: ObjectName): string | undefined;
   /** Creates or updates an object. What commands such as `suspend` have set stays. */
   write(set: TerraformSet, member: Member): Promise<void>;
-  /** `after` are the objects that are destroyed first. Without it, the folder has returned. */
-  setVanished(name: ObjectName, after?: string[]): Promise<void>;
+  /** Notes that its folder is gone, or has returned. */
+  setVanished(name: ObjectName, vanished: boolean): Promise<void>;
   /** Gives an object up, and leaves its resources and state. */
   release(name: ObjectName, why: string): Promise<void>;
   report(set: TerraformSet, report: SetReport): Promise<void>;

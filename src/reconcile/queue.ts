@@ -62,6 +62,8 @@ export function createQueue(parallel: number, work: (key: string) => Promise<voi
       timers.delete(key);
       if (time !== undefined && !closed) timers.set(key, setTimeout(addLast, timerDelay(time - Date.now()), key));
     },
+    /** Forgets the keys that wait in batches. */
+    dropBatches: () => batches.clear(),
     depth: () => [...batches.values()].reduce((sum, batch) => sum + batch.size, waiting.size + active.size),
     close(): void {
       closed = true;

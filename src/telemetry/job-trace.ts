@@ -64,7 +64,7 @@ function attributesOf({ claim, ledger, result: { outcome } }: EndedJob): SpanFac
     'nigari.revision': claim.stamp.revision,
     'nigari.run': run?.number,
     'nigari.plan.id': run?.plan?.id,
-    'nigari.pull_request': claim.preview?.pull,
+    'nigari.pull_request': claim.preview?.pull || undefined,
     'nigari.outcome': outcome.type,
     'nigari.reason': outcome.type === 'failed' ? outcome.reason : undefined,
   };

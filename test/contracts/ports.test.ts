@@ -1,5 +1,7 @@
 // What the core may rely on from every home.
+
 import { describe, expect, test } from 'vitest';
+import { keyOf } from '../../src/model/objects.ts';
 import { emptyLedger } from '../../src/model/records/ledger.ts';
 import { hasVanished, memberAnnotations } from '../../src/model/sets.ts';
 import { decide } from '../../src/plan/decide.ts';
@@ -7,6 +9,7 @@ import { continuous } from '../../src/plan/facts.ts';
 import { statusOf } from '../../src/plan/status/status.ts';
 import { act } from '../../src/reconcile/act.ts';
 import { createModuleFiles } from '../../src/reconcile/files/module-files.ts';
+import { createGraph } from '../../src/reconcile/graph/graph.ts';
 import { observe } from '../../src/reconcile/observe.ts';
 import { configMap, greeting, secret, terraform, terraformSet } from '../support/worlds/manifests.ts';
 import { harnesses } from './harnesses.ts';
@@ -86,7 +89,7 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
       await expect.poll(standings).toEqual(['app app explicit', 's-net net own']);
       expect(await home.objects.inFolder(object, 'net')).toMatchObject([own]);
 
-      await home.sets.setVanished(own, []);
+      await home.sets.setVanished(own, true);
       await expect.poll(async () => hasVanished(await home.objects.get(own))).toBe(true);
       await home.sets.release(own, 'Its folder has been moved.');
       await expect.poll(standings).not.toContain('s-net net own');
@@ -158,7 +161,8 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
       await world.declare(terraform('next', { path: 'app', dependsOn: [{ name: 'app' }] }));
       await expect.poll(() => home.objects.list()).toHaveLength(2);
       const next = await home.objects.get({ ...name, name: 'next' });
-      const blocked = async () => (await observe(observer, next)).facts.dependencies.blocked?.reason;
+      const lookAtNext = () => createGraph(observer, () => {}).begin(keyOf(next))(next, () => {});
+      const blocked = async () => (await lookAtNext()).facts.dependencies.blocked?.reason;
       for (const type of ['plan', 'record', 'apply', 'record', 'publish']) {
         await expect.poll(async () => decide((await look()).facts, Date.now()).type).toBe(type);
         expect(await blocked(), `before ${type}`).toBe('DependencyNotReady');

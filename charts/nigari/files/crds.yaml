@@ -99,7 +99,7 @@ spec:
                   description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
                 destroy:
                   type: boolean
-                  description: Plan to destroy everything. The plan needs approval like any other.
+                  description: Plan to destroy everything. The plan needs approval like any other, and dependants go first.
                 destroyResourcesOnDeletion:
                   type: boolean
                   description: Destroy the resources when the object is deleted from a cluster.
@@ -208,7 +208,7 @@ spec:
                         maxLength: 500
                 dependsOn:
                   type: array
-                  description: Terraform objects that must be ready first.
+                  description: Terraform objects that must be ready first. While their plans wait, this one is previewed.
                   items:
                     type: object
                     required:
@@ -1476,7 +1476,7 @@ spec:
                   description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
                 destroy:
                   type: boolean
-                  description: Plan to destroy everything. The plan needs approval like any other.
+                  description: Plan to destroy everything. The plan needs approval like any other, and dependants go first.
                 destroyResourcesOnDeletion:
                   type: boolean
                   description: Destroy the resources when the object is deleted from a cluster.
@@ -1585,7 +1585,7 @@ spec:
                         maxLength: 500
                 dependsOn:
                   type: array
-                  description: Terraform objects that must be ready first.
+                  description: Terraform objects that must be ready first. While their plans wait, this one is previewed.
                   items:
                     type: object
                     required:
@@ -2904,7 +2904,7 @@ spec:
                           description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
                         destroy:
                           type: boolean
-                          description: Plan to destroy everything. The plan needs approval like any other.
+                          description: Plan to destroy everything. The plan needs approval like any other, and dependants go first.
                         destroyResourcesOnDeletion:
                           type: boolean
                           description: Destroy the resources when the object is deleted from a cluster.
@@ -3013,7 +3013,7 @@ spec:
                                 maxLength: 500
                         dependsOn:
                           type: array
-                          description: Terraform objects that must be ready first.
+                          description: Terraform objects that must be ready first. While their plans wait, this one is previewed.
                           items:
                             type: object
                             required:
@@ -4234,7 +4234,7 @@ spec:
                             description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
                           destroy:
                             type: boolean
-                            description: Plan to destroy everything. The plan needs approval like any other.
+                            description: Plan to destroy everything. The plan needs approval like any other, and dependants go first.
                           destroyResourcesOnDeletion:
                             type: boolean
                             description: Destroy the resources when the object is deleted from a cluster.
@@ -4343,7 +4343,7 @@ spec:
                                   maxLength: 500
                           dependsOn:
                             type: array
-                            description: Terraform objects that must be ready first.
+                            description: Terraform objects that must be ready first. While their plans wait, this one is previewed.
                             items:
                               type: object
                               required:
@@ -5568,7 +5568,7 @@ spec:
                             description: "Plan at every interval and apply without approval. planOnly and `approvePlan: disable` still hold."
                           destroy:
                             type: boolean
-                            description: Plan to destroy everything. The plan needs approval like any other.
+                            description: Plan to destroy everything. The plan needs approval like any other, and dependants go first.
                           destroyResourcesOnDeletion:
                             type: boolean
                             description: Destroy the resources when the object is deleted from a cluster.
@@ -5677,7 +5677,7 @@ spec:
                                   maxLength: 500
                           dependsOn:
                             type: array
-                            description: Terraform objects that must be ready first.
+                            description: Terraform objects that must be ready first. While their plans wait, this one is previewed.
                             items:
                               type: object
                               required:
@@ -6936,6 +6936,16 @@ spec:
                     at:
                       type: integer
                       description: When, in milliseconds since 1970, by that user's clock.
+                    rollout:
+                      type: object
+                      required:
+                        - id
+                      description: Written by `nigari rollout`. For a preview, run is 0 and planId is the ID of the preview.
+                      properties:
+                        id:
+                          type: string
+                        cancelled:
+                          type: boolean
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -1,7 +1,6 @@
 // All that a waiting plan needs on another machine: its record, its blobs, its log and the source that it was made from.
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
-import type { SavedPlan } from '../../model/records/plan.ts';
 import type { StoredPlan } from '../../model/records/stored-plan.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Database } from '../store/database.ts';
@@ -10,8 +9,12 @@ import type { Contents } from './file.ts';
 
 const indexName = 'index.json';
 
-const blobsIn = ({ file, attachments, text, copy, payload, changes }: SavedPlan): BlobRef[] =>
-  [file, attachments, text, copy, payload, changes].filter((blob) => blob !== undefined);
+function blobsIn({ waiting }: StoredPlan): BlobRef[] {
+  const { file, attachments, text, copy, payload, changes, outputs } = waiting?.run.plan ?? {};
+  return [file, attachments, text, copy, payload, changes, outputs?.blob, waiting?.outputs?.blob].filter(
+    (blob) => blob !== undefined,
+  );
+}
 
 export const recordIn = (contents: Contents): StoredPlan =>
   JSON.parse(Buffer.from(contents[indexName] ?? []).toString());
@@ -25,7 +28,7 @@ export async function pack(
   const contents: Contents = { [indexName]: Buffer.from(JSON.stringify(record)) };
   const run = record.waiting?.run;
   if (!run) return contents;
-  for (const ref of blobsIn(run.plan)) {
+  for (const ref of blobsIn(record)) {
     const blob = await blobsOf(db, object).get(ref);
     if (!blob) throw new Error(`A file of ${run.plan.id} is gone from the data folder.`);
     contents[`blobs/${ref.hash}`] = blob;
@@ -46,7 +49,7 @@ export async function unpack(
   const run = recordIn(contents).waiting?.run;
   if (!run) return;
   const entry = (name: string) => Buffer.from(contents[name] ?? []);
-  for (const { kind, hash } of blobsIn(run.plan)) await blobsOf(db, object).put(kind, entry(`blobs/${hash}`));
+  for (const { kind, hash } of blobsIn(recordIn(contents))) await blobsOf(db, object).put(kind, entry(`blobs/${hash}`));
   for (const job of run.jobs)
     db.run('INSERT OR IGNORE INTO logs VALUES (?, ?, 0, ?)', keyOf(object), job, entry(`logs/${job}`).toString());
   for (const [name, content] of Object.entries(contents)) if (name.startsWith('source/')) source.put(content);

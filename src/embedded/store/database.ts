@@ -37,6 +37,9 @@ const migrations = [
    CREATE INDEX ledgers_by_lineage ON ledgers (${stateField('lineage')});
    CREATE INDEX missing_objects ON objects (id) WHERE ${manifestIsMissing};`,
   `CREATE INDEX vanished_objects ON objects (id) WHERE ${folderHasVanished};`,
+  `CREATE TABLE identities (key TEXT, hash INTEGER, PRIMARY KEY (key, hash)) WITHOUT ROWID;
+   CREATE INDEX identities_by_hash ON identities (hash);
+   CREATE TABLE overlaps (key TEXT, other TEXT, PRIMARY KEY (key, other)) WITHOUT ROWID;`,
 ];
 
 type Value = string | number | Buffer | null;

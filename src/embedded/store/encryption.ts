@@ -13,7 +13,7 @@ import type { Database } from './database.ts';
 import { readMeta } from './database.ts';
 
 /** State is not among them: it has to stay readable without any key, and holds what the module has put there. */
-const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payload', 'json'];
+const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payload', 'json', 'planned', 'expected'];
 
 const marker = Buffer.from('nigari-encrypted-1\n');
 

@@ -8,8 +8,10 @@ import type { Problem } from '../../model/problem.ts';
 import type { Canceller } from '../../model/records/attribution.ts';
 import type { Content } from '../../model/schema/kinds.ts';
 import { moveCommand } from '../../model/sets.ts';
+import { linksOf, linksTo } from '../../model/spec.ts';
 import { parseBulkJson, toJson } from '../../support/json.ts';
 import type { Database } from './database.ts';
+import { writeIdentities } from './identities.ts';
 
 /** The command-line options that an object was last loaded with. Commands without `-f` go on using them. */
 export interface Settings {
@@ -142,7 +144,27 @@ export function forget(db: Database, name: ObjectName): void {
   db.transaction(() => {
     for (const table of ['controls', 'views', 'ledgers', 'runs', 'blobs', 'jobs', 'logs'])
       db.run(`DELETE FROM ${table} WHERE key = ?`, keyOf(name));
+    writeIdentities(db, name, undefined);
     for (const id of outputSecretsOf(db, name)) writeRow(db, id, undefined);
     writeRow(db, idOf('Terraform', name), undefined);
   });
+}
+
+/** The objects that depend on it, or read its Secret of outputs. Only rows that have one of the two names are parsed. */
+export function readersOf(db: Database, object: Terraform): ObjectName[] {
+  const [own, secret] = [object.name, object.spec.writeOutputsToSecret?.name ?? object.name].map((name) =>
+    toJson(name),
+  );
+  const wanted = linksTo(object);
+  return db
+    .all<{ id: string }>(
+      "SELECT id FROM objects WHERE id GLOB 'Terraform/*' AND (instr(body, ?) OR instr(body, ?)) ORDER BY id",
+      `"name":${own}`,
+      `"name":${secret}`,
+    )
+    .map(({ id }) => nameFromKey(id.slice('Terraform/'.length)))
+    .filter((name) => {
+      const other = readTerraform(db, name)?.object;
+      return other && linksOf(other).some((id) => wanted.includes(id));
+    });
 }

@@ -12,6 +12,7 @@ import { sha256 } from '../../support/hash.ts';
 import { retentionOf } from './archive.ts';
 import type { Database } from './database.ts';
 import { fromStored, toStored } from './encryption.ts';
+import { overlapping, writeIdentities } from './identities.ts';
 import { departed, handOver, peersOn } from './peers.ts';
 
 export function readStored(db: Database, name: ObjectName): Stored {
@@ -41,21 +42,23 @@ export const blobsOf = (db: Database, name: ObjectName): Blobs => ({
       db.run('INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)', keyOf(name), ref.hash, stored);
     return ref;
   },
-  async get({ hash }) {
-    const row = db.get<{ content: ArrayBuffer }>(
-      'SELECT content FROM blobs WHERE key = ? AND hash = ?',
-      keyOf(name),
-      hash,
-    );
-    if (!row) return undefined;
-    const content = fromStored(Buffer.from(row.content));
-    // Another account may have the key, so it stays.
-    if (!content) return undefined;
-    if (sha256(content) === hash) return content;
-    db.run('DELETE FROM blobs WHERE key = ? AND hash = ?', keyOf(name), hash);
-    return undefined;
-  },
+  get: async (ref) => readBlob(db, name, ref),
 });
+
+export function readBlob(db: Database, name: ObjectName, { hash }: BlobRef): Buffer | undefined {
+  const row = db.get<{ content: ArrayBuffer }>(
+    'SELECT content FROM blobs WHERE key = ? AND hash = ?',
+    keyOf(name),
+    hash,
+  );
+  if (!row) return undefined;
+  const content = fromStored(Buffer.from(row.content));
+  // Another account may have the key, so it stays.
+  if (!content) return undefined;
+  if (sha256(content) === hash) return content;
+  db.run('DELETE FROM blobs WHERE key = ? AND hash = ?', keyOf(name), hash);
+  return undefined;
+}
 
 export function readLog(db: Database, name: ObjectName, job: string, offset: number): string {
   const sql = 'SELECT text FROM logs WHERE key = ? AND job = ? AND offset >= ? ORDER BY offset';
@@ -99,6 +102,8 @@ export function createRecords(db: Database): Records {
     if (!ledger.claim) collect(object, ledger, before.ledger.claim?.id);
     db.announce(idOf('Terraform', object));
     announcePeers(object, before.ledger, ledger);
+    const identities = ledger.index?.identities || undefined;
+    if (identities !== (before.ledger.index?.identities || undefined)) writeIdentities(db, object, identities);
     return true;
   }
 
@@ -106,6 +111,7 @@ export function createRecords(db: Database): Records {
     load: async (object) => readStored(db, object),
     commit: async (...change) => db.transaction(() => commit(...change)),
     peersOn: async (object, state) => peersOn(db, object, state),
+    overlapping: async (object) => overlapping(db, object),
     departed: async () => departed(db),
     rename: async (from, object, version, ledger) =>
       db.transaction(() => {

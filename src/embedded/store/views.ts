@@ -2,20 +2,24 @@
 // which a runner may have added to since.
 
 import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { BlobRef } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import { pendingRun } from '../../model/records/ledger.ts';
+import type { SharedResources } from '../../model/records/resources.ts';
 import type { Run } from '../../model/records/run.ts';
 import type { Status } from '../../model/status.ts';
 import { mayApply, stateInUse } from '../../plan/conflicts/peers.ts';
 import { sharedState } from '../../plan/conflicts/shared-state.ts';
 import { continuous, type Facts, type Observation } from '../../plan/facts.ts';
 import { record, withResult } from '../../plan/ledger/record.ts';
+import { mayShare, sharedResources, sharingHold } from '../../plan/ownership/shared.ts';
 import { statusOf } from '../../plan/status/status.ts';
 import type { Database } from './database.ts';
+import { overlapping } from './identities.ts';
 import { inspectJob } from './jobs.ts';
 import { readTerraform } from './objects.ts';
 import { peersOn } from './peers.ts';
-import { hasBlob, readStored } from './records.ts';
+import { hasBlob, readBlob, readStored } from './records.ts';
 
 interface View extends Observation {
   status: Status;
@@ -31,10 +35,19 @@ export const readView = (db: Database, name: ObjectName): View | undefined =>
 
 export function writeView(
   db: Database,
-  { object, ledger, inputs, dependencies, outputs, closed }: Facts,
+  { object, ledger, inputs, dependencies, dependants, downstream, outputs, closed }: Facts,
   status: Status,
 ): boolean {
-  const view: View = { inputs, dependencies, outputs, closed, status, outputsHash: ledger.outputs?.blob.hash };
+  const view: View = {
+    inputs,
+    dependencies,
+    dependants,
+    downstream,
+    outputs,
+    closed,
+    status,
+    outputsHash: ledger.outputs?.blob.hash,
+  };
   const body = JSON.stringify(view);
   return body !== readBody(db, object) && db.run('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body) > 0;
 }
@@ -45,13 +58,26 @@ const unobserved: Observation = {
   outputs: { state: 'unwanted' },
 };
 
-/** Another command's object may have come to use this one's state, or ceased to, since a controller last looked. */
+/** Another command's object may have come to use this one's state or resources, or ceased to, since a controller last looked. */
 function withSharing(db: Database, object: Terraform, ledger: Ledger): Ledger {
   const state = stateInUse(ledger);
   const peers = state ? peersOn(db, object, state).filter((peer) => mayApply(readTerraform(db, peer)?.object)) : [];
-  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state');
-  const conflicts = [...sharedState(object, ledger, peers), ...others];
-  return { ...ledger, conflicts: conflicts.length ? conflicts : undefined };
+  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state' && kind !== 'shared-resource');
+  const shared = sharedNow(db, object, ledger);
+  const conflicts = [...sharedState(object, ledger, peers), ...others, ...sharingHold(object, ledger, shared)];
+  return { ...ledger, shared, conflicts: conflicts.length ? conflicts : undefined };
+}
+
+function sharedNow(db: Database, object: Terraform, ledger: Ledger): SharedResources | undefined {
+  const read = (name: ObjectName, ref?: BlobRef) => ref && readBlob(db, name, ref);
+  const peers = (ledger.index?.identities ? overlapping(db, object) : [])
+    .filter((peer) => mayShare(object, ledger, peer, readTerraform(db, peer)?.object))
+    .map((peer) => ({ name: peer.name, index: read(peer, peer.ledger.index?.blob) }));
+  if (!peers.length) return undefined;
+  return sharedResources(
+    { index: read(object, ledger.index?.blob), changes: read(object, pendingRun(ledger)?.plan.changes) },
+    peers,
+  );
 }
 
 export function currentView(db: Database, object: Terraform): { facts: Facts; status: Status; retired?: Run } {

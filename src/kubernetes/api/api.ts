@@ -188,6 +188,14 @@ export function createApi(connection: Connection) {
       const body = { propagationPolicy: 'Background', preconditions: { resourceVersion: name.resourceVersion } };
       await unless(send('DELETE', pathOf(kind, name), { body }), 404, 409);
     },
+    /** Whether the caller may do this to the object. */
+    async may(verb: string, { apiVersion, plural }: Kind, { namespace, name }: ObjectName): Promise<boolean> {
+      const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+      const resourceAttributes = { verb, group, resource: plural, namespace, name };
+      const body = typed(kinds.SelfSubjectAccessReview, { spec: { resourceAttributes } });
+      const path = pathOf(kinds.SelfSubjectAccessReview, {});
+      return (await send<{ status: { allowed: boolean } }>('POST', path, { body })).status.allowed;
+    },
     async whoAmI(): Promise<string> {
       const body = typed(kinds.SelfSubjectReview, {});
       const review = await send<{ status: { userInfo: { username: string } } }>(

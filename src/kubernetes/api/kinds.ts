@@ -25,6 +25,7 @@ export const kinds = {
   Event: kind('v1', 'Event'),
   Lease: kind('coordination.k8s.io/v1', 'Lease'),
   SelfSubjectReview: kind('authentication.k8s.io/v1', 'SelfSubjectReview'),
+  SelfSubjectAccessReview: kind('authorization.k8s.io/v1', 'SelfSubjectAccessReview'),
 };
 
 export const sourceKinds = {

@@ -97,6 +97,10 @@ const runSpec = z.strictObject({
       planHash: z.string().describe('The SHA-256 of the stored plan.'),
       by: z.string().describe('The Kubernetes user who approves.'),
       at: z.int().describe("When, in milliseconds since 1970, by that user's clock.").optional(),
+      rollout: z
+        .strictObject({ id: z.string(), cancelled: z.boolean().optional() })
+        .describe('Written by `nigari rollout`. For a preview, run is 0 and planId is the ID of the preview.')
+        .optional(),
     })
     .describe('Written by `nigari approve`. It holds for this run, plan ID and stored plan only.')
     .optional(),

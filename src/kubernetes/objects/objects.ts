@@ -60,6 +60,7 @@ export function createObjects(
     },
     inFolder: async (object, dir) =>
       own.group(folderGroup(object, dir)).map(({ metadata: { namespace, name } }) => ({ namespace, name })),
+    readersOf: terraforms.readersOf,
     mayCrossNamespaces: () => crossNamespace,
     mayBreakTheGlass: () => Boolean(breakTheGlass),
     status: (name) => own.get(name)?.status,
@@ -101,6 +102,15 @@ export function createObjects(
       }
     },
 
+    async removeOutputs({ namespace }, name) {
+      const place = { namespace, name };
+      await api.remove(kinds.Secret, {
+        ...place,
+        resourceVersion: (await read('Secret', place))?.metadata.resourceVersion,
+      });
+      contents.delete(idOf('Secret', place));
+      cluster.data.Secret.forget(place);
+    },
     async amendSecret(name, key, value) {
       await api.patch(kinds.Secret, name, { data: { [key]: Buffer.from(value).toString('base64') } });
     },

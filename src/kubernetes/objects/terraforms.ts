@@ -1,14 +1,15 @@
 // The Terraform objects in the cluster, as the core sees them.
 
 import type * as z from 'zod';
-import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import { check, type FieldIssue, formatIssue } from '../../model/schema/issues.ts';
 import { terraformIssues } from '../../model/schema/support.ts';
 import { terraformSpec } from '../../model/schema/terraform.ts';
 import { normalFolder } from '../../model/sets.ts';
-import { dependenciesOf, sourceOf } from '../../model/spec.ts';
+import { dependenciesOf, linksOf, linksTo, sourceOf } from '../../model/spec.ts';
 import type { Status } from '../../model/status.ts';
+import { markOf } from '../../plan/downstream/preview.ts';
 import { classify, isFailure } from '../../plan/status/classify.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { unless } from '../api/api.ts';
@@ -42,6 +43,7 @@ export function watchTerraforms(
     labelSelector,
     groupsOf: (resource) => [
       ...dependenciesIn(resource).map(keyOf),
+      ...linksOf(toTerraform(resource)).filter((id) => id.startsWith('Secret/')),
       folderGroup(toTerraform(resource), normalFolder(resource.spec?.path)),
     ],
     onChange(now, before) {
@@ -70,14 +72,25 @@ export function watchTerraforms(
     own.get(name) ?? (await api.get<TerraformResource>(kinds.Terraform, name));
 
   /** Dependants in other shards are known by the finalizers that they have left. One that is outdated does not count. */
-  async function dependantsOf({ metadata }: TerraformResource): Promise<string[]> {
+  async function dependingOn({ metadata }: TerraformResource): Promise<TerraformResource[]> {
     const marked = (metadata.finalizers ?? []).filter((name) => name.startsWith(dependantFinalizer));
     const claimed = await Promise.all(
       marked.map((name) => resourceOf({ namespace: metadata.namespace, name: name.slice(dependantFinalizer.length) })),
     );
-    const depending = [...own.group(keyOf(metadata)), ...claimed].flatMap((other) =>
+    return [...own.group(keyOf(metadata)), ...claimed].flatMap((other) =>
       other && dependenciesIn(other).some((name) => keyOf(name) === keyOf(metadata)) ? [other] : [],
     );
+  }
+
+  async function readersOf(object: Terraform): Promise<ObjectName[]> {
+    const resource = await resourceOf(object);
+    const all = [...(resource ? await dependingOn(resource) : []), ...linksTo(object).flatMap(own.group)];
+    return [...new Set(all.map(({ metadata }) => keyOf(metadata)))].sort().map(nameFromKey);
+  }
+
+  async function dependantsOf(resource: TerraformResource): Promise<string[]> {
+    const { metadata } = resource;
+    const depending = await dependingOn(resource);
     // Objects in a cycle would wait for each other for ever.
     const waitsForUs = (name: ObjectName, seen = new Set<string>()): boolean =>
       own
@@ -102,7 +115,10 @@ export function watchTerraforms(
         spec: {},
         status: status?.observedGeneration === metadata.generation ? status : undefined,
       });
-      return { ...object, elsewhere: { ready: standing === 'ready', failed: isFailure(standing) } };
+      return {
+        ...object,
+        elsewhere: { ready: standing === 'ready', failed: isFailure(standing), mark: markOf(status) },
+      };
     }
     if (!metadata.deletionTimestamp) return object;
     const hadResources = Boolean(metadata.annotations?.[annotations.applied]);
@@ -142,7 +158,7 @@ export function watchTerraforms(
     return a > b;
   }
 
-  return { own, isLeaving, isYounger, get, writeStatus, uidOf, resourceOf, dependenciesIn };
+  return { own, isLeaving, isYounger, get, writeStatus, uidOf, resourceOf, dependenciesIn, readersOf };
 }
 
 /** `value` is absent if the spec does not fit the schema. `issuesIn` finds what the schema cannot. */

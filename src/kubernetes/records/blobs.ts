@@ -10,7 +10,7 @@ import { compress, readChunks, split, store } from './chunks.ts';
 
 const upstream = 'infra.contrib.fluxcd.io';
 const isPlanForm = (kind: BlobKind) => kind === 'plan' || kind === 'human' || kind === 'json';
-const dataKey = (kind: BlobKind) =>
+export const dataKey = (kind: BlobKind) =>
   isPlanForm(kind) ? 'tfplan' : kind === 'rescued' ? 'errored.tfstate.gz' : 'content';
 
 export const resourceKindOf = (kind: BlobKind) => (kind === 'human' ? 'ConfigMap' : 'Secret');

@@ -136,6 +136,11 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
       });
     },
 
+    overlapping: async (object) =>
+      runs.overlapping(object).flatMap((name) => {
+        const ledger = anyLedgerIn(runs.latestOf(name));
+        return ledger ? { ...name, ledger } : [];
+      }),
     async departed(object) {
       const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
       const peers: Peer[] = [];

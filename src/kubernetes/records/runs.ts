@@ -1,10 +1,12 @@
 // The cache of TerraformRuns, by the object that they were stored for and by the state that it uses.
+
 import type { ObjectName } from '../../model/objects.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 import { stateInUse } from '../../plan/conflicts/peers.ts';
 import { kinds } from '../api/kinds.ts';
 import { annotations, labels, ownerNameOf, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
+import { createIdentities } from './identities.ts';
 import { anyLedgerIn, latestRunOf, pastRunIn, type RunResource, recordOf } from './run-resource.ts';
 
 const groupsOfState = ({ location, lineage }: Partial<SeenState> = {}): string[] => [
@@ -31,6 +33,7 @@ function withoutCopy(resource: RunResource): RunResource {
 }
 
 export function watchRuns(cluster: Cluster) {
+  const identities = createIdentities();
   const runs = cluster.watch<RunResource>({
     kind: kinds.TerraformRun,
     trim: withoutCopy,
@@ -47,6 +50,9 @@ export function watchRuns(cluster: Cluster) {
       const ownBackup =
         recordOf(run) === 'backup' && run.metadata.labels?.[labels.owner] === (owner && latestOf(owner)?.status?.owner);
       if (!ownBackup) cluster.notifyOwner(run);
+      const sharing =
+        owner && recordOf(run) === 'latest' ? identities.set(owner, anyLedgerIn(now)?.index?.identities) : [];
+      for (const other of sharing) cluster.notify('Terraform', other);
       const [old, fresh] = [stateGroupsOf(before), stateGroupsOf(now)];
       if (old.join() !== fresh.join()) [...old, ...fresh].flatMap(runs.group).forEach(cluster.notifyOwner);
     },
@@ -56,6 +62,7 @@ export function watchRuns(cluster: Cluster) {
   return {
     ...runs,
     latestOf,
+    overlapping: identities.overlapping,
     /** Deletes it on the server and in the cache. */
     async remove({ metadata }: RunResource): Promise<void> {
       await cluster.api.remove(kinds.TerraformRun, metadata);

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { keyOf } from '../../model/objects.ts';
+import { phaseOfJob } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
@@ -100,7 +101,7 @@ export function createPodLauncher(cluster: Cluster, { image, idleMs, engine }: P
       const template = podTemplate(object, job, image, process.env);
       // A pod reads its variables once, so one that has older values must not be used.
       // A pod that has run a pull request's code never runs an apply.
-      const use = job.kind === 'plan' && job.preview ? ['previews'] : [];
+      const use = phaseOfJob(job) === 'preview' ? ['previews'] : [];
       const env = { ...job.inputs.env, ...job.inputs.phaseEnv };
       const pool = keyedHash(planKey, namespace, canonicalJson([template, env, ...use])).slice(0, 32);
       const idle = (pod: Pod) => pod.metadata.namespace === namespace && usable(pod) && isFree(pod.metadata.name);

@@ -15,7 +15,8 @@ import { createDataReader } from './data-reader.ts';
 import { resolveDecryption } from './decryption.ts';
 import { resolveEngineFiles } from './engine-files.ts';
 import { resolveEnvironment, resolveOwnPhases } from './environment.ts';
-import { type Inputs, type Reader, resolveInputs } from './inputs.ts';
+import { type Inputs, resolveInputs } from './inputs.ts';
+import type { Reader } from './reader.ts';
 import { resolveValues, variableValues } from './variables.ts';
 
 export async function destroyInputs(reader: Reader, object: Terraform, { inForce }: Ledger): Promise<Inputs> {
@@ -32,6 +33,7 @@ export async function destroyInputs(reader: Reader, object: Terraform, { inForce
     targets: undefined,
     replace: undefined,
     imports: undefined,
+    onlyIfEmpty: undefined,
     engine,
     imposedHooks: imposedHooksOf(object),
   };

@@ -18,14 +18,15 @@ import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson, toJson } from '../../support/json.ts';
 import { givenBy } from '../files/given.ts';
 import { renderMain, sourcePath, watchedPath } from '../files/module-extras.ts';
-import type { ModuleFileFinder, ModuleFiles } from '../files/module-files.ts';
-import type { Home } from '../ports.ts';
+import type { ModuleFiles } from '../files/module-files.ts';
 import { backendOf, withoutOwnState } from './backend.ts';
 import { createDataReader } from './data-reader.ts';
 import { hasEncrypted, resolveDecryption } from './decryption.ts';
 import { resolveEngineFiles } from './engine-files.ts';
 import { type OwnPhases, phaseWarnings, resolveOwnPhases } from './environment.ts';
 import { replacedFiles } from './placed-names.ts';
+import type { Reader } from './reader.ts';
+import { resolveRemoteStates } from './remote-state.ts';
 import { resolveUnit } from './terragrunt.ts';
 import { resolveValues, textsOf, variableValues } from './variables.ts';
 import { wantedEngine, wasMigrated } from './version-file.ts';
@@ -34,14 +35,14 @@ export interface Inputs {
   fact: InputsFact;
   refreshing?: boolean;
   /** Present when the fact is `ready`. */
-  ready?: { job: JobInputs; module?: ModuleFacts; widen?: ModuleFiles['widen']; phases?: OwnPhases };
-}
-
-export interface Reader {
-  home: Home;
-  finder: ModuleFileFinder;
-  /** Told of each object before it is read, so that a change to it leads to another look. */
-  onRead(id: string): void;
+  ready?: {
+    job: JobInputs;
+    module?: ModuleFacts;
+    widen?: ModuleFiles['widen'];
+    phases?: OwnPhases;
+    /** The root of a local source. */
+    origin?: string;
+  };
 }
 
 /** Gives a step's errors their reason in status. */
@@ -79,18 +80,19 @@ export async function resolveInputs(
 }
 
 async function gather(
-  { home, finder, onRead }: Reader,
+  reader: Reader,
   object: InputObject,
   source: { snapshot: Snapshot; path: string; base?: string },
   ledger: Ledger | undefined,
 ): Promise<Inputs> {
+  const { home, finder } = reader;
   const { spec } = object;
   const { base = '' } = source;
   const data = createDataReader(object.namespace, home.objects.data);
   const values = await under('VarsGenerationFailed', resolveValues(object, data));
   const { files: mapped, ...settings } = await under('VarsGenerationFailed', resolveEngineFiles(spec, data));
   const dir = sourcePath('path', '', source.path);
-  const unit = await resolveUnit(home, onRead, object, source.snapshot, dir);
+  const unit = await resolveUnit(reader, object, source.snapshot, dir);
   const snapshot = withoutOwnState(source.snapshot, spec, dir, Boolean(unit));
   const untyped = variableValues(values, {});
   const mainTf = renderMain(snapshot.view, dir, untyped);
@@ -133,6 +135,7 @@ async function gather(
   const byAll = givenBy(spec, { variables: untyped, env, varFiles, mapped, unknown });
   const { module, tree, files, warnings, widen } = isDeepStrictEqual(byAll, bySpec) ? found : await find(byAll);
   const variables = variableValues(values, module.variables);
+  const remote = await resolveRemoteStates(reader, object, module);
   const backend = backendOf(object, module, snapshot, Boolean(unit), home);
   // One command line serves many objects, and not all of them have a backend.
   const given = Object.entries(
@@ -181,7 +184,7 @@ async function gather(
     omissions: snapshot.omissions?.message,
     defaultExclusions: snapshot.omissions?.byDefault,
     variables: toJson(variables, 2),
-    secrets: [...data.secrets, ...(unit?.secrets ?? [])],
+    secrets: [...data.secrets, ...(unit?.secrets ?? []), ...remote.secrets],
   };
   const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
   const known = [ledger?.run, ledger?.baseline].flatMap((holder) => holder?.stamp ?? []);
@@ -193,6 +196,7 @@ async function gather(
     files,
     variables,
     mapped,
+    remoteStates: remote.outputs,
     accounts: { plan: spec.phases?.plan?.serviceAccountName, apply: spec.phases?.apply?.serviceAccountName },
     phases: { plan: phases.plan?.env ?? {}, apply: phases.apply?.env ?? {} },
   };
@@ -211,7 +215,10 @@ async function gather(
   const withKeys = decryption
     ? keyedHash(home.planKey, credentials, canonicalJson(decryption)).slice(0, 16)
     : credentials;
-  return { fact: { state: 'ready', stamp, credentials: withKeys }, ready: { job, module, widen, phases } };
+  return {
+    fact: { state: 'ready', stamp, credentials: withKeys },
+    ready: { job, module, widen, phases, origin: snapshot.origin },
+  };
 }
 
 export const accessDenied = (id: string) =>

@@ -5,7 +5,6 @@ import type { EngineName } from '../../model/engine.ts';
 import type { Outputs } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { idOf } from '../../model/objects.ts';
-import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { InputObject } from '../../model/roles.ts';
 import { memberLabels } from '../../model/sets.ts';
 import { replacesBackend, workspaceOf } from '../../model/spec.ts';
@@ -15,11 +14,12 @@ import { loadParser } from '../../module/syntax/parser.ts';
 import { valuesBelow } from '../../module/syntax/syntax.ts';
 import { dependenciesOfUnit, outputsRead, unrenderedDependencies } from '../../module/terragrunt/dependencies.ts';
 import { moduleOf, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
+import { secretsAmong } from '../../plan/outputs.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
-import { canonicalJson, leavesOf, parseJson } from '../../support/json.ts';
-import type { Home } from '../ports.ts';
+import { canonicalJson, parseJson } from '../../support/json.ts';
+import { outputsOf, outputsUnknown, type Reader } from './reader.ts';
 
 export interface ResolvedUnit {
   inputs: UnitInputs;
@@ -56,8 +56,7 @@ async function describe(view: SourceView, dir: string) {
 
 /** Nothing, for an object that does not run through Terragrunt. */
 export async function resolveUnit(
-  home: Home,
-  onRead: (id: string) => void,
+  reader: Reader,
   object: InputObject,
   { view, origin }: Snapshot,
   dir: string,
@@ -75,15 +74,14 @@ export async function resolveUnit(
   const [recorded, secrets]: [RecordedOutputs[], string[]] = [[], []];
   const lacking: boolean[] = [];
   for (const { dir: folder, hasMocks } of dependencies) {
-    const owner = folder === undefined ? undefined : await ownerOf(home, onRead, object, folder);
-    const outputs = owner && (await outputsOf(home, owner));
+    const owner = folder === undefined ? undefined : await ownerOf(reader, object, folder);
+    const outputs = owner && (await outputsOf(reader, owner));
+    if (owner && outputs === 'unknown') throw outputsUnknown(owner);
     if (owner && !outputs) lacking.push(hasMocks);
-    if (folder === undefined || !owner || !outputs) continue;
+    if (folder === undefined || !owner || !outputs || outputs === 'unknown') continue;
     const elsewhere = replacesBackend(owner.spec) || workspaceOf(owner.spec) !== 'default';
     recorded.push({ dir: folder, json: asEngineJson(outputs), elsewhere });
-    secrets.push(
-      ...Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? leavesOf(parseJson(value)) : [])),
-    );
+    secrets.push(...secretsAmong(outputs));
   }
   return {
     inputs: { ...rest, origin, recorded },
@@ -94,12 +92,7 @@ export async function resolveUnit(
 }
 
 /** The object that manages a dependency's folder. Of several, it is the one with the same variant or workspace. */
-async function ownerOf(
-  home: Home,
-  onRead: (id: string) => void,
-  object: InputObject,
-  dir: string,
-): Promise<Terraform | undefined> {
+async function ownerOf({ home, onRead }: Reader, object: InputObject, dir: string): Promise<Terraform | undefined> {
   const found: Terraform[] = [];
   for (const name of await home.objects.inFolder(object, dir)) {
     onRead(idOf('Terraform', name));
@@ -109,13 +102,6 @@ async function ownerOf(
   const variantOf = ({ labels, spec }: InputObject) => labels?.[memberLabels.variant] ?? workspaceOf(spec);
   const alike = found.length > 1 ? found.filter((other) => variantOf(other) === variantOf(object)) : found;
   return alike.length === 1 ? alike[0] : undefined;
-}
-
-async function outputsOf({ records }: Home, owner: Terraform): Promise<Outputs | undefined> {
-  if (owner.elsewhere) return undefined;
-  const { outputs } = (await records.load(owner)).ledger;
-  const stored = outputs && (await records.readBlob(owner, outputs.blob));
-  return stored && fromPrivateBlob(stored);
 }
 
 const asEngineJson = (outputs: Outputs): string =>

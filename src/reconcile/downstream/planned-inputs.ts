@@ -1,0 +1,123 @@
+// The inputs that an object will have once the plans of its dependencies are applied.
+
+import type { JobInputs } from '../../model/job.ts';
+import type { ModuleFacts } from '../../model/module.ts';
+import { keyOf, type Terraform } from '../../model/objects.ts';
+import type { PlannedDependency, PlannedInputs, PlannedOutputs } from '../../model/planned.ts';
+import { fromPrivateBlob } from '../../model/records/blobs.ts';
+import type { Stamp } from '../../model/records/plan.ts';
+import { normalFolder } from '../../model/sets.ts';
+import { listSome } from '../../plan/describe.ts';
+import { type StandIn, standIns, unknownAmong, withStandIn } from '../../plan/downstream/stand-ins.ts';
+import { changedParts, isOutputsPart } from '../../plan/fingerprint.ts';
+import { variableSetBy } from '../../plan/inputs/rotation.ts';
+import { parseJson } from '../../support/json.ts';
+import { type Changing, changingIn, type Upstream } from '../graph/upstream.ts';
+import type { Inputs } from '../inputs/inputs.ts';
+import type { Reader } from '../inputs/reader.ts';
+import { readAmong } from '../inputs/remote-state.ts';
+import { withOverlay, writes } from './overlay.ts';
+
+export type Forecasted =
+  /** `open` are the parts of the fingerprint that have unknown values. */
+  | { type: 'ready'; stamp: Stamp; ready: NonNullable<Inputs['ready']>; open: string[] }
+  | { type: 'fetching' }
+  | { type: 'deferred'; reason: string }
+  /** They will fail in the same way after the apply. */
+  | { type: 'failed'; message: string };
+
+/** `resolve` resolves the object's inputs through a reader. */
+export async function plannedInputs(
+  reader: Reader,
+  object: Terraform,
+  upstream: Upstream | undefined,
+  resolve: (reader: Reader) => Promise<Inputs>,
+): Promise<Forecasted> {
+  const planned = plannedAbove(reader, object, upstream);
+  const first = await resolve(planned.readerWith(standIns[0]));
+  const second = planned.hasGivenUnknown() && first.ready ? await resolve(planned.readerWith(standIns[1])) : first;
+  const { fact } = first.ready ? second : first;
+  if (fact.state === 'failed') {
+    if (fact.reason === 'DependencyNotReady') return { type: 'deferred', reason: fact.message };
+    if (!planned.hasGivenUnknown()) return { type: 'failed', message: fact.message };
+    return { type: 'deferred', reason: `Its inputs need a value that is not known yet. ${fact.message}` };
+  }
+  if (fact.state !== 'ready' || first.fact.state !== 'ready' || !first.ready || !second.ready)
+    return { type: 'fetching' };
+  const open = changedParts(first.fact.stamp, fact.stamp);
+  const closed = open.filter((part) => !isOutputsPart(part) && !/^(variable |environment variable TF_VAR_)/.test(part));
+  if (closed.length)
+    return {
+      type: 'deferred',
+      reason: `Only a variable can be unknown in a plan, and this is not known yet: ${listSome(closed, 5)}.`,
+    };
+  const { job, module, origin } = first.ready;
+  const inputs: PlannedInputs = {
+    variables: unknownAmong(variablesOf(job), variablesOf(second.ready.job)),
+    dependencies: module ? await planned.forRunner(job, module) : [],
+    origin,
+  };
+  return { type: 'ready', stamp: first.fact.stamp, ready: { ...first.ready, job: { ...job, planned: inputs } }, open };
+}
+
+/** The variables file goes before the environment. */
+function variablesOf({ env, variables }: JobInputs): Record<string, unknown> {
+  const fromEnv = Object.entries(env).flatMap(([name, value]) => {
+    const variable = variableSetBy(name);
+    return variable === undefined ? [] : [[variable, value]];
+  });
+  return { ...Object.fromEntries(fromEnv), ...Object(parseJson(variables)) };
+}
+
+function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | undefined) {
+  const { home, onRead } = reader;
+  let all: Map<string, Changing> | undefined;
+  // Most objects of a long chain read no outputs at all.
+  const changing = () => (all ??= changingIn(upstream));
+  let gaveUnknown = false;
+
+  /** What another namespace plans is not shown in this one. */
+  async function read({ object: owner, outputs }: Changing): Promise<PlannedOutputs | undefined> {
+    const stored = outputs && owner.namespace === object.namespace && (await home.records.readBlob(owner, outputs));
+    return stored ? fromPrivateBlob(stored) : undefined;
+  }
+
+  async function folderOf(owner: Terraform): Promise<string | undefined> {
+    const source = await home.sources.resolve(owner, [], onRead).catch(() => undefined);
+    const dir = source && normalFolder(source.path);
+    const there = dir === undefined ? [] : await home.objects.inFolder(object, dir);
+    return there.some((name) => keyOf(name) === keyOf(owner)) ? dir : undefined;
+  }
+
+  return {
+    hasGivenUnknown: () => gaveUnknown,
+
+    readerWith: (standIn: StandIn): Reader =>
+      withOverlay(reader, {
+        writerOf: (secret) => [...changing().values()].find((each) => writes(each.object, secret)),
+        async outputsOf(owner) {
+          const entry = changing().get(keyOf(owner));
+          const outputs = entry && (await read(entry));
+          gaveUnknown ||= Object.values(outputs ?? {}).some(({ unknown }) => unknown);
+          return outputs ? withStandIn(outputs, standIn) : entry && 'unknown';
+        },
+      }),
+
+    /** A runner gets only the outputs that its module or Terragrunt may read by itself. */
+    async forRunner({ terragrunt }: JobInputs, { remoteOutputs }: ModuleFacts): Promise<PlannedDependency[]> {
+      const found: PlannedDependency[] = [];
+      for (const [key, entry] of terragrunt || remoteOutputs ? changing() : []) {
+        const isVisible = entry.object.namespace === object.namespace;
+        const dir = terragrunt && isVisible ? await folderOf(entry.object) : undefined;
+        const outputs = await read(entry);
+        found.push({
+          name: isVisible ? key : 'an object in another namespace',
+          dir,
+          location: entry.location,
+          outputs: outputs && (dir === undefined ? readAmong(outputs, remoteOutputs ?? []) : outputs),
+        });
+      }
+      return found;
+    },
+  };
+}
