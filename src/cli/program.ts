@@ -4,6 +4,7 @@ import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addClusterCommands, recording, serving } from './commands/cluster/program.ts';
 import { addObjectCommands } from './commands/objects/program.ts';
+import { addRolloutCommands } from './commands/plans/program.ts';
 import { addStateCommands } from './commands/state/program.ts';
 import { addKubectlFlags } from './connection/kubectl-flags.ts';
 import { action, collect, count, defaultDataFolder, selectorOption, setting } from './options.ts';
@@ -67,6 +68,7 @@ export function createProgram(): Command {
     action(async () => (await import('./commands/run/up.ts')).up),
   );
   addObjectCommands(program);
+  addRolloutCommands(program);
   addStateCommands(program);
   command(
     'discover <dir>',

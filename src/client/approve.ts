@@ -18,7 +18,7 @@ export function isApprovable(details: Details): boolean {
 export function approvalsOf(details: Details): Approvals | undefined {
   const run = waitingRun(details);
   const required = run?.plan.guardrails?.approvals;
-  return run && required ? { required, by: approversOf(run, details.approval) } : undefined;
+  return run && required ? { required, by: approversOf(run, details.ledger, details.approval) } : undefined;
 }
 
 /** The waiting run, if the ID is its plan's and that plan may be approved. With `command`, a refusal says what to type. */

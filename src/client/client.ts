@@ -61,6 +61,10 @@ export interface Client {
   changedSince(object: Terraform, run: Run): Promise<string[]>;
   /** Records an approval in the caller's name. */
   approve(object: Terraform, approval: Omit<GivenApproval, 'by' | 'at'>): Promise<GivenApproval>;
+  /** Throws unless the caller has the right to approve the object's plans. */
+  requireApprover?(object: ObjectName): Promise<void>;
+  /** The index of each object's resources, one at a time. */
+  indexes(namespace?: string): AsyncIterable<{ object: ObjectName; lines: string }>;
   setSuspended(name: ObjectName, suspended: boolean): Promise<void>;
   /** Has the next job break the state's lock, if it has this ID. */
   forceUnlock(object: Terraform, lockId: string): Promise<void>;

@@ -30,10 +30,15 @@ export function isIdle(details: Details): boolean {
     status?.observedGeneration === object.generation && status.lastHandledReconcileAt === ledger.handledReconcile;
   if (!caughtUp || readyOf(status)?.reason === 'Progressing') return false;
   if (ledger.claim) return readyOf(status)?.reason === 'RunnerUnavailable';
-  if (isStopped(resource) && !(ledger.strayed && pendingRun(ledger) && !ledger.failure)) return true;
+  const isHotfix = ledger.conflicts?.some(({ kind }) => kind === 'dependency');
+  if (isStopped(resource) && !((ledger.strayed || isHotfix) && waitingRun(details) && !ledger.failure)) return true;
   if (!pendingRun(ledger)) return !status.plan?.pending;
   const run = waitingRun(details);
-  if (run && (status.plan?.waitsForWindow || readyOf(status)?.reason === 'OutsideWindow')) return true;
+  if (
+    run &&
+    (status.plan?.waitsForDependants || status.plan?.waitsForWindow || readyOf(status)?.reason === 'OutsideWindow')
+  )
+    return true;
   return run !== undefined && verdictOn(run, object.spec, ledger, approval).type !== 'approved';
 }
 

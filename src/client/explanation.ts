@@ -168,7 +168,10 @@ function adviceFor(details: Details, attended: boolean): Advice {
         why: resource.status?.dependencyFailed
           ? 'An object in spec.dependsOn is missing, is in a cycle or has failed. Check the names there, and those objects.'
           : 'It waits until everything in spec.dependsOn is ready.',
-        steps: dependenciesOf(object).map((target) => ({ verb: 'explain', target })),
+        steps: [
+          ...dependenciesOf(object).map((target) => ({ verb: 'explain', target })),
+          ...(resource.status?.dependencyFailed ? [] : [{ verb: 'rollout show' }]),
+        ],
       };
     case 'ManifestMissing':
       return {
@@ -190,7 +193,7 @@ function adviceFor(details: Details, attended: boolean): Advice {
 const backendHasChanged = (ledger: Ledger): boolean =>
   !ledger.strayed || isElsewhere(knownState(ledger), ledger.strayed.seen);
 
-function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advice {
+function planAdvice({ object, ledger, approval, resource }: Details, proceed: Step): Advice {
   const run = pendingRun(ledger);
   const show: Step = { verb: 'show plan' };
   if (!run) return { why: 'Its plan has just been dealt with.', steps: [proceed] };
@@ -198,6 +201,11 @@ function planAdvice({ object, ledger, approval }: Details, proceed: Step): Advic
   const verdict = verdictOn(run, object.spec, ledger, approval);
   switch (verdict.type) {
     case 'approved':
+      if (resource.status?.plan?.waitsForDependants)
+        return {
+          why: `${cause} The plan is approved, and is applied once its dependants are destroyed.`,
+          steps: [{ verb: 'rollout show' }],
+        };
       return { why: `${cause} The plan is approved (${verdict.approval.by}) and is applied next.`, steps: [proceed] };
     case 'waiting': {
       const mayBeAccident = holdsOn(run, ledger).length > 0 && !run.partial;

@@ -1,4 +1,4 @@
-import type { Approval, Run } from '../model/records/run.ts';
+import type { Run } from '../model/records/run.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import { beganApply, isRepeatedBy, omittedFrom, placesOf } from '../plan/history/retention.ts';
 import { samePlan } from '../plan/plan-id.ts';
@@ -6,12 +6,15 @@ import { optionalTimestamp, timestamp } from '../support/time.ts';
 import type { Client, Details } from './client.ts';
 
 /** An approval that no command gave has the time at which the controller acted on it. */
-function approversJson({ approvals = [], approvers = [], approval, apply }: Run) {
+function approversJson({ approvals = [], rolloutApprovals = [], approvers = [], approval, apply }: Run) {
   const untimed = approvers
     .filter((by) => !approvals.some((noted) => noted.by === by))
     .map((by) => ({ by, at: undefined }));
-  const people = [...untimed, ...approvals].map((person) => ({ ...person, via: 'command' as Approval['via'] }));
-  const isListed = approval?.via === 'command' && people.length > 0;
+  const people = [
+    ...rolloutApprovals.map((person) => ({ ...person, via: 'rollout' as const })),
+    ...[...untimed, ...approvals].map((person) => ({ ...person, via: 'command' as const })),
+  ];
+  const isListed = (approval?.via === 'command' || approval?.via === 'rollout') && people.length > 0;
   const other = approval && !isListed ? [{ ...approval, at: apply?.startedAt }] : [];
   return [...people, ...other].map(({ by, via, at }) => ({ by, via, at: optionalTimestamp(at) }));
 }
@@ -60,6 +63,7 @@ export function runJson(run: Run) {
     counts: plan?.summary.counts,
     approvedBy: approval?.by,
     approvedVia: approval?.via,
+    rollout: run.rollout,
     ...attributionJson(run),
     error,
     startedAt: timestamp(startedAt),

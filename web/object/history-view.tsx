@@ -21,6 +21,7 @@ export function Approver({ run: { approvedBy, approvedVia } }: { run: RunItem })
     <span>
       Approved by <strong>{approvedBy}</strong>
       {approvedVia === 'merge' && ', who merged it'}
+      {approvedVia === 'rollout' && ', as part of a rollout'}
       {approvedVia === 'spec' && ', in the manifest'}
     </span>
   );
@@ -31,7 +32,7 @@ const Events = ({ run: { approvers, appliedAt, cancelledAt, cancelledBy, repeats
   <div class="line muted">
     {approvers.map(
       ({ by, via, at }) =>
-        via === 'command' &&
+        (via === 'command' || via === 'rollout') &&
         at && (
           <span key={by}>
             {by} approved <Ago time={at} />

@@ -75,11 +75,15 @@ function Why({ subject: { overview, path } }: { subject: Subject }) {
 const Previews = ({ subject: { overview, path } }: { subject: Subject }) => (
   <Card title="Pull requests">
     <ul class="rows">
-      {overview.previews.map(({ pull, commit, counts, error }) => (
+      {overview.previews.map(({ pull, commit, counts, error, certainty = 'exact' }) => (
         <li key={pull}>
           <a href={`${path}/pulls/${pull}`}>Pull request {pull}</a>
           <code class="muted">{commit.slice(0, 10)}</code>
-          {error ? <span class="badge is-failed">Failed to plan</span> : <Counts counts={counts ?? {}} />}
+          {error && <span class="badge is-failed">Failed to plan</span>}
+          {!error && (counts || certainty === 'exact') && <Counts counts={counts ?? {}} />}
+          {certainty !== 'exact' && (
+            <span class="badge is-preview">{certainty === 'partial' ? 'Partly known' : 'Deferred'}</span>
+          )}
         </li>
       ))}
     </ul>

@@ -12,6 +12,12 @@ export function commandFor(
   { name, namespace }: ObjectName,
   ...rest: string[]
 ): string {
+  const named = namespace !== 'default' || onCluster(options) ? namespace : undefined;
+  return fleetCommand({ ...options, namespace: named }, verb, name, ...rest);
+}
+
+/** The same for a command about several objects. */
+export function fleetCommand(options: GlobalOptions, verb: string, ...args: string[]): string {
   const { data, kube, kubeconfig, context } = options;
   const flag = (option: string, value?: string | false) => (value ? [option, value] : []);
   const home = onCluster(options)
@@ -22,6 +28,6 @@ export function commandFor(
         ...repeatableFlags(options),
       ]
     : flag('--data', data !== defaultDataFolder && data);
-  const words = [name, ...rest, ...flag('-n', (namespace !== 'default' || onCluster(options)) && namespace), ...home];
-  return `nigari ${verb} ${words.map(quoted).join(' ')}`;
+  const words = [...args, ...flag('-n', options.namespace), ...home];
+  return ['nigari', verb, ...words.map(quoted)].join(' ');
 }

@@ -2,11 +2,12 @@
 
 import type { Reporter } from '../../embedded/session.ts';
 import type { Database } from '../../embedded/store/database.ts';
-import { blobsOf } from '../../embedded/store/records.ts';
+import { readBlob } from '../../embedded/store/records.ts';
 import { keepsStateLocally } from '../../engine/cli/backend.ts';
 import { type Finding, formatFinding } from '../../manifest/findings.ts';
 import type { Backend } from '../../model/job.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
+import type { Forecast, PreviewPlan } from '../../model/records/previews.ts';
 import { readyOf } from '../../model/status.ts';
 import { describeCause, describeClaim } from '../../plan/describe.ts';
 import type { ControllerEvent } from '../../reconcile/controller.ts';
@@ -52,10 +53,11 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         const { outcome } = event.result;
         quiet.delete(key);
         progress.end(key);
-        if (outcome.type !== 'changes' || forever || output === 'json') return;
-        void blobsOf(db, event.object)
-          .get(outcome.plan.text)
-          .then((text) => progress.above(() => print(`\nPlan ${outcome.plan.id} for ${key}:\n\n${text}`)));
+        if (forever || output === 'json') return;
+        if (outcome.type === 'previewed') printPreview(event.object, outcome);
+        if (outcome.type !== 'changes') return;
+        const text = readBlob(db, event.object, outcome.plan.text);
+        progress.above(() => print(`\nPlan ${outcome.plan.id} for ${key}:\n\n${text}`));
         return;
       }
       case 'status': {
@@ -77,6 +79,14 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         unfinished.add(key);
         tell(event.object, `error: ${messageOf(event.error)}`, { event: 'error' });
     }
+  }
+
+  function printPreview(object: ObjectName, { plan, certainty, reason }: Forecast & { plan?: PreviewPlan }): void {
+    const text = plan && readBlob(db, object, plan.text);
+    if (text)
+      progress.above(() =>
+        print(`\nPreview of ${keyOf(object)} (${certainty}):\n\n${text}${reason ? `\n${reason}` : ''}`),
+      );
   }
 
   function warnOfLocalState(backend: Backend): void {

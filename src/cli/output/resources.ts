@@ -6,7 +6,7 @@ import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
 import { describePartial, describeVerdict } from '../../plan/describe.ts';
 import type { GlobalOptions } from '../options.ts';
-import { commandFor } from './hints.ts';
+import { commandFor, fleetCommand } from './hints.ts';
 import { note, printResult, table } from './print.ts';
 
 export function resourceTable(resources: Resource[]): string {
@@ -44,6 +44,8 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
     if (pending && !futile && !isDenied && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
   }
+  if (items.some(({ status }) => status?.preview && status.preview.state !== 'unaffected' && !status.dependencyFailed))
+    note(`To read and approve all that follows at once: ${fleetCommand(options, 'rollout show')}`);
 }
 
 export const describeApprovals = ({ required, by }: Approvals): string =>

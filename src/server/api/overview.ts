@@ -22,7 +22,13 @@ export async function overviewOf(
     explanation: await explanationJson(reader, details, command),
     waitingPlan: waitingRun(details)?.plan.id,
     running: claim && { kind: claim.kind, job: claim.id, startedAt: timestamp(claim.startedAt) },
-    previews: previews.map(({ pull, commit, plan, error }) => ({ pull, commit, counts: plan?.summary.counts, error })),
+    previews: previews.map(({ pull, commit, plan, error, certainty }) => ({
+      pull,
+      commit,
+      counts: plan?.summary.counts,
+      error,
+      certainty,
+    })),
     can: { approve, edit, readPlans },
   };
 }

@@ -42,7 +42,8 @@ export const numberedPlan = async (client: Client, details: Details, number: num
 export function previewPlan({ object, ledger }: Details, pull: number): FoundPlan {
   const preview = previewOf(ledger, pull);
   if (!preview) throw refusal(404, `${object.name} has no plan of that pull request.`);
-  const { commit, error, plan } = preview;
+  // One that has no plan and was not exact must not pass for one without changes.
+  const { commit, plan, error = plan ? undefined : preview.reason } = preview;
   return { head: { state: 'preview', approvable: false, revision: commit, error }, stored: plan };
 }
 

@@ -78,12 +78,18 @@ export const overview = z.object({
   waitingPlan: z.string().optional(),
   running: z.object({ kind: z.enum(['plan', 'apply', 'state']), job: z.string(), startedAt: time }).optional(),
   previews: z.array(
-    z.object({ pull: z.int(), commit: z.string(), counts: counts.optional(), error: z.string().optional() }),
+    z.object({
+      pull: z.int(),
+      commit: z.string(),
+      counts: counts.optional(),
+      error: z.string().optional(),
+      certainty: z.enum(['exact', 'partial', 'deferred']).optional(),
+    }),
   ),
   can: z.object({ approve: z.boolean(), edit: z.boolean(), readPlans: z.boolean() }),
 });
 
-const approvedVia = z.enum(['auto', 'spec', 'command', 'merge']);
+const approvedVia = z.enum(['auto', 'spec', 'command', 'merge', 'rollout']);
 const runResult = z.enum(['pending', 'applying', 'applied', 'failed', 'superseded']);
 
 export const run = z.object({
@@ -99,6 +105,7 @@ export const run = z.object({
   counts: counts.optional(),
   approvedBy: z.string().optional(),
   approvedVia: approvedVia.optional(),
+  rollout: z.string().optional(),
   approvers: z.array(z.object({ by: z.string(), via: approvedVia, at: time.optional() })),
   applyStartedAt: time.optional(),
   appliedAt: time.optional(),

@@ -99,6 +99,9 @@ export function addObjectCommands(program: Command): void {
     .option('--resource <pattern>', 'only those that changed a matching address, such as aws_iam_role.*')
     .option('--archive <dir|s3://bucket/prefix>', "read this archive too (default: the data folder's)", archiveLocation)
     .action(action(async () => (await import('./audit.ts')).audit));
+  command('search <text...>', 'find resources by address, type or ID, and objects by provider or module version')
+    .option('--limit <n>', 'list at most this many', count, 10_000)
+    .action(action(async () => (await import('./search.ts')).searchCommand));
   byName('outputs <name>', "print the module's outputs")
     .option('--show-sensitive', 'print sensitive outputs too')
     .action(action(async () => (await import('./outputs.ts')).outputs));

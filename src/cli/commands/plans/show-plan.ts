@@ -15,14 +15,14 @@ import { mustFindRun } from '../objects/history.ts';
 async function showPreview(options: GlobalOptions, { object, ledger }: Details, client: Client, pull: number) {
   const preview = previewOf(ledger, pull);
   if (!preview) throw new UserError(`${object.name} has no plan of pull request ${pull}.`);
-  const { commit, plan, error } = preview;
+  const { commit, plan, error, certainty = 'exact', reason } = preview;
   if (error) throw new UserError(error);
-  const text = plan ? (await client.readBlob(object, plan.text))?.toString() : 'No changes.';
+  const text = plan ? (await client.readBlob(object, plan.text))?.toString() : (reason ?? 'No changes.');
   if (text === undefined) throw new UserError('The text of that plan is gone. Comment "!replan" on the pull request.');
   const guardrails = plan?.guardrails?.verdicts ?? [];
   printResult(
     options,
-    { pull, commit, counts: plan?.summary.counts, guardrails, text },
+    { pull, commit, certainty, reason, counts: plan?.summary.counts, guardrails, text },
     () => `Pull request ${pull} at ${commit}:\n\n${text}${guardrailLines(guardrails)}`,
   );
 }

@@ -1,0 +1,68 @@
+// A rollout for people: what it destroys, its order, and then each plan.
+
+import { destructiveCount, type Item } from '../../client/rollout/rollout.ts';
+import { keyOf } from '../../model/objects.ts';
+import { describeCounts, describeVerdict } from '../../plan/describe.ts';
+import { table } from './print.ts';
+
+export interface Shown {
+  item: Item;
+  text: string;
+}
+
+export const itemJson = ({ details: { object }, ...item }: Item, text: string) => ({
+  namespace: object.namespace,
+  name: object.name,
+  certainty: item.certainty,
+  counts: item.summary?.counts ?? {},
+  text,
+  planId: item.run?.plan.id,
+  reason: item.reason,
+  holds: item.holds,
+  guardrails: item.verdicts,
+});
+
+function changesOf({ summary, certainty }: Item): string {
+  if (summary) return describeCounts(summary);
+  return certainty === 'exact' ? 'no changes' : 'not known yet';
+}
+
+function destroyedBy(item: Item): string[] {
+  const key = keyOf(item.details.object);
+  const listed = (item.summary?.changes ?? []).filter(({ action }) => action === 'delete' || action === 'replace');
+  const more = destructiveCount(item) - listed.length;
+  return [
+    ...listed.map(({ action, address }) => `  ${key}: ${address} (${action === 'delete' ? 'destroy' : 'replace'})`),
+    ...(more > 0 ? [`  ${key}: ${more} more`] : []),
+  ];
+}
+
+function sectionOf({ item, text }: Shown): string {
+  const { details, run, certainty, reason, holds, verdicts, approvals, obstacle } = item;
+  const key = keyOf(details.object);
+  const notes = [
+    ...(certainty === 'partial' && reason ? [reason] : []),
+    ...holds.map((hold) => `Held: ${hold}`),
+    ...verdicts.map(describeVerdict),
+    ...(approvals && approvals > 1 ? [`It needs the approval of ${approvals} people.`] : []),
+    ...(obstacle ? [`The rollout stops here. ${obstacle}`] : []),
+  ];
+  const heading = run ? `Plan ${run.plan.id} for ${key}:` : `Preview of ${key} (${certainty}):`;
+  return [heading, text.trim(), notes.join('\n')].filter(Boolean).join('\n\n');
+}
+
+export function rolloutText(id: string, shown: Shown[]): string {
+  const destroyed = shown.flatMap(({ item }) => destroyedBy(item));
+  const rows = shown.map(({ item }, index) => [
+    String(index + 1),
+    keyOf(item.details.object),
+    item.certainty,
+    changesOf(item),
+  ]);
+  return [
+    `Rollout ${id}`,
+    ...(destroyed.length ? [['It destroys or replaces:', ...destroyed].join('\n')] : []),
+    table([['STEP', 'OBJECT', 'CERTAINTY', 'CHANGES'], ...rows]),
+    ...shown.map(sectionOf),
+  ].join('\n\n');
+}
