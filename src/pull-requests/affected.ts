@@ -5,9 +5,12 @@ import type { Terraform } from '../model/objects.ts';
 import type { Stamp } from '../model/records/plan.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { hasVanished, proposedIn } from '../model/sets.ts';
+import { plannedInputs } from '../reconcile/downstream/planned-inputs.ts';
 import { sourcePath } from '../reconcile/files/module-extras.ts';
+import type { Upstream } from '../reconcile/graph/upstream.ts';
 import { resolvePhase, withPhase } from '../reconcile/inputs/environment.ts';
-import { type Reader, resolveInputs } from '../reconcile/inputs/inputs.ts';
+import { resolveInputs } from '../reconcile/inputs/inputs.ts';
+import type { Reader } from '../reconcile/inputs/reader.ts';
 import type { Snapshot } from '../source/snapshot.ts';
 import { isWithin } from '../source/tree.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -20,19 +23,22 @@ import { previewOfMember } from './set-change.ts';
 export type Impact =
   | { type: 'none' }
   | { type: 'error'; message: string }
-  | { type: 'plan'; stamp: Stamp; inputs: JobInputs; ignored: string[]; manifest: boolean };
+  | { type: 'deferred'; reason: string }
+  | { type: 'plan'; stamp: Stamp; inputs: JobInputs; ignored: string[]; manifest: boolean; open?: string[] };
 
+/** `upstream` are the objects above it whose outputs the pull request changes. */
 export async function impactOn(
   reader: Reader,
   object: Terraform,
   comparison: Comparison,
   ofSet?: SetChange,
+  upstream?: Upstream,
 ): Promise<Impact> {
   const { base, head, paths, manifests } = comparison;
-  const inputsAt = (snapshot: Snapshot, spec: TerraformSpec) => {
+  const inputsAt = (through: Reader, snapshot: Snapshot, spec: TerraformSpec) => {
     const resolve = async () => ({ state: 'ready' as const, snapshot, path: spec.path ?? '' });
-    const home = { ...reader.home, sources: { ...reader.home.sources, resolve } };
-    return resolveInputs({ ...reader, home }, { ...object, spec }, []);
+    const home = { ...through.home, sources: { ...through.home.sources, resolve } };
+    return resolveInputs({ ...through, home }, { ...object, spec }, []);
   };
 
   try {
@@ -43,20 +49,24 @@ export async function impactOn(
     if (!member && (ofSet || proposedIn(object) || hasVanished(object))) return { type: 'none' };
     const { spec, ignored = [] } = member ?? changedSpec(object, manifests);
     // The base is the merge base, so that later commits to the base branch do not count as this pull request's.
-    const [before, after] = await Promise.all([inputsAt(base, object.spec), inputsAt(member?.snapshot ?? head, spec)]);
+    const atHead = (through: Reader) => inputsAt(through, member?.snapshot ?? head, spec);
+    const [before, after] = await Promise.all([
+      inputsAt(reader, base, object.spec),
+      plannedInputs(reader, object, upstream, atHead),
+    ]);
     const manifest = !member && spec !== object.spec;
-    if (after.fact.state === 'failed') {
-      const failedAlready = before.fact.state === 'failed' && before.fact.message === after.fact.message;
+    if (after.type === 'failed') {
+      const failedAlready = before.fact.state === 'failed' && before.fact.message === after.message;
       const isUnrelated = failedAlready && !touchesFolder && !manifest && !member?.isAffected;
-      return isUnrelated ? { type: 'none' } : { type: 'error', message: after.fact.message };
+      return isUnrelated ? { type: 'none' } : { type: 'error', message: after.message };
     }
-    if (after.fact.state !== 'ready' || !after.ready) return { type: 'none' };
-    const { stamp } = after.fact;
+    if (after.type !== 'ready') return after.type === 'deferred' ? after : { type: 'none' };
+    const { stamp } = after;
     const unchanged = before.fact.state === 'ready' && before.fact.stamp.fingerprint === stamp.fingerprint;
     if (unchanged && !ignored.length && !member?.isAffected) return { type: 'none' };
-    const { job } = after.ready;
+    const job = upstream ? after.ready.job : { ...after.ready.job, planned: undefined };
     const inputs = withPhase(job, await resolvePhase(object, 'preview', job.env, reader.home.objects.data));
-    return { type: 'plan', stamp, inputs, ignored, manifest };
+    return { type: 'plan', stamp, inputs, ignored, manifest, open: upstream && after.open };
   } catch (error) {
     if (error instanceof UserError) return { type: 'error', message: messageOf(error) };
     throw error;

@@ -36,12 +36,15 @@ export function afterMerge({ spec }: Terraform, ledger: Ledger, preview: Preview
   const isApprovalUsed = approvedAt !== undefined && (ledger.lastAttempt?.at ?? 0) >= approvedAt;
   if (isApprovalUsed || spec.approvePlan !== 'merged' || !run || run.merge?.by) return ledger;
   if (run.cause.kind === 'drift' || !(preview.manifest || merge.isIn(run.stamp))) return ledger;
-  if (run.plan.effect && merge.showed(run.plan.effect)) {
+  // A preview that was made with planned outputs stands for every plan that stays within it.
+  const differences = run.compared?.find(({ expected }) => expected === preview.expected?.hash)?.differences;
+  const effects = [run.plan.effect, differences?.length === 0 ? preview.plan?.effect : undefined];
+  if (effects.some((effect) => effect && merge.showed(effect))) {
     const approved = { ...ledger, run: { ...run, merge: { pull, by: merge.by } } };
     return withPreview(approved, pull, { ...preview, approvedAt: now });
   }
   // A merge without `by` records that the plan differs from the preview, and approves nothing.
-  return run.merge ? ledger : { ...ledger, run: { ...run, merge: { pull } } };
+  return run.merge ? ledger : { ...ledger, run: { ...run, merge: { pull, differences } } };
 }
 
 function resultOf({ run, baseline }: Ledger, preview: Preview, merge: Merge): string | undefined {

@@ -3,8 +3,8 @@
 import type { Terraform } from '../model/objects.ts';
 import type { Ledger } from '../model/records/ledger.ts';
 import type { TerraformSet } from '../model/sets.ts';
-import type { Reader } from '../reconcile/inputs/inputs.ts';
-import type { PreviewWork } from '../reconcile/observe.ts';
+import type { PreviewWork } from '../reconcile/downstream/preview-work.ts';
+import type { Reader } from '../reconcile/inputs/reader.ts';
 import type { SetController } from '../sets/controller.ts';
 import type { createCommits } from './commits.ts';
 import type { Forge, User } from './forges/forge.ts';

@@ -3,15 +3,17 @@
 import { planGuardrailsOf } from '../model/guardrails.ts';
 import { keyOf } from '../model/objects.ts';
 import { previewOf, withPreview } from '../model/records/ledger.ts';
-import type { PreviewRequest } from '../model/records/previews.ts';
+import type { Preview } from '../model/records/previews.ts';
 import type { TerraformSet } from '../model/sets.ts';
 import { hasVanished, setNameOf } from '../model/sets.ts';
 import { isPreviewed } from '../plan/previews.ts';
 import { amend } from '../reconcile/act.ts';
+import type { Upstream } from '../reconcile/graph/upstream.ts';
 import { remembering } from '../support/cache.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { type Impact, impactOn } from './affected.ts';
+import { type Above, alongChain } from './chain.ts';
 import { type Permissions, permissionsOf } from './commands.ts';
 import { ownComment, type Row, shownMark } from './comment/comment.ts';
 import { createPublisher, type StoredRow } from './comment/publish.ts';
@@ -89,8 +91,9 @@ export function followOpenPull(context: RepositoryContext) {
     pull: Pull,
     base: string,
     replanId?: number,
+    upstream?: Upstream,
   ): Promise<Impact> {
-    const version = [watched.version, base, pull.head, replanId].join();
+    const version = [watched.version, base, pull.head, replanId, upstream?.key].join();
     const known = impacts.get(key);
     if (known?.version === version && Date.now() < known.expires) return known.impact;
     let impact: Impact;
@@ -100,7 +103,7 @@ export function followOpenPull(context: RepositoryContext) {
       const set = context.home.sets.get({ namespace: object.namespace, name: setNameOf(object) ?? '' });
       const ofSet =
         set && !set.problem && !hasVanished(object) ? await changeFor(set, settings, pull, base) : undefined;
-      impact = await impactOn(context, object, await context.compare(settings, pull, base), ofSet);
+      impact = await impactOn(context, object, await context.compare(settings, pull, base), ofSet, upstream);
       // It expires before the store may drop its files, which a later plan would need.
       if (impact.type === 'plan') expires = Date.now() + commitCacheMs / 2;
     } catch (error) {
@@ -112,7 +115,7 @@ export function followOpenPull(context: RepositoryContext) {
     return impact;
   }
 
-  function rowFor({ object, ledger }: WatchedObject, impact: Impact, request?: PreviewRequest): StoredRow | undefined {
+  function rowFor({ object }: WatchedObject, impact: Impact, preview: Preview | undefined): StoredRow | undefined {
     if (impact.type === 'none') return undefined;
     const { namespace, name, uid } = object;
     const row = (state: Row['state'], rest: Partial<StoredRow> = {}): StoredRow => ({
@@ -122,19 +125,50 @@ export function followOpenPull(context: RepositoryContext) {
       ...rest,
     });
     if (impact.type === 'error') return row('error', { text: impact.message });
-    const preview = request && isPreviewed(ledger, request) ? previewOf(ledger, request.pull) : undefined;
+    if (impact.type === 'deferred') return row('deferred', { text: impact.reason });
     if (!preview) return row(object.spec.suspend ? 'suspended' : 'planning');
-    const { plan, error, pull } = preview;
-    if (!plan) return error ? row('error', { text: error }) : row('no-changes');
-    const mark = shownMark(context.home.planKey, uid, pull, plan.effect);
+    const { plan, error, pull, certainty = 'exact', reason } = preview;
+    if (error) return row('error', { text: error });
+    if (!plan) return certainty === 'exact' ? row('no-changes') : row('deferred', { text: reason });
     return row('changes', {
       summary: plan.summary,
       guardrails: plan.guardrails,
+      unknown: reason,
       blob: plan.text,
       reportsAt: plan.reportsAt,
-      mark,
+      mark: shownMark(context.home.planKey, uid, pull, plan.effect),
       url: context.linkTo(object, pull),
     });
+  }
+
+  /** Asks for the preview that the object should have, and drops one that it should not. */
+  async function keepCurrent(
+    watched: WatchedObject,
+    pull: Pull,
+    impact: Impact,
+    above: Above,
+    replanId?: number,
+  ): Promise<Preview | undefined> {
+    const { object, ledger } = watched;
+    const { number, head } = pull;
+    // A preview is made again when one of these changes. The last apply counts because it changes the state.
+    const keyParts = [
+      number,
+      impact.type === 'plan' && impact.stamp.fingerprint,
+      replanId,
+      ledger.lastAttempt?.planId,
+      planGuardrailsOf(object)?.key,
+      ...(above.upstream ? [above.upstream.key] : []),
+    ];
+    const request = { pull: number, commit: head, key: sha256(keyParts.join()).slice(0, 24) };
+    const isWanted = impact.type === 'plan' && !above.unsettled;
+    const work = isWanted
+      ? { ...impact, request: { ...request, manifest: impact.manifest || undefined, open: impact.open } }
+      : undefined;
+    context.setWanted(keyOf(object), number, work);
+    if (!work && !above.unsettled && previewOf(ledger, number))
+      watched.ledger = await amend(context, object, (current) => withPreview(current, number, undefined));
+    return work && isPreviewed(ledger, request) ? previewOf(ledger, number) : undefined;
   }
 
   return {
@@ -146,38 +180,26 @@ export function followOpenPull(context: RepositoryContext) {
     },
 
     async sync(pull: Pull, polled: boolean): Promise<void> {
-      const { number, head } = pull;
       const followsBase = ({ settings }: { settings: PreviewSettings }) =>
         (branchOf(settings.git) ?? pull.baseBranch) === pull.baseBranch;
       const isRelevant = [...context.watchedObjects.values(), ...context.watchedSets.values()].some(followsBase);
       const { permissions = {}, base } = isRelevant ? await readDetails(pull, polled) : {};
       const rows: StoredRow[] = [];
 
-      for (const [key, watched] of context.watchedObjects) {
-        const { object, ledger } = watched;
-        const impact: Impact =
+      const replanId = permissions.replan?.id;
+      await alongChain(context, async (watched, above) => {
+        // Until the previews above it are done, only its own changes are known.
+        const upstream = above.unsettled ? undefined : above.upstream;
+        const own: Impact =
           base && followsBase(watched)
-            ? await impactFor(key, watched, pull, base, permissions.replan?.id)
+            ? await impactFor(keyOf(watched.object), watched, pull, base, replanId, upstream)
             : { type: 'none' };
-        // A preview is made again when one of these changes. The last apply counts because it changes the state.
-        const keyParts = [
-          number,
-          impact.type === 'plan' && impact.stamp.fingerprint,
-          permissions.replan?.id,
-          ledger.lastAttempt?.planId,
-          planGuardrailsOf(object)?.key,
-        ];
-        const request = { pull: number, commit: head, key: sha256(keyParts.join()).slice(0, 24) };
-        const work =
-          impact.type === 'plan'
-            ? { ...impact, request: { ...request, manifest: impact.manifest || undefined } }
-            : undefined;
-        context.setWanted(key, number, work);
-        if (!work && previewOf(ledger, number))
-          watched.ledger = await amend(context, object, (current) => withPreview(current, number, undefined));
-        const row = rowFor(watched, impact, request);
+        const impact: Impact = above.unsettled && own.type === 'error' ? { type: 'none' } : own;
+        const preview = await keepCurrent(watched, pull, impact, above, replanId);
+        const row = rowFor(watched, impact, preview);
         if (row) rows.push(row);
-      }
+        return { row, preview };
+      });
       proposed = [];
       for (const watched of context.watchedSets.values()) {
         const more = base && followsBase(watched) ? await proposeFolders(watched, pull, base) : [];

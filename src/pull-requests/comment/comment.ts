@@ -11,10 +11,12 @@ import { bytes, code, cutBlock, markerStart } from './markdown.ts';
 
 export interface Row {
   object: ObjectName;
-  state: 'planning' | 'suspended' | 'changes' | 'no-changes' | 'error';
+  state: 'planning' | 'suspended' | 'changes' | 'no-changes' | 'deferred' | 'error';
   summary?: PlanSummary;
   guardrails?: Judgement;
-  /** The plan, or the error. */
+  /** Says which of its inputs were not known, if any. */
+  unknown?: string;
+  /** The plan, the error, or why it is deferred. */
   text?: string;
   /** Where the reports of hooks begin in `text`. */
   reportsAt?: number;
@@ -38,11 +40,12 @@ const resultsStart = '\n\n<!-- results -->\n';
 const minPlanBytes = 600;
 
 const destructiveCount = ({ summary }: Row) => (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
-const stateOrder = ['error', 'changes', 'planning', 'suspended', 'no-changes'];
+const stateOrder = ['error', 'changes', 'deferred', 'planning', 'suspended', 'no-changes'];
 
 const stateTexts: Partial<Record<Row['state'], string>> = {
   error: 'Failed',
   planning: 'Planning',
+  deferred: 'Deferred: not known until its dependencies are applied',
   suspended: 'Suspended, and not planned',
 };
 
@@ -51,7 +54,10 @@ export const isDenied = ({ guardrails }: Row): boolean =>
 
 export function describeRow(row: Row): string {
   const { state, summary } = row;
-  if (summary) return (isDenied(row) ? 'Denied by a guardrail: ' : '') + describeCounts(summary);
+  if (summary)
+    return (
+      (isDenied(row) ? 'Denied by a guardrail: ' : '') + describeCounts(summary) + (row.unknown ? ' (partial)' : '')
+    );
   return stateTexts[state] ?? 'No changes';
 }
 
@@ -118,6 +124,7 @@ function warnings(row: Row): string[] {
       ({ action, address }) => `- **${action === 'delete' ? 'Destroys' : 'Replaces'}** ${code(address)} in ${name}`,
     ),
     ...(unnamed > 0 ? [`- **Destroys or replaces** ${unnamed} more in ${name}`] : []),
+    ...(row.unknown ? [`- The preview of ${name} is partial: ${code(row.unknown)}`] : []),
     ...(row.ignored.length
       ? [`- A preview cannot change ${row.ignored.map(code).join(', ')}: ${name} was planned without that.`]
       : []),

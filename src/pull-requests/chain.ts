@@ -1,0 +1,77 @@
+// Takes a pull request's objects in the order of `spec.dependsOn`, so that each is previewed with the outputs that the
+// previews before it have planned.
+
+import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
+import type { Preview } from '../model/records/previews.ts';
+import { dependenciesOf } from '../model/spec.ts';
+import { stateInUse } from '../plan/conflicts/peers.ts';
+import { type Changing, type Upstream, upstreamOf } from '../reconcile/graph/upstream.ts';
+import type { Row } from './comment/comment.ts';
+import type { RepositoryContext, WatchedObject } from './context.ts';
+
+export interface Above {
+  upstream?: Upstream;
+  /** A preview above it is not done yet. */
+  unsettled: boolean;
+}
+
+/** What the pull request means for one object. `preview` is the current one, if that is done. */
+export interface Visited {
+  row?: Row;
+  preview?: Preview;
+}
+
+/** Nothing, if its outputs stay as they are. */
+function changeOf({ object, ledger }: WatchedObject, { row, preview }: Visited): Changing | undefined {
+  if (!row) return undefined;
+  const unknown = { object, location: preview?.location ?? stateInUse(ledger)?.location };
+  if (!preview || preview.error || preview.certainty === 'deferred') return unknown;
+  // An earlier release kept no planned outputs.
+  if (!preview.outputs) return preview.plan?.summary.counts.output ? unknown : undefined;
+  return { ...unknown, outputs: preview.outputs.blob };
+}
+
+/** Calls `visit` once for each watched object, after all that it depends on. */
+export async function alongChain(
+  { home, watchedObjects }: RepositoryContext,
+  visit: (watched: WatchedObject, above: Above) => Promise<Visited>,
+): Promise<void> {
+  const passed = new Map<string, Above>();
+
+  async function aboveOf(object: Terraform): Promise<Above> {
+    const names = dependenciesOf(object).filter(
+      ({ namespace }) => namespace === object.namespace || home.objects.mayCrossNamespaces(object),
+    );
+    const all: Above[] = [];
+    for (const name of names) all.push(await through(name));
+    return {
+      upstream: upstreamOf(
+        undefined,
+        all.map(({ upstream }) => upstream),
+      ),
+      unsettled: all.some(({ unsettled }) => unsettled),
+    };
+  }
+
+  async function through(name: ObjectName): Promise<Above> {
+    const key = keyOf(name);
+    const known = passed.get(key);
+    if (known) return known;
+    // A cycle ends here.
+    passed.set(key, { unsettled: false });
+    const watched = watchedObjects.get(key);
+    const object = await (watched?.object ?? home.objects.get(name));
+    const above = object ? await aboveOf(object) : { unsettled: false };
+    const visited = watched && (await visit(watched, above));
+    // One that gets no previews may pass on what it reads, and nobody knows how.
+    const own = watched && visited ? changeOf(watched, visited) : object && above.upstream && { object };
+    const result = {
+      upstream: upstreamOf(own, [above.upstream]),
+      unsettled: above.unsettled || visited?.row?.state === 'planning',
+    };
+    passed.set(key, result);
+    return result;
+  }
+
+  for (const { object } of [...watchedObjects.values()]) await through(object);
+}
