@@ -1,4 +1,5 @@
 // Measures nigari beside the bare engine. Arguments choose suites by the start of their names.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,6 +15,7 @@ import { backlog } from './suites/backlog.ts';
 import { discovery } from './suites/discovery.ts';
 import { firstSync, providers } from './suites/first-sync.ts';
 import { fleet } from './suites/fleet.ts';
+import { graph } from './suites/graph.ts';
 import { large } from './suites/large.ts';
 import { previews } from './suites/previews.ts';
 import { shards } from './suites/shards.ts';
@@ -35,6 +37,7 @@ const suites: Record<string, Suite> = {
   ...inEachHome('fleet', fleet),
   sync: firstSync,
   discovery,
+  graph,
   providers,
   backlog: (scratch) => withRig(embeddedRig(scratch), (rig) => backlog(rig, scratch)),
   ...inEachHome('large', large),

@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { lanes } from './schedule.ts';
+import { lanes, rolloutLanes } from './schedule.ts';
 
 export interface Options {
   seed: number;
   faults: number;
+  rollouts: number;
   lane?: string[];
   json?: boolean;
   keep?: boolean;
@@ -18,7 +19,12 @@ export const readOptions = (): Options =>
   new Command('npm run chaos --')
     .option('--seed <n>', 'chooses the faults, their phases and the edits', atLeast(0), 1)
     .option('--faults <k>', 'how many faults have to land', atLeast(1), 40)
-    .addOption(new Option('--lane <name...>', "only these lanes' share of them").choices(lanes.map(({ name }) => name)))
+    .option('--rollouts <n>', 'how many changes to roll out through a random graph, in each home', atLeast(0), 6)
+    .addOption(
+      new Option('--lane <name...>', "only these lanes' share of them").choices(
+        [...lanes, ...rolloutLanes].map(({ name }) => name),
+      ),
+    )
     .option('--json', 'print the result as JSON')
     .option('--keep', 'keep the journals even if all went well')
     .parse()

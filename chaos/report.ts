@@ -2,9 +2,9 @@ import { cpus } from 'node:os';
 import { table } from '../src/cli/output/print.ts';
 import type { Journal } from './journal.ts';
 import type { Options } from './options.ts';
-import { kinds } from './schedule.ts';
+import { kinds, rolloutLanes } from './schedule.ts';
 
-export function summarize({ seed, faults }: Options, journals: Journal[], seconds: number) {
+export function summarize({ seed, faults, rollouts }: Options, journals: Journal[], seconds: number) {
   const total = (count: keyof Journal['counts']) => journals.reduce((sum, { counts }) => sum + counts[count], 0);
   const interventions: Record<string, number> = {};
   for (const what of journals.flatMap((journal) => journal.interventions).sort())
@@ -18,6 +18,7 @@ export function summarize({ seed, faults }: Options, journals: Journal[], second
     ),
     missed: total('missed'),
     rounds: total('rounds'),
+    rollouts: journals.reduce((sum, { lane, counts }) => sum + (rolloutLanes.includes(lane) ? counts.rounds : 0), 0),
     writes: total('writes'),
     approvals: total('approvals'),
     audits: total('audits'),
@@ -30,7 +31,7 @@ export function summarize({ seed, faults }: Options, journals: Journal[], second
         lane: lane.name,
         ...violation,
         journal: file,
-        again: `npm run chaos -- --seed ${seed} --faults ${faults} --lane ${lane.name}`,
+        again: `npm run chaos -- --seed ${seed} --faults ${faults} --rollouts ${rollouts} --lane ${lane.name}`,
       })),
     ),
   };
@@ -57,7 +58,7 @@ export function render(summary: Summary): string {
     tally(landed, ['embedded', 'process', 'pod', 'tofu', 'terraform']),
     tally(landed, ['planning', 'approved', 'before-apply', 'create-sent', 'create-done', 'saving', 'at-rest']),
     interventions.length ? table([['INTERVENTION', 'TIMES'], ...interventions]) : 'No interventions.',
-    `${rounds} rounds converged, with ${writes} writes at the provider, ${approvals} approvals and ${audits} audits of state.`,
+    `${rounds} rounds converged, ${summary.rollouts} of them rollouts, with ${writes} writes at the provider, ${approvals} approvals and ${audits} audits of state.`,
     ...summary.stuck.map(
       ({ lane, reason, evidence, journal }) =>
         `STUCK in ${lane} at ${reason}\nEvidence:      ${evidence}\nWhole journal: ${journal}`,

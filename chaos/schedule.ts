@@ -27,6 +27,14 @@ export const lanes = [
   lane('pod', 'terraform', 'default'),
 ];
 
+/** Each rolls out a graph of objects. */
+export const rolloutLanes = [lane('embedded', 'tofu', 'default'), lane('process', 'terraform', 'default')].map(
+  (spec) => ({
+    ...spec,
+    name: `rollouts-${spec.home}`,
+  }),
+);
+
 export type Phase = 'planning' | 'approved' | 'before-apply' | 'create-sent' | 'create-done' | 'saving' | 'at-rest';
 
 const anywhere = () => true;

@@ -11,7 +11,7 @@ import { tempDir } from './support/files.ts';
 import { repoRoot } from './support/tools.ts';
 
 test('every kind of fault, in both homes and on both engines, breaks no rule', { timeout: 400_000 }, async () => {
-  const args = ['--import=tsx', 'chaos/main.ts', '--seed=45', '--faults=16', '--json'];
+  const args = ['--import=tsx', 'chaos/main.ts', '--seed=45', '--faults=16', '--rollouts=2', '--json'];
   const { error, stdout, stderr } = await new Promise((resolve) => {
     const child = execFile(process.execPath, args, { cwd: repoRoot }, (error, stdout, stderr) =>
       resolve({ error, stdout, stderr }),
@@ -19,7 +19,7 @@ test('every kind of fault, in both homes and on both engines, breaks no rule', {
     onTestFinished(() => void child.kill());
   });
   expect(stdout, stderr).not.toBe('');
-  const { violations, landed, approvals, interventions } = JSON.parse(stdout);
+  const { violations, landed, approvals, interventions, rollouts } = JSON.parse(stdout);
   const seen = (field) => new Set(landed.map((fault) => fault[field]));
 
   expect(violations).toEqual([]);
@@ -29,6 +29,7 @@ test('every kind of fault, in both homes and on both engines, breaks no rule', {
   expect(seen('home')).toEqual(new Set(['embedded', 'process', 'pod']));
   expect(seen('engine')).toEqual(new Set(['tofu', 'terraform']));
   expect(approvals).toBeGreaterThan(0);
+  expect(rollouts).toBe(4);
   expect(interventions.import).toBeGreaterThan(0);
 });
 

@@ -30,7 +30,7 @@ test('a fresh clone starts, and both its packed and its Git form install a worki
   clone.commit({});
 
   const tour = await succeed(clone.dir, 'npm', 'start');
-  expect(tour).toMatch(/will be created.*greeting = "Hello, World!".*What to try next/s);
+  expect(tour).toMatch(/will be created.*greeting = "Hello, World!".*Approved rollout-.*postgres:.*What to try next/s);
   const packed = (await succeed(clone.dir, 'npm', 'pack', '--silent', '--pack-destination', dir))
     .trim()
     .split('\n')

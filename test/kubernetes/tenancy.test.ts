@@ -28,6 +28,11 @@ test('approving takes a permission of its own, is recorded, and cannot be done i
     code: 1,
     stderr: expect.stringContaining('forbidden for viewer'),
   });
+  const rollout = (await world.json('rollout', 'show')).id;
+  expect((await world.cli('rollout', 'approve', rollout, '--kubeconfig', viewer)).stderr).toContain(
+    'forbidden for viewer',
+  );
+  expect((await world.cli('search', 'greeting', '--kubeconfig', viewer)).stderr).toContain('"list" on secrets');
   expect((await world.cli('outputs', 'app', '--kubeconfig', runner)).stderr).toContain('forbidden');
 
   const { run } = (await world.read('TerraformRun', 'app.latest')).status;

@@ -187,3 +187,38 @@ test("a slow preview gives way to the object's own work, leaves its waiting plan
   expect((await world.state('app')).resources).toMatchObject([{ name: 'greeting' }]);
   expect([...new Set(world.probes.effects())]).toEqual(['reader']);
 });
+
+test('a pull request previews the dependants too, and its merge applies them within those previews', async () => {
+  const [world, forge] = [embeddedWorld(), await gitea.repository()];
+  const { object, shows, states } = await reviewing(world, forge, { interval: '300ms' });
+  const net = (tag) =>
+    `resource "terraform_data" "net" { triggers_replace = "${tag}" }\noutput "id" { value = terraform_data.net.id }\n`;
+  await forge.push('main', {
+    'net/main.tf': net('one'),
+    'app/main.tf': 'variable "id" {}\nresource "terraform_data" "app" { triggers_replace = var.id }\n',
+    'keyed/main.tf': 'variable "id" {}\nresource "terraform_data" "keyed" { for_each = toset([var.id]) }\n',
+  });
+  const reads = { dependsOn: [{ name: 'net' }], varsFrom: [{ kind: 'Secret', name: 'net' }] };
+  const declare = (approvePlan) =>
+    world.declare(
+      object('net', { approvePlan, writeOutputsToSecret: { name: 'net' } }),
+      ...['app', 'keyed'].map((name) => object(name, { approvePlan, ...reads })),
+    );
+  await declare('auto');
+  await world.up();
+  for (const name of ['app', 'keyed']) await world.applied(name);
+  await declare('merged');
+  await world.applied('keyed');
+
+  const commit = await forge.push('change', { 'net/main.tf': net('two') });
+  const pull = await forge.open('change');
+  await states(commit, { net: 'success', app: 'success', keyed: 'success', all: 'success' });
+  const comment = await shows(pull, '1 to replace (partial)');
+  expect(comment).toMatch(/keyed` \| Deferred[\s\S]*triggers_replace = .* -> \(known after apply\)[\s\S]*for_each/);
+
+  await forge.merge(pull);
+  await world.pending('keyed');
+  await expect
+    .poll(async () => (await world.history('app'))[0])
+    .toMatchObject({ result: 'applied', approvedVia: 'merge' });
+});

@@ -32,7 +32,7 @@ inBothHomes('dependencies', (newWorld) => {
     await world.up();
     const id = await world.pending('a');
     await world.until('b', 'DependencyNotReady');
-    expect(world.probes.calls('plan', '/b')).toBe(0);
+    expect(await world.history('b')).toEqual([]);
 
     await world.approve('a', id);
     expect((await world.applied('a', id, 'TerraformOutputsWritten')).status.availableOutputs).toEqual([
