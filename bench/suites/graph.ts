@@ -57,7 +57,13 @@ async function search(scratch: string): Promise<Row[]> {
     const object = { namespace: 'default', name, uid: name, generation: 1, spec: {}, requests: {} };
     const resources = rolesOf(name);
     const blob = await blobsOf(db, object).put('index', toIndexBlob(resources));
-    const index = { blob, of: '', count: resources.length, identities: packIdentities(resources) };
+    const index = {
+      blob,
+      of: '',
+      state: { lineage: name, serial: 1 },
+      count: resources.length,
+      identities: packIdentities(resources),
+    };
     await createRecords(db).commit(object, undefined, { ...emptyLedger, index });
   }
   const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';

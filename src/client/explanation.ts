@@ -11,6 +11,7 @@ import { verdictOn } from '../plan/approval/approval.ts';
 import { holdsOn } from '../plan/approval/hold.ts';
 import { oldName } from '../plan/conflicts/renames.ts';
 import { describeChanges } from '../plan/describe.ts';
+import { sharingWarnings } from '../plan/ownership/shared.ts';
 import { isElsewhere, knownState, leftSharedState } from '../plan/state/state-check.ts';
 import { retryAt } from '../plan/timing/retry.ts';
 import { approvalsOf } from './approve.ts';
@@ -60,7 +61,7 @@ export function explanationOf(details: Details, attended: boolean) {
     wholeSource: (run ?? ledger.baseline)?.stamp.wholeSource,
     failedChecks: ledger.failing?.checks ?? [],
     holds: resource.status?.holds ?? [],
-    warnings: ledger.warnings ?? [],
+    warnings: [...(ledger.warnings ?? []), ...sharingWarnings(ledger.shared)],
     revision: resource.status?.lastAttemptedRevision,
     ...adviceFor(details, attended),
   };

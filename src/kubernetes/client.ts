@@ -103,7 +103,7 @@ export function clusterClient(api: Api): Client {
     for (const deadline = Date.now() + countingMs; Date.now() < deadline; await setTimeout(100)) {
       const latest = await api.get<RunResource>(kinds.TerraformRun, name);
       const [ledger, earlier] = [ledgerIn(latest, object), approvalIn(latest)];
-      const isOwn = earlier?.by === approval.by && (!earlier.rollout || earlier.rollout.id === approval.rollout?.id);
+      const isOwn = earlier?.by === approval.by && earlier.rollout?.id === approval.rollout?.id;
       if (!isOwn && withApprover(ledger, earlier) !== ledger) continue;
       // A merge patch would keep the fields of the last approval that this one lacks.
       const rollout = approval.rollout ? { cancelled: null, ...approval.rollout } : null;

@@ -275,7 +275,7 @@ export interface JobResult extends StateReport {
   /** Absent if the job has not evaluated the module's `check` blocks. */
   failedChecks?: FailedCheck[];
   compared?: Comparison[];
-  /** With a plan that has changes, for `lacksOutputs`: the outputs that state holds now. */
+  /** For `lacksOutputs`, with a plan that has changes or with a preview: the outputs that state holds now. */
   outputs?: Settled['outputs'];
   /** It has held the state's lock, so no earlier job's lock is left. */
   hadLock?: boolean;

@@ -20,6 +20,8 @@ export interface ModuleFacts {
   needs?: Footprint;
   /** The type of the module's own `backend` block, or `cloud`. */
   backend?: string;
+  /** It calls a remote module, or is one. What that code reads is not known here. */
+  callsRemote?: boolean;
   /** It may reach files outside its footprint, for example from a provisioner. */
   roams?: boolean;
   variables: Record<string, VariableType>;

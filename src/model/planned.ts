@@ -16,8 +16,15 @@ export interface PlannedOutput extends PartlyKnown {
   sensitive: boolean;
 }
 
-/** All outputs after the apply, also those that do not change. This is a stored format. */
+/** All outputs after the apply, also those that do not change. */
 export type PlannedOutputs = Record<string, PlannedOutput>;
+
+/** The content of a `planned` blob. This is a stored format. */
+export interface PlannedBlob {
+  outputs: PlannedOutputs;
+  /** The sensitive values that they replace. A dependant's state has them, and a new data folder does not know them. */
+  replaced: string[];
+}
 
 /** An object that the previewed one depends on, directly or not, and whose outputs are about to change. */
 export interface PlannedDependency {
@@ -27,6 +34,7 @@ export interface PlannedDependency {
   dir?: string;
   /** Where its state is, as in `SeenState`. Absent if no job has seen that state. */
   location?: string;
+  server?: string;
   /** Absent if it could not be previewed itself, so that any output may change. */
   outputs?: PlannedOutputs;
 }

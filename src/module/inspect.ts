@@ -22,7 +22,6 @@ export interface Clues {
   hints: PlacedHint[];
   /** The files that file functions name. */
   named: string[];
-  callsRemote: boolean;
   /** Its hints may miss any path. */
   opaque: boolean;
   warnings: string[];
@@ -67,12 +66,12 @@ export async function inspectModule(
     ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),
     ...(remoteOutputs && { remoteOutputs }),
+    ...(all.some((file) => file.callsRemote) && { callsRemote: true }),
     ...(ephemeral.length > 0 && { ephemeral }),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
     clues: {
       hints: found.hints,
       named: [...found.named],
-      callsRemote: all.some((file) => file.callsRemote),
       opaque: all.some((file) => file.opaque),
       warnings: [...trail.warnings],
     },

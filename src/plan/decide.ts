@@ -112,17 +112,18 @@ function planOnMocks(facts: Facts): Action | undefined {
 /** While a dependency is not ready, a person may still ask for a plan, and approve it by its ID. Nothing else starts. */
 function hotfix(facts: Facts, obstacle: string, now: number): Action {
   const situation = hotfixSituation(facts);
+  if (situation && facts.outputs.state === 'outdated') return { type: 'publish' };
   if (situation?.type === 'fetching') return busy;
   if (situation?.type === 'blocked') return refuse(facts, `${obstacle}. ${situation.problem.message}`);
   if (!situation) return refuse(facts, obstacle);
-  const { object, ledger, approval, outputs, demand } = facts;
+  const { object, ledger, approval, demand } = facts;
   const run = pendingRun(ledger);
   // The conflict with the dependency leaves no other way of approving.
   const isApproved =
     run?.stamp.fingerprint === situation.stamp.fingerprint &&
     ledger.conflicts?.some(({ kind }) => kind === 'dependency') &&
     verdictOn(run, object.spec, ledger, approval).type === 'approved';
-  if (isApproved || openRequests(facts).replan || outputs.state === 'outdated')
+  if (isApproved || openRequests(facts).replan)
     return wakingAt(demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
   const refusal = refuse(facts, obstacle);
   return situation.type === 'pending' ? afterVerifying('webhooks', facts, now, refusal) : refusal;
@@ -219,7 +220,7 @@ function afterVerifying(kind: VerificationKind, facts: Facts, now: number, next:
 function apply(facts: Facts, pending: Pending | undefined): Action | undefined {
   if (!facts.demand.apply || facts.closed || pending?.verdict.type !== 'approved' || outstanding('webhooks', facts))
     return undefined;
-  if (facts.dependants) return undefined;
+  if (facts.dependants || (pending.run.hotfix && !facts.dependencies.blocked)) return undefined;
   return { type: 'apply', approval: pending.verdict.approval, spends: pending.verdict.spends };
 }
 

@@ -24,8 +24,11 @@ export interface DependenciesFact {
   lapsed?: string[];
 }
 
-/** What follows for an object from the plans that its dependencies wait with. `basis` is as in its status. */
-export type DownstreamFact = { basis: string } /** `planning`: a dependency has yet to be planned or previewed. */ & (
+/**
+ * What follows for an object from the plans that its dependencies wait with. `basis` is as in its status. It is
+ * `planning` while a dependency has yet to be planned or previewed.
+ */
+export type DownstreamFact = { basis: string } & (
   | { state: 'planning' | 'unaffected' }
   | { state: 'deferred'; reason: string }
   | ({ state: 'wanted' } & WantedPreview)

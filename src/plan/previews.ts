@@ -31,7 +31,7 @@ export const withoutPreviews = (facts: Facts): Facts => ({
 
 export function recordPreview(before: Ledger, claim: Claim, request: PreviewRequest, result: JobResult): Ledger {
   const { outcome, finishedAt: at } = result;
-  const ledger = { ...before, claim: undefined };
+  const ledger = { ...before, claim: undefined, ...(result.outputs && !before.outputs && { outputs: result.outputs }) };
   // It was cancelled in favour of other work, and is made again if it is still wanted.
   if (outcome.type === 'failed' && outcome.reason === 'Cancelled') return ledger;
   const earlier = previewOf(ledger, request.pull);

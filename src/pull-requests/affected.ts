@@ -52,7 +52,7 @@ export async function impactOn(
     const atHead = (through: Reader) => inputsAt(through, member?.snapshot ?? head, spec);
     const [before, after] = await Promise.all([
       inputsAt(reader, base, object.spec),
-      plannedInputs(reader, object, upstream, atHead),
+      plannedInputs(reader, { ...object, spec }, upstream, atHead),
     ]);
     const manifest = !member && spec !== object.spec;
     if (after.type === 'failed') {
@@ -63,7 +63,7 @@ export async function impactOn(
     if (after.type !== 'ready') return after.type === 'deferred' ? after : { type: 'none' };
     const { stamp } = after;
     const unchanged = before.fact.state === 'ready' && before.fact.stamp.fingerprint === stamp.fingerprint;
-    if (unchanged && !ignored.length && !member?.isAffected) return { type: 'none' };
+    if (unchanged && !after.mayReadMore && !ignored.length && !member?.isAffected) return { type: 'none' };
     const job = upstream ? after.ready.job : { ...after.ready.job, planned: undefined };
     const inputs = withPhase(job, await resolvePhase(object, 'preview', job.env, reader.home.objects.data));
     return { type: 'plan', stamp, inputs, ignored, manifest, open: upstream && after.open };

@@ -4,8 +4,7 @@
 import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Preview } from '../model/records/previews.ts';
 import { dependenciesOf } from '../model/spec.ts';
-import { stateInUse } from '../plan/conflicts/peers.ts';
-import { type Changing, type Upstream, upstreamOf } from '../reconcile/graph/upstream.ts';
+import { type Changing, changeBy, type Upstream, upstreamOf } from '../reconcile/graph/upstream.ts';
 import type { Row } from './comment/comment.ts';
 import type { RepositoryContext, WatchedObject } from './context.ts';
 
@@ -19,16 +18,19 @@ export interface Above {
 export interface Visited {
   row?: Row;
   preview?: Preview;
+  /** It may be affected although it has no row. */
+  skipped?: boolean;
 }
 
 /** Nothing, if its outputs stay as they are. */
-function changeOf({ object, ledger }: WatchedObject, { row, preview }: Visited): Changing | undefined {
-  if (!row) return undefined;
-  const unknown = { object, location: preview?.location ?? stateInUse(ledger)?.location };
-  if (!preview || preview.error || preview.certainty === 'deferred') return unknown;
-  // An earlier release kept no planned outputs.
-  if (!preview.outputs) return preview.plan?.summary.counts.output ? unknown : undefined;
-  return { ...unknown, outputs: preview.outputs.blob };
+function changeOf(
+  { object, ledger }: WatchedObject,
+  { row, preview, skipped }: Visited,
+  above: Above,
+): Changing | undefined {
+  if (!row && !(skipped && above.upstream)) return undefined;
+  const isMade = preview && !preview.error && preview.certainty !== 'deferred';
+  return changeBy(object, ledger, isMade ? { ...preview, summary: preview.plan?.summary } : undefined);
 }
 
 /** Calls `visit` once for each watched object, after all that it depends on. */
@@ -64,7 +66,7 @@ export async function alongChain(
     const above = object ? await aboveOf(object) : { unsettled: false };
     const visited = watched && (await visit(watched, above));
     // One that gets no previews may pass on what it reads, and nobody knows how.
-    const own = watched && visited ? changeOf(watched, visited) : object && above.upstream && { object };
+    const own = watched && visited ? changeOf(watched, visited, above) : object && above.upstream && { object };
     const result = {
       upstream: upstreamOf(own, [above.upstream]),
       unsettled: above.unsettled || visited?.row?.state === 'planning',

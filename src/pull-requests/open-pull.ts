@@ -198,7 +198,7 @@ export function followOpenPull(context: RepositoryContext) {
         const preview = await keepCurrent(watched, pull, impact, above, replanId);
         const row = rowFor(watched, impact, preview);
         if (row) rows.push(row);
-        return { row, preview };
+        return { row, preview, skipped: !followsBase(watched) || watched.object.spec.branchPlanner?.enablePathScope };
       });
       proposed = [];
       for (const watched of context.watchedSets.values()) {

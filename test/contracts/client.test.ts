@@ -151,7 +151,8 @@ describe.each(Object.entries(clientHarnesses))('%s', (_, open) => {
       await home.records.commit(object, seen.version, withApprover(seen.ledger, seen.approval));
       await second;
       const details = await client.get(name);
-      if (approvals) expect(approversOf(pendingRun(details.ledger), details.approval)).toEqual([ann.user, bob.user]);
+      if (approvals)
+        expect(approversOf(pendingRun(details.ledger), details.ledger, details.approval)).toEqual([ann.user, bob.user]);
       expect((await runsOf(client, details))[0].approvals).toEqual(
         [ann, bob].map(({ user }) => ({ by: user, at: expect.any(Number) })),
       );

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { writeFiles } from '../support/files.ts';
 import { toolBin } from '../support/tools.ts';
 import { inBothHomes, inOneHome } from '../support/worlds/homes.ts';
 import { terraform, terraformSet, vars } from '../support/worlds/manifests.ts';
@@ -183,13 +184,13 @@ inOneHome('rollouts', (newWorld) => {
     const net = (tag) =>
       module(
         'net',
-        `resource "terraform_data" "n" { triggers_replace = "${tag}" }\noutput "id" { value = terraform_data.n.id }\noutput "key" {\n value = "secret-key-${tag}"\n sensitive = true\n}`,
+        `resource "terraform_data" "n" { triggers_replace = "${tag}" }\noutput "id" { value = terraform_data.n.id }\noutput "key" {\n value = "secret-key-${tag}"\n sensitive = true\n}\noutput "token" {\n value = "secret-token-\${terraform_data.n.id}"\n sensitive = true\n}`,
       );
     await world.commit({
       ...net('one'),
       ...module(
         'data',
-        `data "terraform_remote_state" "net" {\n backend = "local"\n config = { path = ${stateOf('net')} }\n}\nresource "terraform_data" "d" {\n input = data.terraform_remote_state.net.outputs.key\n triggers_replace = data.terraform_remote_state.net.outputs.id\n}`,
+        `data "terraform_remote_state" "net" {\n backend = "local"\n config = { path = ${stateOf('net')} }\n}\nresource "terraform_data" "d" {\n input = [data.terraform_remote_state.net.outputs.key, data.terraform_remote_state.net.outputs.token]\n triggers_replace = data.terraform_remote_state.net.outputs.id\n}`,
       ),
       ...module(
         'app',
@@ -223,7 +224,7 @@ inOneHome('rollouts', (newWorld) => {
       ['app', 'partial', { update: 1 }],
     ]);
     expect(planned.items[2].text).toMatch(/url = .* -> \(known after apply\)/);
-    expect(world.printed()).not.toContain('secret-key-two');
+    expect(world.printed()).not.toMatch(/secret-(key|token)-\w/);
     await onNewMachine();
     await world.json('rollout', 'approve', planned.id);
     expect(await run(world)).toBe(0);
@@ -260,5 +261,31 @@ inOneHome('rollouts', (newWorld) => {
     const { code, all } = await world.run();
     expect([code, all.match(/\w+(?=: Destruction complete)/g)]).toEqual([0, ['database', 'network']]);
     expect(await run(world)).toBe(0);
+    rmSync(world.data, { recursive: true });
+    expect(await run(world)).toBe(0);
+  });
+
+  test('plain folders that read each other by relative paths take one approval', async () => {
+    const world = await newWorld();
+    const reading = (name) =>
+      `data "terraform_remote_state" "net" {\n backend = "local"\n config = { path = "../net/terraform.tfstate" }\n}\nresource "terraform_data" "${name}" { input = data.terraform_remote_state.net.outputs.id }`;
+    const dir = join(world.dir, 'estate');
+    writeFiles(dir, {
+      'net/main.tf': 'resource "terraform_data" "net" {}\noutput "id" { value = terraform_data.net.id }',
+      'db/main.tf': reading('db'),
+      'queue/main.tf': reading('queue'),
+    });
+    expect((await world.cli('run', dir)).code).toBe(2);
+    await approveAll(world);
+    expect((await world.cli('run', dir)).code).toBe(0);
+  });
+
+  test('a teardown passes through an object that has only outputs', async () => {
+    const passing = 'variable "network" { type = any }\noutput "database_address" { value = var.network.range }';
+    const world = await applied({ 'data/main.tf': passing });
+    await world.declare(
+      ...objects('10.0.0.0/16', { approvePlan: 'auto', destroy: true }, { data: { destroy: false } }),
+    );
+    expect((await world.run()).all.match(/\w+(?= \| .*Destruction complete)/g)).toEqual(['app', 'net']);
   });
 });

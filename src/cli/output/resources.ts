@@ -1,10 +1,12 @@
 import type { Approvals } from '../../client/approve.ts';
 import type { Resource } from '../../client/client.ts';
 import type { GuardrailVerdict } from '../../model/guardrails.ts';
+import { keyOf } from '../../model/objects.ts';
 import type { PartialScope } from '../../model/records/plan.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
 import { describePartial, describeVerdict } from '../../plan/describe.ts';
+import { sharingWarnings } from '../../plan/ownership/shared.ts';
 import type { GlobalOptions } from '../options.ts';
 import { commandFor, fleetCommand } from './hints.ts';
 import { note, printResult, table } from './print.ts';
@@ -34,6 +36,10 @@ const beyondApproval = [
   'VarsGenerationFailed',
 ];
 
+const isInRollout = ({ status }: Resource) =>
+  status?.plan?.waitsForDependants ||
+  (status?.preview && status.preview.state !== 'unaffected' && !status.dependencyFailed);
+
 /** How `run` ends: every object, and the command for each plan that waits. */
 export function printSummary(options: GlobalOptions, items: Resource[]): void {
   printResult(options, { items }, () => `\n${resourceTable(items)}`);
@@ -41,10 +47,13 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
     const pending = status?.plan?.pending;
     const futile = beyondApproval.includes(readyOf(status)?.reason ?? '');
     const isDenied = status?.guardrails?.some(({ action }) => action === 'deny');
-    if (pending && !futile && !isDenied && !neverApplies(spec))
+    const isApproved = status?.plan?.waitsForDependants && !readyOf(status)?.message.includes(`${pending}`);
+    for (const warning of sharingWarnings(status?.sharedResources && { listed: status.sharedResources, count: 0 }))
+      note(`warning: ${keyOf(metadata)}: ${warning}`);
+    if (pending && !futile && !isDenied && !isApproved && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
   }
-  if (items.some(({ status }) => status?.preview && status.preview.state !== 'unaffected' && !status.dependencyFailed))
+  if (items.some(isInRollout))
     note(`To read and approve all that follows at once: ${fleetCommand(options, 'rollout show')}`);
 }
 

@@ -18,6 +18,7 @@ export const itemJson = ({ details: { object }, ...item }: Item, text: string) =
   text,
   planId: item.run?.plan.id,
   reason: item.reason,
+  obstacle: item.obstacle,
   holds: item.holds,
   guardrails: item.verdicts,
 });

@@ -1,6 +1,7 @@
 // Approves and cancels rollouts. Each object gets a record of its own, from which its controller goes on.
 
 import { keyOf, type ObjectName } from '../../model/objects.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
 import { withApprover } from '../../plan/approval/approval.ts';
 import { listSome } from '../../plan/describe.ts';
 import { inOrder } from '../../plan/downstream/order.ts';
@@ -54,7 +55,8 @@ export async function cancelRollout(client: Client, namespace: string | undefine
   );
   const all = await inParallel(candidates, ({ metadata }) => client.get(metadata));
   const counted = ({ ledger, approval }: Details) => withApprover(ledger, approval);
-  const inRollout = all.flatMap((details) => (details && counted(details).rollout?.id === id ? details : []));
+  const rests = ({ rollout: step }: Ledger) => step?.id === id || step?.approvals.some(({ rollout }) => rollout === id);
+  const inRollout = all.flatMap((details) => (details && rests(counted(details)) ? details : []));
   if (!inRollout.length)
     throw new UserError(`No object has an approval of ${id}. See what waits with: nigari rollout show`);
   const open = inRollout.filter((details) => openStep(counted(details)));

@@ -5,14 +5,15 @@ import type { GuardrailVerdict } from '../../model/guardrails.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
-import type { Certainty } from '../../model/records/previews.ts';
+import type { Certainty, Preview } from '../../model/records/previews.ts';
 import type { PlannedRun } from '../../model/records/run.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
-import { holdsOn } from '../../plan/approval/hold.ts';
+import { firstPlanHold, holdsOn } from '../../plan/approval/hold.ts';
 import { groupsAmong, inOrder } from '../../plan/downstream/order.ts';
 import { lastRollout } from '../../plan/downstream/rollout.ts';
 import { sha256 } from '../../support/hash.ts';
+import { isApprovable } from '../approve.ts';
 import type { Client, Details } from '../client.ts';
 import { waitingRun } from '../details.ts';
 import { inParallel } from '../in-parallel.ts';
@@ -46,7 +47,16 @@ export interface Rollout {
 export const destructiveCount = ({ summary }: Pick<Item, 'summary'>): number =>
   (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
 
-const notPreviewed = 'It has not been previewed with the plans that wait now.';
+const notPreviewed =
+  'It has not been previewed with the plans that wait now. A running controller or "nigari run" does that.';
+
+/** A controller may not have noted it yet, and notes none for a preview. */
+function firstHold(details: Pick<Details, 'object' | 'ledger'>, run?: PlannedRun, preview?: Preview): string[] {
+  const stamp = { destroy: Boolean(details.object.spec.destroy), parts: preview?.parts ?? {} };
+  const shown = run ?? (preview?.plan && { stamp, plan: preview.plan });
+  const hold = shown && firstPlanHold(details, shown);
+  return hold && !run?.hold?.includes(hold) ? [hold] : [];
+}
 
 function itemOf({ role, status }: Member, details: Details): Item {
   const { object, ledger } = details;
@@ -56,7 +66,7 @@ function itemOf({ role, status }: Member, details: Details): Item {
   const plan = run?.plan ?? preview?.plan;
   const { verdicts = [], approvals } = plan?.guardrails ?? {};
   const why = role === 'stuck' ? readyOf(status)?.message : shown?.state === 'deferred' ? shown.reason : notPreviewed;
-  const item = {
+  const item: Item = {
     details,
     id: run?.plan.id ?? preview?.id,
     run,
@@ -66,19 +76,29 @@ function itemOf({ role, status }: Member, details: Details): Item {
     text: plan?.text,
     verdicts,
     approvals,
-    holds: run ? holdsOn(run, ledger) : [],
-  } as const;
+    holds: [...(run ? holdsOn(run, ledger) : []), ...firstHold(details, run, preview)],
+  };
   if (neverApplies(object.spec)) return { ...item, obstacle: 'Its spec forbids applying it.', isForbidden: true };
   if (verdicts.some(({ action }) => action === 'deny'))
     return { ...item, obstacle: 'A guardrail forbids applying it.', isForbidden: true };
-  const needsOwnId = run && (ledger.conflicts?.length || ledger.strayed || run.heldBy);
+  const needsOwnId = run && (ledger.conflicts?.length || ledger.strayed || run.heldBy) && isApprovable(details);
   return needsOwnId ? { ...item, obstacle: 'Only an approval of its own plan ID applies it.' } : item;
 }
 
 function rolloutOf(members: Member[], items: Map<Member, Item>): Rollout {
   const priority = (member: Member) => Math.sign(destructiveCount(items.get(member) ?? {}));
   const ordered = inOrder(members, priority).flatMap((member) => items.get(member) ?? []);
-  const parts = ordered.map(({ details, id }) => [keyOf(details.object), id, lastRollout(details.ledger)].join(' '));
+  // A hold that has appeared since the rollout was read must not be covered by its approval.
+  const parts = ordered.map(({ details: { object, ledger }, id, run, verdicts }) => {
+    const own = [run?.hold, ...(run ? firstHold({ object, ledger }, run) : [])].filter(Boolean).join(' ');
+    return JSON.stringify([
+      keyOf(object),
+      id,
+      lastRollout(ledger),
+      own,
+      verdicts.map(({ name, action }) => [name, action]),
+    ]);
+  });
   return { id: `rollout-${sha256(parts.sort().join('\n')).slice(0, 16)}`, items: ordered };
 }
 

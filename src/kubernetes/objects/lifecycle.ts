@@ -38,8 +38,10 @@ export function createLifecycle(
         409,
       );
       if (!written) continue;
+      // The watch may have brought a new object of the name already.
+      if (own.get(name)?.metadata.uid !== written.metadata.uid) return;
       if (written.metadata.deletionTimestamp && !finalizers.length) own.forget(name);
-      else if (own.get(name)) own.put(written);
+      else own.put(written);
       return;
     }
   }

@@ -60,6 +60,8 @@ export interface RemoteRun {
 export interface OutputChanges {
   blob: BlobRef;
   removed?: string[];
+  /** The plan destroys everything, and the Secret of outputs goes with that. */
+  destroys?: boolean;
 }
 
 export interface SavedPlan {

@@ -46,6 +46,7 @@ export interface Forecast {
   outputs?: OutputChanges;
   /** Where its state is, as in `SeenState`. No other job may have seen that yet. */
   location?: string;
+  server?: string;
 }
 
 /** How a real plan goes beyond a preview. */

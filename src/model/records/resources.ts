@@ -1,7 +1,7 @@
 // The index of an object's resources. These are stored formats, and hold no sensitive value.
 
 import type { BlobRef } from './blobs.ts';
-import type { ChangeAction } from './plan.ts';
+import type { ChangeAction, StateVersion } from './plan.ts';
 
 /**
  * `provider` is `namespace/name`, without a registry. An ID or ARN that is sensitive is left empty. A provider or a
@@ -26,6 +26,7 @@ export interface IndexRef {
   blob: BlobRef;
   /** A hash of the state's version and of the providers and modules. */
   of: string;
+  state: StateVersion;
   count: number;
   /** A short hash of each resource's identity, one after the other. */
   identities: string;

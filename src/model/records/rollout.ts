@@ -32,11 +32,14 @@ export interface RolloutStep {
   id: string;
   /** The rollout in which the object last had a step. It goes into `id`, so that no ID can be approved twice. */
   after?: string;
-  approvals: NotedApproval[];
+  /** `rollout`: the earlier rollout in which this person approved the very same plan or preview. */
+  approvals: (NotedApproval & { rollout?: string })[];
+  /** The last of those earlier rollouts that was cancelled. */
+  withdrawn?: string;
   openedAt: number;
   /** Absent for a waiting plan, and for what was deferred. */
   preview?: ShownPreview;
-  /** The run that it approves, with that run's hold. A preview has none until its real plan is made. */
-  run?: { number: number; hold?: string };
+  /** The run that it approves, with what was shown to hold that run. A preview has none until its real plan is made. */
+  run?: { number: number; hold?: string; guardrails: string[] };
   ended?: StepEnding;
 }

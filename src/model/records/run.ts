@@ -50,6 +50,8 @@ export interface Run extends RunAttribution {
   warnings?: string[];
   /** It is drift that has come back after each repair. */
   recurs?: boolean;
+  /** Its plan was made while a dependency was not ready, and is made again once that is. */
+  hotfix?: boolean;
   merge?: MergeVerdict;
   /** The ID of the rollout that has approved it, or has stopped at it. */
   rollout?: string;

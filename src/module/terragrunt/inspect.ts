@@ -122,20 +122,22 @@ export async function inspectUnit(
   const roots = [dir, moduleOf(unit)].flatMap((folder) => modules.get(folder ?? dir) ?? []);
   const ephemeral = roots.flatMap((file) => file.ephemeral ?? []).flatMap(([name, on]) => (on ? name : []));
   const named = [...unit.reading.files];
+  const all = [...modules.values()].flat();
+  const isRemote = settingOf(unit, 'terraform', 'source') !== undefined && moduleOf(unit) === undefined;
   return {
     dir,
     footprint,
     needs,
     roams: roams || !needs || undefined,
     variables: Object.fromEntries(roots.flatMap((file) => file.variables)),
-    remoteOutputs: remoteOutputsAmong([...modules.values()].flat()),
+    remoteOutputs: remoteOutputsAmong(all),
+    callsRemote: isRemote || all.some((file) => file.callsRemote) || undefined,
     ephemeral: ephemeral.length ? ephemeral : undefined,
     // Only the runner sees the code that `init` depends on.
     initKey: '',
     clues: {
       hints: trail.hints,
       named: named.filter((path) => view.kind(path)),
-      callsRemote: false,
       opaque: Boolean(unit.reading.unproved),
       warnings: [...trail.warnings],
     },

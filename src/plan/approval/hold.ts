@@ -1,6 +1,6 @@
 import type { Judgement } from '../../model/guardrails.ts';
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
-import type { SavedPlan } from '../../model/records/plan.ts';
+import type { SavedPlan, Stamp } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
 import { hasVanished, setNameOf } from '../../model/sets.ts';
 import { sha256 } from '../../support/hash.ts';
@@ -8,7 +8,8 @@ import { listSome, namespaceFlag } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import { newerParts } from '../fingerprint.ts';
 
-export const destroys = ({ summary: { counts } }: SavedPlan): boolean => Boolean(counts.delete || counts.replace);
+export const destroys = ({ summary: { counts } }: Pick<SavedPlan, 'summary'>): boolean =>
+  Boolean(counts.delete || counts.replace);
 
 /** It has never matched its code, nor begun an apply. */
 export const isNew = ({ baseline, disturbed }: Ledger): boolean => !baseline && !disturbed;
@@ -62,12 +63,10 @@ export const holdsFor = (ledger: Ledger, claim: Claim, plan: SavedPlan): string[
   );
 
 /** Why the waiting plan needs a person because nothing yet shows that the object and its state belong together. */
-export function firstPlanHold({
-  object,
-  ledger,
-  demand,
-}: Pick<Facts, 'object' | 'ledger' | 'demand'>): string | undefined {
-  const run = pendingRun(ledger);
+export function firstPlanHold(
+  { object, ledger, demand }: Pick<Facts, 'object' | 'ledger'> & { demand?: Facts['demand'] },
+  run: { stamp: Pick<Stamp, 'destroy' | 'parts'>; plan: Pick<SavedPlan, 'summary'> } | undefined = pendingRun(ledger),
+): string | undefined {
   if (run?.stamp.destroy && hasVanished(object))
     return `Its folder is gone from the source. To keep its resources instead, run "nigari delete ${object.name}${namespaceFlag(object)}".`;
   // A move is only inferred, and a real one changes nothing.
@@ -78,7 +77,7 @@ export function firstPlanHold({
   if (object.deletion && ledger.inherited) {
     return 'It destroys what an earlier object made, and this one has not matched its code since it was re-created or renamed.';
   }
-  if (run.stamp.destroy || demand.newDataFolder) return undefined;
+  if (run.stamp.destroy || demand?.newDataFolder) return undefined;
   const widened = ledger.onlyTargeted && run.stamp.parts.targets !== ledger.baseline?.stamp.parts.targets;
   if (!isNew(ledger) && !ledger.inherited && !widened) return undefined;
   let since = widened ? ' beyond its earlier targets' : '';

@@ -6,7 +6,7 @@ import { hasVanished } from '../../model/sets.ts';
 import { neverApplies } from '../approval/approval.ts';
 import { listSome } from '../describe.ts';
 import type { DependenciesFact } from '../facts.ts';
-import { knownState } from '../state/state-check.ts';
+import { knownState, sameVersion } from '../state/state-check.ts';
 
 /** A tenant is not told the names of another's objects. */
 export const namesFor = (reader: ObjectName, names: ObjectName[]): string[] =>
@@ -29,7 +29,9 @@ export const isBeingDestroyed = (object: Terraform): boolean =>
 /** Until a job has seen its state, as on a new CI machine, nobody knows. */
 export function mayHaveResources(ledger: Ledger): boolean {
   if (ledger.doubt || ledger.rescued || ledger.disturbed || ledger.claim?.kind === 'apply') return true;
-  return knownState(ledger)?.empty !== true && ledger.index?.count !== 0;
+  const state = knownState(ledger);
+  // State that has only outputs is not empty.
+  return !state || !(state.empty || (ledger.index?.count === 0 && sameVersion(ledger.index.state, state)));
 }
 
 export function strandedDependants(object: Terraform, staying: ObjectName[]): Conflict[] {
@@ -38,10 +40,9 @@ export function strandedDependants(object: Terraform, staying: ObjectName[]): Co
   return [{ kind: 'dependants', message, other: firstVisible(object, staying) }];
 }
 
-export function removedOutput(object: Terraform, output: string, readers: ObjectName[]): Conflict[] {
-  if (!readers.length) return [];
-  const message = `It removes the output ${output}, which is read by ${listSome(namesFor(object, readers), 5)}.`;
-  return [{ kind: 'removed-output', message, other: firstVisible(object, readers) }];
+export function removedOutput(object: Terraform, output: string, readers: ObjectName[], isSure: boolean): Conflict {
+  const message = `It removes the output ${output}, which ${isSure ? 'is' : 'may be'} read by ${listSome(namesFor(object, readers), 5)}.`;
+  return { kind: 'removed-output', message, other: firstVisible(object, readers) };
 }
 
 /** While a dependency is at work, nothing is applied anyway, and what is noted stays. */

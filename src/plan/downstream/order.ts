@@ -38,30 +38,46 @@ export function groupsAmong<T extends Linked>(objects: T[]): T[][] {
 
 const tearsDown = (object: Linked) => Boolean(object.spec.destroy) || hasVanished(object);
 
-/**
- * Each object after its dependencies, but in a teardown before them. Of those whose turn it is, the one with the
- * highest `priority` is next. The members of a cycle come last.
- */
-export function inOrder<T extends Linked>(objects: T[], priority: (object: T) => number = () => 0): T[] {
-  const byKey = new Map(objects.map((object) => [keyOf(object), object]));
-  const after = new Map(objects.map((object) => [object, new Set<T>()]));
-  const waitsFor = new Map(objects.map((object) => [object, new Set<T>()]));
-  for (const object of objects) {
-    for (const dependency of dependenciesOf(object).flatMap((name) => byKey.get(keyOf(name)) ?? [])) {
-      const [first, second] = tearsDown(object) && tearsDown(dependency) ? [object, dependency] : [dependency, object];
-      after.get(first)?.add(second);
-      waitsFor.get(second)?.add(first);
-    }
-  }
-  const ordered = new Set<T>();
-  const due = objects.filter((object) => !waitsFor.get(object)?.size);
+/** Each object after its dependencies. Of those whose turn it is, the one with the highest `priority` is next. */
+function dependenciesFirst<T extends Linked>(objects: T[], priority: (object: T) => number): T[] {
+  const keys = new Set(objects.map(keyOf));
+  const dependants = dependantsAmong(objects);
+  const waitsFor = new Map(
+    objects.map((object) => [
+      object,
+      new Set(
+        dependenciesOf(object)
+          .map(keyOf)
+          .filter((key) => keys.has(key)),
+      ),
+    ]),
+  );
   const lastFirst = (a: T, b: T) => priority(a) - priority(b) || (keyOf(a) < keyOf(b) ? 1 : -1);
-  for (let next = due.sort(lastFirst).pop(); next; next = due.pop()) {
+  const ordered = new Set<T>();
+  let due = objects.filter((object) => !waitsFor.get(object)?.size).sort(lastFirst);
+  for (let next = due.pop(); next; next = due.pop()) {
     ordered.add(next);
-    const freed = [...(after.get(next) ?? [])].filter(
-      (other) => waitsFor.get(other)?.delete(next) && !waitsFor.get(other)?.size,
+    const key = keyOf(next);
+    const freed = (dependants.get(key) ?? []).filter(
+      (other) => waitsFor.get(other)?.delete(key) && !waitsFor.get(other)?.size,
     );
-    if (freed.length) due.splice(0, due.length, ...[...due, ...freed].sort(lastFirst));
+    if (freed.length) due = [...due, ...freed].sort(lastFirst);
   }
+  // The members of a cycle come last.
   return [...new Set([...ordered, ...objects])];
+}
+
+/** The order of the applies: what a teardown waits for, the teardown from its last dependant on, and then the rest. */
+export function inOrder<T extends Linked>(objects: T[], priority: (object: T) => number = () => 0): T[] {
+  const forward = dependenciesFirst(objects, priority);
+  const teardown = forward.filter(tearsDown).reverse();
+  const above = new Set(teardown.map(keyOf));
+  for (const object of forward.toReversed())
+    if (above.has(keyOf(object))) for (const name of dependenciesOf(object)) above.add(keyOf(name));
+  const others = forward.filter((object) => !tearsDown(object));
+  return [
+    ...others.filter((object) => above.has(keyOf(object))),
+    ...teardown,
+    ...others.filter((object) => !above.has(keyOf(object))),
+  ];
 }

@@ -40,47 +40,74 @@ export const namesPlanOf = (given: GivenApproval, run: PlannedRun): boolean =>
   [run.plan.file.hash, ...run.earlierHashes].includes(given.planHash);
 
 function withNewStep(ledger: Ledger, given: GivenApproval, id: string, now: number): Ledger {
+  const open = openStep(ledger);
+  const run = pendingRun(ledger);
+  const preview = given.run ? undefined : shownBy(ledger.downstream, given.planId);
+  // Those who have approved the very same in an earlier rollout still count, for as long as that one would have.
+  const isSame = preview
+    ? preview.expected.hash === open?.preview?.expected.hash
+    : given.run > 0 && run && rolloutApprovals(run, ledger).length > 0;
+  const earlier =
+    open && isSame
+      ? open.approvals.filter(({ by }) => by !== given.by).map((each) => ({ rollout: open.id, ...each }))
+      : [];
   const step: RolloutStep = {
     id,
     after: lastRollout(ledger),
-    approvals: [{ by: given.by, at: now }],
-    openedAt: Math.min(given.at ?? now, now),
+    approvals: [...earlier, { by: given.by, at: now }],
+    openedAt: Math.min(given.at ?? now, now, open && earlier.length ? open.openedAt : now),
   };
-  if (!given.run) return { ...ledger, rollout: { ...step, preview: shownBy(ledger.downstream, given.planId) } };
-  const run = pendingRun(ledger);
+  if (!given.run) return { ...ledger, rollout: { ...step, preview } };
   if (!run || !namesPlanOf(given, run)) return { ...ledger, rollout: { ...step, ended: 'superseded' } };
-  // Those who have approved this very plan in an earlier rollout still count.
-  const earlier = rolloutApprovals(run, ledger).filter(({ by }) => by !== given.by);
-  return {
-    ...ledger,
-    run: { ...run, rollout: id },
-    rollout: { ...step, approvals: [...earlier, ...step.approvals], run: { number: run.number, hold: run.hold } },
-  };
+  const covered = { number: run.number, hold: run.hold, guardrails: holdsIn(run.plan) };
+  return { ...ledger, run: { ...run, rollout: id }, rollout: { ...step, run: covered } };
+}
+
+/** The one place for a given approval now holds a rollout's, and those of `nigari approve` must not be lost with that. */
+function keepingApprovers(ledger: Ledger): Ledger {
+  const run = pendingRun(ledger);
+  const approvers = [...new Set([...(run?.approvers ?? []), ...(run?.approvals ?? []).map(({ by }) => by)])];
+  return run && approvers.length > (run.approvers?.length ?? 0) ? { ...ledger, run: { ...run, approvers } } : ledger;
+}
+
+function withCancellation(ledger: Ledger, given: GivenApproval, id: string, now: number): Ledger {
+  const step = ledger.rollout;
+  if (step?.id === id) return withStepEnded(ledger, 'cancelled');
+  if (step?.withdrawn === id) return ledger;
+  // The cancellation may have replaced an approval that was not counted yet.
+  if (!step || step.ended) return withStepEnded(withNewStep(ledger, given, id, now), 'cancelled');
+  const approvals = step.approvals.filter(({ rollout }) => rollout !== id);
+  return { ...ledger, rollout: { ...step, approvals, withdrawn: id } };
 }
 
 /** Copies what `nigari rollout` has written into the ledger. It is the same ledger if there is nothing new. */
-export function withRolloutApproval(ledger: Ledger, given: GivenApproval, now = given.at ?? 0): Ledger {
-  if (!given.rollout) return ledger;
+export function withRolloutApproval(before: Ledger, given: GivenApproval, now = given.at ?? 0): Ledger {
+  if (!given.rollout) return before;
   const { id, cancelled } = given.rollout;
+  const ledger = keepingApprovers(before);
   const step = ledger.rollout;
-  if (step?.id !== id) {
-    const opened = withNewStep(ledger, given, id, now);
-    return cancelled ? withStepEnded(opened, 'cancelled') : opened;
-  }
-  if (cancelled) return withStepEnded(ledger, 'cancelled');
-  if (step.ended || step.approvals.some(({ by }) => by === given.by)) return ledger;
-  return { ...ledger, rollout: { ...step, approvals: [...step.approvals, { by: given.by, at: now }] } };
+  if (cancelled) return withCancellation(ledger, given, id, now);
+  if (step?.id !== id) return withNewStep(ledger, given, id, now);
+  if (step.ended || step.approvals.some(({ by, rollout }) => by === given.by && !rollout)) return ledger;
+  const approvals = [...step.approvals.filter(({ by }) => by !== given.by), { by: given.by, at: now }];
+  return { ...ledger, rollout: { ...step, approvals } };
 }
 
 /** Those who have approved the run through a rollout. What has come to hold its plan since needs the plan's own ID. */
 export function rolloutApprovals(run: Run, ledger: Ledger): RolloutStep['approvals'] {
-  const step = openStep(ledger);
-  if (!step?.run || step.run.number !== run.number || step.run.hold !== run.hold) return [];
-  return ledger.conflicts?.length || ledger.strayed || run.heldBy ? [] : step.approvals;
+  const { run: covered, approvals = [] } = openStep(ledger) ?? {};
+  if (!covered || covered.number !== run.number || covered.hold !== run.hold) return [];
+  const isHeldAnew = holdsIn(run.plan).some((name) => !covered.guardrails.includes(name));
+  return isHeldAnew || ledger.conflicts?.length || ledger.strayed || run.heldBy ? [] : approvals;
 }
 
 /** Whether the object has to be planned for real once its dependencies are ready. */
-export const awaitsRealPlan = (ledger: Ledger): boolean => Boolean(openStep(ledger) && !openStep(ledger)?.run);
+export function awaitsRealPlan(ledger: Ledger): boolean {
+  const step = openStep(ledger);
+  const run = pendingRun(ledger);
+  // While a partial plan waits, every plan has its scope.
+  return Boolean(run?.hotfix || (step && !step.run && !run?.partial));
+}
 
 function beyondShown({ parts, open, expected, holds }: ShownPreview, run: PlannedRun): string[] {
   const names = new Set([...Object.keys(parts), ...Object.keys(run.stamp.parts)]);
@@ -104,7 +131,11 @@ export function afterPlan(ledger: Ledger, isItsTurn: boolean): Ledger {
   if (!run) return withStepEnded(ledger, 'unchanged');
   const differences = step.preview && beyondShown(step.preview, run);
   if (differences && !differences.length)
-    return { ...ledger, run: { ...run, rollout: step.id }, rollout: { ...step, run: { number: run.number } } };
+    return {
+      ...ledger,
+      run: { ...run, rollout: step.id },
+      rollout: { ...step, run: { number: run.number, guardrails: holdsIn(run.plan) } },
+    };
   const why = differences
     ? `its plan differs from the preview. ${differences.join('. ')}.`
     : 'it could not be previewed, so nobody has seen this plan yet.';

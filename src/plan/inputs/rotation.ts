@@ -8,6 +8,7 @@ import {
   namesPlaceOrRole,
 } from '../../model/credentials.ts';
 import type { Backend, JobInputs } from '../../model/job.ts';
+import { parseJson } from '../../support/json.ts';
 import { isListedIn } from '../../support/names.ts';
 
 type Rules = Pick<JobInputs, 'rotating' | 'ephemeral'>;
@@ -87,4 +88,13 @@ export function withoutCredentials<T extends Rotated>(inputs: T): T {
     ),
     cliConfig: inputs.cliConfig && hcl(inputs.cliConfig),
   };
+}
+
+/** By name. The variables file goes before the environment. */
+export function givenVariables({ env, variables }: Pick<JobInputs, 'env' | 'variables'>): Record<string, unknown> {
+  const inEnv = Object.entries(env).flatMap(([name, value]) => {
+    const variable = variableSetBy(name);
+    return variable === undefined ? [] : [[variable, value]];
+  });
+  return { ...Object.fromEntries(inEnv), ...Object(parseJson(variables)) };
 }

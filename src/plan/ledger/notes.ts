@@ -21,7 +21,7 @@ function guardrailsToKeep({ object, ledger, inputs, refreshing, dependencies }: 
 function withFirstPlanHold(facts: Facts): Ledger {
   const { ledger } = facts;
   const [run, reason] = [ledger.run, firstPlanHold(facts)];
-  // Whoever has approved a rollout has read what this plan destroys.
+  // A rollout shows this hold with each plan and preview, so its approval covers it.
   if (run && rolloutApprovals(run, ledger).length) return ledger;
   // A run stores its reasons as one text, to which each is added once.
   if (!run || !reason || run.hold?.includes(reason)) return ledger;

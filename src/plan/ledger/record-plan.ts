@@ -55,6 +55,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
       hold: pending.hold ?? result.holds?.join(' '),
       warnings: result.warnings,
       compared: result.compared ?? pending.compared,
+      hotfix: claim.hotfix,
       firstFor: [...pending.firstFor.slice(0, 20), ...firstFor],
       earlierHashes: [...pending.earlierHashes, ...remade].slice(-10),
     };
@@ -73,6 +74,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
     warnings: result.warnings,
     recurs,
     compared: result.compared,
+    hotfix: claim.hotfix,
   });
 }
 

@@ -85,6 +85,9 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
     verdict.stale &&
       !needsCommand(ledger) &&
       'The current approvePlan value is stale or unknown, and approves nothing.',
+    ledger.rollout?.ended === 'superseded' &&
+      ledger.rollout.run?.number === run.number - 1 &&
+      `It has replaced the plan that ${ledger.rollout.id} approved.`,
     ...holds,
     holds.length &&
       !wanted &&

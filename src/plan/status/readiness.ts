@@ -37,7 +37,7 @@ function progressOf(facts: Facts): ConditionState {
       return {
         status: 'False',
         reason: situation.problem.reason,
-        message: [situation.problem.message, ...hotfixNote(facts)].join('\n'),
+        message: [situation.problem.message, ...hotfixNote(facts)].join('.\n'),
       };
     case 'fetching':
       return waiting('Fetching the source');

@@ -34,9 +34,9 @@ export async function observeDownstream(
   if (found.type === 'fetching') return { fact: { basis, state: 'planning' } };
   if (found.type === 'deferred') return deferred(found.reason);
   if (found.type === 'failed') return deferred(`Its inputs will not resolve. ${found.message}`);
-  const { stamp, ready, open } = found;
+  const { stamp, ready, open, mayReadMore } = found;
   const isInForce = stamp.fingerprint === ledger.baseline?.stamp.fingerprint && !ledger.disturbed && !ledger.incomplete;
-  if (isInForce && !pendingRun(ledger)) return { fact: { basis, state: 'unaffected' } };
+  if (isInForce && !mayReadMore && !pendingRun(ledger)) return { fact: { basis, state: 'unaffected' } };
   if (object.spec.suspend) return deferred('It is suspended.');
   // It is made again when one of these changes.
   const key = sha256(
@@ -45,7 +45,7 @@ export async function observeDownstream(
       ready.job.planned?.dependencies.map(({ name, location, outputs }) => [name, location, Boolean(outputs)]),
       ledger.lastAttempt?.planId,
       knownState(ledger)?.serial,
-      Boolean(ledger.outputs),
+      mayReadMore && upstream?.key,
       planGuardrailsOf(object)?.key,
       object.requests.reconcile,
     ]),

@@ -3,11 +3,12 @@
 import type { Outputs } from '../../model/job.ts';
 import type { ObjectName, Terraform } from '../../model/objects.ts';
 import { outputsSecret } from '../../plan/outputs.ts';
+import type { Changing } from '../graph/upstream.ts';
 import { outputsUnknown, type Reader } from '../inputs/reader.ts';
 
 export interface Overlay {
   /** The object whose outputs go into this Secret, if its outputs are replaced. */
-  writerOf(secret: ObjectName): { object: Terraform; destroys?: boolean } | undefined;
+  writerOf(secret: ObjectName): Pick<Changing, 'object' | 'outputs'> | undefined;
   outputsOf(owner: Terraform): Promise<Outputs | 'unknown' | undefined>;
 }
 
@@ -21,7 +22,7 @@ export function withOverlay(reader: Reader, overlay: Overlay): Reader {
     const outputs = writer && (await overlay.outputsOf(writer.object));
     if (!writer || !outputs) return home.objects.data(kind, name);
     if (outputs === 'unknown') throw outputsUnknown(writer.object);
-    return writer.destroys ? undefined : outputsSecret(writer.object, outputs);
+    return writer.outputs?.destroys ? undefined : outputsSecret(writer.object, outputs);
   };
   return { ...reader, home: { ...home, objects: { ...home.objects, data } }, planned: overlay.outputsOf };
 }

@@ -3,15 +3,14 @@
 import type { JobInputs } from '../../model/job.ts';
 import type { ModuleFacts } from '../../model/module.ts';
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import type { PlannedDependency, PlannedInputs, PlannedOutputs } from '../../model/planned.ts';
+import type { PlannedBlob, PlannedDependency, PlannedInputs, PlannedOutputs } from '../../model/planned.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import { normalFolder } from '../../model/sets.ts';
 import { listSome } from '../../plan/describe.ts';
 import { type StandIn, standIns, unknownAmong, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { changedParts, isOutputsPart } from '../../plan/fingerprint.ts';
-import { variableSetBy } from '../../plan/inputs/rotation.ts';
-import { parseJson } from '../../support/json.ts';
+import { givenVariables } from '../../plan/inputs/rotation.ts';
 import { type Changing, changingIn, type Upstream } from '../graph/upstream.ts';
 import type { Inputs } from '../inputs/inputs.ts';
 import type { Reader } from '../inputs/reader.ts';
@@ -19,8 +18,11 @@ import { readAmong } from '../inputs/remote-state.ts';
 import { withOverlay, writes } from './overlay.ts';
 
 export type Forecasted =
-  /** `open` are the parts of the fingerprint that have unknown values. */
-  | { type: 'ready'; stamp: Stamp; ready: NonNullable<Inputs['ready']>; open: string[] }
+  /**
+   * `open` are the parts of the fingerprint that have unknown values. `mayReadMore`: remote code may read planned
+   * outputs that the fingerprint does not cover, which only a runner can find out.
+   */
+  | { type: 'ready'; stamp: Stamp; ready: NonNullable<Inputs['ready']>; open: string[]; mayReadMore: boolean }
   | { type: 'fetching' }
   | { type: 'deferred'; reason: string }
   /** They will fail in the same way after the apply. */
@@ -53,33 +55,34 @@ export async function plannedInputs(
     };
   const { job, module, origin } = first.ready;
   const inputs: PlannedInputs = {
-    variables: unknownAmong(variablesOf(job), variablesOf(second.ready.job)),
+    variables: unknownAmong(givenVariables(job), givenVariables(second.ready.job)),
     dependencies: module ? await planned.forRunner(job, module) : [],
     origin,
   };
-  return { type: 'ready', stamp: first.fact.stamp, ready: { ...first.ready, job: { ...job, planned: inputs } }, open };
-}
-
-/** The variables file goes before the environment. */
-function variablesOf({ env, variables }: JobInputs): Record<string, unknown> {
-  const fromEnv = Object.entries(env).flatMap(([name, value]) => {
-    const variable = variableSetBy(name);
-    return variable === undefined ? [] : [[variable, value]];
-  });
-  return { ...Object.fromEntries(fromEnv), ...Object(parseJson(variables)) };
+  const secrets = [...job.secrets, ...planned.replacedSecrets()];
+  const ready = { ...first.ready, job: { ...job, secrets, planned: inputs } };
+  const mayReadMore = Boolean(module?.callsRemote) && inputs.dependencies.length > 0;
+  return { type: 'ready', stamp: first.fact.stamp, ready, open, mayReadMore };
 }
 
 function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | undefined) {
   const { home, onRead } = reader;
   let all: Map<string, Changing> | undefined;
   // Most objects of a long chain read no outputs at all.
-  const changing = () => (all ??= changingIn(upstream));
+  const changing = () => (all ??= new Map([...changingIn(upstream)].filter(([, each]) => comesFirst(each))));
+  // In a teardown, it is destroyed while its dependencies still have their outputs.
+  const comesFirst = ({ outputs }: Changing) => !(outputs?.destroys && object.spec.destroy);
+  const replaced = new Set<string>();
   let gaveUnknown = false;
 
   /** What another namespace plans is not shown in this one. */
   async function read({ object: owner, outputs }: Changing): Promise<PlannedOutputs | undefined> {
-    const stored = outputs && owner.namespace === object.namespace && (await home.records.readBlob(owner, outputs));
-    return stored ? fromPrivateBlob(stored) : undefined;
+    const stored =
+      outputs && owner.namespace === object.namespace && (await home.records.readBlob(owner, outputs.blob));
+    if (!stored) return undefined;
+    const content = fromPrivateBlob<PlannedBlob>(stored);
+    for (const secret of content.replaced) replaced.add(secret);
+    return content.outputs;
   }
 
   async function folderOf(owner: Terraform): Promise<string | undefined> {
@@ -91,6 +94,7 @@ function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | un
 
   return {
     hasGivenUnknown: () => gaveUnknown,
+    replacedSecrets: () => replaced,
 
     readerWith: (standIn: StandIn): Reader =>
       withOverlay(reader, {
@@ -104,7 +108,8 @@ function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | un
       }),
 
     /** A runner gets only the outputs that its module or Terragrunt may read by itself. */
-    async forRunner({ terragrunt }: JobInputs, { remoteOutputs }: ModuleFacts): Promise<PlannedDependency[]> {
+    async forRunner({ terragrunt }: JobInputs, module: ModuleFacts): Promise<PlannedDependency[]> {
+      const remoteOutputs = module.callsRemote ? ['*'] : module.remoteOutputs;
       const found: PlannedDependency[] = [];
       for (const [key, entry] of terragrunt || remoteOutputs ? changing() : []) {
         const isVisible = entry.object.namespace === object.namespace;
@@ -114,6 +119,7 @@ function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | un
           name: isVisible ? key : 'an object in another namespace',
           dir,
           location: entry.location,
+          server: entry.server,
           outputs: outputs && (dir === undefined ? readAmong(outputs, remoteOutputs ?? []) : outputs),
         });
       }

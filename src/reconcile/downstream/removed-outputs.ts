@@ -3,9 +3,10 @@
 
 import type { Outputs } from '../../model/job.ts';
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import type { PlannedOutputs } from '../../model/planned.ts';
+import type { PlannedBlob } from '../../model/planned.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
+import { linksOf, linksTo } from '../../model/spec.ts';
 import { removedOutput } from '../../plan/conflicts/graph.ts';
 import { standIns, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { changedParts } from '../../plan/fingerprint.ts';
@@ -23,29 +24,55 @@ export async function observeRemovedOutputs(reader: Reader, object: Terraform, l
   // A destroy is held for its dependants' resources, and not for what they read.
   const stored = blob && removed.length && !run?.stamp.destroy && (await reader.home.records.readBlob(object, blob));
   if (!stored) return [];
-  const after = withStandIn(fromPrivateBlob<PlannedOutputs>(stored), standIns[0]);
+  const after = withStandIn(fromPrivateBlob<PlannedBlob>(stored).outputs, standIns[0]);
   const recorded = await recordedOutputs(reader.home, object);
   const old = (name: string) => recorded?.[name] ?? { value: '""', type: '"string"', sensitive: false };
   const withAll: Outputs = { ...after, ...Object.fromEntries(removed.map((name) => [name, old(name)])) };
-  const readers = new Map(removed.map((name) => [name, [] as Terraform[]]));
-  for (const other of await readersBelow(reader, object)) {
-    const resolveWith = (outputs: Outputs) =>
-      resolveInputs(
-        withOverlay(reader, {
-          writerOf: (secret) => (writes(object, secret) ? { object } : undefined),
-          outputsOf: async (owner) => (keyOf(owner) === keyOf(object) ? outputs : undefined),
-        }),
-        other,
-        [],
-      );
+  const found: { output: string; by: Terraform; isSure: boolean }[] = [];
+  for (const by of await readersBelow(reader, object)) {
+    const resolveWith = (outputs: Outputs) => {
+      const overlaid = withOverlay(reader, {
+        writerOf: (secret) => (writes(object, secret) ? { object } : undefined),
+        outputsOf: async (owner) => (keyOf(owner) === keyOf(object) ? outputs : undefined),
+      });
+      return resolveInputs(overlaid, withoutOtherSecrets(by, object), []);
+    };
     const before = await resolveWith(withAll);
-    for (const [name, found] of readers) {
-      const { [name]: _, ...without } = withAll;
-      if (misses(name, before, await resolveWith(without))) found.push(other);
+    const mayRead = before.ready ? missing(removed, before, await resolveWith(after)) : readsOf(by, object) && 'maybe';
+    for (const output of mayRead ? removed : []) {
+      const { [output]: _, ...without } = withAll;
+      const use = before.ready ? missing([output], before, await resolveWith(without)) : mayRead;
+      if (use) found.push({ output, by, isSure: use === 'surely' });
     }
   }
-  return [...readers].flatMap(([name, found]) => removedOutput(object, name, found)).slice(0, limits.reported);
+  const outputs = [...new Set(found.map(({ output }) => output))].slice(0, limits.reported);
+  return outputs.map((name) => {
+    const uses = found.filter(({ output }) => output === name);
+    return removedOutput(
+      object,
+      name,
+      uses.map(({ by }) => by),
+      uses.every(({ isSure }) => isSure),
+    );
+  });
 }
+
+/** Other objects' Secrets may not exist yet, as in a new data folder. */
+function withoutOtherSecrets(reader: Terraform, object: Terraform): Terraform {
+  const { varsFrom, vars, values, readInputsFromSecrets: inputs = [], ...rest } = reader.spec;
+  const isOwn = (name: string) => writes(object, { namespace: reader.namespace, name });
+  const spec = {
+    ...rest,
+    varsFrom: varsFrom?.filter(({ kind, name }) => kind === 'Secret' && isOwn(name)),
+    vars: vars?.filter(({ valueFrom }) => !valueFrom?.secretKeyRef || isOwn(valueFrom.secretKeyRef.name)),
+    ...(inputs.some(({ name }) => isOwn(name)) && { values, readInputsFromSecrets: inputs }),
+  };
+  return { ...reader, spec };
+}
+
+/** For one whose inputs cannot be resolved, so that nothing rules it out. */
+const readsOf = (reader: Terraform, object: Terraform): boolean =>
+  linksOf(reader).some((id) => linksTo(object).includes(id));
 
 async function readersBelow(reader: Reader, object: Terraform): Promise<Terraform[]> {
   const direct = await readersOf(reader, object);
@@ -59,17 +86,21 @@ async function readersBelow(reader: Reader, object: Terraform): Promise<Terrafor
   );
 }
 
-function misses(output: string, before: Inputs, after: Inputs): boolean {
-  // Until its source is there, nothing rules it out.
-  if (before.fact.state !== 'ready') return before.fact.state === 'fetching';
-  if (after.fact.state !== 'ready') return true;
+function missing(outputs: string[], before: Inputs, after: Inputs): 'surely' | 'maybe' | false {
+  if (before.fact.state !== 'ready' || after.fact.state !== 'ready') return 'surely';
   const { job, module } = before.ready ?? {};
-  const unitReads = job?.terragrunt?.reads && Object.values(job.terragrunt.reads).flat();
-  return changedParts(before.fact.stamp, after.fact.stamp).some((part) => {
+  const among = (names = ['*']) =>
+    outputs.some((name) => names.includes(name)) ? 'surely' : names.includes('*') && 'maybe';
+  const uses = changedParts(before.fact.stamp, after.fact.stamp).map((part) => {
     const variable = /^(?:variable |environment variable TF_VAR_)(.+)/s.exec(part)?.[1];
     // A whole Secret is often given to a module that declares only some of its keys.
-    if (variable !== undefined) return !module || Object.hasOwn(module.variables, variable);
-    if (part.startsWith('outputs of ')) return !unitReads || unitReads.includes(output) || unitReads.includes('*');
-    return true;
+    if (variable !== undefined)
+      return Object.hasOwn(module?.variables ?? {}, variable)
+        ? 'surely'
+        : Boolean(job?.terragrunt && module?.callsRemote) && 'maybe';
+    if (part.startsWith('outputs of '))
+      return among(job?.terragrunt?.reads && Object.values(job.terragrunt.reads).flat());
+    return part.startsWith('remote state ') ? among(module?.remoteOutputs) : 'surely';
   });
+  return uses.includes('surely') ? 'surely' : uses.includes('maybe') && 'maybe';
 }

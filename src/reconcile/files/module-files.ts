@@ -3,6 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
+import { isState } from '../../model/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import type { Given } from '../../module/evaluation/given.ts';
@@ -11,7 +12,7 @@ import { childOf } from '../../module/symlinks.ts';
 import { inspectUnit } from '../../module/terragrunt/inspect.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
-import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
+import { type Entry, isInFootprint, isWithin, type Tree } from '../../source/tree.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { createCounter } from './counted.ts';
@@ -139,7 +140,7 @@ export function createModuleFiles(store: ContentStore) {
     hinted.set(footprint, new Set(conditional.map(([file]) => file)));
 
     const reachesOut = () => module.roams || counter.climbs(counted);
-    const needsMore = !pinned && !footprint.unproved && (clues.callsRemote || reachesOut());
+    const needsMore = !pinned && !footprint.unproved && ((module.callsRemote && !additions.isUnit) || reachesOut());
     const survey = surveyOf(snapshot, module.needs ? snapshot.capture(module.needs) : captured);
     const refusal = refusalFor(survey.gaps, module);
     if (refusal) throw new UserError(refusal);
@@ -158,7 +159,13 @@ export function createModuleFiles(store: ContentStore) {
       if (!survey.digest || !store.has(survey.digest)) survey.digest = store.putTree(survey.safe);
       tree = survey.digest;
     }
-    const listing = counted.map(([file, { kind, hash }]) => JSON.stringify([file, kind, hash])).sort();
+    // Another module's state in a local folder changes with each of its applies. What counts are the outputs that are read.
+    const isOthersState = (file: string) =>
+      !pinned && isState(file) && !isWithin(file, dir) && !clues.named.includes(file);
+    const listing = counted
+      .filter(([file]) => !isOthersState(file))
+      .map(([file, { kind, hash }]) => JSON.stringify([file, kind, hash]))
+      .sort();
     const result = {
       module,
       tree,
@@ -207,7 +214,12 @@ export function createModuleFiles(store: ContentStore) {
     if (!store.has(before) || !store.has(after)) return [];
     const [old, fresh] = [store.readTree(before), store.readTree(after)];
     const counts = (path: string, entry: Entry) => {
-      if (entry.kind === 'folder' || isStoredPlan(path) || !(footprint.unproved || isInFootprint(path, footprint)))
+      if (
+        entry.kind === 'folder' ||
+        isStoredPlan(path) ||
+        (isState(path) && !isInFootprint(path, footprint)) ||
+        !(footprint.unproved || isInFootprint(path, footprint))
+      )
         return false;
       if (!counter.needsHint(path, entry)) return true;
       return fresh.has(path) ? hinted.get(footprint)?.has(path) : isInFootprint(path, footprint);

@@ -16,7 +16,7 @@ export interface DependencyView {
   busy: boolean;
   /** A cycle that it is in or depends on. */
   cycle?: string[];
-  /** Its destroy is planned. Its outputs hold until its dependants are destroyed. */
+  /** Its destroy is planned, or it waits for nothing else than such a destroy. Its outputs hold meanwhile. */
   awaitsDestroy?: boolean;
   destroyed?: boolean;
   /** It is at work on a plan, an apply or a preview, without which its dependants cannot be previewed. */
@@ -37,6 +37,8 @@ export interface Dependencies extends Pick<DependencyView, 'cycle' | 'unsettled'
   fact: DependenciesFact;
   /** Present if one is not ready. */
   basis?: string;
+  /** All that are not ready await a destroy. */
+  behindDestroy?: boolean;
 }
 
 export const independent: Dependencies = { fact: { busy: false } };
@@ -92,6 +94,7 @@ function among(object: Terraform, views: (DependencyView & { name: ObjectName })
   return {
     fact: { ...fact, blocked, allowsHotfix: true },
     basis: basisOf(views.map(({ mark = '' }) => mark)),
+    behindDestroy: waiting.every(({ awaitsDestroy }) => awaitsDestroy),
     unsettled: waiting.some(({ unsettled }) => unsettled),
     upstream: upstreamOf(
       undefined,

@@ -1,17 +1,29 @@
 // The objects above a dependant whose outputs are about to change.
 
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import type { BlobRef } from '../../model/records/blobs.ts';
+import type { Ledger } from '../../model/records/ledger.ts';
+import type { OutputChanges, PlanSummary } from '../../model/records/plan.ts';
+import type { Forecast } from '../../model/records/previews.ts';
+import type { SeenState } from '../../model/records/recovery.ts';
+import { stateInUse } from '../../plan/conflicts/peers.ts';
 import { sha256 } from '../../support/hash.ts';
 
-export interface Changing {
+export interface Changing extends Pick<SeenState, 'location' | 'server'> {
   object: Terraform;
-  /** Where its state is. */
-  location?: string;
-  /** Its planned outputs. Absent if they are not known. */
-  outputs?: BlobRef;
-  /** Its plan destroys it, and its Secret of outputs with it. */
-  destroys?: boolean;
+  /** Absent if they are not known. */
+  outputs?: OutputChanges;
+}
+
+/** `plan` is the object's waiting plan or its preview. Without one, its outputs are not known. It gives nothing if they stay as they are. */
+export function changeBy(
+  object: Terraform,
+  ledger: Ledger,
+  plan: (Pick<Forecast, 'outputs' | 'location' | 'server'> & { summary?: PlanSummary }) | undefined,
+): Changing | undefined {
+  const { location, server } = (plan?.location ? plan : stateInUse(ledger)) ?? {};
+  // An earlier release kept no planned outputs.
+  const isUnchanged = plan && !plan.outputs && !plan.summary?.counts.output;
+  return isUnchanged ? undefined : { object, location, server, outputs: plan?.outputs };
 }
 
 /** It links to what lies further up, since a copy for each object of a chain would take the square of its length. */
@@ -25,7 +37,7 @@ export interface Upstream {
 export function upstreamOf(own: Changing | undefined, all: (Upstream | undefined)[]): Upstream | undefined {
   const above = [...new Set(all.filter((each) => each !== undefined))];
   if (!own && above.length <= 1) return above[0];
-  const parts = [own && keyOf(own.object), own?.object.generation, own?.location, own?.outputs?.hash, own?.destroys];
+  const parts = [own && keyOf(own.object), own?.object.generation, own?.location, own?.outputs?.blob.hash];
   return { key: sha256([...parts, ...above.map(({ key }) => key)].join()), own, above };
 }
 

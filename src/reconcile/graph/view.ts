@@ -2,7 +2,6 @@
 // brought its dependant here.
 
 import type { Terraform } from '../../model/objects.ts';
-import { stateInUse } from '../../plan/conflicts/peers.ts';
 import { decide } from '../../plan/decide.ts';
 import { currentPreview, markOf, previewStatus } from '../../plan/downstream/preview.ts';
 import { hasLapsed } from '../../plan/downstream/rollout.ts';
@@ -16,7 +15,7 @@ import { statusOf } from '../../plan/status/status.ts';
 import { observeOutputs } from '../outputs.ts';
 import type { Home } from '../ports.ts';
 import { type Dependencies, type DependencyView, joinLapsed } from './dependencies.ts';
-import { type Changing, upstreamOf } from './upstream.ts';
+import { type Changing, changeBy, upstreamOf } from './upstream.ts';
 
 /** Equal for two views that mean the same to a dependant. Which cycle it is in does not count. */
 export const signatureOf = ({ cycle, upstream, ...rest }: DependencyView): string =>
@@ -51,7 +50,7 @@ export async function viewOf(home: Home, observed: Facts, dependencies: Dependen
   return {
     standing,
     busy,
-    awaitsDestroy: destroys && situation.type === 'pending',
+    awaitsDestroy: (destroys && situation.type === 'pending') || dependencies.behindDestroy,
     destroyed: destroys && situation.type === 'settled',
     unsettled: busy && (standing === 'working' || status.preview?.state === 'planning'),
     lapsed: joinLapsed(dependencies.fact.lapsed, hasLapsed(rollout) ? [rollout.id] : []),
@@ -65,17 +64,11 @@ function changeOf(facts: Facts): Changing | undefined {
   const { object, ledger } = facts;
   const situation = situationOf(facts);
   const preview = previewStatus(facts);
-  const unknown = { object, location: stateInUse(ledger)?.location };
   if (situation.type === 'settled' || preview?.state === 'unaffected') return undefined;
-  if (situation.type === 'pending') {
-    const { plan, stamp } = situation.run;
-    const destroys = stamp.destroy && !('targets' in stamp.parts);
-    if (plan.outputs) return { ...unknown, outputs: plan.outputs.blob, destroys };
-    // An earlier release kept no planned outputs.
-    return plan.summary.counts.output || !(ledger.outputs || plan.state.empty) ? unknown : undefined;
+  if (situation.type !== 'pending') {
+    const isMade = preview?.state === 'exact' || preview?.state === 'partial';
+    return changeBy(object, ledger, isMade ? currentPreview(facts) : undefined);
   }
-  if (preview?.state !== 'exact' && preview?.state !== 'partial') return unknown;
-  const made = currentPreview(facts);
-  const destroys = object.spec.destroy && !object.spec.targets?.length;
-  return made?.outputs && { ...unknown, location: made.location, outputs: made.outputs.blob, destroys };
+  const { plan } = situation.run;
+  return changeBy(object, ledger, plan.outputs || ledger.outputs || plan.state.empty ? plan : undefined);
 }

@@ -1,12 +1,12 @@
 // The outputs that a plan will leave, for the previews of its dependants.
 
-import { marked } from '../../engine/formats/attributes.ts';
+import { type Change, marked } from '../../engine/formats/attributes.ts';
 import type { PlanContent } from '../../engine/formats/plan-json.ts';
-import type { PlannedOutput, PlannedOutputs, UnknownMask } from '../../model/planned.ts';
+import type { PlannedBlob, PlannedOutput, UnknownMask } from '../../model/planned.ts';
 import { toPrivateBlob } from '../../model/records/blobs.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
 import { filled, hasUnknown } from '../../plan/downstream/stand-ins.ts';
-import { toJson } from '../../support/json.ts';
+import { leavesOf, toJson } from '../../support/json.ts';
 import { holdsSecret } from '../output/outputs.ts';
 import type { Services } from '../services.ts';
 
@@ -18,31 +18,40 @@ const isGone = ({ change }: PlanContent['outputs'][number]) =>
 
 export async function savePlannedOutputs(services: Services, { outputs }: PlanContent): Promise<OutputChanges> {
   const masks = services.output.masks();
+  // As for the outputs after an apply, one that holds a secret is sensitive.
+  const wasSensitive = ({ before, before_sensitive }: Change) => marked(before_sensitive) || holdsSecret(before, masks);
   const planned = outputs
     .filter((output) => !isGone(output))
-    .map(
-      ({ name, type, sensitive, change: { after, after_unknown: mask, after_sensitive } }): [string, PlannedOutput] => [
+    .map(({ name, type, sensitive, change }): [string, PlannedOutput] => {
+      const { after, after_unknown: mask, after_sensitive } = change;
+      const unknown = hasUnknown(mask) ? (mask as UnknownMask) : undefined;
+      const isSensitive =
+        sensitive || marked(after_sensitive) || holdsSecret(after, masks) || (unknown && wasSensitive(change));
+      return [
         name,
         {
           value: toJson(filled(after, mask, null)),
           type: toJson(type ?? (typeof after === 'string' ? 'string' : 'dynamic')),
-          // As for the outputs after the apply.
-          sensitive: Boolean(sensitive) || marked(after_sensitive) || holdsSecret(after, masks),
-          unknown: hasUnknown(mask) ? (mask as UnknownMask) : undefined,
+          sensitive: Boolean(isSensitive),
+          unknown,
         },
-      ],
-    );
+      ];
+    });
+  const replaced = outputs.flatMap(({ change }) =>
+    change.actions[0] !== 'no-op' && wasSensitive(change) ? leavesOf(change.before) : [],
+  );
   const removed = outputs.flatMap((output) =>
     isGone(output) && (output.change.before ?? null) !== null ? output.name : [],
   );
-  return storePlanned(services, Object.fromEntries(planned), removed);
+  return storePlanned(services, { outputs: Object.fromEntries(planned), replaced }, removed);
 }
 
 export const storePlanned = async (
   { job, host }: Services,
-  outputs: PlannedOutputs,
+  content: PlannedBlob,
   removed: string[] = [],
 ): Promise<OutputChanges> => ({
-  blob: await host.blobs.put('planned', toPrivateBlob(job.salt, outputs)),
+  blob: await host.blobs.put('planned', toPrivateBlob(job.salt, content)),
+  destroys: (job.inputs.destroy && !job.inputs.targets) || undefined,
   removed: removed.length ? removed.slice(0, 200) : undefined,
 });

@@ -15,7 +15,7 @@ import { publish, warningsAndHolds } from '../changes/remarks.ts';
 import { describePlan } from '../changes/summary.ts';
 import { hooksOf } from '../hooks/hooks.ts';
 import { reviewPlan } from '../hooks/review.ts';
-import { saveOutputs, storeOutputs } from '../output/outputs.ts';
+import { currentOutputs, saveOutputs } from '../output/outputs.ts';
 import { indexState } from '../output/resource-index.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
@@ -47,7 +47,8 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
   if (!content || (!plan.strayed && (content.onlyChecks || isIgnoredDrift(job, versions, content)))) {
-    if (plan.mocked)
+    // Whatever the inputs, empty state has nothing to destroy.
+    if (plan.mocked && !(job.inputs.destroy && !plan.state.ids.size))
       throw new Failure('DependencyNotReady', `The plan has no changes, which proves nothing. ${plan.mocked}`);
 
     // Without any content, they are among the remarks.
@@ -65,7 +66,7 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
   // A plan that is kept in place of this one has not been compared.
   const compared =
     outcome.type === 'same-plan' && outcome.similar ? undefined : await compareWithPreviews(services, content);
-  const outputs = await currentOutputs(services, plan);
+  const outputs = plan.strayed ? undefined : await currentOutputs(services, plan.state);
   return {
     outcome,
     failedChecks,
@@ -73,13 +74,6 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
     outputs,
     ...warningsAndHolds([...remarks, ...publish(services, weakened)]),
   };
-}
-
-/** On a new data folder, a dependant's destroy or hotfix needs these before anything is applied. */
-async function currentOutputs(services: EngineServices<PlanJob>, { state, strayed }: CheckedPlan) {
-  if (!services.job.lacksOutputs || strayed || state.empty) return undefined;
-  // The state in a plan file has the planned outputs already.
-  return storeOutputs(services, await services.driver.state.read());
 }
 
 /** For an object that cannot be planned, and has nothing left to destroy. */

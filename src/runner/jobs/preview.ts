@@ -21,14 +21,15 @@ import { type Remark, readablePlan } from '../changes/remarks.ts';
 import { type DescribedPlan, describePlan, saveChanges } from '../changes/summary.ts';
 import type { Review } from '../hooks/review.ts';
 import { reviewPlan, withReports } from '../hooks/review.ts';
-import { outputsIn } from '../output/outputs.ts';
+import { currentOutputs, outputsIn } from '../output/outputs.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, showChanges } from '../steps.ts';
 
 export async function runPreview(services: EngineServices<PlanJob>): Promise<JobValue> {
   try {
-    return { outcome: { type: 'previewed', ...(await preview(services)) } };
+    const { current, ...found } = await preview(services);
+    return { outcome: { type: 'previewed', ...found }, outputs: current };
   } catch (error) {
     if (!(error instanceof Deferred)) throw error;
     const reason = services.output.redact(error.message).slice(0, 1000);
@@ -37,20 +38,27 @@ export async function runPreview(services: EngineServices<PlanJob>): Promise<Job
   }
 }
 
-async function preview(services: EngineServices<PlanJob>): Promise<Forecast & { plan?: PreviewPlan }> {
+async function preview(
+  services: EngineServices<PlanJob>,
+): Promise<Forecast & { plan?: PreviewPlan; current: JobValue['outputs'] }> {
   const { job, driver } = services;
   const checkedOut = await prepareFolder(services);
   const made = await afterInit(driver, initForPlan(job, checkedOut), () => driver.plan({ purpose: 'preview' }));
-  const { location } = ownState(services, made.state);
+  const { location, server } = ownState(services, made.state);
   if (made.mocked && job.inputs.planned) throw new Deferred(made.mocked);
   const shown = await showChanges(services, made);
+  const seen = {
+    location,
+    server,
+    current: (job.downstream && (await currentOutputs(services, made.state))) || undefined,
+  };
   const content = shown?.onlyChecks ? undefined : shown;
-  if (!content) return { location, ...(await forecastOf(services, made, content)) };
+  if (!content) return { ...seen, ...(await forecastOf(services, made, content)) };
   const remarks = await checkPlan(services, checkedOut, { ...made, content });
   const described = await describePlan(services, content);
   const review = await reviewPlan(services, { ...made, content }, checkedOut.hooks, described.guardrails);
   const plan = await savePreview(services, made, described, review, remarks);
-  return { plan, location, ...(await forecastOf(services, made, content)) };
+  return { plan, ...seen, ...(await forecastOf(services, made, content)) };
 }
 
 function ownState(services: EngineServices, state: State): SeenState {
@@ -64,8 +72,10 @@ async function forecastOf(services: EngineServices<PlanJob>, made: EnginePlan, c
   const { job, driver } = services;
   const { state, unknownInputs = [] } = made;
   let outputs: OutputChanges | undefined;
-  if (content && (changesOutputs(content) || job.lacksOutputs)) outputs = await savePlannedOutputs(services, content);
-  else if (job.lacksOutputs) outputs = await storePlanned(services, outputsIn(services, state));
+  if (content && (changesOutputs(content) || job.lacksOutputs || job.inputs.destroy))
+    outputs = await savePlannedOutputs(services, content);
+  else if (job.lacksOutputs)
+    outputs = await storePlanned(services, { outputs: outputsIn(services, state), replaced: [] });
   if (!job.inputs.planned) return { outputs };
   const digest = canonicalJson([content?.effect, driver.installed().versions, unknownInputs]);
   return {

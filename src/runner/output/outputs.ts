@@ -3,10 +3,10 @@
 import type { State } from '../../engine/formats/state.ts';
 import type { Masks } from '../../masking/masks.ts';
 import { redactAddress } from '../../masking/masks.ts';
-import type { Outputs, Settled } from '../../model/job.ts';
+import type { Outputs, PlanJob, Settled } from '../../model/job.ts';
 import { type BlobRef, toPrivateBlob } from '../../model/records/blobs.ts';
 import { isRecord, leavesOf, parseJson } from '../../support/json.ts';
-import type { Services } from '../services.ts';
+import type { EngineServices, Services } from '../services.ts';
 
 /** The inventory is part of status, which has to fit in one Kubernetes object. */
 const inventoryLimit = 2000;
@@ -22,10 +22,17 @@ export function outputsIn({ output }: Services, state: State): Outputs {
   );
 }
 
-export const storeOutputs = async (services: Services, state: State): Promise<Settled['outputs']> => ({
+const storeOutputs = async (services: Services, state: State): Promise<Settled['outputs']> => ({
   blob: await services.host.blobs.put('outputs', toPrivateBlob(services.job.salt, outputsIn(services, state))),
   names: Object.keys(state.outputs).sort(),
 });
+
+/** On a new data folder, a dependant's destroy or hotfix needs them before anything is applied. */
+export async function currentOutputs(services: EngineServices<PlanJob>, planned: State) {
+  if (!services.job.lacksOutputs || planned.empty) return undefined;
+  // The state in a plan file has the planned outputs already.
+  return storeOutputs(services, await services.driver.state.read());
+}
 
 export async function saveOutputs(services: Services, state: State): Promise<Settled> {
   const masks = services.output.masks();

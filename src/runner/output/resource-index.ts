@@ -29,7 +29,15 @@ export async function indexState(services: EngineServices, state: State): Promis
   });
   try {
     const blob = await host.blobs.put('index', toIndexBlob([...resources, ...uses]));
-    report.add({ index: { blob, of, count: resources.length, identities: packIdentities(resources) } });
+    report.add({
+      index: {
+        blob,
+        of,
+        state: { lineage: state.lineage, serial: state.serial },
+        count: resources.length,
+        identities: packIdentities(resources),
+      },
+    });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     output.log(`Warning: Its resources were not indexed. ${messageOf(error)}`);

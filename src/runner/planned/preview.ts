@@ -8,6 +8,7 @@ import { Deferred, type PlannedInputs } from '../../model/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { hasUnknown } from '../../plan/downstream/stand-ins.ts';
+import { givenVariables } from '../../plan/inputs/rotation.ts';
 import { isRecord, parseBulkJson } from '../../support/json.ts';
 import { readCode, withFiles } from './folder.ts';
 import { refuseStandInsInPlan, refuseStandInsOutsideVariables } from './stand-ins.ts';
@@ -16,7 +17,7 @@ import { readingModules } from './states/modules.ts';
 import { findReads, type Probed } from './states/probe.ts';
 import { finishedReads } from './states/reads.ts';
 import { type KnownRead, redirected } from './states/redirect.ts';
-import { givenVariables, overridden, withGeneratedModule, withUnknownVariables } from './variables.ts';
+import { overridden, withGeneratedModule, withUnknownVariables } from './variables.ts';
 
 export interface Preview {
   setup: DriverSetup;
@@ -30,7 +31,7 @@ async function rewrite({ setup, planned, driver }: Preview) {
   const parser = await loadParser();
   const folders = { workDir: setup.folders.workDir, root: driver.files.module };
   const original = readCode(folders.root, '.', setup.inputs.engine.name);
-  const given = givenVariables(setup);
+  const given = new Map(Object.entries(givenVariables({ ...setup.inputs, env: setup.processSettings.env })));
   const { code, generated, variables } = withUnknownVariables(parser, original, planned.variables, given);
   const unknown = variables.filter(({ isRead }) => isRead).map(({ name }) => `var.${name}`);
   return { parser, folders, given, code, variables, unknown, files: generated.length ? [...code, ...generated] : [] };

@@ -2,7 +2,6 @@
 // declaration, so that the engine still converts it to its type, fills in optional attributes and marks it.
 
 import type { Parser } from 'web-tree-sitter';
-import type { DriverSetup } from '../../engine/driver.ts';
 import type { PartlyKnown } from '../../model/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { type DetachedVariable, detachVariables, variableLocal } from '../../module/rewrite/variables.ts';
@@ -18,14 +17,6 @@ export interface UnknownVariables {
   generated: CodeFile[];
   /** Those that the module declares. */
   variables: DetachedVariable[];
-}
-
-/** The variables that the job passes, by file or else by environment. */
-export function givenVariables({ inputs, processSettings }: DriverSetup): Map<string, unknown> {
-  const inEnv = Object.entries(processSettings.env).flatMap(([name, value]): [string, unknown][] =>
-    name.startsWith('TF_VAR_') ? [[name.slice('TF_VAR_'.length), value]] : [],
-  );
-  return new Map([...inEnv, ...Object.entries(parseJson(inputs.variables) ?? {})]);
 }
 
 export function withUnknownVariables(

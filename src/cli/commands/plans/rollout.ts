@@ -30,7 +30,10 @@ export const show = (options: Options, name?: string) =>
     printResult(options, { id: rollout.id, items: shown.map(({ item, text }) => itemJson(item, text)) }, () =>
       rolloutText(rollout.id, shown),
     );
-    note(`\nTo approve all of it: ${fleetCommand(options, 'rollout approve', rollout.id)}`);
+    note(`\nTo approve: ${fleetCommand(options, 'rollout approve', rollout.id)}`);
+    for (const { details, run, obstacle, isForbidden } of rollout.items)
+      if (run && obstacle && !isForbidden)
+        note(`And besides: ${commandFor(options, 'approve', details.object, run.plan.id)}`);
   });
 
 export const approve = (options: Options, id: string) =>
@@ -53,7 +56,7 @@ export const approve = (options: Options, id: string) =>
     printResult(
       options,
       json,
-      () => `Approved ${id}, for ${approved.length} of ${rollout.items.length} objects. ${when}`,
+      () => `Approved ${id}, for ${rollout.items.length - left.length} of ${rollout.items.length} objects. ${when}`,
     );
     for (const { details, obstacle } of left)
       note(`It stops at ${keyOf(details.object)}. ${obstacle} See: ${commandFor(options, 'explain', details.object)}`);

@@ -18,7 +18,7 @@ export interface Surroundings extends Pick<PlannedInputs, 'dependencies' | 'orig
 function locationsOf({ backend, config, workspace }: Place, { workDir, root, env, origin }: Surroundings) {
   const settings = isRecord(config) ? config : {};
   const inUse = { type: String(backend), config: settings, workspace: String(workspace ?? 'default'), cwd: root, env };
-  if (backend !== 'local' || !origin) return [locationOf(inUse).location];
+  if (backend !== 'local' || !origin) return [locationOf(inUse)];
   const inOrigin = (path: string) =>
     (path + sep).startsWith(workDir + sep) ? join(origin, relative(workDir, path)) : path;
   const moved = Object.entries(settings).map(([name, path]) => [
@@ -26,12 +26,17 @@ function locationsOf({ backend, config, workspace }: Place, { workDir, root, env
     typeof path === 'string' && path.startsWith(sep) ? inOrigin(resolve(path)) : path,
   ]);
   const inSource = { ...inUse, config: Object.fromEntries(moved), cwd: inOrigin(root) };
-  return [inUse, inSource].map((each) => locationOf(each).location);
+  return [inUse, inSource].map(locationOf);
 }
 
 export function dependencyAt(place: Place, around: Surroundings): PlannedDependency | undefined {
-  const locations = locationsOf(place, around);
-  return around.dependencies.find(({ location }) => location !== undefined && locations.includes(location));
+  const places = locationsOf(place, around);
+  const named = around.dependencies.filter(({ location }) => places.some((each) => each.location === location));
+  const same = named.find(({ server }) => places.some((each) => each.server === server));
+  // One server can be written in several ways. With these backends, many servers have a state of the same name.
+  if (!same && named[0] && (named.length > 1 || ['pg', 'http', 'consul'].includes(String(place.backend))))
+    throw new Deferred(`It reads a state that has the name of that of ${named[0].name}, but may be on another server.`);
+  return same ?? named[0];
 }
 
 /** The outputs that take the place of those in state. Nothing, if the state is no dependency's. */
@@ -56,7 +61,11 @@ function refuseUnseen({ address }: StateRead, { reads }: RemoteStateBlock, { dep
 /** Unknown arguments do no harm if they have no part in naming the state, as with a token, and it is no dependency's. */
 export function refuseUnknownPlace(read: StateRead, block: RemoteStateBlock, around: Surroundings): void {
   const [a = {}, b = {}] = standIns.map((standIn): Place => Object(filled(read.place, read.unknown, standIn)));
-  const isNamed = read.unknown?.config !== true && `${locationsOf(a, around)}` === `${locationsOf(b, around)}`;
+  const nameOf = (place: Place) =>
+    locationsOf(place, around)
+      .map(({ location }) => location)
+      .join();
+  const isNamed = read.unknown?.config !== true && nameOf(a) === nameOf(b);
   if (!isNamed || dependencyAt(a, around))
     throw new Deferred(`The arguments of ${read.address} are not known until the apply.`);
   refuseUnseen(read, block, around);

@@ -25,7 +25,7 @@ function downstreamOf(estate, node, { fact, basis, unsettled, upstream }) {
   const changing = changingIn(upstream);
   const inputs = node.above.map((index) => {
     const entry = changing.get(keyOf(estate.nodes[index].object));
-    return entry ? estate.blobs.get(entry.outputs?.hash) : estate.nodes[index].output;
+    return entry ? estate.blobs.get(entry.outputs?.blob.hash) : estate.nodes[index].output;
   });
   if (fact.blocked.failing || inputs.includes(undefined))
     return { downstream: { basis, state: 'deferred', reason: '' } };
