@@ -30,6 +30,20 @@ describe.each(Object.entries(harnesses))('%s', (_, open) => {
   }
 
   describe('objects', () => {
+    test("an object's readers are those that depend on it or read its outputs, which can be removed", async () => {
+      const { world, home, name, object } = await withObject({ writeOutputsToSecret: { name: 'out' } });
+      await world.declare(
+        terraform('after', { dependsOn: [{ name: 'app' }] }),
+        terraform('reading', { varsFrom: [{ kind: 'Secret', name: 'out' }] }),
+        terraform('other', { varsFrom: [{ kind: 'Secret', name: 'app' }] }),
+      );
+      await expect.poll(() => home.objects.list()).toHaveLength(4);
+      expect((await home.objects.readersOf(object)).map(({ name }) => name)).toEqual(['after', 'reading']);
+      await home.objects.writeOutputs(object, 'out', { data: { a: 'Yg==' }, owner: object.uid });
+      await home.objects.removeOutputs(object, 'out');
+      expect(await home.objects.data('Secret', { ...name, name: 'out' })).toBeUndefined();
+    });
+
     test('a changed spec has a higher generation, and every change is announced', async () => {
       const { world, home, name, object, heard } = await withObject();
       heard.length = 0;

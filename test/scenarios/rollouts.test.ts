@@ -280,6 +280,27 @@ inOneHome('rollouts', (newWorld) => {
     expect((await world.cli('run', dir)).code).toBe(0);
   });
 
+  test("a preview shows nothing of another namespace's plan", async () => {
+    const world = await newWorld();
+    const state = `path = "${world.dir}/net.tfstate"`;
+    await world.commit({
+      'net/main.tf': `terraform {\n backend "local" { ${state} }\n}\noutput "id" { value = "only-for-default" }`,
+      'app/main.tf': `data "terraform_remote_state" "net" {\n backend = "local"\n config = { ${state} }\n}\noutput "id" { value = data.terraform_remote_state.net.outputs.id }`,
+    });
+    const elsewhere = { namespace: 'default' };
+    const spec = {
+      sourceRef: { kind: 'GitRepository', name: 'repo', ...elsewhere },
+      dependsOn: [{ name: 'net', ...elsewhere }],
+    };
+    await world.declare(terraform('net'), terraform('app', spec, { namespace: 'tenant' }));
+    await world.run('--allow-cross-namespace-refs');
+    expect((await show(world)).items[1]).toMatchObject({
+      certainty: 'deferred',
+      text: expect.stringContaining('another namespace'),
+    });
+    expect((await world.cli('logs', 'app', '-n', 'tenant')).all).not.toContain('only-for-default');
+  });
+
   test('a teardown passes through an object that has only outputs', async () => {
     const passing = 'variable "network" { type = any }\noutput "database_address" { value = var.network.range }';
     const world = await applied({ 'data/main.tf': passing });
