@@ -25,6 +25,15 @@ const clusterSpec = terraformSpec.required({ sourceRef: true });
 export const folderGroup = (object: Parameters<typeof sourceOf>[0], dir: string): string =>
   `in ${object.namespace} ${canonicalJson(sourceOf(object))} ${dir}`;
 
+/** Each object of a new graph gets two. That changes nothing that is decided about it, unless it is on its way out. */
+function onlyGainsFinalizers(now: TerraformResource | undefined, before: TerraformResource | undefined): boolean {
+  if (!now || !before || now.metadata.deletionTimestamp || now.spec?.destroy) return false;
+  const [fresh = [], old = []] = [now.metadata.finalizers, before.metadata.finalizers];
+  const rest = ({ metadata: { finalizers, resourceVersion, ...metadata }, status }: TerraformResource) =>
+    canonicalJson([metadata, status]);
+  return fresh.length > old.length && old.every((name) => fresh.includes(name)) && rest(now) === rest(before);
+}
+
 export function watchTerraforms(
   cluster: Cluster,
   labelSelector: string | undefined,
@@ -38,6 +47,8 @@ export function watchTerraforms(
 
   /** Objects whose status is being written. */
   const writing = new Set<string>();
+  /** Objects whose status could not be written, because of a change that has yet to arrive here. */
+  const refused = new Set<string>();
   const own = cluster.watch<TerraformResource>({
     kind: kinds.Terraform,
     labelSelector,
@@ -48,7 +59,9 @@ export function watchTerraforms(
     ],
     onChange(now, before) {
       const resource = now ?? before;
-      if (resource && !writing.has(keyOf(resource.metadata))) cluster.notify('Terraform', resource.metadata);
+      const key = resource ? keyOf(resource.metadata) : '';
+      const matters = refused.delete(key) || !onlyGainsFinalizers(now, before);
+      if (resource && matters && !writing.has(key)) cluster.notify('Terraform', resource.metadata);
       // A dependency's deletion may be waiting for this dependant.
       const released = before && (!now || canonicalJson(now.spec?.dependsOn) !== canonicalJson(before.spec?.dependsOn));
       if (released) for (const name of dependenciesIn(before)) cluster.notify('Terraform', name);
@@ -139,6 +152,7 @@ export function watchTerraforms(
     try {
       written = await unless(api.replaceStatus<TerraformResource>(kinds.Terraform, resource, status), 404, 409);
       if (written) own.put(written);
+      else refused.add(keyOf(metadata));
       return Boolean(written);
     } finally {
       writing.delete(keyOf(metadata));
