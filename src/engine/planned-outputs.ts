@@ -1,8 +1,7 @@
 // Planned outputs in the form that the engine stores and prints outputs in.
 
 import type { Outputs } from '../model/job.ts';
-import type { PlannedOutputs } from '../model/planned.ts';
-import { isRecord, leavesOf, parseJson } from '../support/json.ts';
+import { isRecord, parseJson } from '../support/json.ts';
 
 /** State has no entry for an output that is null. */
 export const asStored = (outputs: Outputs): Record<string, unknown> =>
@@ -22,7 +21,3 @@ function impliedType(value: unknown): unknown {
   if (typeof value === 'boolean') return 'bool';
   return typeof value === 'string' ? 'string' : 'number';
 }
-
-/** The known parts of the sensitive ones. */
-export const secretsAmong = (outputs: PlannedOutputs): string[] =>
-  Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? leavesOf(parseJson(value)) : []));

@@ -27,6 +27,9 @@ export const describeCounts = ({ counts }: PlanSummary): string =>
   actionOrder.flatMap((action) => (counts[action] ? `${counts[action]} ${actionWords[action]}` : [])).join(', ') ||
   'changes to state only';
 
+export const destructiveCount = ({ summary }: { summary?: PlanSummary }): number =>
+  (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
+
 export function listSome(items: string[], shown: number, total = items.length): string {
   const listed = items.slice(0, shown);
   return listed.join(', ') + (total > listed.length ? ` and ${total - listed.length} more` : '');

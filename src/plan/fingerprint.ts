@@ -10,6 +10,10 @@ export const sourcePart = 'source files';
 /** Whether the part stands for the outputs of another object as a whole, and not for a variable that they fill. */
 export const isOutputsPart = (name: string): boolean => /^(outputs of|remote state) /.test(name);
 
+/** The variable that a part stands for, whether it is given directly or through the environment. */
+export const variableOfPart = (name: string): string | undefined =>
+  /^(?:variable |environment variable TF_VAR_)(.*)/s.exec(name)?.[1];
+
 /** The parts that a runner of an earlier release would ignore without a word. */
 export const newerParts = ['decryption', 'hooks', "operator's hooks", 'terragrunt'];
 
@@ -109,7 +113,7 @@ function hashesOf(key: string, inputs: Fingerprinted): Record<'counted' | 'all',
 const shortened = (hashes: Record<string, string>) =>
   Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [name, hash.slice(0, 16)]));
 
-const differing = (a: Record<string, string>, b: Record<string, string>): string[] =>
+export const differing = (a: Record<string, string>, b: Record<string, string>): string[] =>
   [...new Set([...Object.keys(a), ...Object.keys(b)])].filter((name) => a[name] !== b[name]).sort();
 
 /**

@@ -116,8 +116,10 @@ export function jobFor(
 function inputsFor({ inputs: own, previews }: Observed, action: JobAction): JobInputs {
   if (action.type === 'preview') {
     const preview = previews?.find(({ request }) => request === action.request);
-    const { tree = preview?.inputs.tree ?? '', refusal } = preview?.widen?.() ?? {};
-    if (preview) return { ...preview.inputs, tree, refusal };
+    if (preview) {
+      const { tree = preview.inputs.tree, refusal } = preview.widen?.() ?? {};
+      return { ...preview.inputs, tree, refusal };
+    }
   } else if (own)
     return withPhase(own.job, own.phases?.[action.type === 'state' ? phaseOfCommand(action.command) : action.type]);
   throw new Error('A job needs inputs.');

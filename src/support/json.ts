@@ -26,6 +26,14 @@ export const toJson = (value: unknown, indent?: number): string => stringify(val
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber);
 
+/** What a list or map itself has under the key. */
+export const entryAt = (value: unknown, key: string | number): unknown =>
+  (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+
+/** Whether a mask applies anywhere. The engine's masks have the value's shape, with `true` where they apply. */
+export const isMarked = (mask: unknown): boolean =>
+  mask === true || ((Array.isArray(mask) || isRecord(mask)) && Object.values(mask).some(isMarked));
+
 /** JSON with sorted keys: equal values give equal text. */
 export const canonicalJson = (value: unknown): string => toJson(sorted(value));
 

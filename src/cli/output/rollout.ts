@@ -1,8 +1,8 @@
 // A rollout for people: what it destroys, its order, and then each plan.
 
-import { destructiveCount, type Item } from '../../client/rollout/rollout.ts';
+import type { Item } from '../../client/rollout/rollout.ts';
 import { keyOf } from '../../model/objects.ts';
-import { describeCounts, describeVerdict } from '../../plan/describe.ts';
+import { describeCounts, describeVerdict, destructiveCount } from '../../plan/describe.ts';
 import { table } from './print.ts';
 
 export interface Shown {

@@ -6,7 +6,7 @@ import { dependenciesOf } from '../../model/spec.ts';
 import { readyOf, type Status } from '../../model/status.ts';
 import { dependantsAmong } from '../../plan/downstream/order.ts';
 import { basisOf, markOf } from '../../plan/downstream/preview.ts';
-import { classify } from '../../plan/status/classify.ts';
+import { classify, isFailure } from '../../plan/status/classify.ts';
 import type { Resource } from '../client.ts';
 
 export interface Member extends Pick<Terraform, 'namespace' | 'name' | 'spec' | 'annotations'> {
@@ -40,7 +40,7 @@ export function membersAmong(resources: Resource[]): Member[] {
   function roleOf(object: Listed): Member['role'] {
     if (roots.has(object)) return 'plan';
     const { preview } = object.status ?? {};
-    if (!preview) return ['failed', 'lost'].includes(classify({ ...object, spec: {} })) ? 'stuck' : 'behind';
+    if (!preview) return isFailure(classify({ ...object, spec: {} })) ? 'stuck' : 'behind';
     const above = dependenciesOf(object).map((name) => byKey.get(keyOf(name)));
     // A dependency that this user may not see cannot be checked.
     const isCurrent = above.includes(undefined) || preview.basis === basisOf(above.map((each) => markOf(each?.status)));

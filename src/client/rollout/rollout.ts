@@ -10,8 +10,9 @@ import type { PlannedRun } from '../../model/records/run.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
 import { firstPlanHold, holdsOn } from '../../plan/approval/hold.ts';
+import { destructiveCount } from '../../plan/describe.ts';
 import { groupsAmong, inOrder } from '../../plan/downstream/order.ts';
-import { lastRollout } from '../../plan/downstream/rollout.ts';
+import { lastRollout, needsOwnId } from '../../plan/downstream/rollout.ts';
 import { sha256 } from '../../support/hash.ts';
 import { isApprovable } from '../approve.ts';
 import type { Client, Details } from '../client.ts';
@@ -43,9 +44,6 @@ export interface Rollout {
   id: string;
   items: Item[];
 }
-
-export const destructiveCount = ({ summary }: Pick<Item, 'summary'>): number =>
-  (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
 
 const notPreviewed =
   'It has not been previewed with the plans that wait now. A running controller or "nigari run" does that.';
@@ -81,8 +79,9 @@ function itemOf({ role, status }: Member, details: Details): Item {
   if (neverApplies(object.spec)) return { ...item, obstacle: 'Its spec forbids applying it.', isForbidden: true };
   if (verdicts.some(({ action }) => action === 'deny'))
     return { ...item, obstacle: 'A guardrail forbids applying it.', isForbidden: true };
-  const needsOwnId = run && (ledger.conflicts?.length || ledger.strayed || run.heldBy) && isApprovable(details);
-  return needsOwnId ? { ...item, obstacle: 'Only an approval of its own plan ID applies it.' } : item;
+  return run && needsOwnId(run, ledger) && isApprovable(details)
+    ? { ...item, obstacle: 'Only an approval of its own plan ID applies it.' }
+    : item;
 }
 
 function rolloutOf(members: Member[], items: Map<Member, Item>): Rollout {

@@ -46,10 +46,11 @@ export async function unpack(
   object: ObjectName,
   contents: Contents,
 ): Promise<void> {
-  const run = recordIn(contents).waiting?.run;
+  const record = recordIn(contents);
+  const run = record.waiting?.run;
   if (!run) return;
   const entry = (name: string) => Buffer.from(contents[name] ?? []);
-  for (const { kind, hash } of blobsIn(recordIn(contents))) await blobsOf(db, object).put(kind, entry(`blobs/${hash}`));
+  for (const { kind, hash } of blobsIn(record)) await blobsOf(db, object).put(kind, entry(`blobs/${hash}`));
   for (const job of run.jobs)
     db.run('INSERT OR IGNORE INTO logs VALUES (?, ?, 0, ?)', keyOf(object), job, entry(`logs/${job}`).toString());
   for (const [name, content] of Object.entries(contents)) if (name.startsWith('source/')) source.put(content);

@@ -1,7 +1,6 @@
 // Which objects have a resource in common. Both tables follow from the ledgers.
 
 import { idOf, isSelectedBy, keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
-import type { Peer } from '../../plan/conflicts/peers.ts';
 import { unpackIdentities } from '../../plan/ownership/identity.ts';
 import type { Database } from './database.ts';
 
@@ -28,14 +27,6 @@ export function writeIdentities(db: Database, name: ObjectName, packed: string |
   for (const other of now) db.run('INSERT INTO overlaps VALUES (?1, ?2), (?2, ?1)', key, other);
   for (const other of new Set([...before, ...now])) db.announce(idOf('Terraform', nameFromKey(other)));
 }
-
-export const overlapping = (db: Database, name: ObjectName): Peer[] =>
-  db
-    .all<{ key: string; body: string }>(
-      'SELECT key, body FROM ledgers WHERE key IN (SELECT other FROM overlaps WHERE key = ?)',
-      keyOf(name),
-    )
-    .map(({ key, body }) => ({ ...nameFromKey(key), ledger: JSON.parse(body) }));
 
 /** The index of each object's resources, one at a time, so that memory does not grow with their number. */
 export async function* readIndexes(db: Database, namespace: string | undefined) {

@@ -23,6 +23,15 @@ export const peersOn = (db: Database, name: ObjectName, { location, lineage }: S
     )
     .map(toPeer);
 
+/** Those that have a resource in common with the object. */
+export const overlapping = (db: Database, name: ObjectName): Peer[] =>
+  db
+    .all<{ key: string; body: string }>(
+      'SELECT key, body FROM ledgers WHERE key IN (SELECT other FROM overlaps WHERE key = ?)',
+      keyOf(name),
+    )
+    .map(toPeer);
+
 export const departed = (db: Database): Peer[] =>
   db
     .all<{ key: string; body: string }>(

@@ -12,8 +12,8 @@ import { sha256 } from '../../support/hash.ts';
 import { retentionOf } from './archive.ts';
 import type { Database } from './database.ts';
 import { fromStored, toStored } from './encryption.ts';
-import { overlapping, writeIdentities } from './identities.ts';
-import { departed, handOver, peersOn } from './peers.ts';
+import { writeIdentities } from './identities.ts';
+import { departed, handOver, overlapping, peersOn } from './peers.ts';
 
 export function readStored(db: Database, name: ObjectName): Stored {
   const row = db.get<{ version: number; body: string }>('SELECT version, body FROM ledgers WHERE key = ?', keyOf(name));

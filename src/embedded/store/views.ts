@@ -15,10 +15,9 @@ import { record, withResult } from '../../plan/ledger/record.ts';
 import { mayShare, sharedResources, sharingHold } from '../../plan/ownership/shared.ts';
 import { statusOf } from '../../plan/status/status.ts';
 import type { Database } from './database.ts';
-import { overlapping } from './identities.ts';
 import { inspectJob } from './jobs.ts';
 import { readTerraform } from './objects.ts';
-import { peersOn } from './peers.ts';
+import { overlapping, peersOn } from './peers.ts';
 import { hasBlob, readBlob, readStored } from './records.ts';
 
 interface View extends Observation {

@@ -1,5 +1,5 @@
 // The attributes that differ in one change of a plan's JSON.
-import { canonicalJson, isRecord } from '../../support/json.ts';
+import { canonicalJson, entryAt, isMarked, isRecord } from '../../support/json.ts';
 
 export interface Change {
   actions: string[];
@@ -24,14 +24,8 @@ export interface Difference {
 /** Below this depth a value is compared whole. */
 const deepest = 20;
 
-const at = (value: unknown, key: string | number): unknown =>
-  (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
-
 const keysOf = (value: unknown): (string | number)[] =>
   Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
-
-/** The masks have the value's shape, with `true` where they apply. */
-export const marked = (mask: unknown): boolean => mask === true || keysOf(mask).some((key) => marked(at(mask, key)));
 
 const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
 
@@ -44,22 +38,22 @@ export function differencesIn(change: Change): Difference[] {
 
   function compare(path: Difference['path'], ...values: unknown[]): void {
     const [before, after, unknown, wasSensitive, isSensitive] = values;
-    if (!marked(unknown) && canonicalJson(before ?? null) === canonicalJson(after ?? null)) return;
+    if (!isMarked(unknown) && canonicalJson(before ?? null) === canonicalJson(after ?? null)) return;
     const keys = [...new Set([before, after, unknown].flatMap(keysOf))];
     const scalar = [before, after].some((value) => value !== undefined && value !== null && !isStructure(value));
     const whole =
       [unknown, wasSensitive, isSensitive].includes(true) || scalar || !keys.length || path.length >= deepest;
     if (!whole) {
-      for (const key of keys) compare([...path, key], ...values.map((value) => at(value, key)));
+      for (const key of keys) compare([...path, key], ...values.map((value) => entryAt(value, key)));
       return;
     }
     // One side's mark hides both: the other is most likely the same kind of secret.
-    const sensitive = marked(wasSensitive) || marked(isSensitive);
+    const sensitive = isMarked(wasSensitive) || isMarked(isSensitive);
     found.push({
       path,
       before: before ?? undefined,
       after: after ?? undefined,
-      unknown: marked(unknown),
+      unknown: isMarked(unknown),
       sensitive,
       forces: overlaps(path),
     });

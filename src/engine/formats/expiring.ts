@@ -1,8 +1,7 @@
 // Whether a saved plan may hold something that expires. An apply takes data sources and refreshed resources from the
 // plan file, and does not read them again.
 
-import { isRecord } from '../../support/json.ts';
-import { marked } from './attributes.ts';
+import { isMarked, isRecord } from '../../support/json.ts';
 
 export interface StateResource {
   mode: string;
@@ -61,5 +60,5 @@ const mayUseResource = ({ module_address: module, expressions }: ProviderConfig)
 export function readsExpiring(resources: StateResource[], providers: ProviderConfig[]): boolean {
   if (resources.some(({ mode, type }) => mode === 'data' && !lasting.has(type))) return true;
   // Such as a provider that signs in with the token of a cluster which the same module manages.
-  return providers.some(mayUseResource) && resources.some(({ sensitive_values: mask }) => marked(mask));
+  return providers.some(mayUseResource) && resources.some(({ sensitive_values: mask }) => isMarked(mask));
 }

@@ -54,16 +54,17 @@ export function readState(text: string): State {
     { value: toJson(value), type: toJson(type), sensitive: Boolean(sensitive) },
   ]);
   const managed = (state.resources ?? []).filter(({ mode }) => mode === 'managed');
-  const ids = new Map(
-    managed.flatMap(({ module, type, name, instances = [] }) =>
-      instances
-        .filter(({ deposed }) => !deposed)
-        .map(({ index_key: key, attributes }): [string, string] => [
-          addressOf(`${module ? `${module}.` : ''}${type}.${name}`, key),
-          String(attributes?.id || ''),
-        ]),
-    ),
+  const current = managed.flatMap(({ module, type, name, provider = '', instances = [] }) =>
+    instances
+      .filter(({ deposed }) => !deposed)
+      .map((instance) => ({
+        address: addressOf(`${module ? `${module}.` : ''}${type}.${name}`, instance.index_key),
+        type,
+        provider,
+        instance,
+      })),
   );
+  const ids = new Map(current.map(({ address, instance }) => [address, String(instance.attributes?.id || '')]));
   function idOf(address: string): string | undefined {
     const [, resource = address, key] = /^(.*?\.[^.[\]"]+)\[(\d+|"(?:[^"\\]|\\.)*")\]$/s.exec(address) ?? [];
     return ids.get(addressOf(resource, key === undefined ? undefined : parseKey(key)));
@@ -80,16 +81,12 @@ export function readState(text: string): State {
         instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),
       ),
     resources: () =>
-      managed.flatMap(({ module, type, name, provider = '', instances = [] }) =>
-        instances
-          .filter(({ deposed }) => !deposed)
-          .map((instance) => ({
-            address: addressOf(`${module ? `${module}.` : ''}${type}.${name}`, instance.index_key),
-            type,
-            provider: /([^/"]+\/[^/"]+)"\]/.exec(provider)?.[1] ?? provider,
-            ...identifiersOf(instance),
-          })),
-      ),
+      current.map(({ address, type, provider, instance }) => ({
+        address,
+        type,
+        provider: /([^/"]+\/[^/"]+)"\]/.exec(provider)?.[1] ?? provider,
+        ...identifiersOf(instance),
+      })),
     idOf,
     holds: (address) => idOf(address) !== undefined,
     content: () => canonicalJson([state.outputs ?? {}, state.resources ?? []]),

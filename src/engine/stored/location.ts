@@ -1,10 +1,11 @@
 // Where a state is, in a form that can be compared between objects. No credential goes into it.
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, posix, resolve } from 'node:path';
+
+import { join, posix, resolve } from 'node:path';
 import { isCredential } from '../../model/credentials.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
+import { realPath } from '../../support/real-path.ts';
 
 export interface BackendInUse {
   type?: string;
@@ -19,9 +20,6 @@ export interface BackendInUse {
 type Parts = { name: unknown[]; server?: unknown[] };
 /** A setting, or else the first of the environment variables that the backend reads in its place. */
 type Setting = (name: string, ...variables: string[]) => string;
-
-const real = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
 
 const withoutSecrets = (address: string) =>
   address.replace(
@@ -40,7 +38,7 @@ function remoteWorkspace(setting: Setting, { config = {}, workspace }: BackendIn
 const backends: Record<string, (setting: Setting, backend: BackendInUse) => Parts> = {
   local(setting, { workspace, cwd }) {
     const named = join(setting('workspace_dir') || 'terraform.tfstate.d', workspace, 'terraform.tfstate');
-    return { name: [real(resolve(cwd, workspace === 'default' ? setting('path') || 'terraform.tfstate' : named))] };
+    return { name: [realPath(resolve(cwd, workspace === 'default' ? setting('path') || 'terraform.tfstate' : named))] };
   },
   s3(setting, { workspace, config }) {
     const prefix = workspace === 'default' ? [] : [setting('workspace_key_prefix') || 'env:', workspace];

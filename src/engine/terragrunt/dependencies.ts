@@ -6,16 +6,17 @@ import pLimit from 'p-limit';
 import { Deferred, type PlannedDependency } from '../../model/planned.ts';
 import type { UnitInputs } from '../../model/terragrunt.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
-import { hasUnknown, type StandIn, withStandIn } from '../../plan/downstream/stand-ins.ts';
+import { type StandIn, withStandIn } from '../../plan/downstream/stand-ins.ts';
+import { secretsAmong } from '../../plan/outputs.ts';
 import { messageOf } from '../../support/errors.ts';
-import { isRecord, leavesOf, parseJson, toJson } from '../../support/json.ts';
+import { isMarked, isRecord, leavesOf, parseJson, toJson } from '../../support/json.ts';
 import { documentIn } from '../cli/commands.ts';
 import { sessionOf } from '../cli/driver.ts';
 import { currentLock, dataFile } from '../cli/init/data-folder.ts';
 import { keepProviders, lendProviders } from '../cli/init/provider-cache.ts';
 import { captureEngine } from '../cli/process.ts';
 import type { DriverSetup } from '../driver.ts';
-import { asStored, secretsAmong } from '../planned-outputs.ts';
+import { asStored } from '../planned-outputs.ts';
 import { localStateIn } from './local-state.ts';
 import type { EngineCall, Reply } from './relay.ts';
 
@@ -46,7 +47,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
       Object.entries(withStandIn({ [output]: value }, standInFor(unitDir, output))),
     );
     const json = toJson(asStored(Object.fromEntries(filled)));
-    const unknown = Object.keys(planned).filter((output) => hasUnknown(planned[output]?.unknown));
+    const unknown = Object.keys(planned).filter((output) => isMarked(planned[output]?.unknown));
     if (unknown.length) unknownOutputs.set(unitDir, unknown);
     outputs.set(unitDir, json);
     setup.addSecrets(secretsAmong(planned));

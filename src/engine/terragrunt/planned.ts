@@ -4,8 +4,8 @@
 import { join } from 'node:path';
 import { Deferred, type PartlyKnown } from '../../model/planned.ts';
 import type { UnitInputs } from '../../model/terragrunt.ts';
-import { hasUnknown, standIns, unknownAmong } from '../../plan/downstream/stand-ins.ts';
-import { isRecord, parseJson } from '../../support/json.ts';
+import { standIns, unknownAmong } from '../../plan/downstream/stand-ins.ts';
+import { isMarked, isRecord, parseJson } from '../../support/json.ts';
 import type { DriverSetup } from '../driver.ts';
 import { EngineError } from '../formats/diagnostics.ts';
 import type { StandInFor } from './dependencies.ts';
@@ -18,7 +18,7 @@ const intermediate = ['inputs', 'locals', 'dependency'];
 export async function unknownInputsOf(setup: DriverSetup, inputs: UnitInputs): Promise<Record<string, PartlyKnown>> {
   const units = (setup.inputs.planned?.dependencies ?? []).filter(({ dir }) => dir !== undefined);
   if (units.length) refuseDirectReads(setup.processSettings.env);
-  if (!units.some(({ outputs = {} }) => Object.values(outputs).some(({ unknown }) => hasUnknown(unknown)))) return {};
+  if (!units.some(({ outputs = {} }) => Object.values(outputs).some(({ unknown }) => isMarked(unknown)))) return {};
 
   const a = await renderWith(setup, inputs, () => standIns[0]);
   if (!a.unknownOutputs.size) return {};

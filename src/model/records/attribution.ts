@@ -1,4 +1,5 @@
-// Who did what to a run, and when. These are stored formats, which are kept for people: no decision reads them.
+// Who did what to a run, and when. These are stored formats, which are kept for people. Only `approvals` goes into
+// a decision, when a rollout is approved after `nigari approve`.
 
 /** A person's approval. One that an earlier release took has no time. */
 export interface NotedApproval {

@@ -21,8 +21,9 @@ export type StepEnding =
 /** What a preview has shown, and so what the real plan may do. */
 export interface ShownPreview {
   expected: BlobRef;
-  /** The parts of its fingerprint, without those that had unknown values. */
+  /** The parts of its fingerprint. */
   parts: Record<string, string>;
+  /** The names of those that had unknown values. */
   open: string[];
   /** The names of the guardrails that held it. */
   holds: string[];

@@ -1,6 +1,7 @@
 // A module's configuration files as text, and edits to them.
 
 import type { EngineName } from '../../model/engine.ts';
+import { configNames, isOverride } from '../folder.ts';
 
 export interface CodeFile {
   /** As a message names it. */
@@ -19,19 +20,14 @@ export interface Edit extends Span {
 
 export const isJson = ({ path }: CodeFile): boolean => path.endsWith('.json');
 
-const isOverride = (name: string) => /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
-
 /** The names that this engine loads, each taking precedence over those before it. */
 export function loadedBy(engine: EngineName, names: string[]): string[] {
-  const pattern = engine === 'tofu' ? /^[^.].*\.(tf|tofu)(\.json)?$/s : /^[^.].*\.tf(\.json)?$/s;
-  const hasTwin = (name: string) => {
+  const isLoaded = (name: string) => {
+    if (engine !== 'tofu') return /\.tf(\.json)?$/.test(name);
     const twin = name.replace(/\.tf(\.json)?$/, '.tofu$1');
-    return engine === 'tofu' && twin !== name && names.includes(twin);
+    return twin === name || !names.includes(twin);
   };
-  return names
-    .filter((name) => pattern.test(name) && !hasTwin(name))
-    .sort()
-    .sort((a, b) => Number(isOverride(a)) - Number(isOverride(b)));
+  return configNames(names).filter(isLoaded);
 }
 
 /** A name for an override file that takes precedence over all of these. */

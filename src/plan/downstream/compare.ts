@@ -1,9 +1,8 @@
 // Tells whether a real plan stays within its preview: the same addresses, the same actions, and the same values
 // wherever the preview knew them. It may leave out a change. What it says names no value.
 
-import { canonicalJson, isRecord } from '../../support/json.ts';
+import { canonicalJson, entryAt, isMarked, isRecord } from '../../support/json.ts';
 import { listSome } from '../describe.ts';
-import { hasUnknown, inner } from './stand-ins.ts';
 
 /** One change, with the engine's own fields. An `expected` blob holds a list of them. */
 export interface ComparedChange {
@@ -28,13 +27,13 @@ const keysIn = (...values: unknown[]): string[] => [
 type After = Pick<ComparedChange, 'after' | 'unknown'>;
 
 const partOf = ({ after, unknown }: After, key: string | number): After => ({
-  after: inner(after, key),
-  unknown: unknown === true || inner(unknown, key),
+  after: entryAt(after, key),
+  unknown: unknown === true || entryAt(unknown, key),
 });
 
 function isWithin(real: After, shown: After): boolean {
   if (shown.unknown === true) return true;
-  if (!hasUnknown(shown.unknown)) return !hasUnknown(real.unknown) && isEqual(real.after, shown.after);
+  if (!isMarked(shown.unknown)) return !isMarked(real.unknown) && isEqual(real.after, shown.after);
   const partIsWithin = (key: string | number) => isWithin(partOf(real, key), partOf(shown, key));
   if (Array.isArray(shown.after))
     return (
@@ -44,7 +43,9 @@ function isWithin(real: After, shown: After): boolean {
     );
   if (!isRecord(real.after)) return false;
   const keys = (side: After) =>
-    keysIn(side.after, side.unknown).filter((key) => inner(side.after, key) !== undefined || inner(side.unknown, key));
+    keysIn(side.after, side.unknown).filter(
+      (key) => entryAt(side.after, key) !== undefined || entryAt(side.unknown, key),
+    );
   return isEqual(keys(real).sort(), keys(shown).sort()) && keys(shown).every(partIsWithin);
 }
 
@@ -62,7 +63,7 @@ function differencesOf(real: ComparedChange, shown: ComparedChange | undefined):
   if (real.movedFrom !== shown.movedFrom || !isEqual(real.importing, shown.importing))
     return [`${address} is moved or imported from elsewhere`];
   const keys = keysIn(real.before, shown.before, real.after, shown.after, real.unknown);
-  const current = keys.filter((key) => !isEqual(inner(real.before, key), inner(shown.before, key)));
+  const current = keys.filter((key) => !isEqual(entryAt(real.before, key), entryAt(shown.before, key)));
   const planned = keys.filter((key) => !isWithin(partOf(real, key), partOf(shown, key)));
   return [
     ...(isEqual(real.before, shown.before) ? [] : [naming(address, 'current', current)]),

@@ -22,18 +22,23 @@ export function dependantsAmong<T extends Linked>(objects: T[]): Map<string, T[]
 export function groupsAmong<T extends Linked>(objects: T[]): T[][] {
   const byKey = new Map(objects.map((object) => [keyOf(object), object]));
   const dependants = dependantsAmong(objects);
-  const placed = new Set<T>();
-  return objects.flatMap((first) => {
-    if (placed.has(first)) return [];
+  const groups: T[][] = [];
+  const groupOf = new Map<T, T[]>();
+  for (const first of objects) {
+    if (groupOf.has(first)) continue;
+    const group: T[] = [];
+    groups.push(group);
     // A set's iterator also visits what is added on the way, each once.
-    const group = new Set([first]);
-    for (const object of group) {
-      placed.add(object);
+    const linked = new Set([first]);
+    for (const object of linked) {
+      groupOf.set(object, group);
       const above = dependenciesOf(object).flatMap((name) => byKey.get(keyOf(name)) ?? []);
-      for (const next of [...above, ...(dependants.get(keyOf(object)) ?? [])]) group.add(next);
+      for (const next of [...above, ...(dependants.get(keyOf(object)) ?? [])]) linked.add(next);
     }
-    return [objects.filter((object) => group.has(object))];
-  });
+  }
+  // Each group keeps the order in which its objects were given.
+  for (const object of objects) groupOf.get(object)?.push(object);
+  return groups;
 }
 
 const tearsDown = (object: Linked) => Boolean(object.spec.destroy) || hasVanished(object);

@@ -6,6 +6,7 @@ import type { PreviewStatus, Status } from '../../model/status.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Facts, WantedPreview } from '../facts.ts';
 import { isDue } from '../timing/schedule.ts';
+import { openStep } from './rollout.ts';
 
 const shortHash = (...parts: (string | undefined)[]) => sha256(parts.join('\n')).slice(0, 16);
 
@@ -36,7 +37,7 @@ export function wantedPreview(facts: Facts, now: number): WantedPreview | undefi
   const [made, due] = [currentPreview(facts), nextPreviewAt(facts)];
   const isOld = made && (due === undefined ? made.at < (demand.previewAfter ?? 0) : isDue(made.at, due, now));
   // Once a preview is approved, the real plan is the check.
-  const isApproved = ledger.rollout && !ledger.rollout.ended;
+  const isApproved = openStep(ledger) !== undefined;
   return !made || (isOld && !isApproved) ? { request: downstream.request, stamp: downstream.stamp } : undefined;
 }
 

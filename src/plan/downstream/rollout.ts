@@ -5,7 +5,7 @@ import type { Preview } from '../../model/records/previews.ts';
 import type { RolloutStep, ShownPreview, StepEnding } from '../../model/records/rollout.ts';
 import type { GivenApproval, PlannedRun, Run } from '../../model/records/run.ts';
 import { listSome } from '../describe.ts';
-import { isOutputsPart } from '../fingerprint.ts';
+import { differing, isOutputsPart } from '../fingerprint.ts';
 
 /** A step that has not had its turn by then approves nothing. */
 const validityMs = 7 * 86_400_000;
@@ -93,12 +93,16 @@ export function withRolloutApproval(before: Ledger, given: GivenApproval, now = 
   return { ...ledger, rollout: { ...step, approvals } };
 }
 
+/** Whether the run is held by something that no rollout's approval covers. */
+export const needsOwnId = (run: Run, ledger: Ledger): boolean =>
+  Boolean(ledger.conflicts?.length || ledger.strayed || run.heldBy);
+
 /** Those who have approved the run through a rollout. What has come to hold its plan since needs the plan's own ID. */
 export function rolloutApprovals(run: Run, ledger: Ledger): RolloutStep['approvals'] {
   const { run: covered, approvals = [] } = openStep(ledger) ?? {};
   if (!covered || covered.number !== run.number || covered.hold !== run.hold) return [];
   const isHeldAnew = holdsIn(run.plan).some((name) => !covered.guardrails.includes(name));
-  return isHeldAnew || ledger.conflicts?.length || ledger.strayed || run.heldBy ? [] : approvals;
+  return isHeldAnew || needsOwnId(run, ledger) ? [] : approvals;
 }
 
 /** Whether the object has to be planned for real once its dependencies are ready. */
@@ -110,14 +114,11 @@ export function awaitsRealPlan(ledger: Ledger): boolean {
 }
 
 function beyondShown({ parts, open, expected, holds }: ShownPreview, run: PlannedRun): string[] {
-  const names = new Set([...Object.keys(parts), ...Object.keys(run.stamp.parts)]);
-  const inputs = [...names].filter(
-    (name) => !open.includes(name) && !isOutputsPart(name) && parts[name] !== run.stamp.parts[name],
-  );
+  const inputs = differing(parts, run.stamp.parts).filter((name) => !open.includes(name) && !isOutputsPart(name));
   const compared = run.compared?.find((each) => each.expected === expected.hash);
   return [
     ...(compared?.differences ?? ['The runner has not compared the two']),
-    ...(inputs.length ? [`Changed inputs: ${listSome(inputs.sort(), 8)}`] : []),
+    ...(inputs.length ? [`Changed inputs: ${listSome(inputs, 8)}`] : []),
     ...holdsIn(run.plan).flatMap((name) => (holds.includes(name) ? [] : `The preview was not held by ${name}`)),
   ];
 }

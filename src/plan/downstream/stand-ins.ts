@@ -3,7 +3,7 @@
 
 import type { Outputs } from '../../model/job.ts';
 import type { PartlyKnown, PlannedOutputs, UnknownMask } from '../../model/planned.ts';
-import { canonicalJson, isRecord, parseJson, toJson } from '../../support/json.ts';
+import { canonicalJson, entryAt, isMarked, isRecord, parseJson, toJson } from '../../support/json.ts';
 
 /** They differ in length and at both ends, so that a part of one, or its length, differs too. */
 export const standIns = ['nigari-unknown-a', 'unknown-to-nigari-bb'] as const;
@@ -12,19 +12,15 @@ export type StandIn = (typeof standIns)[number];
 
 export const holdsStandIn = (text: string): boolean => standIns.some((standIn) => text.includes(standIn));
 
-export const inner = (value: unknown, key: string | number): unknown =>
-  (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
-
-export const hasUnknown = (mask: unknown): boolean =>
-  mask === true || (typeof mask === 'object' && mask !== null && Object.values(mask).some(hasUnknown));
-
 /** The value with `filler` at each unknown place. The engine leaves an unknown attribute out of its value. */
 export function filled(value: unknown, mask: unknown, filler: unknown): unknown {
   if (mask === true) return filler;
-  if (!hasUnknown(mask)) return value;
-  if (Array.isArray(mask)) return mask.map((each, index) => filled(inner(value, index) ?? null, each, filler));
+  if (!isMarked(mask)) return value;
+  if (Array.isArray(mask)) return mask.map((each, index) => filled(entryAt(value, index) ?? null, each, filler));
   const keys = new Set([value, mask].flatMap((each) => (isRecord(each) ? Object.keys(each) : [])));
-  return Object.fromEntries([...keys].map((key) => [key, filled(inner(value, key) ?? null, inner(mask, key), filler)]));
+  return Object.fromEntries(
+    [...keys].map((key) => [key, filled(entryAt(value, key) ?? null, entryAt(mask, key), filler)]),
+  );
 }
 
 export const withStandIn = (planned: PlannedOutputs, standIn: StandIn): Outputs =>
@@ -51,8 +47,8 @@ function maskOf(a: unknown, b: unknown): UnknownMask {
 /** The entries that differ between the two evaluations, each with what is known of it. */
 export function unknownAmong(a: Record<string, unknown>, b: Record<string, unknown>): Record<string, PartlyKnown> {
   const found = [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((name) => {
-    const unknown = maskOf(inner(a, name), inner(b, name));
-    return unknown ? [[name, { value: toJson(filled(inner(a, name), unknown, null)), unknown }] as const] : [];
+    const unknown = maskOf(entryAt(a, name), entryAt(b, name));
+    return unknown ? [[name, { value: toJson(filled(entryAt(a, name), unknown, null)), unknown }] as const] : [];
   });
   return Object.fromEntries(found);
 }

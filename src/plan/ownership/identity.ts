@@ -30,7 +30,7 @@ export interface Identity {
 const hashLength = 12;
 
 /** The ledger holds them all, and has to fit in one Kubernetes object. */
-export const identityLimit = 20_000;
+const identityLimit = 20_000;
 
 export function identityOf([, type, provider, id, arn]: IndexedResource): Identity | undefined {
   const name = arn || id;

@@ -3,7 +3,7 @@
 import type { Judgement } from '../../model/guardrails.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
-import { describeCounts, isGuardrail } from '../../plan/describe.ts';
+import { describeCounts, destructiveCount, isGuardrail } from '../../plan/describe.ts';
 import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
@@ -39,7 +39,6 @@ const resultsBytes = 6000;
 const resultsStart = '\n\n<!-- results -->\n';
 const minPlanBytes = 600;
 
-const destructiveCount = ({ summary }: Row) => (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
 const stateOrder = ['error', 'changes', 'deferred', 'planning', 'suspended', 'no-changes'];
 
 const stateTexts: Partial<Record<Row['state'], string>> = {

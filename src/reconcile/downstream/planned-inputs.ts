@@ -9,7 +9,7 @@ import type { Stamp } from '../../model/records/plan.ts';
 import { normalFolder } from '../../model/sets.ts';
 import { listSome } from '../../plan/describe.ts';
 import { type StandIn, standIns, unknownAmong, withStandIn } from '../../plan/downstream/stand-ins.ts';
-import { changedParts, isOutputsPart } from '../../plan/fingerprint.ts';
+import { changedParts, isOutputsPart, variableOfPart } from '../../plan/fingerprint.ts';
 import { givenVariables } from '../../plan/inputs/rotation.ts';
 import { type Changing, changingIn, type Upstream } from '../graph/upstream.ts';
 import type { Inputs } from '../inputs/inputs.ts';
@@ -38,7 +38,7 @@ export async function plannedInputs(
   const planned = plannedAbove(reader, object, upstream);
   const first = await resolve(planned.readerWith(standIns[0]));
   const second = planned.hasGivenUnknown() && first.ready ? await resolve(planned.readerWith(standIns[1])) : first;
-  const { fact } = first.ready ? second : first;
+  const { fact } = second;
   if (fact.state === 'failed') {
     if (fact.reason === 'DependencyNotReady') return { type: 'deferred', reason: fact.message };
     if (!planned.hasGivenUnknown()) return { type: 'failed', message: fact.message };
@@ -47,7 +47,7 @@ export async function plannedInputs(
   if (fact.state !== 'ready' || first.fact.state !== 'ready' || !first.ready || !second.ready)
     return { type: 'fetching' };
   const open = changedParts(first.fact.stamp, fact.stamp);
-  const closed = open.filter((part) => !isOutputsPart(part) && !/^(variable |environment variable TF_VAR_)/.test(part));
+  const closed = open.filter((part) => !isOutputsPart(part) && variableOfPart(part) === undefined);
   if (closed.length)
     return {
       type: 'deferred',

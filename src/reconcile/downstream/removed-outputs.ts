@@ -9,7 +9,7 @@ import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledg
 import { linksOf, linksTo } from '../../model/spec.ts';
 import { removedOutput } from '../../plan/conflicts/graph.ts';
 import { standIns, withStandIn } from '../../plan/downstream/stand-ins.ts';
-import { changedParts } from '../../plan/fingerprint.ts';
+import { changedParts, variableOfPart } from '../../plan/fingerprint.ts';
 import { readersOf } from '../graph/dependants.ts';
 import { type Inputs, resolveInputs } from '../inputs/inputs.ts';
 import { type Reader, recordedOutputs } from '../inputs/reader.ts';
@@ -92,9 +92,9 @@ function missing(outputs: string[], before: Inputs, after: Inputs): 'surely' | '
   const among = (names = ['*']) =>
     outputs.some((name) => names.includes(name)) ? 'surely' : names.includes('*') && 'maybe';
   const uses = changedParts(before.fact.stamp, after.fact.stamp).map((part) => {
-    const variable = /^(?:variable |environment variable TF_VAR_)(.+)/s.exec(part)?.[1];
+    const variable = variableOfPart(part);
     // A whole Secret is often given to a module that declares only some of its keys.
-    if (variable !== undefined)
+    if (variable)
       return Object.hasOwn(module?.variables ?? {}, variable)
         ? 'surely'
         : Boolean(job?.terragrunt && module?.callsRemote) && 'maybe';

@@ -22,7 +22,7 @@ export async function readersOf({ home, onRead }: Reader, object: Terraform): Pr
   return found;
 }
 
-export const dependsOn = (dependant: Terraform, object: ObjectName): boolean =>
+const dependsOn = (dependant: Terraform, object: ObjectName): boolean =>
   dependenciesOf(dependant).some((name) => keyOf(name) === keyOf(object));
 
 /** `first` are the dependants that are being destroyed too. */

@@ -4,12 +4,11 @@
 import type { Terraform } from '../../model/objects.ts';
 import { decide } from '../../plan/decide.ts';
 import { currentPreview, markOf, previewStatus } from '../../plan/downstream/preview.ts';
-import { hasLapsed } from '../../plan/downstream/rollout.ts';
+import { hasLapsed, withoutOutdatedStep } from '../../plan/downstream/rollout.ts';
 import type { Facts } from '../../plan/facts.ts';
-import { withNotes } from '../../plan/ledger/notes.ts';
 import { withResult } from '../../plan/ledger/record.ts';
 import { withoutPreviews } from '../../plan/previews.ts';
-import { situationOf } from '../../plan/situation.ts';
+import { type Situation, situationOf } from '../../plan/situation.ts';
 import { classify } from '../../plan/status/classify.ts';
 import { statusOf } from '../../plan/status/status.ts';
 import { observeOutputs } from '../outputs.ts';
@@ -46,7 +45,7 @@ export async function viewOf(home: Home, observed: Facts, dependencies: Dependen
   const standing = classify({ spec: {}, status });
   const situation = situationOf(facts);
   const destroys = 'stamp' in situation && situation.stamp.destroy;
-  const { rollout } = withNotes(facts, now);
+  const { rollout } = withoutOutdatedStep(facts.ledger, facts.dependencies.lapsed, now);
   return {
     standing,
     busy,
@@ -55,14 +54,13 @@ export async function viewOf(home: Home, observed: Facts, dependencies: Dependen
     unsettled: busy && (standing === 'working' || status.preview?.state === 'planning'),
     lapsed: joinLapsed(dependencies.fact.lapsed, hasLapsed(rollout) ? [rollout.id] : []),
     mark: markOf(status),
-    upstream: standing === 'ready' ? undefined : upstreamOf(changeOf(facts), [dependencies.upstream]),
+    upstream: standing === 'ready' ? undefined : upstreamOf(changeOf(facts, situation), [dependencies.upstream]),
   };
 }
 
 /** Nothing, if the outputs on record will stay as they are. */
-function changeOf(facts: Facts): Changing | undefined {
+function changeOf(facts: Facts, situation: Situation): Changing | undefined {
   const { object, ledger } = facts;
-  const situation = situationOf(facts);
   const preview = previewStatus(facts);
   if (situation.type === 'settled' || preview?.state === 'unaffected') return undefined;
   if (situation.type !== 'pending') {

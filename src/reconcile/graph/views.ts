@@ -189,8 +189,9 @@ export function createViews({ objects, make }: ViewSource) {
     /** Outdates what `id` has gone into, and returns the objects that have read it. */
     notice(id: string): string[] {
       const own = id.startsWith('Terraform/') ? [id.slice('Terraform/'.length)] : [];
-      for (const key of [...own, ...reads.readersOf(id)]) outdate(key);
-      return reads.readersOf(id);
+      const readers = reads.readersOf(id);
+      for (const key of [...own, ...readers]) outdate(key);
+      return readers;
     },
 
     forget(key: string): void {

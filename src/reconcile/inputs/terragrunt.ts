@@ -75,10 +75,13 @@ export async function resolveUnit(
   const lacking: boolean[] = [];
   for (const { dir: folder, hasMocks } of dependencies) {
     const owner = folder === undefined ? undefined : await ownerOf(reader, object, folder);
-    const outputs = owner && (await outputsOf(reader, owner));
-    if (owner && outputs === 'unknown') throw outputsUnknown(owner);
-    if (owner && !outputs) lacking.push(hasMocks);
-    if (folder === undefined || !owner || !outputs || outputs === 'unknown') continue;
+    if (folder === undefined || !owner) continue;
+    const outputs = await outputsOf(reader, owner);
+    if (outputs === 'unknown') throw outputsUnknown(owner);
+    if (!outputs) {
+      lacking.push(hasMocks);
+      continue;
+    }
     const elsewhere = replacesBackend(owner.spec) || workspaceOf(owner.spec) !== 'default';
     recorded.push({ dir: folder, json: asEngineJson(outputs), elsewhere });
     secrets.push(...secretsAmong(outputs));

@@ -16,7 +16,14 @@ function comparedIn(content: PlanContent | undefined): ComparedChange[] {
   const changes = (content?.changes ?? [])
     .filter(({ reason }) => reason !== 'read_because_check_nested')
     .map(({ address, deposed, movedFrom, change: { actions, importing, before, after, after_unknown: unknown } }) => ({
-      ...{ address, deposed, movedFrom, actions, importing, before, after, unknown },
+      address,
+      deposed,
+      movedFrom,
+      actions,
+      importing,
+      before,
+      after,
+      unknown,
     }));
   const invoked = content?.invocations.map(canonicalJson).sort() ?? [];
   return invoked.length
@@ -32,15 +39,17 @@ export async function compareWithPreviews(
   { job, host, output }: Services<PlanJob>,
   content: PlanContent,
 ): Promise<Comparison[] | undefined> {
+  if (!job.compareWith?.length) return undefined;
+  const real = comparedIn(content);
   const found: Comparison[] = [];
-  for (const ref of job.compareWith ?? []) {
+  for (const ref of job.compareWith) {
     const stored = await host.blobs.get(ref);
     const all = stored
-      ? beyondPreview(comparedIn(content), parseBulkJson(fromPrivateBlob(stored)) as ComparedChange[])
+      ? beyondPreview(real, parseBulkJson(fromPrivateBlob(stored)) as ComparedChange[])
       : ['The stored preview is gone'];
     const listed = all.slice(0, limits.count).map((text) => output.redact(text).slice(0, limits.length));
     const more = all.length > listed.length ? [`${all.length - listed.length} more differences`] : [];
     found.push({ expected: ref.hash, differences: [...listed, ...more] });
   }
-  return found.length ? found : undefined;
+  return found;
 }

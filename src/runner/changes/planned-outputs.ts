@@ -1,12 +1,12 @@
 // The outputs that a plan will leave, for the previews of its dependants.
 
-import { type Change, marked } from '../../engine/formats/attributes.ts';
+import type { Change } from '../../engine/formats/attributes.ts';
 import type { PlanContent } from '../../engine/formats/plan-json.ts';
 import type { PlannedBlob, PlannedOutput, UnknownMask } from '../../model/planned.ts';
 import { toPrivateBlob } from '../../model/records/blobs.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
-import { filled, hasUnknown } from '../../plan/downstream/stand-ins.ts';
-import { leavesOf, toJson } from '../../support/json.ts';
+import { filled } from '../../plan/downstream/stand-ins.ts';
+import { isMarked, leavesOf, toJson } from '../../support/json.ts';
 import { holdsSecret } from '../output/outputs.ts';
 import type { Services } from '../services.ts';
 
@@ -14,19 +14,20 @@ export const changesOutputs = ({ changes }: PlanContent): boolean => changes.som
 
 /** State holds no output whose value is null. */
 const isGone = ({ change }: PlanContent['outputs'][number]) =>
-  change.actions[0] === 'delete' || (!hasUnknown(change.after_unknown) && (change.after ?? null) === null);
+  change.actions[0] === 'delete' || (!isMarked(change.after_unknown) && (change.after ?? null) === null);
 
 export async function savePlannedOutputs(services: Services, { outputs }: PlanContent): Promise<OutputChanges> {
   const masks = services.output.masks();
   // As for the outputs after an apply, one that holds a secret is sensitive.
-  const wasSensitive = ({ before, before_sensitive }: Change) => marked(before_sensitive) || holdsSecret(before, masks);
+  const wasSensitive = ({ before, before_sensitive }: Change) =>
+    isMarked(before_sensitive) || holdsSecret(before, masks);
   const planned = outputs
     .filter((output) => !isGone(output))
     .map(({ name, type, sensitive, change }): [string, PlannedOutput] => {
       const { after, after_unknown: mask, after_sensitive } = change;
-      const unknown = hasUnknown(mask) ? (mask as UnknownMask) : undefined;
+      const unknown = isMarked(mask) ? (mask as UnknownMask) : undefined;
       const isSensitive =
-        sensitive || marked(after_sensitive) || holdsSecret(after, masks) || (unknown && wasSensitive(change));
+        sensitive || isMarked(after_sensitive) || holdsSecret(after, masks) || (unknown && wasSensitive(change));
       return [
         name,
         {

@@ -1,7 +1,7 @@
 // Indexes the resources in state, and the providers and modules in use, without any sensitive value.
 
 import { join } from 'node:path';
-import { readNote } from '../../engine/cli/init/data-folder.ts';
+import { listedModules } from '../../engine/cli/init/data-folder.ts';
 import type { State } from '../../engine/formats/state.ts';
 import { redactAddress } from '../../masking/masks.ts';
 import type { IndexedResource } from '../../model/records/resources.ts';
@@ -57,8 +57,7 @@ function usesOf({ driver, output }: EngineServices): IndexedResource[] {
     const source = /^provider (.+)/.exec(name)?.[1];
     return source ? [[`provider["${source}"]`, 'provider', '', `${source}@${version}`]] : [];
   });
-  type Listed = { Modules: { Key: string; Source: string; Version?: string }[] };
-  const modules = (readNote<Listed>(join(driver.files.downloadedModules, 'modules.json')).Modules ?? [])
+  const modules = listedModules(join(driver.files.downloadedModules, 'modules.json'))
     .filter(({ Key }) => `module ${Key}` in installed.modules)
     .map(
       ({ Key, Source, Version }): IndexedResource => [

@@ -1,8 +1,8 @@
 // Values as HCL expressions.
 
 import { hclString } from '../../engine/cli/backend.ts';
-import { filled, hasUnknown } from '../../plan/downstream/stand-ins.ts';
-import { isRecord, toJson } from '../../support/json.ts';
+import { filled } from '../../plan/downstream/stand-ins.ts';
+import { isMarked, isRecord, toJson } from '../../support/json.ts';
 
 /** The time is not known during a plan, and so neither is the type of what it would decode to. */
 export const unknownValue = 'jsondecode(timestamp())';
@@ -13,7 +13,7 @@ export const objectOf = (entries: [string, string][]): string =>
 /** Known parts go through JSON, in which text is only text and a number keeps all its digits. */
 export function expressionOf(value: unknown, unknown?: unknown): string {
   if (unknown === true) return unknownValue;
-  if (!hasUnknown(unknown)) return `jsondecode(${hclString(toJson(value))})`;
+  if (!isMarked(unknown)) return `jsondecode(${hclString(toJson(value))})`;
   const whole = filled(value, unknown, null);
   const masks = new Map(Object.entries(Object(unknown)));
   if (Array.isArray(whole)) return `[${whole.map((item, at) => expressionOf(item, masks.get(`${at}`))).join(', ')}]`;

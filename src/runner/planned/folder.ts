@@ -1,25 +1,15 @@
 // Reads the code in a preview's folder, and changes it for the length of one command.
 
 import * as fs from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { dataFile, readNote } from '../../engine/cli/init/data-folder.ts';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { installedModules, readIfPresent } from '../../engine/cli/init/data-folder.ts';
 import type { EngineName } from '../../model/engine.ts';
 import { Deferred } from '../../model/planned.ts';
 import { type CodeFile, loadedBy } from '../../module/rewrite/files.ts';
+import { realPath } from '../../support/real-path.ts';
 
 /** The generated files that need not be among the module's own. Cloud runs upload this part of `.terraform`. */
 export const generatedDir = '.terraform/modules/_nigari';
-
-export interface ModuleRecord {
-  Key: string;
-  Source: string;
-  Dir: string;
-}
-
-export const manifestOf = (root: string) => dataFile(root, 'modules', 'modules.json');
-
-export const installedModules = (root: string): ModuleRecord[] =>
-  readNote<{ Modules: ModuleRecord[] }>(manifestOf(root)).Modules ?? [];
 
 /** `dir` and the files' paths are relative to the root module. */
 export function readCode(root: string, dir: string, engine: EngineName): CodeFile[] {
@@ -60,22 +50,18 @@ export async function withFiles<T>(
 
 /** By absolute path. Another module's link to a file that changes becomes a copy, so that it keeps its text. */
 function changesIn(root: string, files: CodeFile[]): Map<string, string> {
-  const textOf = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined);
   const wanted = new Map(files.map(({ path, text }) => [resolve(root, path), text]));
-  const changes = new Map([...wanted].filter(([file, text]) => textOf(file) !== text));
+  const changes = new Map([...wanted].filter(([file, text]) => readIfPresent(file) !== text));
   const changing = new Set([...changes.keys()].map(realPath));
   const links = ['.', ...installedModules(root).map(({ Dir }) => Dir)].flatMap((dir) => linksIn(resolve(root, dir)));
   const copies = links.filter((link) => changing.has(realPath(link)));
-  return new Map([...copies.map((link): [string, string] => [link, textOf(link) ?? '']), ...changes]);
+  return new Map([...copies.map((link): [string, string] => [link, readIfPresent(link) ?? '']), ...changes]);
 }
 
 const linksIn = (folder: string): string[] =>
   (fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => join(folder, name));
-
-const realPath = (path: string): string =>
-  fs.existsSync(path) ? fs.realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
 function restorerOf(file: string): () => void {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });

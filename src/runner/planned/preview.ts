@@ -3,13 +3,12 @@
 import type { Driver, DriverSetup, EnginePlan, InitOptions, OpenDriver } from '../../engine/driver.ts';
 import { EngineError } from '../../engine/formats/diagnostics.ts';
 import { needsInit } from '../../engine/formats/faults.ts';
-import { secretsAmong } from '../../engine/planned-outputs.ts';
 import { Deferred, type PlannedInputs } from '../../model/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
-import { hasUnknown } from '../../plan/downstream/stand-ins.ts';
 import { givenVariables } from '../../plan/inputs/rotation.ts';
-import { isRecord, parseBulkJson } from '../../support/json.ts';
+import { secretsAmong } from '../../plan/outputs.ts';
+import { isMarked, isRecord, parseBulkJson } from '../../support/json.ts';
 import { readCode, withFiles } from './folder.ts';
 import { refuseStandInsInPlan, refuseStandInsOutsideVariables } from './stand-ins.ts';
 import { dependencyAt, type Surroundings } from './states/match.ts';
@@ -105,7 +104,7 @@ const addSecretsOf = ({ addSecrets }: DriverSetup, known: KnownRead[]) =>
 
 const unknownOutputsOf = ({ address, block: { reads }, outputs = {} }: KnownRead): string[] =>
   Object.entries(outputs)
-    .filter(([name, { unknown }]) => hasUnknown(unknown) && (reads?.includes(name) ?? true))
+    .filter(([name, { unknown }]) => isMarked(unknown) && (reads?.includes(name) ?? true))
     .map(([name]) => `${address}.outputs.${name}`);
 
 /** A data source inside a `check` block, for one, cannot be overridden. */

@@ -2,12 +2,13 @@
 // declaration, so that the engine still converts it to its type, fills in optional attributes and marks it.
 
 import type { Parser } from 'web-tree-sitter';
+import { installedModules, modulesList } from '../../engine/cli/init/data-folder.ts';
 import type { PartlyKnown } from '../../model/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { type DetachedVariable, detachVariables, variableLocal } from '../../module/rewrite/variables.ts';
 import { canonicalJson, isRecord, parseJson } from '../../support/json.ts';
 import { block, expressionOf, unknownValue } from './expressions.ts';
-import { generatedDir, installedModules, manifestOf } from './folder.ts';
+import { generatedDir } from './folder.ts';
 
 const moduleName = 'nigari_planned';
 
@@ -68,7 +69,7 @@ function passedThrough({ name, settings }: DetachedVariable): string {
 export function withGeneratedModule(root: string): CodeFile {
   const others = installedModules(root).filter(({ Key }) => Key !== moduleName);
   const own = { Key: moduleName, Source: `./${generatedDir}`, Dir: generatedDir };
-  return { path: manifestOf(root), text: JSON.stringify({ Modules: [...others, own] }) };
+  return { path: modulesList(root), text: JSON.stringify({ Modules: [...others, own] }) };
 }
 
 /** The variables for which a plan had another value than the job's, since a variable file takes precedence. */

@@ -6,7 +6,7 @@ import { lockFile } from '../../../model/job.ts';
 import type { Versions } from '../../../model/records/plan.ts';
 import type { Installed } from '../../driver.ts';
 import type { BackendInUse } from '../../stored/location.ts';
-import { providersIn, type Resolutions } from './versions.ts';
+import { type ModuleRecord, providersIn, type Resolutions } from './versions.ts';
 
 export const dataFile = (moduleDir: string, ...path: string[]) => join(moduleDir, '.terraform', ...path);
 
@@ -32,6 +32,14 @@ export const recordedBackend = (moduleDir: string) =>
   readNote<{ backend: Pick<BackendInUse, 'type' | 'config'> }>(dataFile(moduleDir, 'terraform.tfstate')).backend ?? {};
 
 export const currentLock = (moduleDir: string) => readIfPresent(join(moduleDir, lockFile));
+
+export const modulesList = (moduleDir: string) => dataFile(moduleDir, 'modules', 'modules.json');
+
+/** The modules that the engine has listed in this file. */
+export const listedModules = (file: string): ModuleRecord[] =>
+  readNote<{ Modules: ModuleRecord[] }>(file).Modules ?? [];
+
+export const installedModules = (moduleDir: string) => listedModules(modulesList(moduleDir));
 
 const modulesNote = (moduleDir: string) => dataFile(moduleDir, 'modules', 'nigari.json');
 

@@ -24,7 +24,7 @@ export const providersIn = (lockFile?: string): Resolutions =>
     ]),
   );
 
-interface ModuleRecord {
+export interface ModuleRecord {
   Key: string;
   Source: string;
   Version?: string;

@@ -1,8 +1,7 @@
 // What a plan's JSON says of the instances of `terraform_remote_state` data sources.
 
 import { remoteState, stateAddress } from '../../../module/rewrite/remote-states.ts';
-import { hasUnknown } from '../../../plan/downstream/stand-ins.ts';
-import { isRecord } from '../../../support/json.ts';
+import { isMarked, isRecord } from '../../../support/json.ts';
 
 /** The arguments that say which state is read. */
 export const placeArguments = ['backend', 'config', 'workspace'] as const;
@@ -41,9 +40,8 @@ export const pendingReads = (shown: unknown): StateRead[] =>
       return {
         address: addressOf(module, name),
         place: placeIn(after),
-        unknown: hasUnknown(placeIn(unknown)) ? placeIn(unknown) : undefined,
-        // Both kinds of mask have `true` where they apply.
-        isSensitive: hasUnknown(placeIn(sensitive)),
+        unknown: isMarked(placeIn(unknown)) ? placeIn(unknown) : undefined,
+        isSensitive: isMarked(placeIn(sensitive)),
         key: typeof key === 'string' ? key : undefined,
       };
     });

@@ -15,8 +15,7 @@ import {
   stateAddress,
   stateLocal,
 } from '../../../module/rewrite/remote-states.ts';
-import { hasUnknown } from '../../../plan/downstream/stand-ins.ts';
-import { parseJson, toJson } from '../../../support/json.ts';
+import { isMarked, parseJson, toJson } from '../../../support/json.ts';
 import { block, enclosed, expressionOf, objectOf } from '../expressions.ts';
 import { generatedDir } from '../folder.ts';
 import type { ReadingModule } from './modules.ts';
@@ -91,7 +90,7 @@ const probeBlock = ({ blocks }: ReadingModule) =>
   ]);
 
 function stateFile(read: KnownRead): CodeFile {
-  const known = Object.entries(read.outputs ?? {}).filter(([, { unknown }]) => !hasUnknown(unknown));
+  const known = Object.entries(read.outputs ?? {}).filter(([, { unknown }]) => !isMarked(unknown));
   const outputs = asStored(Object.fromEntries(known));
   const state = { version: 4, terraform_version: '1.0.0', serial: 1, lineage: 'nigari', outputs, resources: [] };
   return { path: statePath(read), text: toJson(state) };
@@ -117,7 +116,7 @@ function originalArguments({ place, isSensitive }: StateRead): string {
 const unknownOutputs = ({ outputs = {} }: KnownRead) =>
   objectOf(
     Object.entries(outputs)
-      .filter(([, { unknown }]) => hasUnknown(unknown))
+      .filter(([, { unknown }]) => isMarked(unknown))
       .map(([name, { value, unknown }]) => [name, expressionOf(parseJson(value), unknown)]),
   );
 
