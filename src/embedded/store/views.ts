@@ -57,13 +57,20 @@ const unobserved: Observation = {
   outputs: { state: 'unwanted' },
 };
 
-/** Another command's object may have come to use this one's state or resources, or ceased to, since a controller last looked. */
-function withSharing(db: Database, object: Terraform, ledger: Ledger): Ledger {
+/** Another command's object may have come to use this one's state, or ceased to, since a controller last looked. */
+function withSharedState(db: Database, object: Terraform, ledger: Ledger): Ledger {
   const state = stateInUse(ledger);
   const peers = state ? peersOn(db, object, state).filter((peer) => mayApply(readTerraform(db, peer)?.object)) : [];
-  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state' && kind !== 'shared-resource');
+  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-state');
+  const conflicts = [...sharedState(object, ledger, peers), ...others];
+  return { ...ledger, conflicts: conflicts.length ? conflicts : undefined };
+}
+
+/** The same for its resources. It goes by the waiting plan, so the ledger must have the job's result in it. */
+function withSharedResources(db: Database, object: Terraform, ledger: Ledger): Ledger {
   const shared = sharedNow(db, object, ledger);
-  const conflicts = [...sharedState(object, ledger, peers), ...others, ...sharingHold(object, ledger, shared)];
+  const others = (ledger.conflicts ?? []).filter(({ kind }) => kind !== 'shared-resource');
+  const conflicts = [...others, ...sharingHold(object, ledger, shared)];
   return { ...ledger, shared, conflicts: conflicts.length ? conflicts : undefined };
 }
 
@@ -87,12 +94,13 @@ export function currentView(db: Database, object: Terraform): { facts: Facts; st
   const facts = withResult({
     ...(view ?? unobserved),
     object: { ...object, generation: view?.status.observedGeneration ?? object.generation },
-    ledger: withSharing(db, object, ledger),
+    ledger: withSharedState(db, object, ledger),
     approval,
     job,
     planStored: plan ? hasBlob(db, object, plan.file) : ledger.run?.result === 'applying',
     demand: continuous,
   });
+  facts.ledger = withSharedResources(db, object, facts.ledger);
   // A commit between these reads takes the job's row away, which would look like a lost runner.
   if (readStored(db, object).version !== version) return currentView(db, object);
 
