@@ -13,6 +13,7 @@ import { withCommand } from '../plan/ledger/state-commands.ts';
 import { endedJob } from '../plan/situation.ts';
 import { verify } from './checks/verify.ts';
 import { withChangedFiles } from './files/changed-files.ts';
+import { withWidened } from './files/module-files.ts';
 import { cancelJob, noteEndedApply } from './history.ts';
 import { jobFor } from './job.ts';
 import type { Observed, Observer } from './observe.ts';
@@ -107,11 +108,10 @@ async function startJob(observer: Observer, seen: Observed, decided: JobAction):
 function withWholeFolder(observed: Observed, action: JobAction): [Observed, JobAction] {
   const { inputs } = observed;
   if (!inputs?.widen || (action.type !== 'plan' && action.type !== 'state')) return [observed, action];
-  const { tree = inputs.job.tree, refusal, warnings = [] } = inputs.widen();
-  const job = { ...inputs.job, tree, refusal, warnings: [...(inputs.job.warnings ?? []), ...warnings] };
+  const job = withWidened(inputs.job, inputs.widen());
   return [
     { ...observed, inputs: { ...inputs, job } },
-    { ...action, stamp: { ...action.stamp, tree } },
+    { ...action, stamp: { ...action.stamp, tree: job.tree } },
   ];
 }
 

@@ -19,6 +19,7 @@ import { idKeyFor, refOf } from '../plan/plan-id.ts';
 import { knownState } from '../plan/state/state-check.ts';
 import { keyedHash } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
+import { withWidened } from './files/module-files.ts';
 import { withPhase } from './inputs/environment.ts';
 import type { Observed } from './observe.ts';
 
@@ -116,10 +117,7 @@ export function jobFor(
 function inputsFor({ inputs: own, previews }: Observed, action: JobAction): JobInputs {
   if (action.type === 'preview') {
     const preview = previews?.find(({ request }) => request === action.request);
-    if (preview) {
-      const { tree = preview.inputs.tree, refusal } = preview.widen?.() ?? {};
-      return { ...preview.inputs, tree, refusal };
-    }
+    if (preview) return withWidened(preview.inputs, preview.widen?.());
   } else if (own)
     return withPhase(own.job, own.phases?.[action.type === 'state' ? phaseOfCommand(action.command) : action.type]);
   throw new Error('A job needs inputs.');

@@ -37,6 +37,10 @@ export interface ModuleFiles {
 
 export type Widened = Partial<Pick<JobInputs, 'tree' | 'warnings' | 'refusal'>>;
 
+export function withWidened(job: JobInputs, { tree = job.tree, refusal, warnings = [] }: Widened = {}): JobInputs {
+  return { ...job, tree, refusal, warnings: [...(job.warnings ?? []), ...warnings] };
+}
+
 /** What an object adds to its module's code. Paths are in the source. */
 interface Additions {
   texts: string[];
