@@ -65,6 +65,8 @@ export interface Status {
     waitsForWindow?: boolean;
     /** It destroys everything, and is not applied until these objects are destroyed. */
     waitsForDependants?: string[];
+    /** It needs no further approval, and waits only for a window or for its dependants. */
+    isApproved?: boolean;
   };
   /** With the reason `DependencyNotReady`: what will follow for it from the plans of its dependencies. */
   preview?: PreviewStatus;

@@ -47,10 +47,9 @@ export function printSummary(options: GlobalOptions, items: Resource[]): void {
     const pending = status?.plan?.pending;
     const futile = beyondApproval.includes(readyOf(status)?.reason ?? '');
     const isDenied = status?.guardrails?.some(({ action }) => action === 'deny');
-    const isApproved = status?.plan?.waitsForDependants && !readyOf(status)?.message.includes(`${pending}`);
     for (const warning of sharingWarnings(status?.sharedResources && { listed: status.sharedResources, count: 0 }))
       note(`warning: ${keyOf(metadata)}: ${warning}`);
-    if (pending && !futile && !isDenied && !isApproved && !neverApplies(spec))
+    if (pending && !futile && !isDenied && !status?.plan?.isApproved && !neverApplies(spec))
       note(`To approve: ${commandFor(options, 'approve', metadata, pending)}`);
   }
   if (items.some(isInRollout))

@@ -435,6 +435,16 @@ test.for<[string, Given, object]>([
   expect(fieldsOf(statusOf(factsOf(given), now), wanted)).toEqual(wanted);
 });
 
+test.for([
+  ['waits for an approval too', { dependants: ['default/app'] }, undefined],
+  ['waits only for its dependants', { dependants: ['default/app'], approval: approvalBy('ann') }, true],
+])('a destroy that %s says whether it is approved', ([, given, isApproved]) => {
+  expect(statusOf(factsOf({ ledger: waiting(), ...given }), now).plan).toMatchObject({
+    waitsForDependants: ['default/app'],
+    isApproved,
+  });
+});
+
 test('a condition keeps its transition time until its status changes', () => {
   const before = statusOf(factsOf(), now);
   const since = (given: Given) => readyOf(statusOf(factsOf(given), now + minute, before))?.lastTransitionTime;

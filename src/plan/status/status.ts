@@ -63,8 +63,9 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
       partial: shown?.partial,
       url: shown?.plan?.remote?.url,
-      waitsForWindow: waitsForWindow(facts) || undefined,
+      waitsForWindow: (facts.closed && isApproved(facts)) || undefined,
       waitsForDependants: waiting && facts.dependants,
+      isApproved: ((facts.closed || facts.dependants) && isApproved(facts)) || undefined,
     },
     preview: previewStatus(facts),
     rollout: ledger.rollout && { id: ledger.rollout.id, state: ledger.rollout.ended ?? 'approved' },
@@ -92,9 +93,9 @@ function warningsIn({ warnings = [], afterApply = [], shared }: Ledger): string[
   return all.length ? all : undefined;
 }
 
-function waitsForWindow(facts: Facts): boolean {
+function isApproved(facts: Facts): boolean {
   const situation = situationOf(facts);
-  return Boolean(facts.closed) && situation.type === 'pending' && situation.verdict.type === 'approved';
+  return situation.type === 'pending' && situation.verdict.type === 'approved';
 }
 
 /** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */
