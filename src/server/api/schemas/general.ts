@@ -1,0 +1,9 @@
+import * as z from 'zod';
+
+export const errorReply = z.object({ error: z.string() });
+export const messageReply = z.object({ message: z.string() });
+export const openApi = z.looseObject({ openapi: z.string() });
+export const session = z.object({ user: z.string(), home: z.enum(['embedded', 'kubernetes']) });
+
+export type MessageReply = z.infer<typeof messageReply>;
+export type Session = z.infer<typeof session>;

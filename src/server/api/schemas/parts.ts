@@ -1,0 +1,22 @@
+// Parts of several shapes. They have no names of their own in the OpenAPI file.
+import * as z from 'zod';
+
+export const time = z.string().meta({ format: 'date-time' });
+export const strings = z.array(z.string());
+export const listOf = <T extends z.ZodType>(item: T) => z.object({ items: z.array(item) });
+
+export const action = z.enum(['create', 'update', 'replace', 'delete', 'read', 'import', 'move', 'forget', 'output']);
+export const counts = z.partialRecord(action, z.int());
+export const causeKind = z.enum(['first', 'inputs', 'drift', 'retry', 'partial', 'rest']);
+export const partial = z.object({ targets: strings, replace: strings }).describe('The scope of a partial plan.');
+export const superseded = z
+  .object({ run: z.int(), planId: z.string(), differences: strings })
+  .describe('The plan that waited before, and what differs between the two.');
+export const truth = z.enum(['True', 'False', 'Unknown']);
+export const verdicts = z.array(
+  z.object({ name: z.string(), action: z.enum(['deny', 'hold', 'warn']), message: z.string() }),
+);
+export const approvals = z.object({ required: z.int(), by: strings });
+
+export const approvedVia = z.enum(['auto', 'spec', 'command', 'merge', 'rollout']);
+export const runResult = z.enum(['pending', 'applying', 'applied', 'failed', 'superseded']);
