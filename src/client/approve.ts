@@ -1,7 +1,9 @@
+import type { ObjectName } from '../model/objects.ts';
 import type { PlannedRun } from '../model/records/run.ts';
 import { readyOf, type Status } from '../model/status.ts';
 import { approversOf, verdictOn, withApprover } from '../plan/approval/approval.ts';
 import { listSome } from '../plan/describe.ts';
+import { samePlan } from '../plan/plan-id.ts';
 import { UserError } from '../support/errors.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
 import { waitingRun } from './details.ts';
@@ -11,7 +13,8 @@ export type Approvals = NonNullable<Status['approvals']>;
 /** Whether a plan waits for approval, and would be applied once it has that. */
 export function isApprovable(details: Details): boolean {
   const run = waitingRun(details);
-  return run !== undefined && verdictOn(run, details.object.spec, details.ledger, details.approval).type === 'waiting';
+  if (!run || details.resource.status?.plan?.isBlocked) return false;
+  return verdictOn(run, details.object.spec, details.ledger, details.approval).type === 'waiting';
 }
 
 /** Who has approved the waiting plan, where a number of people have to. */
@@ -20,6 +23,9 @@ export function approvalsOf(details: Details): Approvals | undefined {
   const required = run?.plan.guardrails?.approvals;
   return run && required ? { required, by: approversOf(run, details.ledger, details.approval) } : undefined;
 }
+
+export const blocked = ({ name }: ObjectName, why: string) =>
+  new UserError(`${name} is blocked, so its plan cannot be approved until that is corrected. ${why}`);
 
 /** The waiting run, if the ID is its plan's and that plan may be approved. With `command`, a refusal says what to type. */
 export async function runToApprove(client: Client, details: Details, id: string | undefined, command?: CommandWriter) {
@@ -35,6 +41,7 @@ export async function runToApprove(client: Client, details: Details, id: string 
     throw new UserError(`${name} applies nothing while ${cause}.`);
   }
   if (verdict.type === 'denied') throw new UserError(`${run.plan.id} cannot be applied.\n${verdict.message}`);
+  if (resource.status?.plan?.isBlocked) throw blocked(object, readyOf(resource.status)?.message ?? '');
   const changed = await client.changedSince(object, run);
   if (changed.length) {
     const next = command ? ` Get the new plan and its ID with: ${command('replan', object)}` : '';
@@ -50,11 +57,39 @@ export async function runToApprove(client: Client, details: Details, id: string 
   return run;
 }
 
-export async function approveRun(client: Client, details: Details, { number, plan }: PlannedRun) {
+/** `uncounted` says why the approval changes nothing, if that is so. */
+export async function approveRun(client: Client, details: Details, run: PlannedRun) {
+  const { number, plan } = run;
   const approval = await client.approve(details.object, { run: number, planId: plan.id, planHash: plan.file.hash });
   // Somebody else may have approved meanwhile. If the apply has begun already, nothing waits any more.
   const now = await client.get(details.object);
   const counted = { ...details, ledger: withApprover(details.ledger, details.approval), approval };
   const approvals = now?.ledger.run?.number === number ? approvalsOf(now) : undefined;
-  return { approvedBy: approval.by, approvals: approvals ?? approvalsOf(counted) };
+  const isRepeated = approversOf(run, details.ledger, details.approval).includes(approval.by);
+  return {
+    approvedBy: approval.by,
+    approvals: approvals ?? approvalsOf(counted),
+    uncounted: isRepeated ? `${approval.by} had approved this plan already, and counts once.` : undefined,
+  };
+}
+
+/** The approvals that somebody may take to hold for the waiting plan, each with the reason why it does not. */
+export function uncountedApprovals(details: Details): string[] {
+  const { object, ledger, approval } = details;
+  const run = waitingRun(details);
+  const verdict = run && verdictOn(run, object.spec, ledger, approval);
+  if (!run || verdict?.type !== 'waiting') return [];
+  const found: string[] = [];
+  const earlier = run.heldBy ? run.number - 1 : run.replaces?.run;
+  if (approval && approval.run === earlier && !approval.rollout?.cancelled) {
+    const why = run.heldBy ? 'it was given before a hook stopped the apply' : `it was for ${approval.planId}`;
+    found.push(`The approval by ${approval.by} does not count for this plan: ${why}.`);
+  }
+  const value = object.spec.approvePlan ?? '';
+  const isSpent = ledger.spentApprovals.includes(value) || samePlan(value, ledger.lastAttempt?.planId ?? '');
+  if (samePlan(value, run.plan.id))
+    found.push('spec.approvePlan names this plan and does not count: it needs approval by a named person.');
+  else if (value.startsWith('plan-') && !isSpent)
+    found.push(`spec.approvePlan does not count: ${value} is not the ID of this plan.`);
+  return found;
 }

@@ -14,7 +14,7 @@ import { describeChanges } from '../plan/describe.ts';
 import { sharingWarnings } from '../plan/ownership/shared.ts';
 import { isElsewhere, knownState, leftSharedState } from '../plan/state/state-check.ts';
 import { retryAt } from '../plan/timing/retry.ts';
-import { approvalsOf } from './approve.ts';
+import { approvalsOf, uncountedApprovals } from './approve.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
 
 interface Step {
@@ -234,6 +234,7 @@ export async function explanationJson(client: Client, details: Details, command:
     ...explanation,
     guardrails: resource.status?.guardrails ?? [],
     approvals: approvalsOf(details),
+    uncounted: uncountedApprovals(details),
     next: steps.map(({ verb, target = object, args = [] }) => command(verb, target, ...args)),
   };
 }

@@ -1,5 +1,6 @@
 // What commands do for themselves while no `nigari up` is running.
 
+import { blocked } from '../client/approve.ts';
 import type { RequestKind } from '../client/client.ts';
 import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Run } from '../model/records/run.ts';
@@ -50,7 +51,7 @@ export function startTemporaryController(
   };
 }
 
-/** The inputs that have changed on this machine since a run was planned. It fetches nothing. */
+/** The inputs that have changed on this machine since a run was planned. It fetches nothing, and throws if they cannot be read. */
 export async function changedSince(
   db: Database,
   { namespace, name }: Terraform,
@@ -61,7 +62,8 @@ export async function changedSince(
   const { home, close } = openHome(db, { ...options, fetch: 'never', manages: () => false });
   try {
     const object = await home.objects.get({ namespace, name });
-    if (!object || object.problem || hasVanished(object)) return [];
+    if (object?.problem) throw blocked(object, object.problem.message);
+    if (!object || hasVanished(object)) return [];
     // The approver's shell need not have the planner's engine, variables or key.
     const runners = {
       ...home.runners,
@@ -79,6 +81,8 @@ export async function changedSince(
       [],
       readStored(db, object).ledger,
     );
+    // Other failures may come from the approver's own shell, such as one without the key for a Secret.
+    if (fact.state === 'failed' && fact.reason === 'ArtifactFailed') throw blocked(object, fact.message);
     const changed = fact.state === 'ready' ? changedParts(run.stamp, fact.stamp) : [];
     const otherKey = changed.includes('path') && changed.includes('workspace');
     // Without the passed values, it may be unknown which files the module reads.

@@ -37,6 +37,13 @@ export interface PreviewStatus {
   reason?: string;
 }
 
+/** Without a time, the windows never meet. */
+export interface NextWindow {
+  opensAt?: string;
+  /** That of the window which opens then. */
+  timeZone?: string;
+}
+
 /** A view for people and their tools, in tofu-controller's shape. See docs/architecture.md for the few places that read it back. */
 export interface Status {
   /** Absent, like `plan`, until a controller has seen the object. */
@@ -61,6 +68,12 @@ export interface Status {
     partial?: PartialScope;
     /** The run at Terraform Cloud that made the waiting plan. */
     url?: string;
+    /** A person's approval is all that it lacks, but for a window or its dependants. */
+    waitsForApproval?: boolean;
+    /** Its object cannot go on, for the reason in the Ready condition, so it cannot be approved. */
+    isBlocked?: boolean;
+    /** Set while no window for applies is open. */
+    nextWindow?: NextWindow;
     /** It is approved, and no window for applies is open. */
     waitsForWindow?: boolean;
     /** It destroys everything, and is not applied until these objects are destroyed. */

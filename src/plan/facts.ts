@@ -6,6 +6,7 @@ import type { Stamp } from '../model/records/plan.ts';
 import type { PreviewRequest } from '../model/records/previews.ts';
 import type { SharedResources } from '../model/records/resources.ts';
 import type { GivenApproval } from '../model/records/run.ts';
+import type { Closed } from './guardrails/windows.ts';
 
 /** `credentials` changes when one is rotated. */
 export type InputsFact =
@@ -66,8 +67,8 @@ export interface Observation {
   refreshing?: boolean;
   dependencies: DependenciesFact;
   outputs: OutputsFact;
-  /** Set while a plan waits and no window for applies is open. Without a time, the windows never meet. */
-  closed?: { until?: number };
+  /** Set while a plan waits and no window for applies is open. */
+  closed?: Closed;
   conflicts?: Conflict[];
   shared?: SharedResources;
   /** Set while a dependency is not ready. */

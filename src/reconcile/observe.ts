@@ -11,7 +11,7 @@ import { readableCopyOf, referencesOf, webhooksOf } from '../model/spec.ts';
 import { aheadOfDependency } from '../plan/conflicts/graph.ts';
 import { openRequests } from '../plan/decide.ts';
 import type { Demand, DependenciesFact, Facts } from '../plan/facts.ts';
-import { nextOpening } from '../plan/guardrails/windows.ts';
+import { closedAt } from '../plan/guardrails/windows.ts';
 import { wantsBreakGlass } from '../plan/ledger/claim.ts';
 import { sharingHold } from '../plan/ownership/shared.ts';
 import { observeConflicts, observeSharing } from './conflicts.ts';
@@ -56,8 +56,6 @@ export async function observe(
   const downstream = await observeDownstream(observer, object, ledger, dependencies, inputs);
   const dependants = await observeDependants(observer, object, ledger);
   const shared = await observeSharing(observer, object, ledger);
-  const now = Date.now();
-  const opens = pendingRun(ledger) && !object.problem ? nextOpening(windowsOf(object), now) : now;
   const previews = observer.previewsFor?.(object);
   const facts: Facts = {
     previews: previews?.map(({ request, stamp }) => ({ request, stamp })),
@@ -80,7 +78,7 @@ export async function observe(
       ...aheadOfDependency(ledger, dependencies.fact),
     ],
     planStored: await isPlanStored(observer, object, ledger),
-    closed: opens > now ? { until: Number.isFinite(opens) ? opens : undefined } : undefined,
+    closed: pendingRun(ledger) && !object.problem ? closedAt(windowsOf(object), Date.now()) : undefined,
     demand: observer.demandFor(object, ledger),
   };
   const work = downstream?.work ? [downstream.work, ...(previews ?? [])] : previews;

@@ -41,3 +41,11 @@ export const timestamp = (ms: number): string => new Date(ms).toISOString().repl
 
 export const optionalTimestamp = (ms: number | undefined): string | undefined =>
   ms === undefined ? undefined : timestamp(ms);
+
+/** A time as the clocks of a zone show it: `Mon 2027-01-04 09:00 Europe/Berlin`. */
+export function zonedTime(ms: number, timeZone: string): string {
+  const weekday = new Date(ms).toLocaleString('en-US', { timeZone, weekday: 'short' });
+  // Sweden writes dates and times in the order of ISO 8601.
+  const clock = new Date(ms).toLocaleString('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' });
+  return `${weekday} ${clock} ${timeZone}`;
+}

@@ -19,6 +19,7 @@ type Listed = Omit<Member, 'role'>;
 
 const hasPlan = ({ status }: Listed) =>
   status?.plan?.pending !== undefined &&
+  !status.plan.isBlocked &&
   !status.preview &&
   !['DependencyNotReady', 'Progressing'].includes(readyOf(status)?.reason ?? '');
 

@@ -3,9 +3,11 @@
 import { displayName, type Finding, formatFinding } from '../../manifest/findings.ts';
 import type { Loaded } from '../../manifest/load.ts';
 import { baseDirOf, pipeFolderOf } from '../../manifest/paths.ts';
+import { nameFromKey } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Content } from '../../model/schema/kinds.ts';
 import { setNameOf } from '../../model/sets.ts';
+import { namespaceFlag } from '../../plan/describe.ts';
 import { canonicalJson, parseBulkJson } from '../../support/json.ts';
 import type { Database } from '../store/database.ts';
 import { type ObjectRow, writeRow } from '../store/objects.ts';
@@ -113,6 +115,8 @@ function undeclaredRow(
   const where = before.baseDir
     ? `The last pipe that was read in ${before.baseDir} does not define`
     : `${before.file} no longer defines`;
-  const message = `${where} it. Its resources and state are left as they are.`;
+  const object = nameFromKey(id.slice('Terraform/'.length));
+  const cure = `To clear it: nigari delete ${object.name}${namespaceFlag(object)}`;
+  const message = `${where} it. Its resources and state are left as they are. ${cure}`;
   return { ...before, set: undefined, problem: { reason: 'ManifestMissing', message } };
 }

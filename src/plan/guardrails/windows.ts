@@ -47,3 +47,18 @@ export function nextOpening(lists: Window[][], now: number): number {
   }
   return Number.POSITIVE_INFINITY;
 }
+
+/** No window is open. Without a time, the windows never meet. */
+export interface Closed {
+  until?: number;
+  /** That of the window which opens then. */
+  timeZone?: string;
+}
+
+export function closedAt(lists: Window[][], now: number): Closed | undefined {
+  const until = nextOpening(lists, now);
+  if (until === now) return undefined;
+  if (!Number.isFinite(until)) return {};
+  const opening = lists.flat().find((window) => isOpen(window, until) && !isOpen(window, until - minuteMs));
+  return { until, timeZone: opening?.timeZone ?? 'UTC' };
+}

@@ -3,7 +3,6 @@
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
-import { timestamp } from '../../support/time.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn, repairLimit } from '../approval/hold.ts';
 import {
@@ -15,9 +14,11 @@ import {
   partialNote,
 } from '../describe.ts';
 import type { Facts } from '../facts.ts';
+import type { Closed } from '../guardrails/windows.ts';
 import { driftCause } from '../ownership/shared.ts';
 import type { Pending } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
+import { describeNextWindow, nextWindowOf } from './next-window.ts';
 
 export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   const { run, verdict } = pending;
@@ -34,6 +35,9 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   const { dependants: first = [] } = facts;
   const generated = [
     next ? `Plan generated: ${next}` : 'Plan generated',
+    ...(verdict.type === 'waiting' && facts.closed
+      ? [`Once it is approved, it waits for a window. ${nextWindow(facts.closed)}`]
+      : []),
     ...(run.partial ? [describePartial(run.partial)] : []),
     ...(run.partial?.targets.length ? [] : partialNote(facts.object.spec)),
     ...(first.length
@@ -58,17 +62,15 @@ export function pendingReading(pending: Pending, facts: Facts): ConditionState {
   return { status: 'False', reason: 'DriftDetected', message };
 }
 
+const nextWindow = (closed: Closed) => describeNextWindow(nextWindowOf(closed));
+
 function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed }: Facts): string {
   if (verdict.type === 'never') {
     return verdict.because === 'planOnly'
       ? 'This object is in the plan only mode.'
       : 'approvePlan is "disable", so nothing is applied.';
   }
-  if (verdict.type !== 'waiting') {
-    if (!closed) return '';
-    const when = closed.until ? `at ${timestamp(closed.until)}` : "never: its own and the operator's do not meet";
-    return `It is approved, and waits for a window. The next one opens ${when}.`;
-  }
+  if (verdict.type !== 'waiting') return closed ? `It is approved, and waits for a window. ${nextWindow(closed)}` : '';
 
   const wanted = run.plan.guardrails?.approvals;
   const people = approversOf(run, ledger, approval);

@@ -9,9 +9,10 @@ import type { Facts } from '../facts.ts';
 import { withResult } from '../ledger/record.ts';
 import { sharingWarnings } from '../ownership/shared.ts';
 import { withoutPreviews } from '../previews.ts';
-import { situationOf, usablePlan } from '../situation.ts';
+import { hotfixSituation, situationOf, usablePlan } from '../situation.ts';
 import { awaitsEdit } from '../timing/retry.ts';
 import { outstanding, required } from '../verification.ts';
+import { nextWindowOf } from './next-window.ts';
 import { appliedMessage, readiness, unverified } from './readiness.ts';
 
 const messageLimit = 20_000;
@@ -63,9 +64,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
       isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
       partial: shown?.partial,
       url: shown?.plan?.remote?.url,
-      waitsForWindow: (facts.closed && isApproved(facts)) || undefined,
-      waitsForDependants: waiting && facts.dependants,
-      isApproved: ((facts.closed || facts.dependants) && isApproved(facts)) || undefined,
+      ...(waiting && whatItWaitsFor(facts)),
     },
     preview: previewStatus(facts),
     rollout: ledger.rollout && { id: ledger.rollout.id, state: ledger.rollout.ended ?? 'approved' },
@@ -93,12 +92,24 @@ function warningsIn({ warnings = [], afterApply = [], shared }: Ledger): string[
   return all.length ? all : undefined;
 }
 
-function isApproved(facts: Facts): boolean {
-  const situation = situationOf(facts);
-  return situation.type === 'pending' && situation.verdict.type === 'approved';
+function whatItWaitsFor(facts: Facts): Status['plan'] {
+  const { closed, dependants, ledger } = facts;
+  const inTurn = situationOf(facts);
+  const situation = hotfixSituation(facts) ?? inTurn;
+  const isApproved = inTurn.type === 'pending' && inTurn.verdict.type === 'approved';
+  // Behind a dependency, only a plan that a person has asked for calls for an approval.
+  const own = ledger.run?.hotfix ? situation : inTurn;
+  return {
+    waitsForApproval: (own.type === 'pending' && own.verdict.type === 'waiting') || undefined,
+    isBlocked: situation.type === 'blocked' || undefined,
+    nextWindow: closed && nextWindowOf(closed),
+    waitsForWindow: (closed && isApproved) || undefined,
+    waitsForDependants: dependants,
+    isApproved: ((closed || dependants) && isApproved) || undefined,
+  };
 }
 
-/** The run whose plan can be approved now. While the inputs cannot be read, that is still the last one made. */
+/** The run whose plan waits. While the inputs cannot be read, that is still the last one made. */
 export function waitingRun(facts: Facts) {
   const run = pendingRun(facts.ledger);
   if (outstanding('webhooks', facts)) return undefined;

@@ -23,6 +23,7 @@ export const explain = (options: GlobalOptions, name: string) =>
       ...guardrails.map((verdict, index) => [index ? '' : 'Guardrails:', describeVerdict(verdict)]),
       ...json.warnings.map((warning) => ['Warning:', warning]),
       ['Approvals:', approvals ? describeApprovals(approvals) : ''],
+      ...json.uncounted.map((text) => ['Not counted:', text]),
       ['Revision:', revision ?? ''],
       ...next.map((command, index) => [index ? '' : 'Next:', command]),
     ].filter(([, value]) => value);

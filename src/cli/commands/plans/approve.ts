@@ -1,5 +1,6 @@
 import { approveRun, runToApprove } from '../../../client/approve.ts';
 import { waitingRun } from '../../../client/details.ts';
+import { describeNextWindow } from '../../../plan/status/next-window.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
@@ -31,7 +32,11 @@ export const approve = (options: GlobalOptions & { filename?: string }, name: st
     let when = (await client.attended(object))
       ? `Follow the apply with: ${command('logs', '--follow')}`
       : 'The next "nigari run" applies it.';
+    const window = details.resource.status?.plan?.nextWindow;
+    if (window) when = `It waits for a window. ${describeNextWindow(window)}`;
     if (object.spec.suspend) when = `It is applied after: ${command('resume')}`;
     if (wanted > 0) when = `It needs the approval of ${wanted} more ${wanted === 1 ? 'person' : 'people'}.`;
-    printResult(options, { ...about, planId: plan.id, ...given }, () => `Approved ${plan.id}. ${when}`);
+    printResult(options, { ...about, planId: plan.id, ...given }, () =>
+      given.uncounted ? `${given.uncounted} ${when}` : `Approved ${plan.id}. ${when}`,
+    );
   });
