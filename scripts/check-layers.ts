@@ -36,7 +36,7 @@ const mayImport: Record<string, string[]> = {
   telemetry: loop,
   sets: [...loop, 'manifest', 'module'],
   'pull-requests': [...loop, 'manifest', 'sets'],
-  server: [...pure, 'client', 'pull-requests'],
+  server: [...pure, 'archive', 'client', 'pull-requests'],
   app: [...loop, 'notify', 'pull-requests', 'server', 'sets', 'telemetry'],
   embedded: home,
   kubernetes: home,

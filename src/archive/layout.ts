@@ -3,7 +3,7 @@ import type { ObjectName } from '../model/objects.ts';
 import type { ApplyRecord, Entry } from './record.ts';
 import type { Store } from './stores/store.ts';
 
-const recordFile = 'run.json';
+const [recordFile, planFile, logFile] = ['run.json', 'plan.txt', 'log.txt'];
 
 /** No name can lead out of the archive. */
 const segment = (name: string) => encodeURIComponent(name).replace(/^\./, '%2E');
@@ -41,10 +41,17 @@ export async function writeEntry(store: Store, { record, plan, log }: Entry): Pr
   const present = await store.list(folder);
   if (present.includes(folder + recordFile)) return;
   const files = {
-    'plan.txt': plan,
-    'log.txt': log,
+    [planFile]: plan,
+    [logFile]: log,
     [recordFile]: `${JSON.stringify({ format: 1, ...record }, null, 2)}\n`,
   };
   for (const [name, content] of Object.entries(files))
     if (!present.includes(folder + name)) await store.write(folder + name, Buffer.from(content));
+}
+
+export async function readEntry(store: Store, object: ObjectName, id: string): Promise<Entry | undefined> {
+  const path = (await listRuns(store, object)).find((run) => run.id === segment(id))?.path;
+  if (!path) return undefined;
+  const read = async (name: string) => (await store.read(path.slice(0, -recordFile.length) + name)).toString();
+  return { record: JSON.parse(await read(recordFile)), plan: await read(planFile), log: await read(logFile) };
 }

@@ -1,11 +1,19 @@
 import type { ObjectName } from '../model/objects.ts';
-import type { Claim, CommandReply } from '../model/records/ledger.ts';
+import type { Claim, CommandReply, Ledger } from '../model/records/ledger.ts';
 import type { StateCommand } from '../model/schema/state-command.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
+import { timestamp } from '../support/time.ts';
 import type { Client, Details } from './client.ts';
 import { mustGet, timedOut } from './requests.ts';
+
+/** Records a state command. Its reply will carry the token. */
+export async function fileStateCommand(client: Client, name: ObjectName, command: StateCommand) {
+  const text = JSON.stringify({ ...command, nonce: crypto.randomUUID() });
+  await client.request(name, 'order', text);
+  return { text, token: sha256(text) };
+}
 
 /** Sends a state command and waits for its reply. It throws if the command is turned down or fails. */
 export async function sendStateCommand(
@@ -15,9 +23,7 @@ export async function sendStateCommand(
   timeoutMs = Number.POSITIVE_INFINITY,
 ): Promise<Details & { reply: CommandReply }> {
   const deadline = Date.now() + timeoutMs;
-  const text = JSON.stringify({ ...command, nonce: crypto.randomUUID() });
-  const token = sha256(text);
-  await client.request(name, 'order', text);
+  const { text, token } = await fileStateCommand(client, name, command);
   for (;;) {
     const details = await mustGet(client, name);
     const { reply, claim } = details.ledger;
@@ -61,3 +67,13 @@ export const unlocking = ({ tfstate }: TerraformSpec, lockIdentifier: string): T
   forceUnlock: tfstate?.forceUnlock === 'auto' ? 'auto' : 'yes',
   lockIdentifier,
 });
+
+export const snapshotsJson = ({ snapshots = [] }: Ledger) =>
+  snapshots.map(({ number, takenAt, lineage, serial, resources, note }) => ({
+    number,
+    takenAt: timestamp(takenAt),
+    lineage,
+    serial,
+    resources,
+    note,
+  }));

@@ -49,6 +49,8 @@ export function startSession(db: Database, options: SessionOptions) {
   const scope = { paths, namespace, only, selector };
   const watcher = mode === 'forever' ? createWatcher() : undefined;
   let loaded: Loaded | undefined;
+  const loadListeners: (() => void)[] = [];
+  const reports = new Map<string, SetReport>();
 
   /** An error such as a full disk is only reported, since the next rescan repeats the work. */
   function reportingErrors(work: () => void): void {
@@ -62,6 +64,7 @@ export function startSession(db: Database, options: SessionOptions) {
   function adopt(fresh: Loaded): void {
     loaded = fresh;
     reporter.onLoaded(fresh);
+    for (const listener of loadListeners) listener();
   }
 
   function watch({ folders }: Loaded): void {
@@ -108,6 +111,7 @@ export function startSession(db: Database, options: SessionOptions) {
   const { controller, sets } = app.start(planStore?.home ?? embedded.home, {
     onReport(set, report) {
       reporter.onSetReport(set, report);
+      reports.set(keyOf(set), report);
       for (const key of set.folderName === undefined ? [] : report.others.map(keyOf)) {
         borrowed.add(key);
         controller.wake(key);
@@ -140,6 +144,9 @@ export function startSession(db: Database, options: SessionOptions) {
     objects: embedded.home.objects.list,
     /** The objects of these files that a running `up` looks after. */
     leftToUp,
+    findings: () => loaded?.findings ?? [],
+    onLoad: (listener: () => void) => void loadListeners.push(listener),
+    reportOf: (set: ObjectName) => reports.get(keyOf(set)),
     sweep: controller.sweep,
     sets,
     async settled(): Promise<void> {

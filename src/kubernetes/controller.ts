@@ -69,7 +69,14 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   });
 
   const stopping = new AbortController();
-  const consoleHome = clusterConsole({ ...settings, planKey: () => home?.planKey, signal: stopping.signal, onError });
+  const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
+  const consoleHome = clusterConsole({
+    ...settings,
+    ownNamespace,
+    planKey: () => home?.planKey,
+    signal: stopping.signal,
+    onError,
+  });
   const { allowedHosts, oidc } = settings;
   const metricsRoute = new Hono<Env>().get('/metrics', async (c) =>
     c.body(await metrics.render(), 200, { 'content-type': metrics.contentType }),
@@ -80,7 +87,6 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   ]);
   const cacheDir = mkdtempSync(join(tmpdir(), 'nigari-controller-'));
   async function start(): Promise<void> {
-    const ownNamespace = process.env.RUNTIME_NAMESPACE || api.connection.namespace;
     await requireCrds(api, namespace, labelSelector);
     obstacle = await watchUpstreamLease(api, {
       namespaces: [namespace, ownNamespace],

@@ -99,6 +99,8 @@ export interface Status {
   warnings?: string[];
   /** As of the last plan or apply. */
   failedChecks?: FailedCheck[];
+  /** The number of the last run, if hooks have written reports about its plan. */
+  reportedRun?: number;
   /** All that plans and drift checks cover, if not the whole module. */
   targets?: string[];
   /** For a waiting plan that a number of people have to approve. */

@@ -1,8 +1,10 @@
 // What the console needs from a home.
+import type { Spool } from '../archive/delivery.ts';
 import type { Client, CommandWriter, Resource } from '../client/client.ts';
 import type { ObjectName } from '../model/objects.ts';
+import type { ManifestFault, SetItem } from './api/schemas.ts';
 
-export type Right = 'list' | 'get' | 'getRun' | 'listRuns' | 'readPlans' | 'approve' | 'edit';
+export type Right = 'list' | 'get' | 'getRun' | 'listRuns' | 'listSets' | 'readPlans' | 'approve' | 'edit';
 
 /** Somebody who has shown a good token. */
 export interface Visitor {
@@ -19,17 +21,33 @@ export interface Visitor {
 export interface Catalogue {
   names(): ObjectName[];
   /** `mark` differs whenever the object or its records do. */
-  read(name: ObjectName): { resource: Resource; mark: string } | undefined;
-  /** Calls back with the `namespace/name` of an object that may have changed. */
-  subscribe(listener: (key: string) => void): void;
+  read(name: ObjectName): { resource: Resource; mark: string; unwatched?: boolean } | undefined;
+  /** The errors in manifest files that no Terraform object shows as its own. */
+  faults?(): ManifestFault[];
+  /** Calls back with the `namespace/name` of an object that may have changed, or with nothing for the faults. */
+  subscribe(listener: (key?: string) => void): void;
+}
+
+/** The sessions that have been ended. They outlast a restart, and all replicas share them. */
+export interface SignOuts {
+  /** `until` is when the session would have expired, and so when it can be forgotten. */
+  add(id: string, until: number): Promise<void>;
+  has(id: string, until: number): Promise<boolean>;
 }
 
 export interface ConsoleHome {
   home: 'embedded' | 'kubernetes';
+  /** Set if it shows only this one. */
+  namespace?: string;
   /** Keys the sessions. A controller that is starting has none yet. */
   planKey(): string | undefined;
   authenticate(token: string): Promise<Visitor | undefined>;
+  signOuts: SignOuts;
   /** Called when somebody looks. The catalogue stops following changes once the signal is aborted. */
   openCatalogue(signal: AbortSignal): Promise<Catalogue>;
+  /** Whatever the visitor's rights. */
+  sets(): Promise<SetItem[]>;
+  /** `spool` has the runs that wait for the archive. */
+  archive(): { location?: string; spool?: Spool };
   command: CommandWriter;
 }

@@ -1,6 +1,7 @@
 // A line about every object, worked out once for each change however many people watch.
-import type { Resource } from '../client/client.ts';
+
 import { keyOf, nameFromKey } from '../model/objects.ts';
+import { setNameOf } from '../model/sets.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { readyOf } from '../model/status.ts';
 import { classify } from '../plan/status/classify.ts';
@@ -14,13 +15,17 @@ export interface Entry {
   key: string;
   namespace: string;
   json?: string;
+  /** Set while its plan waits for approval: those who have given theirs. */
+  approvers?: string[];
 }
 
 const batchMs = 150;
 /** Long enough to outlast a page's reload, or a broken connection. */
 const lingerMs = 60_000;
 
-function itemOf(resource: Resource, mark: string): FleetItem {
+type Found = NonNullable<ReturnType<Catalogue['read']>>;
+
+function itemOf({ resource, mark, unwatched }: Found): FleetItem {
   const { metadata, spec, status } = resource;
   const { namespace, name } = metadata;
   const ready = readyOf(status);
@@ -35,6 +40,12 @@ function itemOf(resource: Resource, mark: string): FleetItem {
     planId: status?.plan?.pending,
     since: ready?.lastTransitionTime,
     dependsOn: dependenciesOf({ namespace, spec }).map(keyOf),
+    ready: ready?.status === 'True',
+    waitsForApproval: status?.plan?.waitsForApproval,
+    unwatched: unwatched || undefined,
+    path: spec.path,
+    set: setNameOf(metadata),
+    labels: metadata.labels,
     version: sha256(mark).slice(0, 12),
   };
 }
@@ -48,7 +59,9 @@ async function openFleet(catalogue: Catalogue, onError: (error: unknown) => void
   function reread(key: string): Entry[] {
     const name = nameFromKey(key);
     const found = catalogue.read(name);
-    const entry = { key, namespace: name.namespace, json: found && JSON.stringify(itemOf(found.resource, found.mark)) };
+    const { plan, approvals } = found?.resource.status ?? {};
+    const approvers = plan?.waitsForApproval ? (approvals?.by ?? []) : undefined;
+    const entry = { key, namespace: name.namespace, json: found && JSON.stringify(itemOf(found)), approvers };
     if (entry.json === entries.get(key)?.json) return [];
     if (found) entries.set(key, entry);
     else entries.delete(key);
@@ -77,14 +90,16 @@ async function openFleet(catalogue: Catalogue, onError: (error: unknown) => void
   }
 
   catalogue.subscribe((key) => {
-    outdated.add(key);
+    if (key === undefined) for (const listener of listeners) listener([]);
+    else outdated.add(key);
     schedule();
   });
   await refresh();
 
   return {
     entries: () => [...entries.values()],
-    /** Calls back with each batch of changes, until the signal is aborted. */
+    faults: () => catalogue.faults?.() ?? [],
+    /** Calls back with each batch of changes, until the signal is aborted. After an empty one, the faults may differ. */
     watch(signal: AbortSignal, listener: (changed: Entry[]) => void): void {
       if (!signal.aborted) listeners.add(listener);
       signal.addEventListener('abort', () => listeners.delete(listener));

@@ -12,17 +12,19 @@ const types: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-async function sendFile(c: Context, name: string, fill = (text: string) => text) {
+async function sendFile(c: Context, name: string, fill = (text: string) => text, status: 200 | 404 = 200) {
   const text = await readFile(new URL(`./web/${name}`, import.meta.url), 'utf8').catch((error: unknown) => {
     throw hasCode(error, 'ENOENT') ? refusal(404, `This build has no ${name}.`) : error;
   });
-  return send(c, types[extname(name)] ?? 'text/plain', fill(text));
+  return send(c, types[extname(name)] ?? 'text/plain', fill(text), status);
 }
 
-const isPage = (path: string) => /^\/(graph|terraforms\/[^/]+\/[^/]+(\/.*)?)?$/.test(path);
+const isPage = (path: string) =>
+  /^\/(graph|search|audit|sets|checks|rollouts(\/[^/]+)?|(terraforms|archive)\/[^/]+\/[^/]+(\/.*)?)?\/?$/.test(path);
 
+/** A browser that asks for any address outside the API gets a page, if only one that says that there is none. */
 export const isPageVisit = (c: Context): boolean =>
-  c.req.method === 'GET' && isPage(c.req.path) && Boolean(c.req.header('accept')?.includes('text/html'));
+  c.req.method === 'GET' && !c.req.path.startsWith('/api/') && Boolean(c.req.header('accept')?.includes('text/html'));
 
 export function signInPage(methods: string) {
   const app = new Hono<Env>();
@@ -35,5 +37,8 @@ export function signInPage(methods: string) {
 export function pages() {
   const app = new Hono<Env>();
   for (const name of ['assets/app.js', 'assets/app.css']) app.get(`/${name}`, (c) => sendFile(c, name));
-  return app.get('*', (c, next) => (isPage(c.req.path) ? sendFile(c, 'index.html') : next()));
+  return app.get('*', (c, next) => {
+    if (isPage(c.req.path)) return sendFile(c, 'index.html');
+    return isPageVisit(c) ? sendFile(c, 'index.html', undefined, 404) : next();
+  });
 }

@@ -41,8 +41,8 @@ export function createRoutes(options: ServerOptions) {
   });
 
   app.use(sessions.required);
-  app.post('/logout', (c) => {
-    sessions.signOut(c);
+  app.post('/logout', async (c) => {
+    await sessions.signOut(c);
     return c.body(null, 204);
   });
   app.route('/api/v1', apiRoutes(consoleHome, onError));

@@ -13,6 +13,7 @@ export interface Stream {
 
 const limits = { all: 512, perUser: 32, unreadBytes: 16 * 2 ** 20 };
 const recheckMs = 5000;
+const heartbeatMs = 2000;
 
 export function createStreams(onError: (error: unknown) => void) {
   const open = new Set<{ user: string }>();
@@ -52,7 +53,12 @@ export function createStreams(onError: (error: unknown) => void) {
       if (await allowed().catch(() => false)) write(':\n\n');
       else end();
     }, recheckMs);
+    // A page cannot see comments, and without events it could not tell a quiet server from a frozen one.
+    const heartbeat = c.req.query('heartbeat')
+      ? setInterval(write, heartbeatMs, 'event: heartbeat\ndata: {}\n\n')
+      : undefined;
     outgoing.on('close', () => {
+      clearInterval(heartbeat);
       open.delete(place);
       clearInterval(timer);
       ending.abort();

@@ -21,6 +21,7 @@ async function replicaOf({ api }) {
   const onError = console.error;
   const consoleHome = clusterConsole({
     api,
+    ownNamespace: 'nigari-system',
     planKey: () => planKey,
     command: String,
     signal: stopping.signal,

@@ -1,11 +1,8 @@
 import { formatDuration } from '../../src/support/time.ts';
-import { createStore, useStore } from '../lib/store.ts';
-
-const ticks = createStore(0);
-setInterval(() => ticks.set(ticks.get() + 1), 10_000);
+import { useTicks } from '../lib/use-ticks.ts';
 
 export function Ago({ time }: { time: string }) {
-  useStore(ticks);
+  useTicks();
   const age = Date.now() - Date.parse(time);
   return (
     <time dateTime={time} title={new Date(time).toLocaleString()}>

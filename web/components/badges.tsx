@@ -1,14 +1,16 @@
 import type { ChangeAction } from '../../src/model/records/plan.ts';
 import { actionOrder, actionWords } from '../../src/plan/describe.ts';
-import type { Standing } from '../../src/plan/status/classify.ts';
-import type { Plan } from '../../src/server/api/schemas.ts';
+import type { FleetItem, Plan } from '../../src/server/api/schemas.ts';
+import type { Connection } from '../lib/connection.ts';
 import { number } from '../lib/format.ts';
-import { standingWords } from '../lib/standing.ts';
-import type { Connection } from '../lib/stream.ts';
+import { type Look, lookOf } from '../lib/standing.ts';
 
-export const StandingBadge = ({ standing }: { standing: Standing }) => (
-  <span class={`badge dot is-${standing}`}>{standingWords[standing]}</span>
-);
+export const Badge = ({ look: { word, tone } }: { look: Look }) => <span class={`badge is-${tone}`}>{word}</span>;
+
+export function StandingBadge({ item }: { item: FleetItem }) {
+  const { word, tone } = lookOf(item);
+  return <span class={`badge dot is-${tone}`}>{word}</span>;
+}
 
 const stateWords: Record<Plan['state'], string> = {
   pending: 'Waiting',
@@ -20,9 +22,23 @@ const stateWords: Record<Plan['state'], string> = {
   none: 'No plan',
 };
 
-export const StateBadge = ({ state }: { state: Plan['state'] }) => (
-  <span class={`badge is-${state}`}>{stateWords[state]}</span>
-);
+interface StateProps {
+  state: Plan['state'];
+  guardrails?: Plan['guardrails'];
+  cancelled?: boolean;
+  /** For the plan that waits now: what else status says of it. */
+  waiting?: { isBlocked?: boolean; isApproved?: boolean };
+}
+
+function stateLook({ state, guardrails = [], cancelled, waiting }: StateProps): Look {
+  if (state === 'failed' && cancelled) return { word: 'Cancelled', tone: 'cancelled' };
+  if (state !== 'pending') return { word: stateWords[state], tone: state };
+  if (guardrails.some(({ action }) => action === 'deny')) return { word: 'Denied', tone: 'deny' };
+  if (waiting?.isBlocked) return { word: 'Blocked', tone: 'failed' };
+  return waiting?.isApproved ? { word: 'Approved', tone: 'working' } : { word: stateWords.pending, tone: state };
+}
+
+export const StateBadge = (props: StateProps) => <Badge look={stateLook(props)} />;
 
 const actionLabels: Record<ChangeAction, [sign: string, word: string]> = {
   delete: ['−', 'Destroy'],

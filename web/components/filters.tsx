@@ -5,34 +5,47 @@ import { number } from '../lib/format.ts';
 import { hereWith, setParams, useParam } from '../lib/router.ts';
 import { NavLink } from './nav-link.tsx';
 
-export const SearchField = ({ label }: { label: string }) => (
+export const SearchField = ({ label, param = 'q' }: { label: string; param?: string }) => (
   <input
     type="search"
     aria-label={label}
     placeholder={label}
     spellcheck={false}
-    value={useParam('q')}
-    onInput={({ currentTarget }) => setParams({ q: currentTarget.value })}
+    value={useParam(param)}
+    onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value })}
   />
 );
 
-export function NamespaceSelect({ items }: { items: FleetItem[] }) {
-  const chosen = useParam('namespace');
-  const namespaces = [...new Set([chosen, ...items.map(({ namespace }) => namespace)])].filter(Boolean).sort();
+interface SelectProps {
+  param: string;
+  label: string;
+  /** Their words by their values. */
+  options: Record<string, string>;
+}
+
+export function ParamSelect({ param, label, options }: SelectProps) {
+  const chosen = useParam(param);
+  // An address may name what no object has any more.
+  const all = Object.hasOwn(options, chosen) ? options : { ...options, [chosen]: chosen };
   return (
     <select
-      aria-label="Namespace"
+      aria-label={label}
       value={chosen}
-      onChange={({ currentTarget }) => setParams({ namespace: currentTarget.value })}
+      onChange={({ currentTarget }) => setParams({ [param]: currentTarget.value })}
     >
-      <option value="">All namespaces</option>
-      {namespaces.map((namespace) => (
-        <option key={namespace} value={namespace}>
-          {namespace}
+      {Object.entries(all).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
         </option>
       ))}
     </select>
   );
+}
+
+export function NamespaceSelect({ items }: { items: FleetItem[] }) {
+  const namespaces = [...new Set(items.map(({ namespace }) => namespace))].sort();
+  const options = { '': 'All namespaces', ...Object.fromEntries(namespaces.map((name) => [name, name])) };
+  return <ParamSelect param="namespace" label="Namespace" options={options} />;
 }
 
 interface CountProps {

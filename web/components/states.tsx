@@ -17,19 +17,31 @@ export const Empty = ({ title, children }: { title: string; children?: Component
   </div>
 );
 
+export type Tone = 'bad' | 'warn' | 'good' | 'info';
+
 interface NoticeProps {
-  tone: 'bad' | 'warn' | 'good' | 'info';
+  tone: Tone;
+  onDismiss?(): void;
   children: ComponentChildren;
 }
 
-export const Notice = ({ tone, children }: NoticeProps) => (
+export const Notice = ({ tone, onDismiss, children }: NoticeProps) => (
   <div class={`notice is-${tone}`} role={tone === 'bad' || tone === 'warn' ? 'alert' : 'status'}>
     {children}
+    {onDismiss && (
+      <button type="button" class="button quiet" onClick={onDismiss}>
+        Dismiss
+      </button>
+    )}
   </div>
 );
 
+/** Asking again would bring the same answer. */
+const finalAnswers: Record<number, string> = { 400: 'That cannot be used', 403: 'Not allowed', 404: 'Not found' };
+
 export function Failure({ error, retry }: { error: Error; retry(): void }) {
-  if (error instanceof HttpError && error.status === 403) return <Empty title="Not allowed">{error.message}</Empty>;
+  const title = error instanceof HttpError && finalAnswers[error.status];
+  if (title) return <Empty title={title}>{error.message}</Empty>;
   return (
     <Notice tone="bad">
       <p>{error.message}</p>
@@ -51,11 +63,14 @@ export function WhenLoaded<T>({ loaded, children }: { loaded: Loaded<T>; childre
   );
 }
 
-export function NotFound() {
+export function NotFound({ within }: { within?: boolean }) {
   useTitle('Not found');
   return (
-    <Empty title="There is no such page">
-      <a href="/">Go to the fleet</a>
-    </Empty>
+    <>
+      {!within && <h1>Not found</h1>}{' '}
+      <Empty title="There is no such page">
+        <a href="/">Go to the fleet</a>
+      </Empty>
+    </>
   );
 }

@@ -1,26 +1,24 @@
 import { useState } from 'preact/hooks';
-import type { Session } from '../../src/server/api/schemas.ts';
-import { signOut } from '../lib/api.ts';
-import { connectionStore } from '../lib/fleet.ts';
+import { signOut, userStore } from '../lib/api.ts';
+import { connectionStore } from '../lib/connection.ts';
 import { useAddress } from '../lib/router.ts';
 import { useStore } from '../lib/store.ts';
 import { chooseTheme, savedTheme, type Theme } from '../lib/theme.ts';
-import { useLoaded } from '../lib/use-loaded.ts';
 import { ConnectionSign } from './badges.tsx';
 import { NavLink } from './nav-link.tsx';
 
 function Account() {
-  const { data } = useLoaded<Session>('/session');
+  const user = useStore(userStore);
   const [failed, setFailed] = useState(false);
   return (
-    <>
-      <span class="user muted" title={data?.user}>
-        {data?.user}
+    <div class="account">
+      <span class="user muted" title={user}>
+        {user}
       </span>
       <button type="button" class="button quiet" onClick={() => signOut().catch(() => setFailed(true))}>
         {failed ? 'Still signed in: try again' : 'Sign out'}
       </button>
-    </>
+    </div>
   );
 }
 
@@ -39,6 +37,16 @@ function ThemeSwitch() {
   );
 }
 
+const pages = {
+  '/': 'Fleet',
+  '/graph': 'Graph',
+  '/rollouts': 'Rollouts',
+  '/sets': 'Sets',
+  '/checks': 'Checks',
+  '/search': 'Search',
+  '/audit': 'Audit',
+};
+
 export function TopBar() {
   const { pathname } = useAddress();
   return (
@@ -48,14 +56,13 @@ export function TopBar() {
         nigari
       </a>
       <nav aria-label="Console">
-        <NavLink href="/" current={pathname === '/'}>
-          Fleet
-        </NavLink>
-        <NavLink href="/graph" current={pathname === '/graph'}>
-          Graph
-        </NavLink>
-        <ConnectionSign state={useStore(connectionStore)} />
+        {Object.entries(pages).map(([path, label]) => (
+          <NavLink key={path} href={path} current={pathname === path || pathname.startsWith(`${path}/`)}>
+            {label}
+          </NavLink>
+        ))}
       </nav>
+      <ConnectionSign state={useStore(connectionStore)} />
       <ThemeSwitch />
       <Account />
     </div>

@@ -1,55 +1,79 @@
 import { useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import type { Fleet } from '../lib/fleet.ts';
+import { nameFromKey } from '../../src/model/objects.ts';
 import { number } from '../lib/format.ts';
-import { pathOf } from '../lib/router.ts';
-import { standingWords } from '../lib/standing.ts';
+import { shortNames } from '../lib/names.ts';
+import type { Look } from '../lib/standing.ts';
 import type { Group } from './groups.ts';
-import { arrange, type Link, nodeSize } from './layout.ts';
+import { arrange, type Link, type Size } from './layout.ts';
 
-/** SVG text does not cut itself short. Names tend to differ at their ends, so the middle goes. */
-const fitted = (text: string, room: number) =>
-  text.length > room ? `${text.slice(0, Math.floor(room / 2))}…${text.slice(1 - Math.ceil(room / 2))}` : text;
+export interface Node extends Look {
+  href: string;
+  /** What follows the word. */
+  note: string;
+  dependsOn: string[];
+}
 
-function ObjectNode({ id, fleet, current }: { id: string; fleet: Fleet; current: boolean }) {
-  const [namespace = '', name = ''] = id.split('/');
-  const item = fleet.get(id);
-  const word = item ? standingWords[item.standing] : 'Not found';
-  const needs = item?.dependsOn.length ? `. Needs ${item.dependsOn.join(', ')}` : '';
+/** SVG text neither wraps nor cuts itself short, so a box is as wide as the longest text needs. */
+const sizeFor = (names: string[], notes: string[]): Size => ({
+  width: 28 + Math.max(160, ...names.map(({ length }) => length * 8.6), ...notes.map(({ length }) => length * 6.6)),
+  height: 52,
+});
+
+function ObjectNode({
+  id,
+  name,
+  node,
+  size,
+  current,
+}: {
+  id: string;
+  name?: string;
+  node: Node;
+  size: Size;
+  current: boolean;
+}) {
+  const needs = node.dependsOn.length ? `. Needs ${node.dependsOn.join(', ')}` : '';
   return (
-    <a
-      class={`node is-${item?.standing ?? 'missing'}`}
-      href={pathOf({ namespace, name })}
-      aria-current={current ? 'true' : undefined}
-    >
-      <title>{`${id}: ${word}${needs}`}</title>
-      <rect {...nodeSize} rx="8" />
+    <a class={`node is-${node.tone}`} href={node.href} aria-current={current ? 'true' : undefined}>
+      <title>{`${id}: ${node.word}${needs}`}</title>
+      <rect {...size} rx="8" />
       <text class="name" x="14" y="22">
-        {fitted(name, 19)}
+        {name}
       </text>
       <text x="14" y="40">
-        <tspan class="word">{word}</tspan> · {fitted(namespace, 13)}
+        <tspan class="word">{node.word}</tspan> · {node.note}
       </text>
     </a>
   );
 }
 
-export function Drawing({ fleet, group, around }: { fleet: Fleet; group: Group; around?: string }) {
+export function Drawing({ nodeOf, group, around }: { nodeOf(key: string): Node; group: Group; around?: string }) {
   const arrow = useId();
   const keys = group.keys.toSorted();
   const links = keys.flatMap((key) =>
-    (fleet.get(key)?.dependsOn ?? []).filter((needed) => keys.includes(needed)).map((needed): Link => [needed, key]),
+    nodeOf(key)
+      .dependsOn.filter((needed) => keys.includes(needed))
+      .map((needed): Link => [needed, key]),
   );
-  // A change of standing only recolours it.
-  const shape = JSON.stringify([keys, links]);
-  const { width, height, nodes, paths } = useMemo(() => arrange(keys, links), [shape]);
+  const names = shortNames(
+    keys.map((key) => nameFromKey(key).name),
+    24,
+  );
+  // Room for the longest word, so that a change of standing only recolours it.
+  const size = sizeFor(
+    [...names.values()],
+    keys.map((key) => `Not watched · ${nodeOf(key).note}`),
+  );
+  const shape = JSON.stringify([keys, links, size]);
+  const { width, height, nodes, paths } = useMemo(() => arrange(keys, links, size), [shape]);
 
   // A drawing that does not fit starts at the object that it is about.
   const canvas = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const [pane, start] = [canvas.current, nodes.find(({ key }) => key === group.keys[0])];
     pane?.scrollTo(
-      (((start?.x ?? 0) + nodeSize.width / 2) / width) * pane.scrollWidth - pane.clientWidth / 2,
-      (((start?.y ?? 0) + nodeSize.height / 2) / height) * pane.scrollHeight - pane.clientHeight / 2,
+      (((start?.x ?? 0) + size.width / 2) / width) * pane.scrollWidth - pane.clientWidth / 2,
+      (((start?.y ?? 0) + size.height / 2) / height) * pane.scrollHeight - pane.clientHeight / 2,
     );
   }, [shape]);
 
@@ -72,7 +96,13 @@ export function Drawing({ fleet, group, around }: { fleet: Fleet; group: Group; 
           ))}
           {nodes.map(({ key, x, y }) => (
             <g key={key} transform={`translate(${x} ${y})`}>
-              <ObjectNode id={key} fleet={fleet} current={key === around} />
+              <ObjectNode
+                id={key}
+                name={names.get(nameFromKey(key).name)}
+                node={nodeOf(key)}
+                size={size}
+                current={key === around}
+              />
             </g>
           ))}
         </svg>

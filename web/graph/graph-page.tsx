@@ -1,11 +1,13 @@
+import { nameFromKey } from '../../src/model/objects.ts';
 import { NamespaceSelect, SearchField } from '../components/filters.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, Loading } from '../components/states.tsx';
 import { type Fleet, fleetStore } from '../lib/fleet.ts';
 import { matcher } from '../lib/format.ts';
-import { keyOf, useParam, useTitle } from '../lib/router.ts';
+import { keyOf, pathOf, useParam, useTitle } from '../lib/router.ts';
+import { lookOf } from '../lib/standing.ts';
 import { useStore } from '../lib/store.ts';
-import { Drawing } from './drawing.tsx';
+import { Drawing, type Node } from './drawing.tsx';
 import { groupAround, groupsOf } from './groups.ts';
 
 const legend = 'An arrow leads from an object to one that waits for it.';
@@ -16,11 +18,21 @@ const NoDependencies = () => (
   </Empty>
 );
 
+const nodesIn =
+  (fleet: Fleet) =>
+  (key: string): Node => {
+    const [object, item] = [nameFromKey(key), fleet.get(key)];
+    const look = item ? lookOf(item) : { word: 'Not found', tone: 'missing' };
+    return { ...look, note: object.namespace, href: pathOf(object), dependsOn: item?.dependsOn ?? [] };
+  };
+
 function Groups({ fleet }: { fleet: Fleet }) {
   const [namespace, matches] = [useParam('namespace'), matcher(useParam('q'))];
   const items = [...fleet.values()];
   if (!items.some(({ dependsOn }) => dependsOn.length)) return <NoDependencies />;
-  const wanted = items.filter((item) => (!namespace || item.namespace === namespace) && matches(keyOf(item)));
+  const wanted = items.filter(
+    (item) => (!namespace || item.namespace === namespace) && matches(`${keyOf(item)} ${lookOf(item).word}`),
+  );
   const groups = groupsOf(fleet, wanted);
   return (
     <>
@@ -33,7 +45,7 @@ function Groups({ fleet }: { fleet: Fleet }) {
           {(page) => (
             <div class="stack">
               {page.map((group) => (
-                <Drawing key={group.keys.toSorted()[0]} fleet={fleet} group={group} />
+                <Drawing key={group.keys.toSorted()[0]} nodeOf={nodesIn(fleet)} group={group} />
               ))}
             </div>
           )}
@@ -69,7 +81,7 @@ export function Neighbourhood({ around }: { around: string }) {
   return (
     <>
       <p class="muted">{legend}</p>
-      <Drawing fleet={fleet} group={group} around={around} />
+      <Drawing nodeOf={nodesIn(fleet)} group={group} around={around} />
     </>
   );
 }

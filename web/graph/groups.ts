@@ -33,7 +33,7 @@ function reach(start: string, next: Next): string[] {
   return [...found];
 }
 
-const groupOf = (keys: string[]): Group => ({ keys: keys.slice(0, nodeLimit), total: keys.length });
+export const groupOf = (keys: string[]): Group => ({ keys: keys.slice(0, nodeLimit), total: keys.length });
 
 /** The connected sets that hold one of the wanted objects, with the most urgent object's set first. */
 export function groupsOf(fleet: Fleet, wanted: FleetItem[]): Group[] {

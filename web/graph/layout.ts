@@ -1,6 +1,9 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from '@dagrejs/dagre';
 
-export const nodeSize = { width: 188, height: 52 };
+export interface Size {
+  width: number;
+  height: number;
+}
 
 /** From an object to one that needs it. */
 export type Link = [from: string, to: string];
@@ -17,7 +20,7 @@ function curve(points: Point[]): string {
     .join('');
 }
 
-export function arrange(keys: string[], links: Link[]) {
+export function arrange(keys: string[], links: Link[], nodeSize: Size) {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 64, marginx: 6, marginy: 6 });
   for (const key of keys) graph.setNode(key, { ...nodeSize });

@@ -1,6 +1,10 @@
 import { HttpError, post, request } from './http.ts';
+import { createStore } from './store.ts';
 
 export const apiRoot = '/api/v1';
+
+/** The name that the page shows. The server refuses a change if the cookie is somebody else's. */
+export const userStore = createStore<string | undefined>(undefined);
 
 /** Requests that are on their way fail as the session ends. They must not lead the next user back to this page. */
 let signingOut = false;
@@ -30,4 +34,4 @@ export const getJson = async <T>(path: string): Promise<T> => (await get(path)).
 export const getText = async (path: string): Promise<string> => (await get(path)).text();
 
 export const postJson = async <T>(path: string, body?: object): Promise<T> =>
-  (await post(apiRoot + path, body).catch(signInAgain)).json();
+  (await post(apiRoot + path, body, userStore.get()).catch(signInAgain)).json();

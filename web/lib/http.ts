@@ -17,9 +17,13 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
 }
 
 /** Another site's page cannot send these headers, which is how the server knows that the request is ours. */
-export const post = (path: string, body: object = {}): Promise<Response> =>
+export const post = (path: string, body: object = {}, user?: string): Promise<Response> =>
   request(path, {
     method: 'POST',
-    headers: { 'content-type': 'application/json', 'x-nigari-request': '1' },
+    headers: {
+      'content-type': 'application/json',
+      'x-nigari-request': '1',
+      ...(user !== undefined && { 'x-nigari-user': encodeURIComponent(user) }),
+    },
     body: JSON.stringify(body),
   });

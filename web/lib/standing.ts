@@ -14,11 +14,36 @@ export const standingWords: Record<Standing, string> = {
 
 export const standings = Object.keys(standingWords) as Standing[];
 
-export const needsPerson = (standing: Standing): boolean => standings.indexOf(standing) <= standings.indexOf('waiting');
+/** A badge's word, and the `is-` class that colours it. */
+export interface Look {
+  word: string;
+  tone: string;
+}
 
-const { compare } = new Intl.Collator('en', { numeric: true });
+/** These count as failed, and nothing is broken. */
+const byReason: Record<string, Look> = {
+  GuardrailDenied: { word: 'Denied', tone: 'deny' },
+  Cancelled: { word: 'Cancelled', tone: 'cancelled' },
+  ManifestMissing: { word: 'No manifest', tone: 'missing' },
+};
+
+export function lookOf({ standing, reason, unwatched }: FleetItem): Look {
+  const own = standing === 'failed' ? byReason[reason] : undefined;
+  if (unwatched && reason !== 'ManifestMissing') return { word: 'Not watched', tone: 'missing' };
+  return own ?? { word: standingWords[standing], tone: standing };
+}
+
+/** What an object without a controller last said is no news. */
+const rankOf = ({ standing, unwatched }: FleetItem) => (unwatched ? standings.length : standings.indexOf(standing));
+
+export const waitsForDependency = ({ standing, reason }: FleetItem): boolean =>
+  standing === 'waiting' && reason === 'DependencyNotReady';
+
+/** One that waits for a dependency or a window needs nobody. */
+export const needsPerson = (item: FleetItem): boolean =>
+  rankOf(item) <= standings.indexOf('waiting') && !waitsForDependency(item) && item.reason !== 'OutsideWindow';
+
+export const { compare: compareNames } = new Intl.Collator('en', { numeric: true });
 
 export const byUrgency = (a: FleetItem, b: FleetItem): number =>
-  standings.indexOf(a.standing) - standings.indexOf(b.standing) ||
-  compare(a.namespace, b.namespace) ||
-  compare(a.name, b.name);
+  rankOf(a) - rankOf(b) || compareNames(a.namespace, b.namespace) || compareNames(a.name, b.name);

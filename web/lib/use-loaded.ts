@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { getJson } from './api.ts';
+import { connectionStore } from './connection.ts';
 
 export interface Loaded<T> {
   /** The last answer. It stays while a newer one is on its way, or cannot be had. */
@@ -32,6 +33,11 @@ export function useLoaded<T>(path: string, version?: unknown, load: (path: strin
   }, [path, load]);
 
   useEffect(() => void loader.reload(), [loader, version]);
+  // What failed while the server was away is tried again once it is back.
+  useEffect(
+    () => state.error && connectionStore.subscribe(() => connectionStore.get() === 'live' && void loader.reload()),
+    [loader, state.error],
+  );
   useEffect(
     () => () => {
       loader.ended = true;

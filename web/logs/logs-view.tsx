@@ -1,8 +1,10 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { JobTitle } from '../../src/server/api/schemas.ts';
 import { ConnectionSign } from '../components/badges.tsx';
 import { Empty } from '../components/states.tsx';
 import { counted } from '../lib/format.ts';
 import type { Subject } from '../object/subject.ts';
+import { titleOf } from './titles.ts';
 import { useLog } from './use-log.ts';
 
 function Log({ subject: { path, overview } }: { subject: Subject }) {
@@ -10,6 +12,11 @@ function Log({ subject: { path, overview } }: { subject: Subject }) {
   const pane = useRef<HTMLDivElement>(null);
   const [following, setFollowing] = useState(true);
   const lastTop = useRef(0);
+  // A log stays on the page after the overview has stopped naming its job.
+  const titles = useRef(new Map<string, JobTitle>()).current;
+  for (const [job, title] of titles)
+    if (title.phase === 'plan' && !title.run) titles.set(job, { ...title, phase: 'check' });
+  for (const title of overview.jobs) titles.set(title.job, title);
 
   useLayoutEffect(() => {
     if (following && pane.current) pane.current.scrollTop = pane.current.scrollHeight;
@@ -55,7 +62,7 @@ function Log({ subject: { path, overview } }: { subject: Subject }) {
         )}
         {jobs.map(({ job, lines }) => (
           <div key={job}>
-            <h2>Job {job}</h2>
+            <h2 title={`Job ${job}`}>{titleOf(titles.get(job))}</h2>
             <pre>{lines.join('\n')}</pre>
           </div>
         ))}

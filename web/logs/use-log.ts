@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { LinesEvent } from '../../src/server/api/schemas.ts';
-import { type Connection, follow } from '../lib/stream.ts';
+import type { Connection } from '../lib/connection.ts';
+import { follow } from '../lib/stream.ts';
 
 /** More would make the page slow. The end of a log is what matters. */
 const kept = 10_000;

@@ -1,45 +1,79 @@
-import { useState } from 'preact/hooks';
-import type { Overview } from '../../src/server/api/schemas.ts';
-import { Confirm } from '../components/confirm.tsx';
-import type { Action } from './use-action.tsx';
+import type { MessageReply, Overview, RequestReply } from '../../src/server/api/schemas.ts';
+import { Ask } from '../components/ask.tsx';
+import type { Action } from '../components/use-action.tsx';
+import { firstClick } from '../lib/clicks.ts';
+import { navigate } from '../lib/router.ts';
 
 const jobWords = { plan: 'plan', apply: 'apply', state: 'work on state' };
 
+interface Props {
+  overview: Overview;
+  action: Action<Overview>;
+  /** It gets the token of a replan that this page has asked for. */
+  onReplan(token: string): void;
+}
+
+function Cancel({ running, action }: { running: NonNullable<Overview['running']>; action: Props['action'] }) {
+  const cancel = () =>
+    action.send<MessageReply>({
+      verb: 'cancel',
+      words: 'cancel',
+      report: ({ message }) => ({ tone: 'info', message, holds: (now) => now.running?.job === running.job }),
+    });
+  return (
+    <Ask
+      label={`Cancel ${jobWords[running.kind]}`}
+      title={`Cancel the ${jobWords[running.kind]}?`}
+      action="Stop it"
+      dangerous={running.kind !== 'plan'}
+      onConfirm={cancel}
+    >
+      <p>
+        {running.kind === 'plan'
+          ? 'The engine is interrupted. A plan changes no infrastructure.'
+          : 'The engine is interrupted and saves its state. What it has already done stays done.'}
+      </p>
+    </Ask>
+  );
+}
+
+const Clear = ({ overview, action }: Omit<Props, 'onReplan'>) => (
+  <Ask
+    label="Clear…"
+    title={`Clear ${overview.resource.metadata.name}?`}
+    action="Delete its records"
+    dangerous
+    onConfirm={() => action.send({ verb: 'clear', words: 'clear it', report: () => void navigate('/') })}
+  >
+    <p>Its resources and state are left as they are.</p>
+    <p>Its history, plans and logs are deleted, but for the applies that an archive holds.</p>
+  </Ask>
+);
+
 // Buttons are not disabled while a request is under way, since that would take the focus from them.
-export function Actions({ overview: { can, running, resource }, action }: { overview: Overview; action: Action }) {
-  const [cancelling, setCancelling] = useState<string>();
+export function Actions({ overview, action, onReplan }: Props) {
+  const { can, running, resource, explanation } = overview;
   if (!can.edit) return null;
-  const { suspend } = resource.spec;
+  const suspended = Boolean(resource.spec.suspend);
+  const replan = () =>
+    action.send<RequestReply>({ verb: 'replan', words: 'replan', report: ({ token }) => void onReplan(token) });
+  function toggle() {
+    const verb = suspended ? 'resume' : 'suspend';
+    const holds = (now: Overview) => Boolean(now.resource.spec.suspend) !== suspended;
+    void action.send<MessageReply>({ verb, words: verb, report: ({ message }) => ({ tone: 'good', message, holds }) });
+  }
   return (
     <div class="buttons" aria-busy={action.busy}>
-      {running && (
-        <button type="button" class="button" onClick={() => setCancelling(running.job)}>
-          Cancel {jobWords[running.kind]}
-        </button>
-      )}
-      {!suspend && (
-        <button type="button" class="button" onClick={() => action.send('replan')}>
+      {explanation.reason === 'ManifestMissing' && <Clear overview={overview} action={action} />}
+      {running && <Cancel key={running.job} running={running} action={action} />}
+      {!suspended && (
+        <button type="button" class="button" onClick={firstClick(replan)}>
           Replan
         </button>
       )}
-      <button type="button" class="button" onClick={() => action.send(suspend ? 'resume' : 'suspend')}>
-        {suspend ? 'Resume' : 'Suspend'}
+      <button type="button" class="button" onClick={firstClick(toggle)}>
+        {suspended ? 'Resume' : 'Suspend'}
       </button>
-      {running && running.job === cancelling && (
-        <Confirm
-          title={`Cancel the ${jobWords[running.kind]}?`}
-          action="Stop it"
-          dangerous={running.kind !== 'plan'}
-          onConfirm={() => action.send('cancel')}
-          onClose={() => setCancelling(undefined)}
-        >
-          <p>
-            {running.kind === 'plan'
-              ? 'The engine is interrupted. A plan changes no infrastructure.'
-              : 'The engine is interrupted and saves its state. What it has already done stays done.'}
-          </p>
-        </Confirm>
-      )}
     </div>
   );
 }

@@ -14,6 +14,9 @@ interface Props {
   path: string;
 }
 
+export const wasCancelled = ({ cancelledAt, error }: RunItem): boolean =>
+  Boolean(cancelledAt) || error?.reason === 'Cancelled';
+
 export function Approver({ run: { approvedBy, approvedVia } }: { run: RunItem }) {
   if (!approvedBy) return null;
   if (approvedVia === 'auto') return <span>Approved automatically</span>;
@@ -28,7 +31,7 @@ export function Approver({ run: { approvedBy, approvedVia } }: { run: RunItem })
 }
 
 /** When it was approved and applied, and who stopped it. */
-const Events = ({ run: { approvers, appliedAt, cancelledAt, cancelledBy, repeats, number }, path }: Props) => (
+const Events = ({ run: { approvers, appliedAt, cancelledAt, cancelledBy, repeats, number, result }, path }: Props) => (
   <div class="line muted">
     {approvers.map(
       ({ by, via, at }) =>
@@ -36,6 +39,7 @@ const Events = ({ run: { approvers, appliedAt, cancelledAt, cancelledBy, repeats
         at && (
           <span key={by}>
             {by} approved <Ago time={at} />
+            {result === 'superseded' && ', which did not count: the plan was never applied'}
           </span>
         ),
     )}
@@ -65,7 +69,7 @@ const RunEntry = ({ run, path }: Props) => (
   <li class="run">
     <div class="stack tight">
       <div class="line">
-        <StateBadge state={run.result} />
+        <StateBadge state={run.result} guardrails={run.guardrails} cancelled={wasCancelled(run)} />
         <h2>
           <a href={`${path}/runs/${run.number}`}>Run {run.number}</a>
         </h2>

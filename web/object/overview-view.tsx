@@ -4,6 +4,8 @@ import { Card } from '../components/card.tsx';
 import { Command } from '../components/command.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
+import { keyOf } from '../lib/router.ts';
+import { Blockers } from './blockers.tsx';
 import { Facts } from './facts.tsx';
 import { Outputs } from './outputs.tsx';
 import type { Subject } from './subject.ts';
@@ -26,8 +28,11 @@ const Lines = ({ lines }: { lines: string[] }) => (
   </ul>
 );
 
-function Why({ subject: { overview, path } }: { subject: Subject }) {
-  const { explanation, waitingPlan, running, can } = overview;
+function Why({ subject: { overview, path, object } }: { subject: Subject }) {
+  const { explanation, waitingPlan, running, can, resource } = overview;
+  const { lostResources, lock, preview } = resource.status ?? {};
+  const needsRecovery =
+    lostResources || lock?.pending || ['StateChanged', 'StateNotSaved'].includes(explanation.reason);
   return (
     <Card title="Why it is in this state">
       <p class="lead">{explanation.why}</p>
@@ -35,7 +40,8 @@ function Why({ subject: { overview, path } }: { subject: Subject }) {
         <strong>{explanation.reason}</strong>
         {shortRevision(explanation.message)}
       </p>
-      <Notices warnings={explanation.warnings} />
+      <Notices warnings={[...explanation.uncounted, ...explanation.warnings]} />
+      <Blockers of={keyOf(object)} />
       {explanation.changed.length > 0 && (
         <>
           <h3>Inputs that changed</h3>
@@ -57,6 +63,19 @@ function Why({ subject: { overview, path } }: { subject: Subject }) {
           <a class="button primary" href={`${path}/plan`}>
             Review the plan
           </a>
+        </p>
+      )}
+      {needsRecovery && (
+        <p>
+          <a class="button primary" href={`${path}/recovery`}>
+            Recover
+          </a>
+        </p>
+      )}
+      {preview?.id && (
+        <p>
+          Its <a href={`${path}/preview`}>preview</a> shows what follows from the plans of its dependencies. A{' '}
+          <a href="/rollouts">rollout</a> approves them together.
         </p>
       )}
       {can.readPlans && running && (

@@ -10,7 +10,7 @@ import type { Subject } from './subject.ts';
 
 function Resources({ items, asOf }: AddressList) {
   const matches = matcher(useParam('q'));
-  if (!items.length) return <Empty title="No resources">What state holds is listed here after an apply.</Empty>;
+  if (!items.length) return <Empty title="No resources">State holds none, or has not been read yet.</Empty>;
   const found = items.filter(({ address }) => matches(address));
   return (
     <>

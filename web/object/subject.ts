@@ -1,5 +1,6 @@
 import type { ObjectName } from '../../src/model/objects.ts';
 import type { Overview } from '../../src/server/api/schemas.ts';
+import type { Target } from '../components/use-action.tsx';
 
 /** The object that a page is about. */
 export interface Subject {
@@ -12,3 +13,14 @@ export interface Subject {
   /** Loads everything again, without waiting for the stream to tell of a change. */
   refresh(): void;
 }
+
+const situationOf = ({ explanation, waitingPlan, resource }: Overview) =>
+  JSON.stringify([explanation.reason, waitingPlan, resource.spec.suspend]);
+
+export const targetOf = (path: string, state: Overview | undefined, refresh: () => void): Target<Overview> => ({
+  path,
+  statePath: `${path}/overview`,
+  state,
+  situationOf,
+  refresh,
+});

@@ -1,10 +1,12 @@
 import type { ComponentChildren, Ref } from 'preact';
-import type { Plan, RunItem } from '../../src/server/api/schemas.ts';
+import type { NextWindow } from '../../src/model/status.ts';
+import type { Overview, Plan, RunItem } from '../../src/server/api/schemas.ts';
+import { zonedTime } from '../../src/support/time.ts';
 import { Ago } from '../components/ago.tsx';
 import { Counts, StateBadge } from '../components/badges.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
-import { Approver } from '../object/history-view.tsx';
+import { Approver, wasCancelled } from '../object/history-view.tsx';
 import type { Subject } from '../object/subject.ts';
 
 interface Props {
@@ -12,6 +14,10 @@ interface Props {
   title: string;
   plan: Plan;
   run?: RunItem;
+  /** It is the plan that waits now. */
+  waits: boolean;
+  /** The user is among those who have approved it. */
+  hasApproved: boolean;
   heading: Ref<HTMLHeadingElement>;
   /** The button that approves it, if there is one. */
   children: ComponentChildren;
@@ -19,7 +25,36 @@ interface Props {
 
 export const failedToPlan = ({ id, error }: Plan): boolean => !id && Boolean(error);
 
-export function PlanSummary({ subject: { path, overview }, title, plan, run, heading, children }: Props) {
+function whyNotOffered({ can, explanation }: Overview, { approvable }: Plan, hasApproved: boolean): string {
+  if (approvable && hasApproved) return 'You have approved it. A second approval of yours would not count.';
+  return approvable && !can.approve ? 'You are not allowed to approve it.' : explanation.why;
+}
+
+function Window({ opensAt, timeZone = 'UTC', isApproved }: NextWindow & { isApproved?: boolean }) {
+  if (!opensAt) return <p>No window ever opens for it: its own windows and the operator's do not meet.</p>;
+  return (
+    <p>
+      {isApproved ? 'It is approved, and is applied' : 'Once approved, it is applied'} when its window opens, on{' '}
+      <strong>
+        <time dateTime={opensAt}>{zonedTime(Date.parse(opensAt), timeZone)}</time>
+      </strong>
+      .
+    </p>
+  );
+}
+
+export function PlanSummary({
+  subject: { path, overview },
+  title,
+  plan,
+  run,
+  waits,
+  hasApproved,
+  heading,
+  children,
+}: Props) {
+  const { explanation, resource } = overview;
+  const waiting = waits ? resource.status?.plan : undefined;
   return (
     <section class="card stack" aria-label="Summary">
       <div class="summary">
@@ -28,7 +63,12 @@ export function PlanSummary({ subject: { path, overview }, title, plan, run, hea
             <h2 ref={heading} tabIndex={-1}>
               {title} {plan.id && <code class="plan-id">{plan.id}</code>}
             </h2>
-            <StateBadge state={plan.state} />
+            <StateBadge
+              state={plan.state}
+              guardrails={plan.guardrails}
+              cancelled={run && wasCancelled(run)}
+              waiting={waiting}
+            />
           </div>
           <div class="line muted">
             {!failedToPlan(plan) && <Counts counts={plan.counts} />}
@@ -47,12 +87,15 @@ export function PlanSummary({ subject: { path, overview }, title, plan, run, hea
         {children}
       </div>
       <Verdicts verdicts={plan.guardrails} />
-      {plan.state === 'pending' ? <Notices {...overview.explanation} /> : <Notices warnings={run?.warnings} />}
-      <Approvals approvals={plan.approvals} />
-      {plan.error && <p class="condition">{plan.error}</p>}
-      {plan.state === 'pending' && !children && (
-        <p class="muted">{plan.approvable ? 'You are not allowed to approve it.' : overview.explanation.why}</p>
+      {plan.state === 'pending' ? (
+        <Notices holds={explanation.holds} warnings={[...explanation.uncounted, ...explanation.warnings]} />
+      ) : (
+        <Notices warnings={run?.warnings} />
       )}
+      <Approvals approvals={plan.approvals} />
+      {waiting?.nextWindow && <Window {...waiting.nextWindow} isApproved={waiting.isApproved} />}
+      {plan.error && <p class="condition">{plan.error}</p>}
+      {plan.state === 'pending' && !children && <p class="muted">{whyNotOffered(overview, plan, hasApproved)}</p>}
     </section>
   );
 }

@@ -1,11 +1,13 @@
 import { useRef } from 'preact/hooks';
-import type { Plan, RunList } from '../../src/server/api/schemas.ts';
+import type { ApproveReply, Plan, RunList } from '../../src/server/api/schemas.ts';
 import { NavLink } from '../components/nav-link.tsx';
 import { Empty, Notice, WhenLoaded } from '../components/states.tsx';
+import { Outcome, useAction } from '../components/use-action.tsx';
+import { userStore } from '../lib/api.ts';
 import { hereWith, keyOf, useParam } from '../lib/router.ts';
+import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
-import type { Subject } from '../object/subject.ts';
-import { Outcome, useAction } from '../object/use-action.tsx';
+import { type Subject, targetOf } from '../object/subject.ts';
 import { Approve } from './approve.tsx';
 import { ChangeList } from './change-list.tsx';
 import { identityOf, usePinned } from './pinned.ts';
@@ -56,11 +58,12 @@ function Content({ plan, path }: { plan: Plan; path: string }) {
 }
 
 function Shown({ subject, path, title, latest }: Props & { latest: Plan }) {
-  const { plan, outdated, wasApprovable, showLatest } = usePinned(latest);
+  const { plan, outdated, showLatest } = usePinned(latest);
   const heading = useRef<HTMLHeadingElement>(null);
-  const action = useAction(subject.path, subject.refresh);
+  const action = useAction(targetOf(subject.path, subject.overview, subject.refresh));
   const runs = useLoaded<RunList>(`${subject.path}/runs`, subject.version).data?.items;
-  const { can, running } = subject.overview;
+  const { can, waitingPlan, resource, explanation } = subject.overview;
+  const user = useStore(userStore) ?? '';
 
   if (plan.state === 'none') {
     return (
@@ -74,13 +77,23 @@ function Shown({ subject, path, title, latest }: Props & { latest: Plan }) {
   const run = runs?.find(({ planId, number }) => (numbered ? number === +numbered : plan.id && planId === plan.id));
   // Once the path leads elsewhere, only the run knows what became of this plan.
   const state = (outdated && run?.result) || plan.state;
-  // The button is not taken from under the reader's hand: whether the ID still holds is for the server to say.
-  const overtaken = state === 'superseded' || (state === 'pending' && (outdated || running?.kind === 'plan'));
-  const offered = can.approve && (overtaken ? wasApprovable : state === 'pending' && plan.approvable);
+  const waits = state === 'pending' && plan.id === waitingPlan;
+  const hasApproved = Boolean(plan.approvals?.by.includes(user));
+  const isBlocked = waits && resource.status?.plan?.isBlocked;
+  const offered = can.approve && waits && !outdated && plan.approvable && !isBlocked && !hasApproved;
 
   function approve() {
     heading.current?.focus();
-    void action.send('approve', { planId: plan.id });
+    void action.send<ApproveReply>({
+      verb: 'approve',
+      words: 'approve',
+      body: { planId: plan.id },
+      report: ({ approvedBy, uncounted }) => ({
+        tone: uncounted ? 'warn' : 'good',
+        message: uncounted ? `This approval did not count. ${uncounted}` : `Approved by ${approvedBy}.`,
+        holds: (now) => now.waitingPlan === plan.id || now.running?.kind === 'apply',
+      }),
+    });
   }
   function turnToLatest() {
     action.dismiss();
@@ -98,8 +111,23 @@ function Shown({ subject, path, title, latest }: Props & { latest: Plan }) {
           </p>
         </Notice>
       )}
+      {isBlocked && (
+        <Notice tone="bad">
+          <p class="lines">
+            <strong>This plan cannot be approved, since its object is blocked.</strong> {explanation.message}
+          </p>
+        </Notice>
+      )}
       <Outcome action={action} />
-      <PlanSummary subject={subject} title={title} plan={{ ...plan, state }} run={run} heading={heading}>
+      <PlanSummary
+        subject={subject}
+        title={title}
+        plan={{ ...plan, state }}
+        run={run}
+        waits={waits}
+        hasApproved={hasApproved}
+        heading={heading}
+      >
         {offered && <Approve key={plan.id} plan={plan} name={keyOf(subject.object)} onApprove={approve} />}
       </PlanSummary>
       <Content key={identityOf(plan)} plan={plan} path={path} />

@@ -14,7 +14,7 @@ const marks: [RegExp, string][] = [
   [/^\s*# \S+ |^Plan: /, 'strong'],
 ];
 
-function Lines({ text }: { text: string }) {
+export function Lines({ text }: { text: string }) {
   const lines = useMemo(() => text.trim().split('\n'), [text]);
   return (
     <Paged items={lines} size={2000}>

@@ -64,7 +64,7 @@ processRunner:
     resources: [pods]
     verbs: [list, watch]
 
-# In the controller's own namespace: the leader's lease and the plan key.
+# In the controller's own namespace: the leases of the leader and of the console's sign-outs, and the plan key.
 home:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -2,10 +2,11 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Client, ObjectHistory } from '../../client/client.ts';
-import { keyOf, type ObjectName } from '../../model/objects.ts';
+import { isSelectedBy, keyOf, type ObjectName } from '../../model/objects.ts';
 import { listSome } from '../../plan/describe.ts';
 import { beganApply, mayLackApplies } from '../../plan/history/retention.ts';
 import { structureIn } from '../../support/json.ts';
+import type { Spool } from '../delivery.ts';
 import { listRuns } from '../layout.ts';
 import { type ApplyRecord, recordOf } from '../record.ts';
 import { openStore } from '../stores/open.ts';
@@ -66,6 +67,16 @@ export async function fromArchive(location: string, query: Query): Promise<Found
     older: listed.filter(isOld).map(({ object }) => object),
     gaps: damaged.length ? [`In the archive, these are damaged or of a newer nigari: ${listSome(damaged, 5)}.`] : [],
   };
+}
+
+/** The runs that wait for the archive. Their objects may be gone. */
+export async function fromSpool(spool: Spool, query: Query): Promise<Found> {
+  const found: Found = { records: [], older: [] };
+  for (const id of await spool.ids()) {
+    const record = (await spool.read(id))?.record;
+    if (record && isSelectedBy(query, record)) found.records.push(record);
+  }
+  return found;
 }
 
 export async function fromHistory(client: Client, query: Query): Promise<Found> {

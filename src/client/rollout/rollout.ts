@@ -38,6 +38,8 @@ export interface Item {
   obstacle?: string;
   /** Nothing can approve it. */
   isForbidden?: boolean;
+  /** Its preview is not yet about what waits now. */
+  isBehind?: boolean;
 }
 
 export interface Rollout {
@@ -74,6 +76,7 @@ function itemOf({ role, status }: Member, details: Details): Item {
     text: plan?.text,
     verdicts,
     approvals,
+    isBehind: role === 'behind',
     holds: [...(run ? holdsOn(run, ledger) : []), ...firstHold(details, run, preview)],
   };
   if (neverApplies(object.spec)) return { ...item, obstacle: 'Its spec forbids applying it.', isForbidden: true };

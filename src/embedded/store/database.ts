@@ -40,6 +40,7 @@ const migrations = [
   `CREATE TABLE identities (key TEXT, hash INTEGER, PRIMARY KEY (key, hash)) WITHOUT ROWID;
    CREATE INDEX identities_by_hash ON identities (hash);
    CREATE TABLE overlaps (key TEXT, other TEXT, PRIMARY KEY (key, other)) WITHOUT ROWID;`,
+  'CREATE TABLE sign_outs (id TEXT PRIMARY KEY, until INTEGER NOT NULL);',
 ];
 
 type Value = string | number | Buffer | null;

@@ -2,6 +2,7 @@
 // with the user's own token.
 import type { Client, CommandWriter } from '../../client/client.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
+import { memberAnnotations, setNameOf } from '../../model/sets.ts';
 import { readyOf } from '../../model/status.ts';
 import type { Catalogue, ConsoleHome } from '../../server/console-home.ts';
 import type { Api } from '../api/api.ts';
@@ -11,11 +12,16 @@ import { annotations, labels } from '../api/names.ts';
 import { clusterClient } from '../client.ts';
 import type { TerraformResource } from '../objects/resource.ts';
 import { latestRunOf } from '../records/run-resource.ts';
+import { listSets } from './sets.ts';
+import { clusterSignOuts } from './sign-outs.ts';
 import { createUsers } from './users.ts';
 
 interface Options {
   api: Api;
   namespace?: string;
+  /** The controller's own, where sign-outs are kept. */
+  ownNamespace: string;
+  archive?: string;
   planKey(): string | undefined;
   command: CommandWriter;
   signal: AbortSignal;
@@ -23,13 +29,22 @@ interface Options {
 }
 
 function forListing({ apiVersion, kind, metadata, spec, status }: TerraformResource): TerraformResource {
-  const { namespace, name, uid, generation, resourceVersion } = metadata;
+  const { namespace, name, uid, generation, resourceVersion, labels } = metadata;
+  const set = setNameOf(metadata);
   const ready = readyOf(status);
   return {
     apiVersion,
     kind,
-    metadata: { namespace, name, uid, generation, resourceVersion },
-    spec: { suspend: spec?.suspend, dependsOn: spec?.dependsOn },
+    metadata: {
+      namespace,
+      name,
+      uid,
+      generation,
+      resourceVersion,
+      labels,
+      annotations: set ? { [memberAnnotations.set]: set } : undefined,
+    },
+    spec: { suspend: spec?.suspend, dependsOn: spec?.dependsOn, path: spec?.path },
     status: status && { ...status, inventory: undefined, conditions: ready && [ready] },
   };
 }
@@ -83,8 +98,12 @@ export function clusterConsole(options: Options): ConsoleHome {
 
   return {
     home: 'kubernetes',
+    namespace: watched,
     planKey,
     command,
+    signOuts: clusterSignOuts(api, options.ownNamespace),
+    sets: () => listSets(api, watched),
+    archive: () => ({ location: options.archive }),
     async authenticate(token) {
       const found = await userWith(token);
       return found && { user: found.user, may: found.may, reader, writer: confined(clusterClient(found.api)) };

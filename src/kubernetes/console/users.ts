@@ -30,6 +30,7 @@ function questionsFor(right: Right, { namespace, name }: Partial<ObjectName>) {
     edit: [on(kinds.Terraform, 'patch', name)],
     getRun: [on(kinds.TerraformRun, 'get', run)],
     listRuns: [on(kinds.TerraformRun, 'list')],
+    listSets: [on(kinds.TerraformSet, 'list')],
     approve: [on(kinds.TerraformRun, 'patch', run)],
     // No server has this subresource. It lets a role give the redacted plan without the Secrets that it is stored in.
     readPlans: [on(kinds.TerraformRun, 'get', run, 'plan'), on(kinds.Secret, 'get')],

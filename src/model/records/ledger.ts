@@ -102,6 +102,7 @@ interface JobRecords {
   jobs: number;
   claim?: Claim;
   lastJob?: string;
+  lastJobKind?: Claim['kind'];
   /** The last job that planned or applied without an error. */
   checked?: { job: number; at: number; fingerprint: string; generation: number };
   failure?: RecordedFailure;

@@ -63,6 +63,8 @@ export interface Run extends RunAttribution {
   error?: Problem;
   /** The jobs whose logs belong to this run. */
   jobs: string[];
+  /** Those of them that were to apply its plan. */
+  applyJobs?: string[];
   startedAt: number;
   finishedAt?: number;
   timings: Timings;

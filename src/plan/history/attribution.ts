@@ -45,8 +45,16 @@ export const cancellationOf = (claim: Claim, outcome: Outcome): Run['cancelled']
 const laterJobs = 5;
 
 /** A run keeps the logs of its first job and of its last few. An apply that begins ends its run, so its log always stays. */
-export function withJob({ jobs, omittedJobs = 0 }: Run, id: string): Pick<Run, 'jobs' | 'omittedJobs'> {
+export function withJob(
+  { jobs, applyJobs = [], omittedJobs = 0 }: Run,
+  { id, kind }: Pick<Claim, 'id' | 'kind'>,
+): Pick<Run, 'jobs' | 'applyJobs' | 'omittedJobs'> {
   const all = [...jobs, id];
   const kept = [...all.slice(0, 1), ...all.slice(1).slice(-laterJobs)];
-  return { jobs: kept, omittedJobs: omittedJobs + all.length - kept.length || undefined };
+  const applies = kept.filter((job) => (job === id ? kind === 'apply' : applyJobs.includes(job)));
+  return {
+    jobs: kept,
+    applyJobs: applies.length ? applies : undefined,
+    omittedJobs: omittedJobs + all.length - kept.length || undefined,
+  };
 }

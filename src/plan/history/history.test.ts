@@ -198,7 +198,7 @@ describe('attribution', () => {
 
   test('a run keeps the logs of its first and last jobs, and counts the rest', () => {
     let run = plannedRun();
-    for (const job of 'abcdefgh') run = { ...run, ...withJob(run, job) };
+    for (const job of 'abcdefgh') run = { ...run, ...withJob(run, { id: job, kind: 'plan' }) };
     expect([run.jobs, run.omittedJobs]).toEqual([['job-1', ...'defgh'], 3]);
   });
 });

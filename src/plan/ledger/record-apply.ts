@@ -14,7 +14,7 @@ export function recordApply(ledger: Ledger, claim: Claim, { outcome, finishedAt:
   const planId = ledger.run.plan.id;
   const run: Run = {
     ...ledger.run,
-    ...withJob(ledger.run, claim.id),
+    ...withJob(ledger.run, claim),
     cancelled: cancellationOf(claim, outcome),
     timings: { ...timings, ...ledger.run.timings },
   };

@@ -47,7 +47,7 @@ function recordFindings(ledger: Ledger, claim: Claim, result: JobResult): Record
     const remade = plan.file.hash === pending.plan.file.hash ? [] : [pending.plan.file.hash];
     const run: Run = {
       ...pending,
-      ...(remade.length ? withJob(pending, claim.id) : {}),
+      ...(remade.length ? withJob(pending, claim) : {}),
       plan,
       ...(outcome.type === 'changes' && { stamp: claim.stamp, made }),
       stale: undefined,

@@ -30,6 +30,7 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
     ...withStateReport(before, claim, result),
     claim: undefined,
     lastJob: claim.id,
+    lastJobKind: claim.kind,
     masks: result.masks ?? before.masks,
     outputs: before.outputs ?? result.outputs,
     inForce: result.inputs ? { inputs: result.inputs, stamp: claim.stamp } : before.inForce,

@@ -73,6 +73,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     holds: holds?.length ? holds : undefined,
     warnings: warningsIn(ledger),
     failedChecks: ledger.failing?.checks,
+    reportedRun: ledger.run?.plan?.reportsAt === undefined ? undefined : ledger.run.number,
     targets: object.spec.targets?.length ? object.spec.targets : undefined,
     approvals: waiting && wanted ? { required: wanted, by: approversOf(waiting, ledger, facts.approval) } : undefined,
     dependencyFailed: (ready?.reason === 'DependencyNotReady' && facts.dependencies.blocked?.failing) || undefined,

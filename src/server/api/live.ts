@@ -2,8 +2,10 @@
 import { EventEmitter, on } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { Client, Details } from '../../client/client.ts';
+import { inParallel } from '../../client/in-parallel.ts';
 import { followLogs, latestJobs } from '../../client/requests.ts';
-import { keyOf } from '../../model/objects.ts';
+import { keyOf, nameFromKey } from '../../model/objects.ts';
+import type { Visitor } from '../console-home.ts';
 import type { Entry, Fleet } from '../fleet.ts';
 import type { Stream } from '../streams.ts';
 import type { LinesEvent } from './schemas.ts';
@@ -13,17 +15,36 @@ const logPollMs = 300;
 
 const itemsIn = (entries: Entry[]) => `"items":[${entries.flatMap(({ json }) => json ?? []).join()}]`;
 
-export async function streamFleet({ send, signal }: Stream, fleet: Fleet, visibility: Visibility): Promise<void> {
+/** The keys of those that wait for an approval which the visitor can give. A role may name single objects. */
+async function waitingFor({ user, may }: Visitor, entries: Entry[]): Promise<string[]> {
+  const waiting = entries.filter(({ approvers }) => approvers && !approvers.includes(user));
+  const allowed = await inParallel(
+    waiting,
+    async ({ key, namespace }) => (await may('approve', { namespace })) || may('approve', nameFromKey(key)),
+  );
+  return waiting.flatMap(({ key }, index) => (allowed[index] ? key : []));
+}
+
+export async function streamFleet({ send, signal }: Stream, fleet: Fleet, visitor: Visitor, visibility: Visibility) {
   const visible = (entries: Entry[]) => visibility.filter(entries, ({ namespace }) => namespace);
+  const fields = async (entries: Entry[]) =>
+    `${itemsIn(entries)},"yours":${JSON.stringify(await waitingFor(visitor, entries))}`;
+  let sentFaults = '[]';
+  function newFaults(): string {
+    const before = sentFaults;
+    sentFaults = JSON.stringify(fleet.faults());
+    return sentFaults === before ? '' : `,"faults":${sentFaults}`;
+  }
   // Batches queue up here while rights are checked, and so keep their order.
   const queue = new EventEmitter();
   const batches = on(queue, 'batch', { signal });
   fleet.watch(signal, (changed) => queue.emit('batch', changed));
-  send('fleet', `{${itemsIn(await visible(fleet.entries()))}}`);
+  send('fleet', `{${await fields(await visible(fleet.entries()))}${newFaults()}}`);
   for await (const [batch] of batches) {
-    const changed = await visible(batch);
+    const [changed, faults] = [await visible(batch), newFaults()];
     const removed = changed.flatMap(({ key, json }) => (json ? [] : key));
-    if (changed.length) send('change', `{${itemsIn(changed)},"removed":${JSON.stringify(removed)}}`);
+    if (changed.length || faults)
+      send('change', `{${await fields(changed)},"removed":${JSON.stringify(removed)}${faults}}`);
   }
 }
 

@@ -5,7 +5,7 @@ import { foundNothingSince } from '../../client/details.ts';
 import type { ShownChange } from '../../model/changes.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import { previewOf } from '../../model/records/ledger.ts';
-import type { PreviewPlan } from '../../model/records/previews.ts';
+import { downstream, type PreviewPlan } from '../../model/records/previews.ts';
 import type { Run } from '../../model/records/run.ts';
 import { refusal } from '../http.ts';
 import { mustFindRun } from './runs.ts';
@@ -45,6 +45,14 @@ export function previewPlan({ object, ledger }: Details, pull: number): FoundPla
   // One that has no plan and was not exact must not pass for one without changes.
   const { commit, plan, error = plan ? undefined : preview.reason } = preview;
   return { head: { state: 'preview', approvable: false, revision: commit, error }, stored: plan };
+}
+
+export function downstreamPlan(details: Details): FoundPlan {
+  const { downstream: preview } = details.ledger;
+  if (!preview)
+    throw refusal(404, `${details.object.name} has no preview of what follows from its dependencies' plans.`);
+  const { head, stored } = previewPlan(details, downstream);
+  return { head: { ...head, id: preview.id }, stored };
 }
 
 export async function readJsonBlob<T>(client: Client, { object }: Details, ref?: BlobRef): Promise<T | undefined> {

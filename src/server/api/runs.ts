@@ -1,5 +1,6 @@
 // One run of an object's history, by its number.
 import type { Client, Details } from '../../client/client.ts';
+import { titlesOfRun } from '../../client/jobs.ts';
 import { followLogs } from '../../client/requests.ts';
 import { jobsOf, numberedRun, runsOf } from '../../client/runs.ts';
 import type { Run } from '../../model/records/run.ts';
@@ -16,5 +17,5 @@ export async function runLog(client: Client, details: Details, number: number): 
   const run = await mustFindRun(client, details, number);
   const items: RunLog['items'] = [];
   await followLogs(client, (line, job) => items.push({ job, line }))(details, jobsOf(details, run));
-  return { run: run.number, omittedJobs: run.omittedJobs, items };
+  return { run: run.number, jobs: titlesOfRun(details, run), omittedJobs: run.omittedJobs, items };
 }

@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
-import type { Visitor } from '../console-home.ts';
+import type { Right, Visitor } from '../console-home.ts';
 
 /** Which namespaces a visitor may list. Each is asked about once. */
-export async function visibilityFor(visitor: Visitor) {
-  const everywhere = await visitor.may('list', {});
+export async function visibilityFor(visitor: Visitor, right: Right = 'list') {
+  const everywhere = await visitor.may(right, {});
   const answers = new Map<string, boolean>();
   const limit = pLimit(8);
-  const mayList = (namespace: string) => limit(() => visitor.may('list', { namespace }));
+  const mayList = (namespace: string) => limit(() => visitor.may(right, { namespace }));
 
   return {
     async filter<T>(items: T[], namespaceOf: (item: T) => string): Promise<T[]> {
@@ -17,7 +17,7 @@ export async function visibilityFor(visitor: Visitor) {
     },
     /** Whether they may still see all that they have been shown. */
     async holds(): Promise<boolean> {
-      if (everywhere) return visitor.may('list', {});
+      if (everywhere) return visitor.may(right, {});
       const shown = [...answers].flatMap(([namespace, allowed]) => (allowed ? namespace : []));
       return (await Promise.all(shown.map(mayList))).every(Boolean);
     },

@@ -10,7 +10,12 @@ import { originOf, type Site } from './guards.ts';
 const partSize = 3800;
 const parts = [0, 1, 2];
 
-export function encryptedCookie<T>(purpose: string, lifeMs: number, site: Site, planKey: () => string | undefined) {
+export function encryptedCookie<T extends object>(
+  purpose: string,
+  lifeMs: number,
+  site: Site,
+  planKey: () => string | undefined,
+) {
   function key(): Buffer {
     const secret = planKey();
     if (!secret) throw refusal(503, 'The controller is starting.');
@@ -50,7 +55,7 @@ export function encryptedCookie<T>(purpose: string, lifeMs: number, site: Site, 
       if (text.length > partSize * parts.length) throw refusal(413, 'That token is too large for a session.');
       store(c, text);
     },
-    read(c: Context): T | undefined {
+    read(c: Context): (T & { until: number }) | undefined {
       const bytes = Buffer.from(parts.map((part) => getCookie(c, placeOf(c, part).name) ?? '').join(''), 'base64url');
       if (!bytes.length) return undefined;
       const secret = key();
@@ -59,7 +64,7 @@ export function encryptedCookie<T>(purpose: string, lifeMs: number, site: Site, 
         cipher.setAuthTag(bytes.subarray(12, 28));
         const plain = inflateRawSync(Buffer.concat([cipher.update(bytes.subarray(28)), cipher.final()]));
         const { value, until } = JSON.parse(plain.toString()) as { value: T; until: number };
-        return until > Date.now() ? value : undefined;
+        return until > Date.now() ? { ...value, until } : undefined;
       } catch {
         return undefined;
       }

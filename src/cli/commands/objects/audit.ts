@@ -1,8 +1,7 @@
-import { auditOf, type Found, fromArchive, fromHistory, type Query } from '../../../archive/audit/gather.ts';
+import { auditOf, type Found, fromArchive, fromHistory, fromSpool, type Query } from '../../../archive/audit/gather.ts';
 import { type AuditFilter, type AuditItem, timeOf } from '../../../archive/audit/select.ts';
 import { archiveOf, spoolOf } from '../../../embedded/store/archive.ts';
-import { type Database, hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
-import { isSelectedBy } from '../../../model/objects.ts';
+import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
 import { listSome } from '../../../plan/describe.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { timestamp } from '../../../support/time.ts';
@@ -33,17 +32,6 @@ function row(item: AuditItem): string[] {
   ];
 }
 
-/** The runs that wait for the archive. Their objects may be gone. */
-async function fromSpool(db: Database, query: Query): Promise<Found> {
-  const spool = spoolOf(db);
-  const found: Found = { records: [], older: [] };
-  for (const id of await spool.ids()) {
-    const record = (await spool.read(id))?.record;
-    if (record && isSelectedBy(query, record)) found.records.push(record);
-  }
-  return found;
-}
-
 export async function audit(options: Options, name?: string): Promise<number> {
   const { since, resource } = options;
   if (resource === '') throw new UserError('--resource takes a pattern, such as aws_iam_role.*.');
@@ -64,7 +52,7 @@ export async function audit(options: Options, name?: string): Promise<number> {
     });
   }
   // Before the archive, so that a run which is delivered meanwhile is in one of the two.
-  if (db) sources.push(await fromSpool(db, query));
+  if (db) sources.push(await fromSpool(spoolOf(db), query));
   try {
     if (location) sources.push(await fromArchive(location, query));
   } catch (error) {

@@ -15,7 +15,8 @@ export async function serveConsole(address: Address, options: ServeOptions, { db
   const say = reporter.onNote;
   const tokens = readTokens(process.env);
 
-  function subscribe(listener: (key: string) => void): void {
+  function subscribe(listener: (key?: string) => void): void {
+    session.onLoad(listener);
     home.subscribe((id) => id.startsWith('Terraform/') && listener(id.slice('Terraform/'.length)));
     // A home does not announce a new status, since no decision follows from one.
     app.onEvent((event) => {
@@ -30,6 +31,9 @@ export async function serveConsole(address: Address, options: ServeOptions, { db
     userOf: tokens.userOf,
     newPool: runnerPool,
     subscribe,
+    manages: session.manages,
+    findings: session.findings,
+    reportOf: session.reportOf,
     command: (...words) => commandFor(options, ...words),
     onNote: say,
   });

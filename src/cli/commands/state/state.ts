@@ -1,7 +1,6 @@
-import { sendStateCommand } from '../../../client/state-commands.ts';
+import { sendStateCommand, snapshotsJson } from '../../../client/state-commands.ts';
 import type { StateCommand } from '../../../model/schema/state-command.ts';
 import { UserError } from '../../../support/errors.ts';
-import { timestamp } from '../../../support/time.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
@@ -19,14 +18,7 @@ export const list = (options: WaitOptions, name: string) =>
 
 export const snapshots = (options: GlobalOptions, name: string) =>
   withObject(options, name, async ({ ledger }) => {
-    const items = (ledger.snapshots ?? []).map(({ number, takenAt, lineage, serial, resources, note }) => ({
-      number,
-      takenAt: timestamp(takenAt),
-      lineage,
-      serial,
-      resources,
-      note,
-    }));
+    const items = snapshotsJson(ledger);
     const rows = items.map((item) => [item.number, item.takenAt, item.serial, item.resources ?? '?', item.note]);
     const shown = [['SNAPSHOT', 'TAKEN', 'SERIAL', 'RESOURCES', 'STATE'], ...rows.map((row) => row.map(String))];
     printResult(options, { items }, () => (items.length ? table(shown) : `${name} has no snapshots yet.`));

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Resource } from '../../../client/client.ts';
 import { approvals, causeKind, counts, listOf, partial, strings, superseded, time, truth, verdicts } from './parts.ts';
+import { jobTitle } from './runs.ts';
 
 export const resource = z
   .looseObject({
@@ -33,7 +34,25 @@ export const explanation = z.object({
   warnings: strings.describe('Those of the last plan.'),
   guardrails: verdicts,
   approvals: approvals.optional(),
+  uncounted: strings.describe('The approvals that do not count for the waiting plan, each with the reason.'),
   next: strings.describe('Commands to run.'),
+});
+
+export const checks = z.object({
+  failedChecks: explanation.shape.failedChecks,
+  failingSince: time.optional(),
+  failedHooks: z.array(verdicts.element.extend({ after: z.enum(['plan', 'apply']) })),
+  unhealthy: z.string().optional().describe('Why its health checks fail.'),
+  reportedRun: z.int().optional().describe('Its last run, if hooks have written about the plan of that.'),
+});
+
+const replan = z.object({
+  token: z.string(),
+  state: z.enum(['queued', 'planning', 'changes', 'no-changes', 'error']),
+  message: z.string().optional(),
+  planId: z.string().optional(),
+  counts: counts.optional(),
+  outdated: z.boolean().optional().describe('Something else has happened to the object since.'),
 });
 
 export const overview = z.object({
@@ -41,6 +60,10 @@ export const overview = z.object({
   explanation,
   waitingPlan: z.string().optional(),
   running: z.object({ kind: z.enum(['plan', 'apply', 'state']), job: z.string(), startedAt: time }).optional(),
+  watched: z.boolean().describe('Whether a controller runs it.'),
+  replan: replan.optional().describe('The last request for a new plan, with its answer.'),
+  jobs: z.array(jobTitle).describe('The jobs of its live log.'),
+  checks,
   previews: z.array(
     z.object({
       pull: z.int(),
@@ -64,5 +87,6 @@ export const addressList = listOf(z.object({ address: z.string() })).extend({ as
 
 export type { Resource };
 export type Overview = Omit<z.infer<typeof overview>, 'resource'> & { resource: Resource };
+export type Checks = z.infer<typeof checks>;
 export type OutputList = z.infer<typeof outputList>;
 export type AddressList = z.infer<typeof addressList>;

@@ -19,6 +19,7 @@ export const plan = z.object({
 export const approveRequest = z.object({ planId: z.string().min(1).max(500) });
 export const approveReply = z.object({
   approvedBy: z.string(),
+  uncounted: z.string().optional().describe('Why it changes nothing, if that is so.'),
   approvals: approvals.optional().describe('With this one, where a number of people have to approve.'),
 });
 

@@ -48,8 +48,14 @@ export const runList = listOf(run).extend({
   truncated: z.boolean().optional().describe('Set if older runs are no longer kept.'),
   omitted: z.int().optional().describe('How many.'),
 });
+export const jobTitle = z.object({
+  job: z.string(),
+  run: z.int().optional(),
+  phase: z.enum(['plan', 'apply', 'state', 'check']).describe('`check`: a plan that found nothing new.'),
+});
 export const runLog = listOf(z.object({ job: z.string(), line: z.string() })).extend({
   run: z.int().describe('Another than was asked for, if this one stands for a repeated failure.'),
+  jobs: z.array(jobTitle),
   omittedJobs: z.int().optional().describe('How many jobs, none of which began an apply, no longer have a log.'),
 });
 
@@ -57,5 +63,6 @@ export const linesEvent = z.object({ job: z.string(), lines: strings });
 
 export type RunItem = z.infer<typeof run>;
 export type RunList = z.infer<typeof runList>;
+export type JobTitle = z.infer<typeof jobTitle>;
 export type RunLog = z.infer<typeof runLog>;
 export type LinesEvent = z.infer<typeof linesEvent>;

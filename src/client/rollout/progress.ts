@@ -1,0 +1,58 @@
+// How far each object of a rollout has come.
+
+import type { Terraform } from '../../model/objects.ts';
+import type { StepEnding } from '../../model/records/rollout.ts';
+import { withApprover } from '../../plan/approval/approval.ts';
+import { inOrder } from '../../plan/downstream/order.ts';
+import { isApprovable } from '../approve.ts';
+import type { Client, Details } from '../client.ts';
+import { inParallel } from '../in-parallel.ts';
+import type { Item } from './rollout.ts';
+
+export type Progress = 'waiting' | 'approved' | 'planning' | 'applying' | StepEnding;
+
+/** Its step, with an approval that no controller has counted yet. */
+export const stepOf = ({ ledger, approval }: Details) => withApprover(ledger, approval).rollout;
+
+export function progressOf({ details, run, approvals = 1 }: Item, id: string): Progress {
+  const step = stepOf(details);
+  const { claim } = details.ledger;
+  if (step?.id === id && step.ended) return step.ended;
+  if (claim?.kind === 'apply') return 'applying';
+  const counted = { ...details, ledger: withApprover(details.ledger, details.approval) };
+  const isOpen = step !== undefined && !step.ended;
+  const isApproved = run ? !isApprovable(counted) : isOpen && step.approvals.length >= Math.max(approvals, 1);
+  if (!isApproved) return 'waiting';
+  return claim && !run ? 'planning' : 'approved';
+}
+
+/** What the step rests on now: its real plan once there is one, and until then its preview. */
+function itemOfStep(details: Details, id: string): Item {
+  const { run: last, downstream } = details.ledger;
+  const run = last?.rollout === id && last.plan ? { ...last, plan: last.plan } : undefined;
+  const { ended } = stepOf(details) ?? {};
+  const preview = run || ended ? undefined : downstream;
+  const plan = run?.plan ?? preview?.plan;
+  return {
+    details,
+    id: run?.plan.id ?? preview?.id,
+    run,
+    certainty: run || ended === 'unchanged' ? 'exact' : (preview?.certainty ?? 'deferred'),
+    reason: preview?.reason,
+    summary: plan?.summary,
+    verdicts: plan?.guardrails?.verdicts ?? [],
+    approvals: plan?.guardrails?.approvals,
+    holds: run?.hold ? [run.hold] : [],
+  };
+}
+
+/** The objects whose last rollout has this ID, in their order. */
+export async function itemsOfBegun(client: Client, id: string): Promise<Item[]> {
+  const members = (await client.list()).filter(({ status }) => status?.rollout?.id === id);
+  const all = (await inParallel(members, ({ metadata }) => client.get(metadata))).filter((each) => each !== undefined);
+  const byObject = new Map<Terraform, Details>(all.map((details) => [details.object, details]));
+  return inOrder([...byObject.keys()]).flatMap((object) => {
+    const details = byObject.get(object);
+    return details ? itemOfStep(details, id) : [];
+  });
+}

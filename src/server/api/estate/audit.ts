@@ -1,0 +1,105 @@
+// The applies on record, from history and the archive.
+import { auditOf, type Found, fromArchive, fromHistory, fromSpool, type Query } from '../../../archive/audit/gather.ts';
+import { type AuditItem, timeOf } from '../../../archive/audit/select.ts';
+import { readEntry } from '../../../archive/layout.ts';
+import { openStore } from '../../../archive/stores/open.ts';
+import type { Client } from '../../../client/client.ts';
+import { inParallel } from '../../../client/in-parallel.ts';
+import { isSelectedBy, type ObjectName } from '../../../model/objects.ts';
+import { messageOf } from '../../../support/errors.ts';
+import { parsePastTime, timestamp } from '../../../support/time.ts';
+import type { ConsoleHome, Visitor } from '../../console-home.ts';
+import { type Context, refusal } from '../../http.ts';
+import type { ArchivedRun, AuditList } from '../schemas.ts';
+import { scopeOf } from './scope.ts';
+
+const limits = { items: 500, changes: 20, filter: 500 };
+
+function filtersIn(c: Context) {
+  const given = (name: string) => {
+    const value = c.req.query(name)?.trim() || undefined;
+    if (value && value.length > limits.filter) throw refusal(400, `${name} takes up to ${limits.filter} characters.`);
+    return value;
+  };
+  const [time, result] = [given('since'), given('result')];
+  const since = time === undefined ? undefined : parsePastTime(time, Date.now());
+  if (time && since === undefined)
+    throw refusal(400, 'since takes a date such as 2026-01-31, or a duration such as 12h or 30d.');
+  if (result && !['applying', 'applied', 'failed', 'cancelled'].includes(result))
+    throw refusal(400, 'result takes applying, applied, failed or cancelled.');
+  return { since, result, name: given('name'), resource: given('resource'), by: given('by') };
+}
+
+const has = (text: string, part = '') => text.toLowerCase().includes(part.toLowerCase());
+
+function passes(item: AuditItem, { name, by, result }: ReturnType<typeof filtersIn>): boolean {
+  const outcome = item.cancelledAt ? 'cancelled' : item.result;
+  const people = item.approvers.map((approver) => approver.by).join('\n');
+  return has(item.name, name) && has(people, by) && outcome === (result ?? outcome);
+}
+
+/** History goes first. The whole list of an apply's changes, and so the archive, take the right to read plans. */
+async function sourcesFor(visitor: Visitor, home: ConsoleHome, query: Query, onError: (error: unknown) => void) {
+  const { location, spool } = home.archive();
+  if (!(await visitor.may('readPlans', { namespace: query.namespace }))) {
+    const reader: Client = { ...visitor.reader, readBlob: async () => undefined };
+    const gaps = location ? ['The archive was not read: that takes the right to read plans.'] : [];
+    return [{ ...(await fromHistory(reader, query)), gaps }];
+  }
+  const unread = (error: unknown): Found => {
+    onError(new Error(`Cannot read the archive ${location}: ${messageOf(error)}`));
+    return { records: [], older: [], gaps: ["The archive cannot be read. The server's log says why."] };
+  };
+  // The spool before the archive, so that a run which is delivered meanwhile is in one of the two.
+  return [
+    await fromHistory(visitor.reader, query),
+    ...(spool ? [await fromSpool(spool, query)] : []),
+    ...(location ? [await fromArchive(location, query).catch(unread)] : []),
+  ];
+}
+
+function itemOf(item: AuditItem, kept: boolean): AuditList['items'][number] {
+  const { id, namespace, name, number, result, revision, planId, counts, approvers, cancelledAt, cancelledBy } = item;
+  const all = item.matched ?? item.changes;
+  const changes = all.slice(0, limits.changes).map(({ action, address }) => ({ action, address }));
+  const omittedChanges = all.length - changes.length + (item.matched ? 0 : (item.omittedChanges ?? 0));
+  return {
+    ...{ id, namespace, name, number, result, revision, planId, counts, approvers, cancelledAt, cancelledBy },
+    ...{
+      at: timestamp(timeOf(item)),
+      rollout: item.rollout,
+      tries: item.repeats?.count,
+      changes,
+      omittedChanges,
+      kept,
+    },
+  };
+}
+
+export async function listAudit(c: Context, home: ConsoleHome, onError: (error: unknown) => void): Promise<AuditList> {
+  const filters = filtersIn(c);
+  const { since, resource } = filters;
+  const { namespaces } = await scopeOf(c, home, ['list', 'listRuns']);
+  const sources = await inParallel(namespaces, (namespace) =>
+    sourcesFor(c.var.visitor, home, { namespace, since, resource }, onError),
+  );
+  const inHistory = new Set(sources.flatMap(([history]) => history?.records.map(({ id }) => id) ?? []));
+  const { items, gaps } = auditOf(sources.flat(), { since, resource });
+  const found = items.filter((item) => passes(item, filters));
+  const cut = found.length > limits.items ? [`These are the newest ${limits.items} of ${found.length}.`] : [];
+  return {
+    items: found.slice(0, limits.items).map((item) => itemOf(item, inHistory.has(item.id))),
+    gaps: [...new Set([...cut, ...gaps])],
+  };
+}
+
+export async function archivedRun(home: ConsoleHome, object: ObjectName, id: string): Promise<ArchivedRun> {
+  const { location, spool } = isSelectedBy({ namespace: home.namespace }, object) ? home.archive() : {};
+  const spooled = await spool?.read(id);
+  const entry =
+    spooled && isSelectedBy(object, spooled.record)
+      ? spooled
+      : location && (await readEntry(await openStore(location), object, id));
+  if (!entry) throw refusal(404, `The archive has no such run of ${object.name}.`);
+  return { run: itemOf(entry.record, false), plan: entry.plan, log: entry.log };
+}

@@ -1,0 +1,191 @@
+import { nameFromKey } from '../../src/model/objects.ts';
+import type { MessageReply, RolloutItem, RolloutView } from '../../src/server/api/schemas.ts';
+import { Ask } from '../components/ask.tsx';
+import { ActionBadge, Counts } from '../components/badges.tsx';
+import { Paged } from '../components/paged.tsx';
+import { Notice, WhenLoaded } from '../components/states.tsx';
+import { type Action, Outcome, useAction } from '../components/use-action.tsx';
+import { Drawing, type Node } from '../graph/drawing.tsx';
+import { groupOf } from '../graph/groups.ts';
+import { userStore } from '../lib/api.ts';
+import { useFleetVersion } from '../lib/fleet.ts';
+import { counted, number } from '../lib/format.ts';
+import { HttpError } from '../lib/http.ts';
+import { keyOf, pathOf, useTitle } from '../lib/router.ts';
+import { useStore } from '../lib/store.ts';
+import { useLoaded } from '../lib/use-loaded.ts';
+import { certaintyWords, progressLooks, totalOf } from './progress.tsx';
+import { Step } from './step.tsx';
+
+const listedLosses = 15;
+
+const situationOf = ({ items }: RolloutView) => items.map(({ progress }) => progress).join();
+const isUnderWay = ({ progress }: RolloutItem) => ['approved', 'planning', 'applying'].includes(progress);
+const lossesIn = (items: RolloutItem[]) => (totalOf(items).delete ?? 0) + (totalOf(items).replace ?? 0);
+
+function Losses({ items }: { items: RolloutItem[] }) {
+  const total = lossesIn(items);
+  const some = items.flatMap((item) => item.destroys.map((loss) => ({ ...loss, item }))).slice(0, listedLosses);
+  if (!total) return <p>As far as it is known, it destroys nothing.</p>;
+  return (
+    <div class="losses stack tight">
+      <strong>It destroys or replaces {counted(total, 'resource')}.</strong>
+      <ul class="stack tight">
+        {some.map(({ action, address, item }, index) => (
+          <li key={index} class="line">
+            <ActionBadge action={action} /> <code>{address}</code> <span>of {keyOf(item)}</span>
+          </li>
+        ))}
+      </ul>
+      {total > some.length && <p>And {number(total - some.length)} more.</p>}
+    </div>
+  );
+}
+
+function Approve({ rollout: { id, items }, action }: { rollout: RolloutView; action: Action<RolloutView> }) {
+  const approve = () =>
+    action.send<{ approvedBy: string }>({
+      verb: 'approve',
+      words: 'approve it',
+      report: ({ approvedBy }) => ({
+        tone: 'good',
+        message: `Approved by ${approvedBy}.`,
+        holds: (now) => now.items.some((item) => isUnderWay(item) || item.progress === 'waiting'),
+      }),
+    });
+  const stops = items.filter(({ obstacle, certainty }) => obstacle || certainty === 'deferred');
+  return (
+    <Ask
+      primary
+      label="Approve…"
+      title={`Approve this rollout of ${counted(items.length, 'object')}?`}
+      action="Approve this rollout"
+      dangerous={lossesIn(items) > 0}
+      onConfirm={approve}
+    >
+      <p>
+        <code class="plan-id">{id}</code>
+        <br />
+        <Counts counts={totalOf(items)} />
+      </p>
+      <Losses items={items} />
+      {stops.length > 0 && <p>It does not approve changes of {stops.map(keyOf).join(', ')}.</p>}
+      <p class="muted">Each plan is applied only within what is shown here. One that goes beyond it waits again.</p>
+    </Ask>
+  );
+}
+
+function Withdraw({ action }: { action: Action<RolloutView> }) {
+  const cancel = () =>
+    action.send<MessageReply>({
+      verb: 'cancel',
+      words: 'cancel it',
+      report: ({ message }) => ({
+        tone: 'info',
+        message,
+        holds: (now) => now.items.some(({ progress }) => progress === 'applying'),
+      }),
+    });
+  return (
+    <Ask
+      label="Cancel rollout…"
+      title="Cancel this rollout?"
+      action="Withdraw the approval"
+      dangerous
+      onConfirm={cancel}
+    >
+      <p>No further apply starts. One that has begun goes on, and what is applied stays applied.</p>
+    </Ask>
+  );
+}
+
+function Graph({ items }: { items: RolloutItem[] }) {
+  const byKey = new Map(items.map((item) => [keyOf(item), item]));
+  function nodeOf(key: string): Node {
+    const { progress = 'waiting', certainty = 'deferred', dependsOn = [] } = byKey.get(key) ?? {};
+    return { ...progressLooks[progress], note: certaintyWords[certainty], dependsOn, href: pathOf(nameFromKey(key)) };
+  }
+  return <Drawing nodeOf={nodeOf} group={groupOf([...byKey.keys()])} />;
+}
+
+function Rollout({ rollout, stale, action }: { rollout: RolloutView; stale: boolean; action: Action<RolloutView> }) {
+  const { items, approvable, can } = rollout;
+  const user = useStore(userStore) ?? '';
+  const waiting = items.filter(({ progress }) => progress === 'waiting');
+  const hasApproved = waiting.length > 0 && waiting.every(({ approvals }) => approvals.by.includes(user));
+  const isApproved = items.some(
+    (item) => isUnderWay(item) || (item.progress === 'waiting' && item.approvals.by.length),
+  );
+  const done = items.filter(({ progress }) => progress === 'applied' || progress === 'unchanged').length;
+  const numbered = items.map((item, index) => ({ item, number: index + 1 }));
+  return (
+    <>
+      <section class="card stack" aria-label="Summary">
+        <div class="summary">
+          <div class="line">
+            <strong>
+              {number(done)} of {counted(items.length, 'object')} done
+            </strong>
+            <Counts counts={totalOf(items)} />
+          </div>
+          {!stale && can.approve && (
+            <div class="buttons">
+              {isApproved && <Withdraw action={action} />}
+              {approvable && !hasApproved && <Approve rollout={rollout} action={action} />}
+            </div>
+          )}
+        </div>
+        {approvable && <Losses items={items} />}
+        {approvable && !can.approve && <p class="muted">You are not allowed to approve all of its objects.</p>}
+        {hasApproved && <p>You have approved it. It needs the approval of more people.</p>}
+      </section>
+      <Graph items={items} />
+      <Paged items={numbered} size={20}>
+        {(page) => (
+          <div class="stack wide">
+            {page.map(({ item, number }) => (
+              <Step key={keyOf(item)} item={item} number={number} startOpen={number <= 5} />
+            ))}
+          </div>
+        )}
+      </Paged>
+    </>
+  );
+}
+
+export function RolloutPage({ id }: { id: string }) {
+  const path = `/rollouts/${id}`;
+  const loaded = useLoaded<RolloutView>(path, useFleetVersion(400));
+  const action = useAction({ path, statePath: path, state: loaded.data, situationOf, refresh: loaded.reload });
+  // What the reader has on screen stays, and can no longer be approved.
+  const stale = loaded.error instanceof HttpError && loaded.error.status === 404;
+  useTitle(id);
+  return (
+    <>
+      <div class="heading">
+        <h1>
+          <a class="namespace" href="/rollouts">
+            Rollouts
+          </a>
+          <span class="slash">/</span>
+          {id}
+        </h1>
+      </div>
+      {stale && (
+        <Notice tone="warn">
+          <p>
+            {loaded.error?.message} <a href="/rollouts">See what waits now</a>
+          </p>
+        </Notice>
+      )}
+      <Outcome action={action} />
+      {stale ? (
+        loaded.data && <Rollout rollout={loaded.data} stale action={action} />
+      ) : (
+        <WhenLoaded loaded={loaded}>
+          {(rollout) => <Rollout rollout={rollout} stale={false} action={action} />}
+        </WhenLoaded>
+      )}
+    </>
+  );
+}
