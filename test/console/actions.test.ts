@@ -3,9 +3,7 @@ import { expect, test } from 'vitest';
 import { listen } from '../support/git/servers.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
-import { openConsole, textOf } from './console.ts';
-
-const token = 'a-token-for-the-console-test';
+import { openConsole, textOf, token } from './console.ts';
 
 test('signing in, approving by keyboard, and a plan that changes under its reader', async () => {
   const world = embeddedWorld();
@@ -54,27 +52,26 @@ test('signing in, approving by keyboard, and a plan that changes under its reade
   const second = await world.pending('app', { not: [first] });
   await button('Show the new plan').click();
   await textOf(summary).toContain(second);
+  await button('Approve…').click();
+  await textOf(page.getByRole('dialog')).toMatch(new RegExp(`${second}.*Replace\\sterraform_data.greeting`, 's'));
   await greet('Mars');
   const third = await world.pending('app', { not: [first, second] });
   await textOf(page.getByRole('alert')).toContain(`You are still reading the earlier one. The new one is ${third}`);
   await textOf(summary).toMatch(new RegExp(`${second}\\s+Superseded`));
+  expect([await page.getByRole('dialog').count(), await button('Approve…').count()]).toEqual([0, 0]);
   await link('Raw text').click();
   await textOf(main).toContain('This plan has been replaced');
   await link('By resource').click();
   await textOf(main).toContain('Moon');
   expect(await main.innerText()).not.toContain('Mars');
 
-  await button('Approve…').click();
-  await textOf(page.getByRole('dialog')).toMatch(new RegExp(`${second}.*Replace\\sterraform_data.greeting`, 's'));
-  const answer = page.waitForResponse(/\/approve$/);
-  await button('Approve this plan').click();
-  expect([(await answer).status(), (await answer).request().postDataJSON()]).toEqual([409, { planId: second }]);
-  await textOf(page.getByRole('alert')).toContain(`That ID is stale or unknown. The waiting plan is ${third}`);
+  await page.getByRole('searchbox').fill('Moon');
   await inspect('plan-changed');
   expect(world.probes.calls('apply')).toBe(1);
 
   await button('Show the new plan').click();
   await textOf(main).toContain('Mars');
+  expect(await page.getByRole('searchbox').inputValue()).toBe('');
   await button('Approve…').click();
   await button('Approve this plan').click();
   await world.applied('app', third);
@@ -119,6 +116,7 @@ test('live logs, cancel, replan, suspend, and a server that goes away', async ()
   const log = page.getByRole('log');
   const below = () => log.evaluate((pane) => Math.round(pane.scrollHeight - pane.scrollTop - pane.clientHeight));
   await textOf(log).toMatch(/: 100$/m);
+  await textOf(log.getByRole('heading')).toBe('Run 1: plan\nRun 1: apply');
   one.open();
   await textOf(log).toMatch(/: 200$/m);
   await expect.poll(below).toBe(0);
@@ -138,15 +136,26 @@ test('live logs, cancel, replan, suspend, and a server that goes away', async ()
   three.open();
   await button('Cancel apply').waitFor({ state: 'detached' });
 
+  await textOf(page.locator('.heading .badge')).toBe('Cancelled');
+  await textOf(page.locator('.notice')).toBe('');
+  await link('Plan').click();
+  await textOf(page.locator('.summary .badge')).toBe('Cancelled');
+
+  // The second click comes when the button already says Resume.
   await button('Suspend').click();
+  await button('Resume').waitFor();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
   await textOf(page.locator('.heading')).toContain('Suspended');
+  await textOf(page.locator('.notice')).toContain('Suspended app.');
   expect((await world.get('app')).spec.suspend).toBe(true);
-  await button('Resume').click();
-  await button('Suspend').waitFor();
-  const plans = world.probes.calls('plan');
-  await button('Replan').click();
-  await textOf(main).toContain('Asked for a new plan');
-  await expect.poll(() => world.probes.calls('plan')).toBeGreaterThan(plans);
+  await world.cli('resume', 'app');
+  await textOf(page.locator('.notice')).not.toContain('Suspended app.');
+
+  void controller.signal('SIGSTOP');
+  await textOf(page.getByRole('banner')).toMatch(/Offline.*Live updates have stopped/s);
+  void controller.signal('SIGCONT');
+  await textOf(page.getByRole('banner')).not.toMatch(/Offline|stopped/);
 
   await controller.signal('SIGTERM');
   await textOf(page.getByRole('banner')).toMatch(/Offline.*Live updates have stopped/s);

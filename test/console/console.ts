@@ -1,7 +1,8 @@
 // A browser on the console of a real `nigari up`.
 import { join } from 'node:path';
 import axe from 'axe-core';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { misfitOf } from '../support/api-client.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { addressOf } from '../support/forges/previews.ts';
 
@@ -16,17 +17,39 @@ afterAll(() => browser?.close());
 
 export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
 
-export async function openConsole(world) {
-  const controller = await world.up('--listen', '127.0.0.1:0');
+export const token = 'a-token-for-the-console-test';
+
+/** With a page that has signed in, as the account that runs `up`. */
+export async function signedInConsole(world, ...args) {
+  world.env.NIGARI_TOKEN = token;
+  const opened = await openConsole(world, ...args);
+  await opened.signIn(token);
+  return opened;
+}
+
+export async function openConsole(world, ...args) {
+  const controller = await world.up('--listen', '127.0.0.1:0', ...args);
   const origin = await addressOf(controller);
-  const page = await browser.newPage({ viewport: desktop, baseURL: origin });
-  page.setDefaultTimeout(Number(process.env.TEST_WAIT_MS ?? 90_000));
+  // The mock issuer has the test cluster's certificate.
+  const context = await browser.newContext({ viewport: desktop, baseURL: origin, ignoreHTTPSErrors: true });
+  onTestFinished(() => context.close());
+  const page = await context.newPage();
+  context.setDefaultTimeout(Number(process.env.TEST_WAIT_MS ?? 90_000));
 
   /** What a page of the console must never do. */
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on('dialog', (dialog) => faults.push(`a script opened ${dialog.message()}`) && dialog.dismiss());
   page.on('request', (request) => new URL(request.url()).origin === origin || faults.push(request.url()));
+  page.on('response', async (response) => {
+    const { pathname } = new URL(response.url());
+    if (!response.ok() || !pathname.startsWith('/api/') || !response.headers()['content-type']?.includes('json'))
+      return;
+    // The body is gone if the page has moved on.
+    const reply = await response.json().catch(() => undefined);
+    const misfit = reply && misfitOf(response.request().method(), pathname, reply);
+    if (misfit) faults.push(misfit);
+  });
   await page.exposeFunction('reportViolation', (text) => faults.push(text));
   await page.addInitScript(`addEventListener('securitypolicyviolation', (event) =>
     reportViolation(event.violatedDirective + ' ' + event.blockedURI))`);
@@ -45,6 +68,12 @@ export async function openConsole(world) {
     controller,
     faults,
     followPrintedLink,
+    async signIn(withToken, tab = page) {
+      await tab.goto(`/login#token=${withToken}`);
+      await tab.getByRole('heading', { name: 'Fleet' }).waitFor();
+    },
+    region: (name) => page.getByRole('region', { name }),
+    notices: page.locator('.notice'),
     main: page.locator('main'),
     link: byRole('link'),
     button: byRole('button'),

@@ -73,7 +73,7 @@ test('every view of a fleet with an object in each standing', async () => {
   await textOf(page.locator('.run').last()).toMatch(/Applied.*Approved automatically.*plan \d.*apply \d/s);
   await inspect('history');
   await link('Log of run 1').click();
-  await textOf(region('Log')).toContain('Apply complete!');
+  await textOf(region('Log')).toMatch(/Run 1: plan.*Run 1: apply.*Apply complete!/s);
   await inspect('run-log');
   await link('Read its plan').click();
   await textOf(region('Summary')).toMatch(/Applied\s+4 to add/);
@@ -98,7 +98,8 @@ test('every view of a fleet with an object in each standing', async () => {
   await textOf(page.getByRole('dialog')).toMatch(/replaces 2 resources.*us-east.*random_pet.cluster/s);
   await inspect('approve');
   await button('Approve this plan').click();
-  await textOf(region('Summary')).toContain('1 of 2 approvals: planner');
+  await textOf(region('Summary')).toMatch(/1 of 2 approvals: planner.*You have approved it/s);
+  expect(await button('Approve…').count()).toBe(0);
   await button('Dismiss').click();
   await inspect('plan');
   await link('Raw text').click();
@@ -133,5 +134,8 @@ test('every view of a fleet with an object in each standing', async () => {
   await page.goto('/terraforms/default/nothing');
   await textOf(main).toContain('There is no such object');
   await inspect('not-found');
+  expect((await page.goto('/fleeet')).status()).toBe(404);
+  await textOf(main).toContain('There is no such page');
+  await inspect('no-page');
   expect(faults).toEqual([]);
 });

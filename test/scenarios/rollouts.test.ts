@@ -1,22 +1,12 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/files.ts';
 import { toolBin } from '../support/tools.ts';
 import { inBothHomes, inOneHome } from '../support/worlds/homes.ts';
-import { terraform, terraformSet, vars } from '../support/worlds/manifests.ts';
+import { layers, objects, reads, writes } from '../support/worlds/layers.ts';
+import { terraform, terraformSet } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
-
-const example = (layer) => readFileSync(join(import.meta.dirname, '../../examples/layers', layer, 'main.tf'), 'utf8');
-const layers = { 'net/main.tf': example('network'), 'data/main.tf': example('data'), 'app/main.tf': example('app') };
-
-const writes = (name) => ({ writeOutputsToSecret: { name } });
-const reads = (name) => ({ dependsOn: [{ name }], varsFrom: [{ kind: 'Secret', name }] });
-const objects = (range, spec = {}, of = {}) => [
-  terraform('net', { vars: vars({ range }), ...writes('net'), ...spec, ...of.net }),
-  terraform('data', { ...reads('net'), ...writes('data'), ...spec, ...of.data }),
-  terraform('app', { ...reads('data'), ...spec, ...of.app }),
-];
 
 const show = (world, ...args) => world.json('rollout', 'show', ...args);
 const outline = ({ items }) => items.map(({ name, certainty, counts }) => [name, certainty, counts]);

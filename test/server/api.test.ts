@@ -11,6 +11,21 @@ import { roleBinding } from '../support/worlds/kubernetes.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { withoutPlanTime } from '../support/worlds/world.ts';
 
+/** Their replies are held to the OpenAPI file there. */
+const testedInBrowser = [
+  ...['getPullPlan', 'getPullPlanText', 'getPreview', 'getPreviewText', 'clear', 'importResource', 'forgetResource'],
+  ...[
+    'unlock',
+    'acceptState',
+    'restoreState',
+    'getRollout',
+    'approveRollout',
+    'cancelRollout',
+    'search',
+    'getArchivedRun',
+  ],
+];
+
 /** Three people who may do everything. */
 async function peopleOf(world) {
   const { cluster, namespace } = world;
@@ -76,6 +91,7 @@ inBothHomesSwapped('the API', (newWorld) => {
     expect(await own.call('approve', approval)).toEqual({
       approvedBy: names[0],
       approvals: { required: 3, by: [names[0]] },
+      uncounted: `${names[0]} had approved this plan already, and counts once.`,
     });
     const gate = world.probes.close('inside');
     await Promise.all([ann.call('approve', approval), bob.call('approve', approval)]);
@@ -132,9 +148,10 @@ inBothHomesSwapped('the API', (newWorld) => {
     await declare('three');
     const next = await world.pending('app', { not: [denied.id] });
     const plans = world.probes.calls('plan');
-    await own.call('replan');
+    const { token } = await own.call('replan');
     await expect.poll(() => world.probes.calls('plan')).toBe(plans + 1);
     await expect.poll(() => own.call('getOverview')).toSatisfy(({ running, waitingPlan }) => !running && waitingPlan);
+    expect((await own.call('getOverview')).replan).toMatchObject({ token, state: 'changes', planId: next });
     expect(await own.attempt('approve', { body: { planId: denied.id } })).toMatchObject({
       status: 409,
       body: { error: `That ID is stale or unknown. The waiting plan is ${next}.` },
@@ -146,12 +163,23 @@ inBothHomesSwapped('the API', (newWorld) => {
     await expect.poll(item).toMatchObject({ standing: 'failed', reason: 'Cancelled' });
     expect(names).toContain((await own.call('listRuns')).items[0].cancelledBy);
     applying.open();
+    expect((await own.call('listAudit')).items).toMatchObject([{ cancelledAt: expect.any(String) }, { planId }]);
+    expect((await own.call('getRecovery')).snapshots).not.toEqual([]);
+    expect([await own.call('listSets'), await own.call('listChecks')]).toEqual([{ items: [] }, { items: [] }]);
+    expect(await own.call('listRollouts')).toEqual({ waiting: [], begun: [] });
+    for (const [id, body] of [
+      ['clear'],
+      ['unlock', { lockId: 'none' }],
+      ['acceptState', { id: 'none' }],
+      ['approveRollout'],
+    ])
+      expect((await own.attempt(id, { body })).status, id).toBe(409);
     await own.call('suspend');
     await expect.poll(item).toMatchObject({ standing: 'suspended' });
     await own.call('resume');
     await expect.poll(() => item().standing).not.toBe('suspended');
     expect(world.probes.effects()).toEqual(['made', 'made']);
-    expect(Object.keys(operations).filter((id) => !own.answered.has(id))).toEqual(['getPullPlan', 'getPullPlanText']);
+    expect(Object.keys(operations).filter((id) => !own.answered.has(id))).toEqual(testedInBrowser);
     for (const token of Object.values(people)) expect(world.printed()).not.toContain(token);
   });
 });

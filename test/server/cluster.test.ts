@@ -78,6 +78,14 @@ test("each action takes the user's own rights, by token or through OIDC", async 
     'approve',
     'replan',
     'suspend',
+    'getPreview',
+    'getArchivedRun',
+    'importResource',
+    'forgetResource',
+    'unlock',
+    'acceptState',
+    'restoreState',
+    'clear',
   ];
   expect(await statuses(viewer, ...guarded)).toEqual(guarded.map(() => 403));
   expect(await statuses(editor, 'getPlan', 'resume', 'approve')).toEqual([200, 200, 403]);
@@ -87,6 +95,11 @@ test("each action takes the user's own rights, by token or through OIDC", async 
   const everywhere = apiClient(replica, bearer(tokens.viewer), object);
   expect((await everywhere.call('listTerraforms')).items).toMatchObject([{ metadata: object }]);
   expect((await everywhere.attempt('getTerraform', theirs)).status).toBe(403);
+  const read = async (path) => (await everywhere.send('GET', `/api/v1${path}`)).body;
+  expect(await read('/search?q=a')).toEqual({ items: [], withheld: [namespace] });
+  expect((await read('/rollouts')).waiting).toMatchObject([{ items: [object] }]);
+  for (const path of ['/audit', '/rollouts', '/checks', '/search'])
+    expect((await read(`${path}?q=a&namespace=${neighbour.namespace}`)).error).toContain('lacks');
   const [fleet, logs] = [await everywhere.watch('watchFleet'), await editor.watch('watchLogs')];
   await expect.poll(() => fleet.events()[0]).toMatchObject({ items: [object] });
   await neighbour.remove('Terraform', 'theirs');
@@ -121,4 +134,7 @@ test("each action takes the user's own rights, by token or through OIDC", async 
   await world.applied('app');
   expect((await ann.call('listRuns')).items).toMatchObject([{ approvedBy: 'oidc:ann', result: 'applied' }]);
   await expect.poll(() => [fleet.ended, logs.ended]).toEqual([true, true]);
+
+  expect((await send('POST', '/logout', { cookie, ...ownPage })).status).toBe(204);
+  expect(await statuses(ann, 'getSession')).toEqual([401]);
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { expect, onTestFinished } from 'vitest';
 import * as z from 'zod';
@@ -27,6 +28,16 @@ const document = JSON.parse(JSON.stringify(openApiDocument()).replaceAll('#/comp
 function expectDescribed(value, described, shape) {
   z.fromJSONSchema({ ...described, $defs: document.components.schemas }).parse(value);
   expect(shape.parse(value)).toEqual(value);
+}
+
+/** Why a reply that a browser got does not fit the operation's shape, if it does not. */
+export function misfitOf(method, pathname, value) {
+  const isAt = (path) => new RegExp(`^/api/v1${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(pathname);
+  const { reply } = Object.values(operations).find((each) => each.method === method.toLowerCase() && isAt(each.path));
+  const { data, error } = reply.json.safeParse(value);
+  return (
+    error?.message ?? (isDeepStrictEqual(data, value) ? undefined : `${pathname} has a field that is not described`)
+  );
 }
 
 export function apiClient(url, always = {}, object = {}) {

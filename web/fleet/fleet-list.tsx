@@ -34,8 +34,9 @@ function ObjectRow({ item, shortName }: { item: Member; shortName?: string }) {
   return (
     <>
       <StandingBadge item={item} />
-      <a class="name" href={pathOf(item)} title={keyOf(item)} aria-label={`${name} ${namespace}`}>
-        <strong>{shortName ?? name}</strong> <span class="muted">{namespace}</span>
+      <a class="name" href={pathOf(item)} title={keyOf(item)}>
+        <strong aria-hidden={shortName !== name}>{shortName}</strong>
+        {shortName !== name && <span class="unseen">{name}</span>} <span class="muted">{namespace}</span>
       </a>
       <span class="message muted" title={message}>
         {messageOf(item)}

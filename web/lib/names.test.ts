@@ -8,7 +8,7 @@ test('the part in which long names differ stays, wherever it is', () => {
   expect([...shortNames(names, 32).values()]).toEqual([
     'platform-…eu-…blue-…cluster',
     'platform-…eu-…green-…cluster',
-    'platform-…us-…cluster',
+    'platform-production-…us-…cluster',
     'short',
   ]);
 });

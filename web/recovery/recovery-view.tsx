@@ -83,7 +83,7 @@ function Remedies({ subject, recovery }: { subject: Subject; recovery: Recovery 
   const { path, refresh, overview } = subject;
   const { lost, lockId, mismatch, reply } = recovery;
   const action = useAction({ path, statePath: `${path}/recovery`, state: recovery, situationOf, refresh });
-  const [sent, setSent] = useState<{ token: string; verb: string }>();
+  const [sent, setSent] = useState<{ token: string; verb: string; troubles?: unknown[]; isPast?: boolean }>();
 
   const command: Send = (verb, words, body) =>
     action.send<RequestReply>({ verb, words, body, report: ({ token }) => void setSent({ token, verb }) });
@@ -95,13 +95,19 @@ function Remedies({ subject, recovery }: { subject: Subject; recovery: Recovery 
       report: ({ message }) => ({ tone: 'info', message, holds: (now) => now.lockId === lockId }),
     });
   const send = overview.can.edit ? command : undefined;
-  // That reply speaks of the next plan.
-  const isPast = sent?.verb === 'import' && reply?.done && !lost.some(({ importing }) => importing);
+  // A reply is no longer true once other trouble has come up, nor that to an import once the resource is in state.
+  const troubles = [...lost.map(({ address }) => address), lockId, mismatch?.id].filter(Boolean);
+  if (sent && reply?.token === sent.token) {
+    sent.troubles ??= troubles;
+    sent.isPast ||=
+      troubles.some((trouble) => !sent.troubles?.includes(trouble)) ||
+      (sent.verb === 'import' && reply.done && !lost.some(({ importing }) => importing));
+  }
 
   return (
     <>
       <Outcome action={action} />
-      <Reply recovery={recovery} token={isPast ? undefined : sent?.token} dismiss={() => setSent(undefined)} />
+      <Reply recovery={recovery} token={sent?.isPast ? undefined : sent?.token} dismiss={() => setSent(undefined)} />
       {!send && <p class="muted">You can read this page. To act, you need the right to edit the object.</p>}
       {lost.length > 0 && <LostResources subject={subject} recovery={recovery} send={send} />}
       {lockId && <Lock key={lockId} lockId={lockId} unlock={send && unlock} />}
