@@ -1,13 +1,14 @@
 // What the archive and `nigari audit` say of a run that began an apply. It is made only of what has been masked.
 import type { Client } from '../client/client.ts';
 import { runJson } from '../client/runs.ts';
-import type { ShownChange } from '../model/changes.ts';
 import type { ObjectName } from '../model/objects.ts';
+import type { ListedChange } from '../model/records/plan.ts';
 import type { Run } from '../model/records/run.ts';
+import { changeCount } from '../plan/describe.ts';
 
 export type RunReader = Pick<Client, 'readBlob' | 'readLog'>;
 
-export type ChangedAddress = Pick<ShownChange, 'action' | 'address' | 'movedFrom'>;
+export type ChangedAddress = ListedChange;
 
 /** A stored format: later releases must read what this one writes. */
 export interface ApplyRecord extends ObjectName, ReturnType<typeof runJson> {
@@ -28,13 +29,20 @@ export async function recordOf(
   const { changes: ref, summary = { counts: {}, changes: [] } } = run.plan ?? {};
   const stored = ref && (await reader.readBlob(object, ref));
   const all: ChangedAddress[] = stored ? JSON.parse(stored.toString()) : summary.changes;
-  const total = Object.values<number>(summary.counts).reduce((sum, count) => sum + count, 0);
+  const total = changeCount(summary);
   return {
     id: idOfApply(run),
     namespace: object.namespace,
     name: object.name,
     ...runJson(run),
-    changes: all.map(({ action, address, movedFrom }) => ({ action, address, movedFrom })),
+    changes: all.map(({ action, address, movedFrom, deposed, replacement, imported }) => ({
+      action,
+      address,
+      movedFrom,
+      deposed,
+      replacement,
+      imported,
+    })),
     omittedChanges: total > all.length ? total - all.length : undefined,
   };
 }

@@ -3,7 +3,14 @@
 import type { GuardrailVerdict } from '../model/guardrails.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';
-import type { Cause, ChangeAction, PartialScope, PlanSummary } from '../model/records/plan.ts';
+import type {
+  Cause,
+  ChangeAction,
+  ListedChange,
+  PartialScope,
+  PlanSummary,
+  Replacement,
+} from '../model/records/plan.ts';
 import { downstream } from '../model/records/previews.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { mockVerdict } from '../model/terragrunt.ts';
@@ -13,6 +20,7 @@ export const actionWords: Record<ChangeAction, string> = {
   delete: 'to destroy',
   replace: 'to replace',
   forget: 'to forget',
+  invoke: 'to invoke',
   update: 'to change',
   create: 'to add',
   import: 'to import',
@@ -22,6 +30,13 @@ export const actionWords: Record<ChangeAction, string> = {
 };
 
 export const actionOrder = Object.keys(actionWords) as ChangeAction[];
+
+/** Whether a change is among those that are counted for the action. */
+export const countsAs = ({ action, imported, movedFrom }: ListedChange, counted: string): boolean =>
+  action === counted || (counted === 'import' && Boolean(imported)) || (counted === 'move' && movedFrom !== undefined);
+
+export const changeCount = ({ counts, total }: PlanSummary): number =>
+  total ?? Object.values(counts).reduce((sum, count) => sum + count, 0);
 
 export const describeCounts = ({ counts }: PlanSummary): string =>
   actionOrder.flatMap((action) => (counts[action] ? `${counts[action]} ${actionWords[action]}` : [])).join(', ') ||
@@ -35,10 +50,32 @@ export function listSome(items: string[], shown: number, total = items.length): 
   return listed.join(', ') + (total > listed.length ? ` and ${total - listed.length} more` : '');
 }
 
+export const replacementWords: Record<Replacement, string> = {
+  'destroy-then-create': 'destroy, then create',
+  'create-then-destroy': 'create, then destroy',
+  'forget-then-create': 'forget, then create',
+  'create-then-forget': 'create, then forget',
+};
+
+/** The steps of a replacement, unless they are the usual ones. */
+export const unusualSteps = ({ replacement }: ListedChange): string | undefined =>
+  replacement && replacement !== 'destroy-then-create' ? replacementWords[replacement] : undefined;
+
+export const destroysImport = ({ imported, replacement }: ListedChange): boolean =>
+  Boolean(imported) && (replacement === 'destroy-then-create' || replacement === 'create-then-destroy');
+
+/** Such as `aws_instance.a (import, update)`. `verb` stands for the action. */
+export function describeChange(change: ListedChange, verb: string = change.action): string {
+  const { address, action, deposed } = change;
+  const first = ['import', 'move'].filter((other) => other !== action && countsAs(change, other));
+  const steps = unusualSteps(change);
+  const last = deposed ? `${verb} deposed object ${deposed}` : steps ? `${verb}: ${steps}` : verb;
+  return `${address} (${[...first, last].join(', ')})`;
+}
+
 export function describeChanges(summary: PlanSummary): string {
-  const total = Object.values(summary.counts).reduce((sum, count) => sum + count, 0);
-  const changes = summary.changes.map(({ address, action }) => `${address} (${action})`);
-  return listSome(changes, 5, total) || describeCounts(summary);
+  const changes = summary.changes.map((change) => describeChange(change));
+  return listSome(changes, 5, changeCount(summary)) || describeCounts(summary);
 }
 
 export function describeCause({ kind, changed }: Cause): string {

@@ -5,15 +5,20 @@ import type { JobResult } from '../model/job.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Run } from '../model/records/run.ts';
 import { canonicalJson } from '../support/json.ts';
-import { listSome } from './describe.ts';
+import { describeChange, listSome, replacementWords } from './describe.ts';
 import { changedParts, movedVersions } from './fingerprint.ts';
 import { sameVersion } from './state/state-check.ts';
 
 /** They are part of a run, which has to fit in one Kubernetes object. */
 const limits = { count: 20, length: 300 };
 
+/** A deposed object has the address of its resource. */
+const nameOf = ({ address, deposed }: ShownChange) => (deposed ? `${address} (deposed object ${deposed})` : address);
+
 function attributeDifferences(before: ShownChange, after: ShownChange, mask: string): string[] {
-  const byPath = ({ attributes }: ShownChange) => new Map(attributes.map((entry) => [entry.path, entry]));
+  // An element that is removed may have the index of another one that is added or changed.
+  const byPath = ({ attributes }: ShownChange) =>
+    new Map(attributes.map((entry) => [entry.element === 'removed' ? `${entry.path} (removed)` : entry.path, entry]));
   const [old, fresh] = [byPath(before), byPath(after)];
   const paths = [...new Set([...old.keys(), ...fresh.keys()])];
   // Two plans may mask one value in different ways.
@@ -23,16 +28,23 @@ function attributeDifferences(before: ShownChange, after: ShownChange, mask: str
     const [was, is] = [old.get(path)?.[side], fresh.get(path)?.[side]];
     return !isMasked(was) && !isMasked(is) && canonicalJson(was) !== canonicalJson(is);
   }
+  /** Values are cut, so a difference far into one shows only in its diff. */
+  function addsOtherLines(path: string): boolean {
+    const [was, is] = [old, fresh].map((entries) => entries.get(path)?.diff?.filter(({ kind }) => kind === 'added'));
+    const texts = [canonicalJson(was), canonicalJson(is)];
+    const isComparable = was && is && !differs('before', path) && !texts.some((text) => text.includes(mask));
+    return Boolean(isComparable) && texts[0] !== texts[1];
+  }
   const inBoth = paths.filter((path) => old.has(path) && fresh.has(path));
   const groups = {
     'also changes': paths.filter((path) => !old.has(path)),
     'no longer changes': paths.filter((path) => !fresh.has(path)),
     'has another current value of': inBoth.filter((path) => differs('before', path)),
-    'has another planned value of': inBoth.filter((path) => differs('after', path)),
+    'has another planned value of': inBoth.filter((path) => differs('after', path) || addsOtherLines(path)),
   };
   return Object.entries(groups).flatMap(([words, found]) =>
     found.length
-      ? `${after.address} ${words} ${listSome(
+      ? `${nameOf(after)} ${words} ${listSome(
           found.map((path) => path || 'the output'),
           5,
         )}`
@@ -42,18 +54,19 @@ function attributeDifferences(before: ShownChange, after: ShownChange, mask: str
 
 /** `mask` is the text that stands for a secret. */
 export function differencesBetween(before: ShownChange[], after: ShownChange[], mask: string): string[] {
-  // A deposed object has the address of its resource.
-  const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [change.address, change]));
+  const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [nameOf(change), change]));
   const [old, fresh] = [byAddress(before), byAddress(after)];
   const found = [
     ...[...fresh.values()].flatMap((change) => {
-      const earlier = old.get(change.address);
-      if (!earlier) return `${change.address} (${change.action}) is new in the plan`;
-      if (earlier.action !== change.action) return `${change.address} is now ${change.action}, not ${earlier.action}`;
+      const earlier = old.get(nameOf(change));
+      if (!earlier) return `${describeChange(change)} is new in the plan`;
+      if (earlier.action !== change.action) return `${nameOf(change)} is now ${change.action}, not ${earlier.action}`;
+      if (earlier.replacement && change.replacement && earlier.replacement !== change.replacement)
+        return `${change.address} is now replaced in other steps: ${replacementWords[change.replacement]}`;
       return attributeDifferences(earlier, change, mask);
     }),
-    ...[...old.values()].flatMap(({ address, action }) =>
-      fresh.has(address) ? [] : `${address} (${action}) is no longer in the plan`,
+    ...[...old.values()].flatMap((change) =>
+      fresh.has(nameOf(change)) ? [] : `${describeChange(change)} is no longer in the plan`,
     ),
   ];
   const listed = found.slice(0, limits.count).map((text) => text.slice(0, limits.length));

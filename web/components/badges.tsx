@@ -44,6 +44,7 @@ const actionLabels: Record<ChangeAction, [sign: string, word: string]> = {
   delete: ['−', 'Destroy'],
   replace: ['±', 'Replace'],
   forget: ['∅', 'Forget'],
+  invoke: ['!', 'Invoke'],
   update: ['~', 'Change'],
   create: ['+', 'Add'],
   import: ['←', 'Import'],
@@ -52,11 +53,13 @@ const actionLabels: Record<ChangeAction, [sign: string, word: string]> = {
   output: ['=', 'Output'],
 };
 
-export function ActionBadge({ action }: { action: ChangeAction }) {
-  const [sign, word] = actionLabels[action];
+export const actionLabel = (action: ChangeAction, deposed?: string): string =>
+  `${actionLabels[action][1]}${deposed ? ' deposed' : ''}`;
+
+export function ActionBadge({ action, deposed }: { action: ChangeAction; deposed?: string }) {
   return (
     <span class={`badge action is-${action}`}>
-      <span aria-hidden="true">{sign}</span> {word}
+      <span aria-hidden="true">{actionLabels[action][0]}</span> {actionLabel(action, deposed)}
     </span>
   );
 }

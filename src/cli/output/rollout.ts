@@ -2,7 +2,7 @@
 
 import type { Item } from '../../client/rollout/rollout.ts';
 import { keyOf } from '../../model/objects.ts';
-import { describeCounts, describeVerdict, destructiveCount } from '../../plan/describe.ts';
+import { describeChange, describeCounts, describeVerdict, destructiveCount } from '../../plan/describe.ts';
 import { table } from './print.ts';
 
 export interface Shown {
@@ -33,7 +33,9 @@ function destroyedBy(item: Item): string[] {
   const listed = (item.summary?.changes ?? []).filter(({ action }) => action === 'delete' || action === 'replace');
   const more = destructiveCount(item) - listed.length;
   return [
-    ...listed.map(({ action, address }) => `  ${key}: ${address} (${action === 'delete' ? 'destroy' : 'replace'})`),
+    ...listed.map(
+      (change) => `  ${key}: ${describeChange(change, change.action === 'delete' ? 'destroy' : 'replace')}`,
+    ),
     ...(more > 0 ? [`  ${key}: ${more} more`] : []),
   ];
 }

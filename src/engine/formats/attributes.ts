@@ -9,7 +9,7 @@ export interface Change {
   before_sensitive?: unknown;
   after_sensitive?: unknown;
   replace_paths?: unknown[][];
-  importing?: unknown;
+  importing?: { id?: string; identity?: unknown };
 }
 
 export interface Difference {
@@ -22,19 +22,19 @@ export interface Difference {
 }
 
 /** Below this depth a value is compared whole. */
-const deepest = 20;
+export const deepest = 20;
 
-const keysOf = (value: unknown): (string | number)[] =>
+export const keysOf = (value: unknown): (string | number)[] =>
   Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
 
-const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
+export const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
 
+export const forcesReplacement = ({ replace_paths = [] }: Change, path: Difference['path']): boolean =>
+  replace_paths.some((forcing) => forcing.every((key, index) => index >= path.length || key === path[index]));
+
+/** Lists are compared index by index, as the paths in `ignoreDrift` name their elements. */
 export function differencesIn(change: Change): Difference[] {
   const found: Difference[] = [];
-  const overlaps = (path: Difference['path']) =>
-    (change.replace_paths ?? []).some((forcing) =>
-      forcing.every((key, index) => index >= path.length || key === path[index]),
-    );
 
   function compare(path: Difference['path'], ...values: unknown[]): void {
     const [before, after, unknown, wasSensitive, isSensitive] = values;
@@ -55,7 +55,7 @@ export function differencesIn(change: Change): Difference[] {
       after: after ?? undefined,
       unknown: isMarked(unknown),
       sensitive,
-      forces: overlaps(path),
+      forces: forcesReplacement(change, path),
     });
   }
   compare([], change.before, change.after, change.after_unknown, change.before_sensitive, change.after_sensitive);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ChangeAction } from '../../model/records/plan.ts';
+import type { ChangeAction, Replacement } from '../../model/records/plan.ts';
 import type { FailedCheck } from '../../model/status.ts';
 import { canonicalJson, parseBulkJson } from '../../support/json.ts';
 import type { Change } from './attributes.ts';
@@ -15,6 +15,14 @@ interface ResourceChange {
   change: Change;
 }
 
+export interface Invocation {
+  address: string;
+  config_values?: unknown;
+  config_sensitive?: unknown;
+  config_unknown?: unknown;
+  lifecycle_action_trigger?: { triggering_resource_address?: string; action_trigger_event?: string };
+}
+
 interface StateModule {
   resources?: StateResource[];
   child_modules?: StateModule[];
@@ -24,10 +32,13 @@ interface PlanJson {
   resource_changes?: ResourceChange[];
   resource_drift?: ResourceChange[];
   checks?: PlannedCheck[];
-  configuration?: { provider_config?: Record<string, ProviderConfig> };
+  configuration?: {
+    provider_config?: Record<string, ProviderConfig>;
+    root_module?: { outputs?: Record<string, { sensitive?: boolean }> };
+  };
   output_changes?: Record<string, Change>;
   planned_values?: { outputs?: Record<string, { type?: unknown; sensitive?: boolean }> };
-  action_invocations?: unknown[];
+  action_invocations?: Invocation[];
   prior_state?: { values?: { root_module?: StateModule } };
 }
 
@@ -37,6 +48,10 @@ export interface PlannedChange {
   movedFrom?: string;
   deposed?: string;
   reason?: string;
+  /** Whether the code has an output as sensitive. The engines mark both sides of its change if either is. */
+  declaredSensitive?: boolean;
+  /** What sets off an invocation. */
+  trigger?: Invocation['lifecycle_action_trigger'];
   change: Change;
 }
 
@@ -60,7 +75,7 @@ export interface PlanContent {
   /** All outputs, also those that stay as they are. One that has a type is wholly known. */
   outputs: { name: string; change: Change; type?: unknown; sensitive?: boolean }[];
   /** The provider's actions that the apply invokes. */
-  invocations: unknown[];
+  invocations: Invocation[];
   /** Where data sources wrote files during the plan. */
   writtenPaths: string[];
 }
@@ -87,7 +102,13 @@ export function readPlanJson(text: string): PlanContent {
   }
   for (const [name, change] of Object.entries(plan.output_changes ?? {})) {
     if (change.actions[0] === 'no-op') continue;
-    changes.push({ action: 'output', address: `output.${name}`, change });
+    const declared = plan.configuration?.root_module?.outputs?.[name];
+    changes.push({
+      action: 'output',
+      address: `output.${name}`,
+      change,
+      declaredSensitive: declared && Boolean(declared.sensitive),
+    });
     effects.push(canonicalJson([name, change]));
     outline.push([name, change.actions, change.before]);
   }
@@ -129,6 +150,28 @@ function actionOf({ change, previous_address }: ResourceChange): ChangeAction | 
   if (change.importing) return 'import';
   return previous_address ? 'move' : undefined;
 }
+
+const replacements: Record<string, Replacement> = {
+  'delete,create': 'destroy-then-create',
+  'create,delete': 'create-then-destroy',
+  'forget,create': 'forget-then-create',
+  'create,forget': 'create-then-forget',
+};
+
+export const replacementOf = ({ actions }: Change): Replacement | undefined => replacements[actions.join()];
+
+/** An invocation in the form of a change, whose new value is the action's configuration. */
+export const invocationAsChange = (invocation: Invocation): PlannedChange => ({
+  action: 'invoke',
+  address: invocation.address,
+  trigger: invocation.lifecycle_action_trigger,
+  change: {
+    actions: ['invoke'],
+    after: invocation.config_values,
+    after_sensitive: invocation.config_sensitive,
+    after_unknown: invocation.config_unknown,
+  },
+});
 
 const resourcesIn = (module: StateModule | undefined): StateResource[] => [
   ...(module?.resources ?? []),

@@ -36,12 +36,30 @@ export interface PartialScope {
 }
 
 export type ChangeAction =
-  'create' | 'update' | 'replace' | 'delete' | 'read' | 'import' | 'move' | 'forget' | 'output';
+  'create' | 'update' | 'replace' | 'delete' | 'read' | 'import' | 'move' | 'forget' | 'invoke' | 'output';
+
+/** The steps of a replacement, in their order. */
+export type Replacement = 'destroy-then-create' | 'create-then-destroy' | 'forget-then-create' | 'create-then-forget';
+
+/** A change without its values. Earlier releases stored only the action and the address in a summary. */
+export interface ListedChange {
+  action: ChangeAction;
+  address: string;
+  /** The key of a deposed object, which a half-failed replacement left behind. The live object is not meant. */
+  deposed?: string;
+  replacement?: Replacement;
+  /** It is imported, whatever else happens to it. */
+  imported?: boolean;
+  movedFrom?: string;
+}
 
 export interface PlanSummary {
+  /** A resource that is imported or moved, and changed as well, counts under both. */
   counts: Partial<Record<ChangeAction, number>>;
+  /** The number of changes, where that is less than the sum of the counts. */
+  total?: number;
   /** The first few changes, destructive ones first. */
-  changes: { action: ChangeAction; address: string }[];
+  changes: ListedChange[];
 }
 
 export interface StateVersion {

@@ -2,8 +2,8 @@
 
 import type { Judgement } from '../../model/guardrails.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
-import type { PlanSummary } from '../../model/records/plan.ts';
-import { describeCounts, destructiveCount, isGuardrail } from '../../plan/describe.ts';
+import type { ListedChange, PlanSummary } from '../../model/records/plan.ts';
+import { describeCounts, destroysImport, destructiveCount, isGuardrail, unusualSteps } from '../../plan/describe.ts';
 import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
@@ -107,6 +107,14 @@ function tableLine(row: Row): string {
   return `| ${row.url ? `[${name}](${row.url})` : name} | ${isBold ? `**${describeRow(row)}**` : describeRow(row)} |`;
 }
 
+function lossLine(change: ListedChange, name: string): string {
+  const { action, address, deposed } = change;
+  const what = deposed ? `the deposed object ${code(deposed)} of ${code(address)}` : code(address);
+  const steps = unusualSteps(change);
+  const warning = destroysImport(change) ? '. This will destroy the imported resource.' : '';
+  return `- **${action === 'delete' ? 'Destroys' : 'Replaces'}** ${what} in ${name}${steps ? ` (${steps})` : ''}${warning}`;
+}
+
 function warnings(row: Row): string[] {
   const name = code(keyOf(row.object));
   const changes = row.summary?.changes ?? [];
@@ -119,9 +127,7 @@ function warnings(row: Row): string[] {
         `- **${words[verdict.action]}** (${isGuardrail(verdict.name) ? 'guardrail ' : ''}${code(verdict.name)} of ${name}): ${code(verdict.message)}`,
     ),
     ...(approvals ? [`- ${name} needs the approval of ${approvals} ${approvals > 1 ? 'people' : 'person'}.`] : []),
-    ...changes.map(
-      ({ action, address }) => `- **${action === 'delete' ? 'Destroys' : 'Replaces'}** ${code(address)} in ${name}`,
-    ),
+    ...changes.map((change) => lossLine(change, name)),
     ...(unnamed > 0 ? [`- **Destroys or replaces** ${unnamed} more in ${name}`] : []),
     ...(row.unknown ? [`- The preview of ${name} is partial: ${code(row.unknown)}`] : []),
     ...(row.ignored.length

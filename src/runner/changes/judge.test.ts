@@ -4,7 +4,7 @@ import { readPlanJson } from '../../engine/formats/plan-json.ts';
 import { masksFor } from '../../masking/masks.ts';
 import { isNoise } from './ignored-drift.ts';
 import { judge } from './judge.ts';
-import { shownChanges } from './shown-changes.ts';
+import { shownChanges } from './shown/changes.ts';
 
 function planOf(...changes) {
   const json = JSON.stringify({

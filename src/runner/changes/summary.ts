@@ -1,19 +1,24 @@
 // Sums a plan up, and judges it by the guardrails.
 
-import type { PlanContent, PlannedChange, ShownPlan } from '../../engine/formats/plan-json.ts';
+import {
+  invocationAsChange,
+  type PlanContent,
+  type PlannedChange,
+  type ShownPlan,
+} from '../../engine/formats/plan-json.ts';
 import { finder } from '../../masking/finder.ts';
-import { type Redact, redactAddress } from '../../masking/masks.ts';
+import type { Redact } from '../../masking/masks.ts';
 import { replacedSecrets } from '../../masking/old-values.ts';
 import type { ShownChange } from '../../model/changes.ts';
 import type { Judgement } from '../../model/guardrails.ts';
 import type { PlanJob } from '../../model/job.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
-import { actionOrder, describeCounts, describeVerdict } from '../../plan/describe.ts';
+import { actionOrder, changeCount, countsAs, describeCounts, describeVerdict } from '../../plan/describe.ts';
 import type { Services } from '../services.ts';
 import { effectOf, scopeOf } from './identity.ts';
 import { judge } from './judge.ts';
-import { shownChanges } from './shown-changes.ts';
+import { listedChange, shownChanges } from './shown/changes.ts';
 
 export interface DescribedPlan {
   summary: PlanSummary;
@@ -29,8 +34,8 @@ export interface DescribedPlan {
 export async function describePlan(services: Services<PlanJob>, plan: ShownPlan): Promise<DescribedPlan> {
   const { job, host, output } = services;
   maskReplacedSecrets(services, plan);
-  const sorted = plan.changes.toSorted((a, b) => actionOrder.indexOf(a.action) - actionOrder.indexOf(b.action));
-  const summary = { counts: countsOf(plan.changes), changes: listed(sorted, output.redact) };
+  const sorted = sortedChanges(plan);
+  const summary = summaryOf(sorted, output.redact);
   host.log(`Plan: ${describeCounts(summary)}.`);
   const guardrails = job.guardrails && (await judge(job.guardrails, plan, output.redact));
   for (const verdict of guardrails?.verdicts ?? []) host.log(describeVerdict(verdict));
@@ -53,13 +58,24 @@ function maskReplacedSecrets({ job, host, output }: Services, { changes }: PlanC
   output.addSecrets(changes.flatMap(({ change: { before, after } }) => replacedSecrets(before, after, find, current)));
 }
 
-function countsOf(changes: PlannedChange[]): PlanSummary['counts'] {
-  const counts: PlanSummary['counts'] = {};
-  for (const { action } of changes) counts[action] = (counts[action] ?? 0) + 1;
-  return counts;
-}
+/** With the invocations, and the most alarming first. */
+export const sortedChanges = ({ changes, invocations }: PlanContent): PlannedChange[] =>
+  [...changes, ...invocations.map(invocationAsChange)].sort(
+    (a, b) => actionOrder.indexOf(a.action) - actionOrder.indexOf(b.action),
+  );
 
-const listed = (changes: PlannedChange[], redact: Redact): PlanSummary['changes'] =>
-  changes
-    .slice(0, 20)
-    .map(({ action, address }) => ({ action, address: redactAddress(address, redact).slice(0, 300) }));
+export function summaryOf(sorted: PlannedChange[], redact: Redact): PlanSummary {
+  const unmasked = sorted.map((change) => listedChange(change, String));
+  const counts: PlanSummary['counts'] = {};
+  for (const action of actionOrder) {
+    const { length } = unmasked.filter((change) => countsAs(change, action));
+    if (length) counts[action] = length;
+  }
+  const changes = sorted.slice(0, 20).map((change) => {
+    const listed = listedChange(change, redact);
+    return { ...listed, address: listed.address.slice(0, 300), movedFrom: listed.movedFrom?.slice(0, 300) };
+  });
+  return changeCount({ counts, changes }) > sorted.length
+    ? { counts, total: sorted.length, changes }
+    : { counts, changes };
+}

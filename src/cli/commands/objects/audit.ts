@@ -2,7 +2,7 @@ import { auditOf, type Found, fromArchive, fromHistory, fromSpool, type Query } 
 import { type AuditFilter, type AuditItem, timeOf } from '../../../archive/audit/select.ts';
 import { archiveOf, spoolOf } from '../../../embedded/store/archive.ts';
 import { hasDatabase, openDatabase } from '../../../embedded/store/database.ts';
-import { listSome } from '../../../plan/describe.ts';
+import { describeChange, listSome } from '../../../plan/describe.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { timestamp } from '../../../support/time.ts';
 import { withClient } from '../../connection/connect.ts';
@@ -19,7 +19,7 @@ function resultOf({ result, repeats, cancelledAt, cancelledBy }: AuditItem): str
 }
 
 function row(item: AuditItem): string[] {
-  const changes = (item.matched ?? item.changes).map(({ address, action }) => `${address} (${action})`);
+  const changes = (item.matched ?? item.changes).map((change) => describeChange(change));
   return [
     timestamp(timeOf(item)),
     item.namespace,

@@ -5,8 +5,21 @@ export const time = z.string().meta({ format: 'date-time' });
 export const strings = z.array(z.string());
 export const listOf = <T extends z.ZodType>(item: T) => z.object({ items: z.array(item) });
 
-export const action = z.enum(['create', 'update', 'replace', 'delete', 'read', 'import', 'move', 'forget', 'output']);
-export const counts = z.partialRecord(action, z.int());
+export const action = z.enum([
+  'create',
+  'update',
+  'replace',
+  'delete',
+  'read',
+  'import',
+  'move',
+  'forget',
+  'invoke',
+  'output',
+]);
+export const counts = z
+  .partialRecord(action, z.int())
+  .describe('A resource that is imported or moved, and changed as well, counts under both.');
 export const causeKind = z.enum(['first', 'inputs', 'drift', 'retry', 'partial', 'rest']);
 export const partial = z.object({ targets: strings, replace: strings }).describe('The scope of a partial plan.');
 export const superseded = z
