@@ -1,14 +1,16 @@
 import { useState } from 'preact/hooks';
+import { unusualSteps } from '../../src/plan/describe.ts';
 import type { Plan } from '../../src/server/api/schemas.ts';
 import { ActionBadge, Counts } from '../components/badges.tsx';
 import { Confirm } from '../components/confirm.tsx';
 import { counted, number } from '../lib/format.ts';
+import { ChangeWarning } from './change.tsx';
 
 const listed = 10;
 
 function Losses({ plan: { counts, changes = [] } }: { plan: Plan }) {
   const total = (counts.delete ?? 0) + (counts.replace ?? 0);
-  if (!total) return <p>It destroys nothing.</p>;
+  if (!total) return <p>It destroys nothing{counts.invoke ? ' by itself' : ''}.</p>;
   const some = ['delete', 'replace']
     .flatMap((each) => changes.filter(({ action }) => action === each))
     .slice(0, listed);
@@ -16,9 +18,11 @@ function Losses({ plan: { counts, changes = [] } }: { plan: Plan }) {
     <div class="losses stack tight">
       <strong>It destroys or replaces {counted(total, 'resource')}.</strong>
       <ul class="stack tight">
-        {some.map(({ address, action }, index) => (
+        {some.map((change, index) => (
           <li key={index} class="line">
-            <ActionBadge action={action} /> <code>{address}</code>
+            <ActionBadge action={change.action} deposed={change.deposed} /> <code>{change.address}</code>{' '}
+            <span class="muted">{change.deposed ? `deposed object ${change.deposed}` : unusualSteps(change)}</span>
+            <ChangeWarning change={change} />
           </li>
         ))}
       </ul>
@@ -48,6 +52,9 @@ export function Approve({ plan, name, onApprove }: { plan: Plan; name: string; o
             <Counts counts={plan.counts} />
           </p>
           <Losses plan={plan} />
+          {!!plan.counts.invoke && (
+            <p>It invokes {counted(plan.counts.invoke, 'action')}, whose effect a plan does not show.</p>
+          )}
           <p class="muted">The approval holds for this ID only. If the plan has changed, it is refused.</p>
         </Confirm>
       )}

@@ -1,37 +1,39 @@
 import { useMemo, useState } from 'preact/hooks';
-import type { ShownChange, ShownValue } from '../../src/model/changes.ts';
-import { actionOrder, actionWords } from '../../src/plan/describe.ts';
+import type { ShownChange } from '../../src/model/changes.ts';
+import { actionOrder, actionWords, countsAs } from '../../src/plan/describe.ts';
 import { CountFilter, SearchField } from '../components/filters.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty } from '../components/states.tsx';
 import { counted, matcher } from '../lib/format.ts';
 import { hereWith, useParam } from '../lib/router.ts';
 import { Change } from './change.tsx';
+import { searchText } from './wording.ts';
 
-/** A page with more rows of attributes than this starts folded. */
+/** A page with more rows of attributes and diffs than this starts folded. */
 const unfoldedRows = 300;
 
-const textOf = (value?: ShownValue) => (value && 'text' in value ? value.text : '');
-
-const searchText = ({ address, movedFrom, attributes }: ShownChange) =>
-  [address, movedFrom, ...attributes.flatMap(({ path, before, after }) => [path, textOf(before), textOf(after)])].join(
-    ' ',
-  );
+const rowsOf = ({ attributes }: ShownChange) => attributes.reduce((sum, { diff }) => sum + 1 + (diff?.length ?? 0), 0);
 
 /** The most alarming first. Addresses can be alike once they are masked, so each gets a key of its own. */
 const entriesOf = (changes: ShownChange[]) =>
   changes
     .toSorted((a, b) => actionOrder.indexOf(a.action) - actionOrder.indexOf(b.action))
-    .map((change, key) => ({ key, change, text: searchText(change) }));
+    .map((change, key) => ({ key, change }));
 
 export function ChangeList({ changes }: { changes: ShownChange[] }) {
   const entries = useMemo(() => entriesOf(changes), [changes]);
-  const [action, matches] = [useParam('action'), matcher(useParam('q'))];
+  const [action, query] = [useParam('action'), useParam('q')];
+  const isSearching = Boolean(query);
+  const texts = useMemo(
+    () => (isSearching ? entries.map(({ change }) => searchText(change)) : []),
+    [entries, isSearching],
+  );
+  const matches = matcher(query);
   const [unfolded, setUnfolded] = useState<boolean>();
-  const found = entries.filter(({ text }) => matches(text));
-  const having = (wanted: string) => found.filter(({ change }) => change.action === wanted);
+  const found = entries.filter(({ key }) => matches(texts[key] ?? ''));
+  const having = (wanted: string) => found.filter(({ change }) => countsAs(change, wanted));
   const shown = action ? having(action) : found;
-  const present = actionOrder.filter((each) => changes.some((change) => change.action === each));
+  const present = actionOrder.filter((each) => changes.some((change) => countsAs(change, each)));
 
   return (
     <>
@@ -57,7 +59,7 @@ export function ChangeList({ changes }: { changes: ShownChange[] }) {
       {shown.length ? (
         <Paged items={shown} size={50}>
           {(page) => {
-            const fits = page.reduce((sum, { change }) => sum + change.attributes.length, 0) <= unfoldedRows;
+            const fits = page.reduce((sum, { change }) => sum + rowsOf(change), 0) <= unfoldedRows;
             return (
               <ul class="stack tight" aria-label="Changes" key={unfolded}>
                 {page.map(({ key, change }, index) => (

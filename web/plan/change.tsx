@@ -1,26 +1,14 @@
 import { useState } from 'preact/hooks';
-import type { AttributeChange, ShownChange, ShownValue } from '../../src/model/changes.ts';
+import type { ShownChange } from '../../src/model/changes.ts';
 import { ActionBadge } from '../components/badges.tsx';
 import { counted } from '../lib/format.ts';
-import { hereWith } from '../lib/router.ts';
-import { Value } from './value.tsx';
+import { Attribute } from './attribute.tsx';
+import { RawTextLink } from './value.tsx';
+import { emptyWords, factsOf } from './wording.ts';
 
-const Side = ({ side, value }: { side: 'before' | 'after'; value?: ShownValue }) => (
-  <td class={value ? side : 'absent'}>{value ? <Value value={value} /> : <span class="unseen">not set</span>}</td>
-);
-
-const Attribute = ({ path, before, after, forces }: AttributeChange) => (
-  <tr>
-    <th scope="row">
-      <code>{path || 'value'}</code> {forces && <span class="badge is-replace">forces replacement</span>}
-    </th>
-    <Side side="before" value={before} />
-    <Side side="after" value={after} />
-  </tr>
-);
-
-function Attributes({ attributes, omitted }: ShownChange) {
-  if (!attributes.length && !omitted) return <p class="note muted">No attribute changes.</p>;
+function Attributes({ change }: { change: ShownChange }) {
+  const { attributes, omitted } = change;
+  if (!attributes.length && !omitted) return <p class="note muted">{emptyWords(change)}</p>;
   return (
     <>
       <table class="attributes">
@@ -39,36 +27,30 @@ function Attributes({ attributes, omitted }: ShownChange) {
       </table>
       {!!omitted && (
         <p class="note muted">
-          The <a href={hereWith({ view: 'text' })}>raw text</a> has {counted(omitted, 'more attribute')}.
+          The <RawTextLink /> has {counted(omitted, 'more attribute')}.
         </p>
       )}
     </>
   );
 }
 
+export const ChangeWarning = ({ change: { warning } }: { change: ShownChange }) =>
+  warning ? <strong class="change-warning">Warning: {warning}</strong> : null;
+
 export function Change({ change, startOpen }: { change: ShownChange; startOpen: boolean }) {
   const [open, setOpen] = useState(startOpen);
-  const { address, action, movedFrom, reason, attributes } = change;
-  const forcing = attributes.filter(({ forces }) => forces).map(({ path }) => path);
   return (
     <details class="change" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
-        <ActionBadge action={action} /> <code class="address">{address}</code>{' '}
-        <span class="because muted">
-          {forcing.length > 0 && (
-            <span>
-              forced by <code>{forcing.join(', ')}</code>{' '}
-            </span>
-          )}
-          {reason && <span>{reason} </span>}
-          {movedFrom && (
-            <span>
-              moved from <code>{movedFrom}</code>
-            </span>
-          )}
-        </span>
+        <ActionBadge action={change.action} deposed={change.deposed} /> <code class="address">{change.address}</code>{' '}
+        {factsOf(change).map(({ words, code }) => (
+          <span key={words} class="because muted">
+            {words} {code && <code>{code}</code>}{' '}
+          </span>
+        ))}
+        <ChangeWarning change={change} />
       </summary>
-      {open && <Attributes {...change} />}
+      {open && <Attributes change={change} />}
     </details>
   );
 }

@@ -1,38 +1,40 @@
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { ShownValue } from '../../src/model/changes.ts';
+import { counted } from '../lib/format.ts';
+import { hereWith } from '../lib/router.ts';
+import { hiddenWords, readable } from './wording.ts';
 
 const shortLength = 300;
 
-/** A string of several lines reads better as those lines. Other JSON is left as it is, so no number is rounded. */
-function readable(json: string): string {
-  if (!json.startsWith('"') || !/\\n./.test(json.slice(0, -1))) return json;
-  try {
-    return JSON.parse(json);
-  } catch {
-    // It was cut short, or masked.
-    return json;
-  }
-}
+export const RawTextLink = () => <a href={hereWith({ view: 'text' })}>raw text</a>;
 
-export function Value({ value }: { value: ShownValue }) {
+function Text({ text: json, omitted }: { text: string; omitted?: number }) {
   const [whole, setWhole] = useState(false);
-  if ('hidden' in value) {
-    return (
-      <span class={`hidden-value ${value.hidden}`}>
-        {value.hidden === 'unknown' ? 'known after apply' : 'sensitive'}
-      </span>
-    );
-  }
-  const text = readable(value.text);
+  const { text, isJsonString } = useMemo(() => readable(json), [json]);
   const long = text.length > shortLength;
+  // Earlier releases did not say how much they had cut.
+  const isCut = json.endsWith('…');
   return (
     <>
+      {isJsonString && <span class="aside">a string that holds JSON</span>}
       <code class="value">{long && !whole ? `${text.slice(0, shortLength)}…` : text}</code>
       {long && (
         <button type="button" class="more" onClick={() => setWhole(!whole)}>
-          {whole ? 'Show less' : 'Show all'}
+          {whole ? 'Show less' : isCut ? 'Show more' : 'Show all'}
         </button>
+      )}
+      {isCut && (
+        <span class="aside cut">
+          This value is cut: the <RawTextLink /> has {omitted ? counted(omitted, 'more character') : 'the rest'}.
+        </span>
       )}
     </>
   );
 }
+
+export const Value = ({ value }: { value: ShownValue }) =>
+  'hidden' in value ? (
+    <span class={`hidden-value ${value.hidden}`}>{hiddenWords[value.hidden]}</span>
+  ) : (
+    <Text {...value} />
+  );
