@@ -13,6 +13,8 @@ import { type Hiding, isSensitive, maskedJson, sensitiveValues, shownValue } fro
 /** In characters. New values and diffs may be `long` until the plan has taken `longUntil`, and then are `short` too. */
 const limits = { attributes: 200, short: 4000, long: 200_000, longUntil: 8 * 2 ** 20, total: 32 * 2 ** 20 };
 
+const hidden = JSON.stringify(mask);
+
 /** A resource's own attributes are named by its provider. Further in, a name may be the key of a map. */
 const maskedPath = (path: Difference['path'], action: ChangeAction, masks: Masks) =>
   formatAttribute(
@@ -37,6 +39,11 @@ function withOutputMarks({ action, change, declaredSensitive }: PlannedChange): 
   return declaredSensitive && isSame ? { ...change, before_sensitive: false } : change;
 }
 
+const lengthOf = (value?: ShownValue) => (value && 'text' in value ? value.text.length : 0);
+
+const sizeOf = ({ before, after, diff }: AttributeChange): number =>
+  60 + lengthOf(before) + lengthOf(after) + (diff ? JSON.stringify(diff).length : 0);
+
 export type ShownAttributes = Pick<ShownChange, 'attributes' | 'omitted'> & { hiding: Hiding };
 
 /** For the changes of one plan, in their order. */
@@ -48,10 +55,10 @@ export function attributeShower(masks: Masks): (planned: PlannedChange) => Shown
     const { before, after, element } = edit;
     const size = used < limits.longUntil ? limits.long : limits.short;
     const isUnknown = element ? after.unknown === true : isMarked(after.unknown);
-    const hidden = JSON.stringify(mask);
     // What holds a copy of a secret may be a copy of a sensitive structure, with parts too short to be known again.
     const isHidden = ({ value }: Side) =>
-      isSensitive(edit) || (!element && leavesOf(value).some((leaf) => hiding.copies.has(leaf)));
+      isSensitive(edit) ||
+      (!element && hiding.copies.size > 0 && leavesOf(value).some((leaf) => hiding.copies.has(leaf)));
     const old = isHidden(before) ? hidden : maskedJson(before, hiding, after.sensitive);
     const fresh = isHidden(after) ? hidden : maskedJson(after, hiding);
     const isString = (value: unknown): value is string => typeof value === 'string';
@@ -84,7 +91,7 @@ export function attributeShower(masks: Masks): (planned: PlannedChange) => Shown
     for (const edit of edits.slice(0, limits.attributes)) {
       if (used >= limits.total && !edit.forces) break;
       const attribute = { path: maskedPath(edit.path, planned.action, masks), ...compared(edit, hiding) };
-      used += JSON.stringify(attribute).length;
+      used += sizeOf(attribute);
       attributes.push(attribute);
     }
     return { attributes, omitted: edits.length - attributes.length || undefined, hiding };

@@ -37,8 +37,14 @@ export const inside = ({ path, value, sensitive, unknown }: Side, key: string | 
 
 export const isSet = ({ value }: Side): boolean => value !== undefined && value !== null;
 
-export const hasSameValue = (before: Side, after: Side): boolean =>
-  !isMarked(after.unknown) && canonicalJson(before.value ?? null) === canonicalJson(after.value ?? null);
+const isScalar = (side: Side) => isSet(side) && !isStructure(side.value);
+
+export function hasSameValue(before: Side, after: Side): boolean {
+  const [old, fresh] = [before.value ?? null, after.value ?? null];
+  if (isMarked(after.unknown)) return false;
+  const arePlain = [old, fresh].some((value) => value === null || typeof value !== 'object');
+  return arePlain ? old === fresh : canonicalJson(old) === canonicalJson(fresh);
+}
 
 export function editsIn(change: Change, align: Align): Edit[] {
   const found: Edit[] = [];
@@ -68,9 +74,9 @@ export function editsIn(change: Change, align: Align): Edit[] {
     const isSame = hasSameValue(before, after);
     const [wasWhole, isWhole] = [before.sensitive === true, after.sensitive === true];
     if (isSame && (!isSet(before) || !(isMarked(before.sensitive) || isMarked(after.sensitive)))) return;
-    const keys = [...new Set([before.value, after.value, after.unknown].flatMap(keysOf))];
-    const isScalar = [before, after].some((side) => isSet(side) && !isStructure(side.value));
-    if (wasWhole || isWhole || after.unknown === true || isScalar || !keys.length || after.path.length >= deepest) {
+    const isAtomic = wasWhole || isWhole || after.unknown === true || isScalar(before) || isScalar(after);
+    const keys = isAtomic ? [] : [...new Set([before.value, after.value, after.unknown].flatMap(keysOf))];
+    if (!keys.length || after.path.length >= deepest) {
       if (!isSame || wasWhole !== isWhole) add(before, after);
     } else if (Array.isArray(before.value) && Array.isArray(after.value))
       compareLists(before, after, before.value, after.value);
