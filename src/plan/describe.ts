@@ -64,6 +64,10 @@ export const unusualSteps = ({ replacement }: ListedChange): string | undefined 
 export const destroysImport = ({ imported, replacement }: ListedChange): boolean =>
   Boolean(imported) && (replacement === 'destroy-then-create' || replacement === 'create-then-destroy');
 
+/** A deposed object has the address of its resource. */
+export const nameOfObject = ({ address, deposed }: Pick<ListedChange, 'address' | 'deposed'>): string =>
+  deposed ? `${address} (deposed object ${deposed})` : address;
+
 /** Such as `aws_instance.a (import, update)`. `verb` stands for the action. */
 export function describeChange(change: ListedChange, verb: string = change.action): string {
   const { address, action, deposed } = change;

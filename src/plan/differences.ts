@@ -5,15 +5,12 @@ import type { JobResult } from '../model/job.ts';
 import { type Ledger, pendingRun } from '../model/records/ledger.ts';
 import type { Run } from '../model/records/run.ts';
 import { canonicalJson } from '../support/json.ts';
-import { describeChange, listSome, replacementWords } from './describe.ts';
+import { describeChange, listSome, nameOfObject, replacementWords } from './describe.ts';
 import { changedParts, movedVersions } from './fingerprint.ts';
 import { sameVersion } from './state/state-check.ts';
 
 /** They are part of a run, which has to fit in one Kubernetes object. */
 const limits = { count: 20, length: 300 };
-
-/** A deposed object has the address of its resource. */
-const nameOf = ({ address, deposed }: ShownChange) => (deposed ? `${address} (deposed object ${deposed})` : address);
 
 function attributeDifferences(before: ShownChange, after: ShownChange, mask: string): string[] {
   // An element that is removed may have the index of another one that is added or changed.
@@ -44,7 +41,7 @@ function attributeDifferences(before: ShownChange, after: ShownChange, mask: str
   };
   return Object.entries(groups).flatMap(([words, found]) =>
     found.length
-      ? `${nameOf(after)} ${words} ${listSome(
+      ? `${nameOfObject(after)} ${words} ${listSome(
           found.map((path) => path || 'the output'),
           5,
         )}`
@@ -54,19 +51,20 @@ function attributeDifferences(before: ShownChange, after: ShownChange, mask: str
 
 /** `mask` is the text that stands for a secret. */
 export function differencesBetween(before: ShownChange[], after: ShownChange[], mask: string): string[] {
-  const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [nameOf(change), change]));
+  const byAddress = (changes: ShownChange[]) => new Map(changes.map((change) => [nameOfObject(change), change]));
   const [old, fresh] = [byAddress(before), byAddress(after)];
   const found = [
     ...[...fresh.values()].flatMap((change) => {
-      const earlier = old.get(nameOf(change));
+      const earlier = old.get(nameOfObject(change));
       if (!earlier) return `${describeChange(change)} is new in the plan`;
-      if (earlier.action !== change.action) return `${nameOf(change)} is now ${change.action}, not ${earlier.action}`;
+      if (earlier.action !== change.action)
+        return `${nameOfObject(change)} is now ${change.action}, not ${earlier.action}`;
       if (earlier.replacement && change.replacement && earlier.replacement !== change.replacement)
         return `${change.address} is now replaced in other steps: ${replacementWords[change.replacement]}`;
       return attributeDifferences(earlier, change, mask);
     }),
     ...[...old.values()].flatMap((change) =>
-      fresh.has(nameOf(change)) ? [] : `${describeChange(change)} is no longer in the plan`,
+      fresh.has(nameOfObject(change)) ? [] : `${describeChange(change)} is no longer in the plan`,
     ),
   ];
   const listed = found.slice(0, limits.count).map((text) => text.slice(0, limits.length));

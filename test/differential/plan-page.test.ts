@@ -124,6 +124,21 @@ describe.each(engines)('%s', (engine) => {
     expect(changes).toContain(`terraform_data.half_replaced (delete deposed object ${deposedKey})`);
     expect(changes).toContain('random_integer.create_first (replace: create, then destroy)');
     expect(changes).toMatch(new RegExp(` and ${plan.changes.length - 5} more$`));
+
+    await world.approve(name, plan.id);
+    await world.applied(name, plan.id);
+    const [record] = (await world.json('audit')).items;
+    expect([record.counts, record.changes.length, record.omittedChanges]).toEqual([
+      plan.counts,
+      plan.changes.length,
+      undefined,
+    ]);
+    expect(record.changes.filter(({ imported }) => imported)).toHaveLength(3);
+    expect(record.changes).toContainEqual({
+      action: 'delete',
+      address: 'terraform_data.half_replaced',
+      deposed: deposedKey,
+    });
   });
 
   test('generated edits of lists, texts and JSON', async () => {

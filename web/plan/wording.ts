@@ -71,8 +71,8 @@ export function factsOf(change: ShownChange): { words: string; code?: string }[]
   const source = importId ?? importIdentity;
   return [
     deposed && { words: 'deposed object', code: deposed },
-    replacement && { words: replacementWords[replacement] },
     forcing.length > 0 && { words: 'forced by', code: [...new Set(forcing)].join(', ') },
+    replacement && { words: replacementWords[replacement] },
     imported && !source && { words: 'imported' },
     source && { words: importId ? 'imported from' : 'imported by identity', code: importText(source) },
     movedFrom && { words: 'moved from', code: movedFrom },

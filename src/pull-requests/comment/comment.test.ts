@@ -120,3 +120,18 @@ test('a pull request is planned only if it is trusted, or a writer has allowed i
     }),
   );
 });
+
+test('a deposed object, the order of a replacement and a destroyed import are named', () => {
+  const changes = [
+    { action: 'delete', address: 'db.a', deposed: '00c0ffee' },
+    { action: 'replace', address: 'db.b', replacement: 'create-then-destroy' },
+    { action: 'replace', address: 'db.c', replacement: 'destroy-then-create', imported: true },
+  ];
+  const summary = { counts: { delete: 1, replace: 2, import: 1 }, total: 3, changes };
+  const rows = [{ object: { namespace: 'default', name: 'app' }, state: 'changes', summary, ignored: [] }];
+  expect(renderComment({ id: 'id', pull: 1, head: 'a'.repeat(40), rows }, 65_536).match(/^- .*/gm)).toEqual([
+    '- **Destroys** the deposed object `00c0ffee` of `db.a` in `default/app`',
+    '- **Replaces** `db.b` in `default/app` (create, then destroy)',
+    '- **Replaces** `db.c` in `default/app`. This will destroy the imported resource.',
+  ]);
+});

@@ -47,7 +47,7 @@ test.each([
   [['forget', 'create'], {}, ['deny', 'hold'], 'It forgets db.main'],
   [['create', 'forget'], {}, ['deny', 'hold'], 'It forgets db.main'],
   [['forget'], { deposed: '00000001' }, ['deny', 'hold'], 'It forgets db.main'],
-  [['delete'], { deposed: '00000001' }, ['deny', 'hold'], 'It destroys or replaces db.main'],
+  [['delete'], { deposed: '00000001' }, ['deny', 'hold'], 'replaces db.main (deposed object 00000001)'],
   [['forget'], { address: 'db.other', previous_address: 'db.main' }, ['deny', 'hold'], 'It forgets db.other'],
   [['no-op'], { address: 'db.other', previous_address: 'db.main' }, ['hold'], 'It moves db.main to db.other'],
   [['update'], { address: 'db.other', previous_address: 'db.main' }, ['hold'], 'It moves db.main to db.other'],

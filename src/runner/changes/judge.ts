@@ -4,7 +4,7 @@ import type { State } from '../../engine/formats/state.ts';
 import { type Redact, redactAddress } from '../../masking/masks.ts';
 import type { GuardrailVerdict, Judgement, PlanGuardrails } from '../../model/guardrails.ts';
 import type { PlanJob } from '../../model/job.ts';
-import { listSome } from '../../plan/describe.ts';
+import { listSome, nameOfObject } from '../../plan/describe.ts';
 import { protects } from '../../plan/guardrails/patterns.ts';
 import { loadCel } from '../../plan/guardrails/rules.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -31,7 +31,8 @@ export async function judge(
     ({ address, movedFrom }) => movedFrom !== undefined && isProtected(movedFrom) && !isProtected(address),
   );
   const shown = (address = '') => redactAddress(address, redact).slice(0, 200);
-  const listed = (changes: PlannedChange[], name = ({ address }: PlannedChange) => shown(address)) =>
+  const objectName = ({ address, deposed }: PlannedChange) => nameOfObject({ address: shown(address), deposed });
+  const listed = (changes: PlannedChange[], name = objectName) =>
     listSome(changes.slice(0, 5).map(name), 5, changes.length);
   function naming(changes: PlannedChange[]): string {
     const forgotten = changes.filter(({ change }) => change.actions.includes('forget'));
