@@ -101,14 +101,14 @@ test('the fleet tells approvals, dependencies, windows, denials, faulty manifest
   await textOf(region('Summary')).toMatch(opens);
   await textOf(region('Summary')).toContain('spec.approvePlan does not count');
   await inspect('plan-window');
-  await page.goto('/?needs=approval&namespace=prod');
+  await page.goto('/?needs=approval');
   await textOf(names).toBe('first');
   await link('Review the plan of prod/first').click();
   await button('Approve…').dblclick();
   await button('Approve this plan').click();
   await textOf(region('Summary')).toMatch(/Approved.*It is approved, and is applied/s);
   await textOf(region('Summary')).toMatch(opens);
-  await page.goto('/?needs=approval&namespace=prod');
+  await page.goto('/?needs=approval');
   await textOf(main).toContain('No object matches');
 
   await page.goto('/terraforms/prod/denied/plan');

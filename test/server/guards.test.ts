@@ -98,7 +98,11 @@ test('only somebody who has signed in, on our own page, gets anything', async ()
 });
 
 test('a session ends after 12 hours', async () => {
-  const consoleHome = { planKey: () => 'key', authenticate: async () => ({ user: 'ann' }) };
+  const consoleHome = {
+    planKey: () => 'key',
+    authenticate: async () => ({ user: 'ann' }),
+    signOuts: { has: () => false },
+  };
   const server = await listen({ host: '127.0.0.1', port: 0 }, createRoutes({ consoleHome }));
   onTestFinished(server.close);
   const { send } = apiClient(`http://127.0.0.1:${server.port}`);

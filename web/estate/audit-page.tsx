@@ -55,9 +55,9 @@ export function Apply({ run }: { run: AuditEntry }) {
         {!kept && <span>From the archive</span>}
       </div>
       <ul class="line">
-        {changes.slice(0, shownChanges).map(({ action, address }, index) => (
+        {changes.slice(0, shownChanges).map(({ action, address, deposed }, index) => (
           <li key={index}>
-            <ActionBadge action={action} /> <code>{address}</code>
+            <ActionBadge action={action} deposed={deposed} /> <code>{address}</code>
           </li>
         ))}
         {more > 0 && <li class="muted">and {number(more)} more</li>}
@@ -109,9 +109,9 @@ export function AuditPage() {
       <PageHeading title="Audit">Every apply on record, newest first.</PageHeading>
       <div class="toolbar">
         <SearchField param="name" label="Object" />
-        <SearchField param="resource" label="Resource, as aws_iam_role.*" />
+        <SearchField param="resource" label="Resource (aws_vpc.*)" />
         <SearchField param="by" label="Approver" />
-        <SearchField param="since" label="Since, as 30d or a date" />
+        <SearchField param="since" label="Since (30d, a date)" />
         <ParamSelect param="result" label="Result" options={results} />
         <NamespaceSelect items={[...(useStore(fleetStore)?.values() ?? [])]} />
       </div>

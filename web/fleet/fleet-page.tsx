@@ -11,7 +11,7 @@ import { FleetList, messageOf } from './fleet-list.tsx';
 import { labelKeysOf, rowsOf } from './grouping.ts';
 
 /** The characters that two lines of the name's column hold, on a phone too. */
-const nameRoom = 44;
+const nameRoom = 38;
 
 /** All that its row and the heading of its group can show, and the whole of what those cut short. */
 function searchText(item: Member): string {
@@ -22,7 +22,7 @@ function searchText(item: Member): string {
 }
 
 const needs: Record<string, [words: string, test: (item: Member) => boolean]> = {
-  approval: ['Needs my approval', ({ yours }) => yours],
+  approval: ['Needs my approval', ({ yours, unwatched }) => yours && !unwatched],
   dependency: ['Waiting for a dependency', waitsForDependency],
   controller: ['Not watched', ({ unwatched }) => Boolean(unwatched)],
 };

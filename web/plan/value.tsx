@@ -1,4 +1,5 @@
-import { useMemo, useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useMemo, useState } from 'preact/hooks';
 import type { ShownValue } from '../../src/model/changes.ts';
 import { counted } from '../lib/format.ts';
 import { hereWith } from '../lib/router.ts';
@@ -6,7 +7,13 @@ import { hiddenWords, readable } from './wording.ts';
 
 const shortLength = 300;
 
-export const RawTextLink = () => <a href={hereWith({ view: 'text' })}>raw text</a>;
+/** The plan's own page, for changes that are shown on another. */
+export const PlanPage = createContext<string | undefined>(undefined);
+
+export function RawTextLink() {
+  const page = useContext(PlanPage);
+  return <a href={page ? `${page}?view=text` : hereWith({ view: 'text' })}>raw text</a>;
+}
 
 function Text({ text: json, omitted }: { text: string; omitted?: number }) {
   const [whole, setWhole] = useState(false);

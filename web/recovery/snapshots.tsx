@@ -53,7 +53,7 @@ export const Snapshots = ({ snapshots, send }: { snapshots: Snapshot[]; send?: S
         ))}
       </ul>
     ) : (
-      <p class="muted">None yet. Each apply takes one.</p>
+      <p class="muted">There are none yet.</p>
     )}
   </Card>
 );

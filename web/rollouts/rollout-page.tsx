@@ -31,9 +31,9 @@ function Losses({ items }: { items: RolloutItem[] }) {
     <div class="losses stack tight">
       <strong>It destroys or replaces {counted(total, 'resource')}.</strong>
       <ul class="stack tight">
-        {some.map(({ action, address, item }, index) => (
+        {some.map(({ action, address, deposed, item }, index) => (
           <li key={index} class="line">
-            <ActionBadge action={action} /> <code>{address}</code> <span>of {keyOf(item)}</span>
+            <ActionBadge action={action} deposed={deposed} /> <code>{address}</code> <span>of {keyOf(item)}</span>
           </li>
         ))}
       </ul>

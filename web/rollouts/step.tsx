@@ -8,6 +8,7 @@ import { keyOf, pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Change } from '../plan/change.tsx';
 import { RawText } from '../plan/raw-text.tsx';
+import { PlanPage } from '../plan/value.tsx';
 import { certaintyWords, ItemCounts, progressLooks } from './progress.tsx';
 
 const shownChanges = 50;
@@ -38,7 +39,11 @@ function StepPlan({ item }: { item: RolloutItem }) {
       </>
     );
   }
-  return <WhenLoaded loaded={useLoaded<Plan>(path, item.planId)}>{content}</WhenLoaded>;
+  return (
+    <PlanPage.Provider value={placeOf(item)}>
+      <WhenLoaded loaded={useLoaded<Plan>(path, item.planId)}>{content}</WhenLoaded>
+    </PlanPage.Provider>
+  );
 }
 
 export function Step({ item, number, startOpen }: { item: RolloutItem; number: number; startOpen: boolean }) {

@@ -61,7 +61,7 @@ async function sourcesFor(visitor: Visitor, home: ConsoleHome, query: Query, onE
 function itemOf(item: AuditItem, kept: boolean): AuditList['items'][number] {
   const { id, namespace, name, number, result, revision, planId, counts, approvers, cancelledAt, cancelledBy } = item;
   const all = item.matched ?? item.changes;
-  const changes = all.slice(0, limits.changes).map(({ action, address }) => ({ action, address }));
+  const changes = all.slice(0, limits.changes).map(({ action, address, deposed }) => ({ action, address, deposed }));
   const omittedChanges = all.length - changes.length + (item.matched ? 0 : (item.omittedChanges ?? 0));
   return {
     ...{ id, namespace, name, number, result, revision, planId, counts, approvers, cancelledAt, cancelledBy },

@@ -24,8 +24,8 @@ function itemJson(item: Item, id: string): RolloutItem {
     planId: item.id,
     run: run?.number,
     counts: summary?.counts,
-    destroys: (summary?.changes ?? []).flatMap(({ action, address }) =>
-      action === 'delete' || action === 'replace' ? { action, address } : [],
+    destroys: (summary?.changes ?? []).flatMap(({ action, address, deposed }) =>
+      action === 'delete' || action === 'replace' ? { action, address, deposed } : [],
     ),
     guardrails: verdicts,
     approvals: { required: Math.max(required, 1), by },

@@ -1,9 +1,7 @@
 // The replies that are about many objects, but for the fleet and rollouts.
 import * as z from 'zod';
 import { checks } from './objects.ts';
-import { action, approvedVia, counts, listOf, runResult, strings, time } from './parts.ts';
-
-const named = z.object({ namespace: z.string(), name: z.string() });
+import { approvedVia, counts, listedChange, listOf, named, runResult, strings, time } from './parts.ts';
 
 export const searchReply = listOf(
   named.extend({
@@ -34,7 +32,7 @@ export const auditItem = named.extend({
   cancelledBy: z.string().optional(),
   cancelledAt: time.optional(),
   tries: z.int().optional().describe('It stands for the same failure this many times.'),
-  changes: z.array(z.object({ action, address: z.string() })).describe('With `resource`, those that match.'),
+  changes: z.array(listedChange).describe('With `resource`, those that match.'),
   omittedChanges: z.int(),
   kept: z.boolean().describe("Whether the object's history has it. Otherwise only the archive does."),
 });

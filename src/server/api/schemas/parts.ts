@@ -20,6 +20,8 @@ export const action = z.enum([
 export const counts = z
   .partialRecord(action, z.int())
   .describe('A resource that is imported or moved, and changed as well, counts under both.');
+export const named = z.object({ namespace: z.string(), name: z.string() });
+export const listedChange = z.object({ action, address: z.string(), deposed: z.string().optional() });
 export const causeKind = z.enum(['first', 'inputs', 'drift', 'retry', 'partial', 'rest']);
 export const partial = z.object({ targets: strings, replace: strings }).describe('The scope of a partial plan.');
 export const superseded = z

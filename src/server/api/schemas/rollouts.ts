@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { action, approvals, counts, strings, verdicts } from './parts.ts';
+import { approvals, counts, listedChange, named, strings, verdicts } from './parts.ts';
 
-const named = z.object({ namespace: z.string(), name: z.string() });
 const endings = ['applied', 'unchanged', 'stopped', 'failed', 'superseded', 'cancelled', 'expired', 'lapsed'] as const;
 
 export const rolloutItem = named.extend({
@@ -12,7 +11,7 @@ export const rolloutItem = named.extend({
   planId: z.string().optional().describe('The ID of its plan or its preview.'),
   run: z.int().optional().describe('Absent for a preview.'),
   counts: counts.optional(),
-  destroys: z.array(z.object({ action, address: z.string() })).describe('The first that it destroys or replaces.'),
+  destroys: z.array(listedChange).describe('The first that it destroys or replaces.'),
   holds: strings,
   guardrails: verdicts,
   approvals: approvals.describe('Those of this rollout.'),
