@@ -37,7 +37,9 @@ test('a rollout is read, approved once and followed, and the audit trail outlast
   await textOf(notices).toContain('Its plans have changed');
   expect(await button('Approve…').count()).toBe(0);
 
-  await openWaiting();
+  const { id } = await world.json('rollout', 'show');
+  await expect.poll(() => link('Show the new rollout').getAttribute('href')).toBe(`/rollouts/${id}`);
+  await link('Show the new rollout').click();
   let gate = world.probes.close('before-apply');
   await button('Approve…').click();
   await button('Approve this rollout').click();

@@ -10,11 +10,13 @@ export const hasFailures = ({ failedChecks, failedHooks, unhealthy }: Checks): b
   Boolean(failedChecks.length || failedHooks.length || unhealthy);
 
 export function Failures({ checks: { failedChecks, failingSince, failedHooks, unhealthy } }: { checks: Checks }) {
-  const failing = [...failedChecks, ...(unhealthy ? [{ address: 'Health checks', message: unhealthy }] : [])];
-  const verdicts = failedHooks.map(({ name, after, ...rest }) => ({
-    ...rest,
-    name: after === 'apply' ? `${name}, after the apply` : name,
-  }));
+  const failing = [
+    ...failedChecks,
+    ...(unhealthy ? [{ address: 'Health checks', message: unhealthy }] : []),
+    ...failedHooks.flatMap(({ name, message, after }) =>
+      after === 'apply' ? { address: `${name}, after the apply`, message } : [],
+    ),
+  ];
   return (
     <>
       {failing.length > 0 && (
@@ -31,10 +33,10 @@ export function Failures({ checks: { failedChecks, failingSince, failedHooks, un
       )}
       {failingSince && (
         <p class="muted">
-          The last of these checks began to fail <Ago time={failingSince} />.
+          The last of the check blocks began to fail <Ago time={failingSince} />.
         </p>
       )}
-      <Verdicts verdicts={verdicts} />
+      <Verdicts verdicts={failedHooks.filter(({ after }) => after === 'plan')} />
     </>
   );
 }

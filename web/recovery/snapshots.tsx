@@ -35,8 +35,7 @@ const Restore = ({ snapshot, send }: { snapshot: Snapshot; send: Send }) => (
     <About snapshot={snapshot} />
     <p>No resource is changed. The present state is kept as a snapshot, and what only it holds is reported as lost.</p>
     <label>
-      <input type="checkbox" name="force" /> Also if the backend holds state of another lineage or engine, as with{' '}
-      <code>--force</code>
+      <input type="checkbox" name="force" /> Also if the backend holds state of another lineage or engine
     </label>
   </Ask>
 );

@@ -1,5 +1,5 @@
 import { nameFromKey } from '../../src/model/objects.ts';
-import type { MessageReply, RolloutItem, RolloutView } from '../../src/server/api/schemas.ts';
+import type { MessageReply, RolloutItem, RolloutList, RolloutView } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
 import { ActionBadge, Counts } from '../components/badges.tsx';
 import { Paged } from '../components/paged.tsx';
@@ -153,6 +153,18 @@ function Rollout({ rollout, stale, action }: { rollout: RolloutView; stale: bool
   );
 }
 
+/** Leads to the rollout that has some of these objects now. */
+function Successor({ items }: { items: RolloutItem[] }) {
+  const keys = new Set(items.map(keyOf));
+  const { waiting = [] } = useLoaded<RolloutList>('/rollouts', useFleetVersion()).data ?? {};
+  const [next, other] = waiting.filter((rollout) => rollout.items.some((item) => keys.has(keyOf(item))));
+  return next && !other ? (
+    <a href={`/rollouts/${next.id}`}>Show the new rollout</a>
+  ) : (
+    <a href="/rollouts">See what waits now</a>
+  );
+}
+
 export function RolloutPage({ id }: { id: string }) {
   const path = `/rollouts/${id}`;
   const loaded = useLoaded<RolloutView>(path, useFleetVersion(400));
@@ -174,7 +186,7 @@ export function RolloutPage({ id }: { id: string }) {
       {stale && (
         <Notice tone="warn">
           <p>
-            {loaded.error?.message} <a href="/rollouts">See what waits now</a>
+            {loaded.error?.message} <Successor items={loaded.data?.items ?? []} />
           </p>
         </Notice>
       )}
