@@ -183,6 +183,6 @@ test('a load finds duplicates, cycles and oversized files, and only warns of ref
     `error: is defined twice; the first is at ${dir}/deep/b.json:1`,
     'error: is larger than 8 MiB: split it',
     'warning: refers to GitRepository/default/repo, which is not in these files',
-    'error: spec.dependsOn forms a cycle: default/a -> default/a',
+    'error: spec.dependsOn forms a cycle: default/a -> default/a. Remove one of these links, such as default/a from spec.dependsOn of default/a.',
   ]);
 });

@@ -11,6 +11,7 @@ import { messageOf } from '../support/errors.ts';
 import { act, type JobEvent } from './act.ts';
 import { createModuleFiles } from './files/module-files.ts';
 import { createGraph } from './graph/graph.ts';
+import { anyNewObjectIn } from './graph/missing.ts';
 import { createInterests } from './interests.ts';
 import type { Observer } from './observe.ts';
 import type { Home } from './ports.ts';
@@ -53,6 +54,8 @@ export function startController(home: Home, options: ControllerOptions) {
   const calling = new Set<string>();
   /** Objects with a request that somebody waits for. */
   const asked = new Set<string>();
+  /** The objects that have been seen to exist. */
+  const present = new Set<string>();
   const errors = new Map<string, { count: number; at: number }>();
   const queue = createQueue(parallelReconciles, reconcile, () => onDrained());
   const slots = createSlots(options.concurrency, queue.add);
@@ -90,6 +93,7 @@ export function startController(home: Home, options: ControllerOptions) {
     const name = nameFromKey(key);
     const observe = graph.begin(key);
     const object = home.objects.manages(name) ? await home.objects.get(name) : undefined;
+    notePresence(key, Boolean(object));
     if (!object) return graph.passOn(key).then(() => markIdle(key));
     const reader = { ...observer, onRead: (id: string) => interests.add(key, id) };
     const observed = await observe(object, reader.onRead);
@@ -121,6 +125,14 @@ export function startController(home: Home, options: ControllerOptions) {
     if (job?.state === 'running' && !job.obstacle) slots.occupy(key);
     else if (action.type === 'wait') slots.release(key);
     return false;
+  }
+
+  /** A new object may be the one that a misspelt dependency means. */
+  function notePresence(key: string, exists: boolean): void {
+    if (!exists) return void present.delete(key);
+    if (present.has(key)) return;
+    present.add(key);
+    for (const reader of interests.readersOf(anyNewObjectIn(nameFromKey(key).namespace))) queue.addLast(reader);
   }
 
   /** Runs a webhook or a health check outside the queue, so that a slow server does not block other objects. */
@@ -207,7 +219,10 @@ export function startController(home: Home, options: ControllerOptions) {
     const names = home.objects.list();
     graph.outdateAll();
     catchUp = { from: Date.now(), spanMs: (names.length - 1) * catchUpMsPerObject };
-    for (const name of names) queue.addLast(keyOf(name));
+    for (const key of names.map(keyOf)) {
+      present.add(key);
+      queue.addLast(key);
+    }
   };
   sweep();
 

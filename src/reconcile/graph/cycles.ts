@@ -3,7 +3,7 @@ import { dependenciesOf } from '../../model/spec.ts';
 
 const namedMembers = 20;
 
-/** For one of its members, the cycle starts and ends with that one. */
+/** For one of its members, the cycle starts and ends with that one, and the cure names that one's own entry. */
 export function describeCycle(members: string[], key: string): string {
   const start = Math.max(members.indexOf(key), 0);
   const named = [
@@ -11,7 +11,9 @@ export function describeCycle(members: string[], key: string): string {
     ...members.slice(0, Math.min(start, namedMembers)),
   ].slice(0, namedMembers);
   const more = members.length > named.length ? [`${members.length - named.length} more`] : [];
-  return `spec.dependsOn forms a cycle: ${[...named, ...more, named[0]].join(' -> ')}`;
+  const [first, second = first] = named;
+  const cure = `Remove one of these links, such as ${second} from spec.dependsOn of ${first}.`;
+  return `spec.dependsOn forms a cycle: ${[...named, ...more, first].join(' -> ')}. ${cure}`;
 }
 
 /** The part of a path that a step back to `key` closes. */

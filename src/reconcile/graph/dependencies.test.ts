@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cycleFinder, describeCycle } from './cycles.ts';
 import { observeDependencies } from './dependencies.ts';
+import { describeMissing } from './missing.ts';
 import { createViews } from './views.ts';
 
 const object = (name, dependsOn = [], more = {}) => ({
@@ -17,7 +18,7 @@ const object = (name, dependsOn = [], more = {}) => ({
 function viewsOf(all) {
   const made = [];
   const views = createViews({
-    objects: { get: async ({ name }) => all.get(name), mayCrossNamespaces: () => false },
+    objects: { get: async ({ name }) => all.get(name), list: () => [...all.values()], mayCrossNamespaces: () => false },
     async make({ name, standing = 'ready' }, { fact: { blocked } }) {
       made.push(name);
       return { view: { standing: blocked ? (blocked.failing ? 'failed' : 'waiting') : standing, busy: false } };
@@ -51,6 +52,31 @@ test.each([
   expect(await blocked('app')).toMatchObject({ message: expect.stringContaining(message), failing });
 });
 
+test.each([
+  ['netwrok', 'ns/network'],
+  ['Network', 'ns/network'],
+  ['net', 'ns/network'],
+  ['bd', undefined],
+  ['dbs', 'ns/db'],
+  ['ap', undefined],
+  ['queue2', undefined],
+  ['billing', undefined],
+  ['unrelated', undefined],
+])('the missing dependency %s is taken for %s', (name, meant) => {
+  const existing = ['app', 'network', 'network-old', 'db', 'queue'].map((each) => object(each));
+  const foreign = { namespace: 'other', name: 'billing' };
+  const message = describeMissing(object('app', [name, 'queue']), object(name), [...existing, foreign]);
+  expect(/Did you mean (.*)\?/.exec(message)?.[1]).toBe(meant);
+  expect(message).toContain('Correct the name in spec.dependsOn');
+});
+
+test.each([
+  ['ns/b', 'ns/b -> ns/a -> ns/b. Remove one of these links, such as ns/a from spec.dependsOn of ns/b.'],
+  ['ns/below', 'ns/a -> ns/b -> ns/a. Remove one of these links, such as ns/b from spec.dependsOn of ns/a.'],
+])('a cycle tells %s which link to remove', (key, message) => {
+  expect(describeCycle(['ns/a', 'ns/b'], key)).toBe(`spec.dependsOn forms a cycle: ${message}`);
+});
+
 test('only a dependant that is destroyed too goes ahead of a dependency whose destroy waits', async () => {
   const lookup = {
     get: async () => object('base'),
@@ -75,7 +101,7 @@ test('each object of a long chain is judged once, and a change that means nothin
 test('a long cycle is named in part, from the member that asks', async () => {
   const ring = byName(Array.from({ length: 5000 }, (_, index) => object(`o${index}`, [`o${(index + 1) % 5000}`])));
   const cycle = await cycleFinder(({ name }) => ring.get(name))(object('o7'));
-  expect(describeCycle(cycle, 'ns/o4999')).toMatch(/cycle: ns\/o4999 -> ns\/o0 -> .* -> 4980 more -> ns\/o4999$/);
+  expect(describeCycle(cycle, 'ns/o4999')).toMatch(/cycle: ns\/o4999 -> ns\/o0 -> .* -> 4980 more -> ns\/o4999\. /);
 });
 
 test('after any edits of any graph, a kept view equals one that is made from nothing', async () => {

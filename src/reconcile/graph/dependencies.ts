@@ -8,6 +8,7 @@ import type { DependenciesFact } from '../../plan/facts.ts';
 import { isFailure, type Standing } from '../../plan/status/classify.ts';
 import { accessDenied } from '../inputs/inputs.ts';
 import { describeCycle } from './cycles.ts';
+import { describeMissing } from './missing.ts';
 import { type Upstream, upstreamOf } from './upstream.ts';
 
 /** All that a dependant needs to know of a dependency, and of those above it. */
@@ -30,6 +31,8 @@ export interface DependencyView {
 export interface DependencyLookup {
   crossNamespace: boolean;
   get(name: ObjectName): Promise<Terraform | undefined>;
+  /** The objects among which to look for the one that a missing dependency was meant to be. */
+  existing(): ObjectName[];
   view(object: Terraform): Promise<DependencyView>;
 }
 
@@ -60,7 +63,8 @@ export async function observeDependencies(object: Terraform, lookup: DependencyL
   const foreign = names.find(({ namespace }) => namespace !== object.namespace && !lookup.crossNamespace);
   if (foreign) {
     const { reason, message } = accessDenied(idOf('Terraform', foreign));
-    return { fact: { busy: false, blocked: { reason, message, failing: true } } };
+    const cure = 'Have the operator set that flag, or take the entry out of spec.dependsOn.';
+    return { fact: { busy: false, blocked: { reason, message: `${message} ${cure}`, failing: true } } };
   }
   const found: { name: ObjectName; view?: DependencyView }[] = [];
   for (const name of names) {
@@ -71,7 +75,7 @@ export async function observeDependencies(object: Terraform, lookup: DependencyL
     found.push({ name, view });
   }
   const missing = found.find(({ view }) => !view);
-  if (missing) return { fact: { busy: false, blocked: notReady(`Dependency ${keyOf(missing.name)} does not exist`) } };
+  if (missing) return { fact: { busy: false, blocked: notReady(describeMissing(object, missing.name, lookup.existing())) } };
   return among(
     object,
     found.flatMap(({ name, view }) => (view ? { name, ...view } : [])),

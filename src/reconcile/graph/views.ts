@@ -7,6 +7,7 @@ import type { Observed } from '../observe.ts';
 import type { Objects } from '../ports.ts';
 import { cycleIn } from './cycles.ts';
 import { type Dependencies, type DependencyView, observeDependencies } from './dependencies.ts';
+import { anyNewObjectIn } from './missing.ts';
 import { plainView, signatureOf } from './view.ts';
 
 interface Made {
@@ -46,7 +47,7 @@ const seenAs = (view: DependencyView): Seen => ({ view, signature: signatureOf(v
 const versionOf = ({ uid, generation }: Terraform) => `${uid} ${generation}`;
 
 export interface ViewSource {
-  objects: Pick<Objects, 'get' | 'mayCrossNamespaces'>;
+  objects: Pick<Objects, 'get' | 'list' | 'mayCrossNamespaces'>;
   /** Gathers an object's facts, and judges it by them. */
   make(object: Terraform, dependencies: Dependencies, onRead: OnRead): Promise<Pick<Made, 'view' | 'unused'>>;
 }
@@ -107,6 +108,10 @@ export function createViews({ objects, make }: ViewSource) {
   function dependenciesFor(object: Terraform, walk: Walk, from: Made['from'], onRead: OnRead, get = objects.get) {
     return observeDependencies(object, {
       crossNamespace: objects.mayCrossNamespaces(object),
+      existing() {
+        onRead(anyNewObjectIn(object.namespace));
+        return objects.list();
+      },
       get(name) {
         onRead(idOf('Terraform', name));
         return get(name);
