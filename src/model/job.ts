@@ -245,7 +245,7 @@ export type Outcome =
   /** The saved plan cannot be applied, and nothing was changed. */
   | { type: 'stale'; message: string }
   /** `began` says that an apply may have changed something. */
-  | ({ type: 'failed'; began: boolean; lockId?: string; lasting?: boolean } & Problem);
+  | ({ type: 'failed'; began: boolean; lockId?: string; lasting?: boolean; unparsable?: string[] } & Problem);
 
 /** One stretch of a phase. Times are the runner's, in milliseconds since 1970. */
 export interface PhaseTime {

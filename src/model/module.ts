@@ -18,6 +18,8 @@ export interface ModuleFacts {
   footprint: Footprint;
   /** For a Terragrunt unit: the footprint and the files of its dependencies, which a runner needs too. */
   needs?: Footprint;
+  /** The files of its code, and the variable files, that nigari's parser rejects. */
+  unparsable?: string[];
   /** The type of the module's own `backend` block, or `cloud`. */
   backend?: string;
   /** It calls a remote module, or is one. What that code reads is not known here. */

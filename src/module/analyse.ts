@@ -19,6 +19,7 @@ import {
   opaque,
   type Parsed,
   stringAt,
+  unparsable,
   valuesOf,
 } from './syntax/syntax.ts';
 
@@ -30,6 +31,7 @@ export interface FileFacts extends Reads {
   callsRemote?: boolean;
   /** It runs a program during the plan, or was not understood, so its hints may miss any path. */
   opaque?: boolean;
+  unparsable?: boolean;
   hints: Hint[];
   backend?: string;
   /** It runs commands or works out absolute paths, and so may reach files that nothing here can name. */
@@ -75,10 +77,20 @@ export const parseContent = (parser: Parser, format: Format, content: Buffer): P
 function analyse(parser: Parser, format: Format, content: Buffer, hash: string): FileFacts {
   const text = new TextDecoder().decode(content);
   const { root, fault } = content.length > limits.fileBytes ? tooLarge : parse(parser, format, text);
-  if (format.startsWith('config')) return configFacts({ root, fault }, hash, text, format === 'config-json');
+  const syntax = { unparsable: fault?.why === unparsable };
+  if (format.startsWith('config'))
+    return { ...configFacts({ root, fault }, hash, text, format === 'config-json'), ...syntax };
   const { reads, doubt } = findReads(root, false);
   const init = { blocks: [], providers: [], usesValues: false, values: hash };
-  return { reads, doubt: fault ?? doubt, hints: findHints(root, false), localCalls: [], variables: [], init };
+  return {
+    reads,
+    doubt: fault ?? doubt,
+    hints: findHints(root, false),
+    localCalls: [],
+    variables: [],
+    init,
+    ...syntax,
+  };
 }
 
 /** Looks for paths in a variable's value, which is plain or JSON text. Never cached, since it may be a secret. */

@@ -13,6 +13,8 @@ export interface Trail {
   unproved?: string;
   /** The first doubt that no knowledge of values can remove. */
   opaque?: string;
+  /** The files of code and of variables that cannot be parsed. */
+  unparsable: Set<string>;
   /** What only looks like a path. It is added if the footprint stays unproved. */
   mentions: { path: string; mustExist: boolean }[];
   hints: PlacedHint[];
@@ -26,6 +28,7 @@ export const newTrail = (view: SourceView): Trail => ({
   folders: new Set(),
   files: new Set(),
   walked: new Set(),
+  unparsable: new Set(),
   mentions: [],
   hints: [],
   named: new Set(),
@@ -33,11 +36,13 @@ export const newTrail = (view: SourceView): Trail => ({
 });
 
 /** A trail with the same files and no doubts, on which a proof can be tried without changing the original. */
-export const withoutDoubts = ({ view, folders, files, walked, hints, named, warnings }: Trail): Trail => ({
+export const withoutDoubts = ({ view, folders, files, walked, unparsable, hints, named, warnings }: Trail): Trail => ({
   view,
   folders: new Set(folders),
   files: new Set(files),
   walked: new Set(walked),
+  // This is true whether or not the proof succeeds.
+  unparsable,
   mentions: [],
   hints: [...hints],
   named: new Set(named),

@@ -62,6 +62,7 @@ export async function inspectModule(
   return {
     dir,
     footprint: footprintOf(found),
+    ...(trail.unparsable.size > 0 && { unparsable: [...trail.unparsable] }),
     ...(backend !== undefined && { backend }),
     ...(all.some((file) => file.roams) && { roams: true }),
     variables: mergedVariables(files),

@@ -54,6 +54,7 @@ export function traceFile(parser: Parser, trail: Trail, scope: Scope, file: Sour
   };
   const facts = analyseFile(parser, format, file.content);
   trace(file.path, facts);
+  if (facts.unparsable) trail.unparsable.add(file.path);
   for (const path of templates) trace(path, analyseFile(parser, 'template', trail.view.read(path)));
   return facts;
 }

@@ -9,6 +9,7 @@ import { formatDuration, timestamp } from '../support/time.ts';
 import { holderOf } from './recovery/locks.ts';
 import { unsavedState } from './recovery/unsaved-state.ts';
 import type { Services } from './services.ts';
+import { unparsableFiles } from './syntax-errors.ts';
 
 const reasons: Record<EngineError['command'], Reason> = {
   init: 'TFExecInitFailed',
@@ -35,7 +36,9 @@ export function failedOutcome(services: Services, thrown: unknown): Outcome {
   const message = output.redact(problem.message);
   host.log(`Error: ${message}`);
   // What a failed apply left undone has to be planned again, even if the error is in the code.
-  return { type: 'failed', ...problem, message, began, lasting: began ? undefined : problem.lasting };
+  const lasting = began ? undefined : problem.lasting;
+  const unparsable = thrown instanceof EngineError ? unparsableFiles(thrown, job.inputs) : undefined;
+  return { type: 'failed', ...problem, message, began, lasting, unparsable };
 }
 
 function stateNotSaved({ at }: BlobRef, cause: Problem): Problem {

@@ -24,6 +24,12 @@ export function varFileCopies({ inputs, folders }: DriverSetup, prefix: string) 
   }));
 }
 
+const copyPrefix = 'zzz_nigari_';
+
+/** The path in the source of the variable file that OpenTofu knows by this name. */
+export const copiedVarFile = ({ varFiles }: JobInputs, name: string): string | undefined =>
+  name.startsWith(copyPrefix) ? varFiles?.[Number.parseInt(name.slice(copyPrefix.length), 10)] : undefined;
+
 /** Of two files with one name, the later in this list is kept. */
 export function writeInputFiles(setup: DriverSetup, moduleDir: string): void {
   const { inputs, folders, object, kubeconfig } = setup;
@@ -35,7 +41,7 @@ export function writeInputFiles(setup: DriverSetup, moduleDir: string): void {
     ...mappedFiles(inputs, 'workspace'),
     { path: importsFile, content: imports?.map(importBlock).join('') },
     // OpenTofu needs variables for more than the plan, such as a passphrase in order to read state.
-    ...(engine.name === 'tofu' ? varFileCopies(setup, 'zzz_nigari_') : []),
+    ...(engine.name === 'tofu' ? varFileCopies(setup, copyPrefix) : []),
     { path: backendFile, content: override },
   ];
   for (const [path, text] of Object.entries(inputs.decrypted ?? {})) setup.place(path, text);

@@ -28,6 +28,39 @@ const inCode = new RegExp(
 export const needEdit = (diagnostics: Diagnostic[]): boolean =>
   diagnostics.some(({ summary, file }) => inCode.test(summary) && !file?.startsWith('.terraform/'));
 
+/** What the engine's parser says, before it has evaluated anything. */
+const inSyntax = new RegExp(
+  `^(${[
+    '(Argument or block|Argument) definition required',
+    'Extra characters after .*',
+    'Extraneous data after value',
+    "Invalid ('for' expression|attribute name|character( encoding)?|escape sequence|expression|multi-line string)",
+    'Invalid ((single-argument )?block definition|JSON (keyword|number|string)|object property name|start of value)',
+    'Missing ((argument|attribute|item|key/value) separator|attribute seperator.*|property value colon)',
+    'Missing (expression|newline after .*|.* in conditional|close .*|JSON value|value|object value)',
+    'Mismatched (braces|brackets)',
+    'Root value must be object',
+    'Trailing comma in .*',
+    'Unbalanced parentheses',
+    'Unclosed .*',
+    'Unsupported operator',
+    'Unterminated .*',
+  ].join('|')})$`,
+);
+
+/** The files that the engine could not parse, from the module's folder. */
+export const unparsableIn = (diagnostics: Diagnostic[]): string[] => [
+  ...new Set(diagnostics.flatMap(({ summary, file }) => (file && inSyntax.test(summary) ? file : []))),
+];
+
+/** Terragrunt writes each as `file:line,columns: summary; detail`. These paths start at the source's root. */
+export const unparsableForTerragrunt = (diagnostics: Diagnostic[]): string[] =>
+  unparsableIn(
+    diagnostics
+      .flatMap(({ detail }) => [...detail.matchAll(/^(\S.*?):\d+,[\d,-]+: ([^;\n]+);/gm)])
+      .map(([, file, summary = '']) => ({ file, summary, detail: '' })),
+  );
+
 /** Whether a provider had made this resource and then said that it is not there. */
 export const vanishedIn = (diagnostics: Diagnostic[], address: string): boolean =>
   diagnostics.some(({ detail }) => {

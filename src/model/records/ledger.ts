@@ -75,6 +75,8 @@ export interface RecordedFailure extends Problem {
   lockId?: string;
   /** Only an edit can fix it. */
   lasting?: boolean;
+  /** The source files in which the engine has found syntax errors. */
+  unparsable?: string[];
 }
 
 /** The result of webhooks or of health checks. */

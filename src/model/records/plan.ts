@@ -18,6 +18,10 @@ export interface Stamp {
   rotating?: string[];
   /** Why every file of the source counts, with file and line. */
   wholeSource?: string;
+  /** While a file of the module cannot be parsed: an HMAC of the files that it is known to read. */
+  ownFiles?: string;
+  /** If `tree` is only a part of the source: a short HMAC of each folder and file that it was taken from. */
+  captured?: string[];
   /** A unit whose dependencies without outputs all have `mock_outputs`, so that it can be planned before them. */
   onMocks?: boolean;
 }

@@ -6,7 +6,7 @@ import { parseContent, syntaxOf } from '../analyse.ts';
 import { isValueFile, readFile, valueFiles } from '../folder.ts';
 import { climbs } from '../paths/path-text.ts';
 import { leavesFolder } from '../paths/reads.ts';
-import { type Parsed, valuesOf } from '../syntax/syntax.ts';
+import { type Parsed, unparsable, valuesOf } from '../syntax/syntax.ts';
 import { constantOf, fromJson, type Origin } from './constants.ts';
 import { readFiles } from './files.ts';
 import { type Run, Unproved } from './run.ts';
@@ -116,6 +116,7 @@ function fromText({ parser }: Run, written: string, variable: Declared): Value {
 function fromFile({ parser, trail }: Run, path: string, mapped: Map<string, string>): Setter[] {
   const format = path.endsWith('.json') ? 'values-json' : 'values';
   function setter({ root, fault }: Parsed, inSource: boolean): Setter {
+    if (inSource && fault?.why === unparsable) trail.unparsable.add(path);
     if (fault) throw new Unproved(`${path}:${fault.line} ${fault.why}`);
     const climbsAt = (line: number) => `${path}:${line} ${leavesFolder}`;
     return (variable) => {

@@ -19,7 +19,7 @@ import {
 } from '../static/values.ts';
 import { folderOf } from '../symlinks.ts';
 import type { Block, Expr } from '../syntax/syntax.ts';
-import { childrenOf, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
+import { childrenOf, entriesOf, nameOf, unparsable, valuesOf } from '../syntax/syntax.ts';
 import type { FileReads } from './file-functions.ts';
 import { fileFunction } from './file-functions.ts';
 
@@ -29,6 +29,7 @@ export interface Reading extends FileReads {
   configs: Config[];
   /** A file that may hold blocks of the unit could not be found or understood. */
   incomplete?: boolean;
+  unparsable: Set<string>;
   /** Where it includes a file that is above the source's root, or nowhere. */
   strayInclude?: string;
 }
@@ -41,6 +42,7 @@ export const newReading = (parser: Parser, view: SourceView): Reading => ({
   encrypted: new Set(),
   encryptedEndings: new Set(),
   configs: [],
+  unparsable: new Set(),
 });
 
 export interface Config {
@@ -88,6 +90,7 @@ function configAt(reading: Reading, file: string, place: Place): Config | undefi
   if (!found) return undefined;
   const { root, fault } = syntaxOf(reading.parser, file.endsWith('.json') ? 'config-json' : 'config', found.content);
   if (fault) giveUp(reading, `${file}:${fault.line} ${fault.why}`);
+  if (fault?.why === unparsable) reading.unparsable.add(file);
 
   const includes = new Map<string, Config>();
   const exposed = (): Static =>

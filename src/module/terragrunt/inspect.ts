@@ -124,9 +124,11 @@ export async function inspectUnit(
   const named = [...unit.reading.files];
   const all = [...modules.values()].flat();
   const isRemote = settingOf(unit, 'terraform', 'source') !== undefined && moduleOf(unit) === undefined;
+  const unparsable = [...unit.reading.unparsable, ...trail.unparsable];
   return {
     dir,
     footprint,
+    unparsable: unparsable.length ? unparsable : undefined,
     needs,
     roams: roams || !needs || undefined,
     variables: Object.fromEntries(roots.flatMap((file) => file.variables)),

@@ -28,13 +28,14 @@ export function failed(
   ledger: Ledger,
   { kind, stamp, credentials, generation, number }: Claim,
   at: number,
-  { reason, message, lockId, lasting }: Pick<Of<'failed'>, 'reason' | 'message' | 'lockId' | 'lasting'>,
+  { reason, message, lockId, lasting, unparsable }: Omit<Of<'failed'>, 'type' | 'began'>,
 ): Ledger {
   const failure = {
     reason,
     message,
     lockId,
     lasting,
+    unparsable,
     kind,
     fingerprint: stamp.fingerprint,
     credentials,

@@ -26,6 +26,10 @@ export interface ModuleFiles {
   tree: string;
   /** A digest of the files that count. */
   files: string;
+  /** While a file cannot be parsed: the same for those in the footprint alone. */
+  ownFiles?: string;
+  /** `tree` may lack files outside the footprint. */
+  isPartial: boolean;
   /** Where the module may get other files than it would in a checkout. */
   warnings?: string[];
   /**
@@ -118,6 +122,11 @@ async function inspect(
   };
 }
 
+function digestOf(entries: [string, Entry][]): string {
+  const listing = entries.map(([file, { kind, hash }]) => JSON.stringify([file, kind, hash]));
+  return sha256(listing.sort().join('\n'));
+}
+
 export function createModuleFiles(store: ContentStore) {
   const results = new LRUCache<string, ModuleFiles>({ max: 10_000 });
   const counter = createCounter(store);
@@ -155,7 +164,8 @@ export function createModuleFiles(store: ContentStore) {
     );
 
     let tree: string;
-    if (survey.bulk > littleBulk && !footprint.unproved && !reachesOut()) {
+    const dropsBulk = survey.bulk > littleBulk && !footprint.unproved && !reachesOut();
+    if (dropsBulk) {
       tree = store.putTree(
         new Map([...survey.safe].filter(([file, { bulk }]) => !bulk || isInFootprint(file, module.needs ?? footprint))),
       );
@@ -166,14 +176,13 @@ export function createModuleFiles(store: ContentStore) {
     // Another module's state in a local folder changes with each of its applies. What counts are the outputs that are read.
     const isOthersState = (file: string) =>
       !pinned && isState(file) && !isWithin(file, dir) && !clues.named.includes(file);
-    const listing = counted
-      .filter(([file]) => !isOthersState(file))
-      .map(([file, { kind, hash }]) => JSON.stringify([file, kind, hash]))
-      .sort();
+    const inputs = counted.filter(([file]) => !isOthersState(file));
     const result = {
       module,
       tree,
-      files: sha256(listing.join('\n')),
+      files: digestOf(inputs),
+      ownFiles: module.unparsable && digestOf(inputs.filter(([file]) => isInFootprint(file, footprint))),
+      isPartial: !pinned || dropsBulk,
       warnings: warnings.length ? warnings : undefined,
       widen: needsMore ? () => widened(snapshot, module) : undefined,
     };

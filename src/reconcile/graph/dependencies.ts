@@ -75,7 +75,8 @@ export async function observeDependencies(object: Terraform, lookup: DependencyL
     found.push({ name, view });
   }
   const missing = found.find(({ view }) => !view);
-  if (missing) return { fact: { busy: false, blocked: notReady(describeMissing(object, missing.name, lookup.existing())) } };
+  if (missing)
+    return { fact: { busy: false, blocked: notReady(describeMissing(object, missing.name, lookup.existing())) } };
   return among(
     object,
     found.flatMap(({ name, view }) => (view ? { name, ...view } : [])),

@@ -12,6 +12,7 @@ import { referencesOf, workspaceOf } from '../../model/spec.ts';
 import type { Given } from '../../module/evaluation/given.ts';
 import type { InputsFact } from '../../plan/facts.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
+import { sameSyntaxError } from '../../plan/inputs/syntax-error.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keyedHash } from '../../support/hash.ts';
@@ -39,6 +40,7 @@ export interface Inputs {
     job: JobInputs;
     module?: ModuleFacts;
     widen?: ModuleFiles['widen'];
+    isPartial?: boolean;
     phases?: OwnPhases;
     /** The root of a local source. */
     origin?: string;
@@ -98,7 +100,8 @@ async function gather(
   const mainTf = renderMain(snapshot.view, dir, untyped);
   const varFiles = (spec.tfVarsFiles ?? []).map((path) => sourcePath('tfVarsFiles', base, path));
   const watched = (spec.watchPaths ?? []).map((path) => watchedPath(base, path));
-  const migrated = wasMigrated(ledger ?? (await home.records.load(object)).ledger);
+  const recorded = ledger ?? (await home.records.load(object)).ledger;
+  const migrated = wasMigrated(recorded);
   const { wanted, warnings: aboutEngine } = await wantedEngine(
     { ...spec, engine: spec.engine ?? unit?.engine },
     snapshot.view,
@@ -133,7 +136,9 @@ async function gather(
     ...Object.keys({ ...phases.plan?.env, ...phases.apply?.env }),
   ];
   const byAll = givenBy(spec, { variables: untyped, env, varFiles, mapped, unknown });
-  const { module, tree, files, warnings, widen } = isDeepStrictEqual(byAll, bySpec) ? found : await find(byAll);
+  const { module, tree, files, ownFiles, isPartial, warnings, widen } = isDeepStrictEqual(byAll, bySpec)
+    ? found
+    : await find(byAll);
   const variables = variableValues(values, module.variables);
   const remote = await resolveRemoteStates(reader, object, module);
   const backend = backendOf(object, module, snapshot, Boolean(unit), home);
@@ -209,15 +214,22 @@ async function gather(
     absent: [...data.absent].sort(),
     passed: passed.length ? passed : undefined,
     wholeSource: module.footprint.unproved,
+    ownFiles: ownFiles && keyedHash(home.planKey, 'own files', ownFiles).slice(0, 16),
     onMocks: unit?.onMocks,
+  };
+  const failed = sameSyntaxError(recorded, stamp, module.unparsable);
+  const kept = failed && {
+    fingerprint: failed.fingerprint,
+    parts: failed.parts,
+    revision: snapshot.pinned?.revision ?? failed.revision,
   };
   // A new key is no input, but may be what mends a failure.
   const withKeys = decryption
     ? keyedHash(home.planKey, credentials, canonicalJson(decryption)).slice(0, 16)
     : credentials;
   return {
-    fact: { state: 'ready', stamp, credentials: withKeys },
-    ready: { job, module, widen, phases, origin: snapshot.origin },
+    fact: { state: 'ready', stamp: { ...stamp, ...kept }, credentials: withKeys },
+    ready: { job, module, widen, isPartial, phases, origin: snapshot.origin },
   };
 }
 
