@@ -12,6 +12,7 @@ import { openContentStore } from '../../source/content-store.ts';
 import { hasOwnPatterns, isExcludedByDefault, omissions } from '../../source/flux/exclusions.ts';
 import { folderSnapshot } from '../../source/folder/folder.ts';
 import { storedSnapshot } from '../../source/snapshot.ts';
+import { withChangedFiles } from './changed-files.ts';
 import { withoutApprovals } from './counted.ts';
 import { createModuleFiles } from './module-files.ts';
 
@@ -239,5 +240,54 @@ describe('a local folder', () => {
     expect((await finder().local(root)).warnings).toEqual([
       expect.stringMatching(/disk.img is larger .* \.sourceignore/),
     ]);
+  });
+});
+
+describe('the files that are named as changed', () => {
+  const calling = 'module "m" { source = "../shared" }\n';
+  const start = { 'm/main.tf': value('1'), 'shared/main.tf': value('2'), 'other/main.tf': value('3') };
+
+  /** Plans a local folder after each set of edits, and returns the last plan's cause. */
+  async function namedAfter(edits, noted = (stamp) => stamp) {
+    const [root, store] = [tempDir(), openContentStore(tempDir())];
+    const finder = createModuleFiles(store);
+    let last;
+    for (const files of edits) {
+      writeFiles(root, files);
+      const snapshot = folderSnapshot(root, { store, skip: [], onFolder() {} });
+      const { module, tree, isPartial, ownFiles } = await finder.find(snapshot, 'm', {
+        texts: [],
+        varFiles: [],
+        watched: [],
+      });
+      const ledger = { baseline: last && { stamp: noted(last.stamp) } };
+      last = await withChangedFiles(
+        { finder, home: { planKey: 'key', sources: { store } } },
+        { facts: { ledger }, inputs: { module, job: { tree }, isPartial, origin: root } },
+        {
+          stamp: { tree, ownFiles, parts: {}, wholeSource: module.footprint.unproved },
+          cause: { changed: ['source files'] },
+        },
+      );
+    }
+    return last.cause.changed.map((name) => name.replace('file ', ''));
+  }
+
+  const elsewhere = { 'other/main.tf': value('4') };
+  test.each([
+    ['a call of a module that was there', [{ 'm/main.tf': calling }], ['m/main.tf']],
+    ['a new file', [{ 'm/new/a.txt': '' }], ['m/new/a.txt']],
+    ['a named file that appears', [{ 'm/main.tf': value('fileexists("../a")') }, { a: '' }], ['a']],
+    ['a widening', [{ 'm/main.tf': program, ...elsewhere }], ['m/main.tf']],
+    ['a narrowing', [{ 'm/main.tf': program }, { 'm/main.tf': calling, ...elsewhere }], ['m/main.tf']],
+    ['an edit of the whole source', [{ 'm/main.tf': program }, { ...elsewhere, new: '' }], ['new', 'other/main.tf']],
+    ['a second syntax error', [{ 'm/main.tf': 'a = = 1' }, { 'm/main.tf': 'a = = 2', ...elsewhere }], ['m/main.tf']],
+  ])('after %s', async (_, edits, named) => {
+    expect(await namedAfter([start, ...edits])).toEqual(named);
+  });
+
+  test('after a plan of a release that did not note what it had captured', async () => {
+    const edit = { 'm/main.tf': calling, 'm/new.tf': '' };
+    expect(await namedAfter([start, edit], ({ captured, ...stamp }) => stamp)).toEqual(['m/main.tf', 'm/new.tf']);
   });
 });
