@@ -5,6 +5,7 @@ import { fromPrivateBlob } from '../model/records/blobs.ts';
 import { pendingRun } from '../model/records/ledger.ts';
 import { readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
+import { withMarks } from '../plan/ledger/hidden-outputs.ts';
 import type { Client, Details, Resource } from './client.ts';
 
 /** The run whose plan can be approved or applied now. */
@@ -51,10 +52,11 @@ export function foundNothingSince(details: Details): boolean {
 
 /** Each value is JSON text. There is no result if the stored outputs are gone. */
 export async function readOutputs(client: Client, { object, ledger }: Details, showSensitive = false) {
-  if (!ledger.outputs) return [];
-  const stored = await client.readBlob(object, ledger.outputs.blob);
+  const blob = (ledger.stateOutputs ?? ledger.outputs)?.blob;
+  if (!blob) return [];
+  const stored = await client.readBlob(object, blob);
   if (!stored) return undefined;
-  return Object.entries(fromPrivateBlob<Outputs>(stored)).map(([name, { value, sensitive }]) => ({
+  return Object.entries(withMarks(fromPrivateBlob<Outputs>(stored), ledger)).map(([name, { value, sensitive }]) => ({
     name,
     sensitive,
     value: sensitive && !showSensitive ? undefined : value,

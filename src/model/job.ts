@@ -184,6 +184,8 @@ export interface PlanJob extends JobBase {
   downstream?: boolean;
   /** Other objects need its outputs, and none are on record. */
   lacksOutputs?: boolean;
+  /** As in the ledger. */
+  hiddenOutputs?: string[];
   /** The `expected` blobs of the previews to compare the plan with. */
   compareWith?: BlobRef[];
   /** The object has previews, so their folder is worth keeping. */
@@ -222,6 +224,9 @@ export interface Output {
 }
 
 export type Outputs = Record<string, Output>;
+
+/** In a list of the names of outputs, it stands for all. */
+export const everyOutput = '*';
 
 /** State as a job left it. */
 export interface Settled {

@@ -29,6 +29,8 @@ export interface ModuleFacts {
   variables: Record<string, VariableType>;
   /** The root variables whose values the engine keeps out of plans and state. */
   ephemeral?: string[];
+  /** The outputs that its code makes sensitive for certain. */
+  sensitiveOutputs?: string[];
   /** The outputs that it reads through `terraform_remote_state`, or `*`. Absent if it has no such data source. */
   remoteOutputs?: string[];
   /** A hash that changes whenever `init` has to run again. */

@@ -4,6 +4,7 @@ import type { VariableType } from '../model/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
 import { ephemeralOf, type InitInputs, initInputsOf, localSourceOf, variablesOf } from './declarations.ts';
+import { type Marks, marksOf } from './marks.ts';
 import { findHints, type Hint } from './paths/hints.ts';
 import { findProgram } from './paths/programs.ts';
 import { findReads, type Reads } from './paths/reads.ts';
@@ -41,6 +42,7 @@ export interface FileFacts extends Reads {
   variables: [string, VariableType][];
   /** The variables that set `ephemeral`, and whether to true. */
   ephemeral?: [string, boolean][];
+  marks?: Marks;
   init: InitInputs;
 }
 
@@ -153,6 +155,7 @@ function configFacts({ root, fault }: Parsed, hash: string, text: string, isJson
     remoteOutputs: remoteOutputsIn(text),
     variables: variablesOf(root),
     ephemeral: ephemeralOf(root),
+    marks: marksOf(root),
     // Anything may hide in the part that was not understood.
     init: fault ? { blocks: [hash], providers: [], usesValues: true, values: hash } : initInputsOf(root),
   };

@@ -7,6 +7,7 @@ import { type Given, nothingGiven } from './evaluation/given.ts';
 import { narrow } from './evaluation/narrow.ts';
 import { valueFiles } from './folder.ts';
 import { follow, footprintOf, newTrail, type Trail } from './footprint.ts';
+import { sensitiveOutputsAmong } from './marks.ts';
 import { type PlacedHint, placeHints } from './paths/hinted.ts';
 import { hintsInText } from './paths/hints.ts';
 import { sourcePath } from './paths/path-text.ts';
@@ -56,6 +57,7 @@ export async function inspectModule(
   const found = trail.unproved === undefined ? trail : narrow(parser, trail, dir, { ...given, runsRemotely });
   const all = [...modules.values()].flat();
   const remoteOutputs = remoteOutputsAmong(all);
+  const sensitiveOutputs = sensitiveOutputsAmong(files);
   const ephemeral = [...new Map(files.flatMap((file) => file.ephemeral ?? []))].flatMap(([name, on]) =>
     on ? name : [],
   );
@@ -69,6 +71,7 @@ export async function inspectModule(
     ...(remoteOutputs && { remoteOutputs }),
     ...(all.some((file) => file.callsRemote) && { callsRemote: true }),
     ...(ephemeral.length > 0 && { ephemeral }),
+    ...(sensitiveOutputs && { sensitiveOutputs }),
     initKey: initKeyOf(view, dir, modules, [...valueFileHashes, ...variableValues]),
     clues: {
       hints: found.hints,

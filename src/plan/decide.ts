@@ -10,6 +10,7 @@ import { nextPreviewAt, wantedPreview } from './downstream/preview.ts';
 import { stepExpiresAt } from './downstream/rollout.ts';
 import type { Facts, WantedPreview } from './facts.ts';
 import { causeOf } from './fingerprint.ts';
+import { withHidden } from './ledger/hidden-outputs.ts';
 import { withNotes } from './ledger/notes.ts';
 import { type OpenCommand, openCommand, takesRunner } from './ledger/state-commands.ts';
 import { isOutdated, nextPreview, withoutPreviews } from './previews.ts';
@@ -47,6 +48,8 @@ export type Action =
   | { type: 'note' }
   /** Copy a given approval into the ledger. */
   | { type: 'count' }
+  /** Note in the ledger the outputs that have turned sensitive. */
+  | { type: 'hide' }
   /** Interrupt the running job. */
   | { type: 'cancel' }
   | { type: 'publish' }
@@ -85,6 +88,7 @@ export function decide(facts: Facts, now: number): Action {
 function ownWork(facts: Facts, now: number): Action {
   if (mayRelease(facts)) return { type: 'release' };
   if (endedJob(facts)) return { type: 'record' };
+  if (withHidden(facts.ledger, facts.sensitiveOutputs) !== facts.ledger) return { type: 'hide' };
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };
   if (facts.ledger.claim) return mustCancel(facts, now) ? { type: 'cancel' } : busy;
   if (withNotes(facts, now) !== facts.ledger) return { type: 'note' };

@@ -75,6 +75,8 @@ export interface Observation {
   downstream?: DownstreamFact;
   /** Set while a destroy plan waits: the dependants that are being destroyed too, and go first. */
   dependants?: string[];
+  /** The outputs that are stored as plain, and that the inputs make sensitive. */
+  sensitiveOutputs?: string[];
 }
 
 export interface WantedPreview {

@@ -7,6 +7,7 @@ import type { Claim, Ledger } from '../model/records/ledger.ts';
 import { withApprover } from '../plan/approval/approval.ts';
 import type { Action } from '../plan/decide.ts';
 import { type JobAction, withClaim, withRefusal } from '../plan/ledger/claim.ts';
+import { withHidden } from '../plan/ledger/hidden-outputs.ts';
 import { withNotes } from '../plan/ledger/notes.ts';
 import { record } from '../plan/ledger/record.ts';
 import { withCommand } from '../plan/ledger/state-commands.ts';
@@ -52,6 +53,9 @@ export async function act(
       return undefined;
     case 'count':
       await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval, Date.now()));
+      return undefined;
+    case 'hide':
+      await records.commit(facts.object, version, withHidden(facts.ledger, facts.sensitiveOutputs));
       return undefined;
     case 'cancel':
       await cancelJob(observer.home, observed);

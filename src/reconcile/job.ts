@@ -74,6 +74,7 @@ export function jobFor(
       versions,
       guardrails,
       lacksOutputs,
+      hiddenOutputs: ledger.hiddenOutputs,
     };
   }
   if (action.type === 'state')
@@ -106,6 +107,7 @@ export function jobFor(
     ignoreDrift: patterns.length ? { patterns, versions: ledger.baseline?.versions } : undefined,
     previewed: Boolean(ledger.previews || ledger.downstream),
     lacksOutputs,
+    hiddenOutputs: ledger.hiddenOutputs,
     compareWith: expectedBy(facts),
     asked: Boolean(requests.replan),
     versions: ledger.versions,

@@ -25,6 +25,7 @@ import { type Inputs, resolveInputs } from './inputs/inputs.ts';
 import type { Reader } from './inputs/reader.ts';
 import { afterTeardown } from './inputs/teardown.ts';
 import { type OutputsView, observeOutputs } from './outputs.ts';
+import { observeSensitiveOutputs } from './sensitive-outputs.ts';
 
 export interface Observed {
   previews?: PreviewWork[];
@@ -69,6 +70,7 @@ export async function observe(
     inputs: inputs.fact,
     refreshing: inputs.refreshing,
     outputs: outputs.fact,
+    sensitiveOutputs: await observeSensitiveOutputs(home, object, ledger, inputs),
     shared,
     conflicts: [
       ...(await observeConflicts(observer, object, ledger)),

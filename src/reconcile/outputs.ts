@@ -4,6 +4,7 @@ import { Failure } from '../model/problem.ts';
 import { fromPrivateBlob } from '../model/records/blobs.ts';
 import type { Ledger } from '../model/records/ledger.ts';
 import type { OutputsFact } from '../plan/facts.ts';
+import { withMarks } from '../plan/ledger/hidden-outputs.ts';
 import { holdsOutputs, outputsSecret } from '../plan/outputs.ts';
 import type { Home } from './ports.ts';
 
@@ -20,7 +21,7 @@ export async function observeOutputs(home: Home, object: Terraform, ledger: Ledg
   const stored = await home.records.readBlob(object, ledger.outputs.blob);
   if (!stored) return { fact: { state: 'lost' } };
   try {
-    const outputs = fromPrivateBlob<Outputs>(stored);
+    const outputs = withMarks(fromPrivateBlob<Outputs>(stored), ledger);
     const existing = await home.objects.data('Secret', { namespace: object.namespace, name });
     const isDestroyed = ledger.baseline?.stamp.destroy;
     const secret = outputsSecret(object, outputs, isDestroyed);

@@ -61,6 +61,9 @@ export const unparsableForTerragrunt = (diagnostics: Diagnostic[]): string[] =>
       .map(([, file, summary = '']) => ({ file, summary, detail: '' })),
   );
 
+export const unmarkedOutputs = (diagnostics: Diagnostic[]): Diagnostic[] =>
+  diagnostics.filter(({ summary }) => summary === 'Output refers to sensitive values');
+
 /** Whether a provider had made this resource and then said that it is not there. */
 export const vanishedIn = (diagnostics: Diagnostic[], address: string): boolean =>
   diagnostics.some(({ detail }) => {

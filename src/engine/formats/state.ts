@@ -26,6 +26,8 @@ export interface StateResource extends Identifiers {
   type: string;
   /** `namespace/name`. */
   provider: string;
+  /** The key of an object that has been replaced, and is yet to be destroyed. */
+  deposed?: string;
 }
 
 export interface State extends StateVersion {
@@ -35,8 +37,10 @@ export interface State extends StateVersion {
   /** The managed resources' IDs, by address. */
   ids: Map<string, string>;
   inventory(): InventoryEntry[];
-  /** The managed resources as the backend has them. */
+  /** The managed resources as the backend has them, with deposed objects. */
   resources(): StateResource[];
+  /** The outputs as the backend has them. In a plan's state, `outputs` are the planned ones. */
+  storedOutputs(): Outputs;
   /** As the last apply found them. */
   failedChecks: FailedCheck[];
   idOf(address: string): string | undefined;
@@ -54,16 +58,15 @@ export function readState(text: string): State {
     { value: toJson(value), type: toJson(type), sensitive: Boolean(sensitive) },
   ]);
   const managed = (state.resources ?? []).filter(({ mode }) => mode === 'managed');
-  const current = managed.flatMap(({ module, type, name, provider = '', instances = [] }) =>
-    instances
-      .filter(({ deposed }) => !deposed)
-      .map((instance) => ({
-        address: addressOf(`${module ? `${module}.` : ''}${type}.${name}`, instance.index_key),
-        type,
-        provider,
-        instance,
-      })),
+  const objects = managed.flatMap(({ module, type, name, provider = '', instances = [] }) =>
+    instances.map((instance) => ({
+      address: addressOf(`${module ? `${module}.` : ''}${type}.${name}`, instance.index_key),
+      type,
+      provider,
+      instance,
+    })),
   );
+  const current = objects.filter(({ instance }) => !instance.deposed);
   const ids = new Map(current.map(({ address, instance }) => [address, String(instance.attributes?.id || '')]));
   function idOf(address: string): string | undefined {
     const [, resource = address, key] = /^(.*?\.[^.[\]"]+)\[(\d+|"(?:[^"\\]|\\.)*")\]$/s.exec(address) ?? [];
@@ -81,12 +84,14 @@ export function readState(text: string): State {
         instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),
       ),
     resources: () =>
-      current.map(({ address, type, provider, instance }) => ({
+      objects.map(({ address, type, provider, instance }) => ({
         address,
+        deposed: instance.deposed,
         type,
         provider: /([^/"]+\/[^/"]+)"\]/.exec(provider)?.[1] ?? provider,
         ...identifiersOf(instance),
       })),
+    storedOutputs: () => Object.fromEntries(outputs),
     idOf,
     holds: (address) => idOf(address) !== undefined,
     content: () => canonicalJson([state.outputs ?? {}, state.resources ?? []]),
@@ -117,7 +122,16 @@ export function stateInPlan(planFile: Buffer): State | undefined {
   };
   const refreshed = read('tfstate');
   // The refresh has dropped what is gone, and added what the plan imports.
-  const state = refreshed && { ...refreshed, resources: () => (read('tfstate-prev') ?? refreshed).resources() };
+  let previous: State | undefined;
+  const stored = (otherwise: State) => {
+    previous ??= read('tfstate-prev') ?? otherwise;
+    return previous;
+  };
+  const state = refreshed && {
+    ...refreshed,
+    resources: () => stored(refreshed).resources(),
+    storedOutputs: () => stored(refreshed).storedOutputs(),
+  };
   if (!state || state.empty || state.ids.size) return state;
   // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
   return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };

@@ -61,6 +61,8 @@ export interface Claim {
   holdDrift?: boolean;
   /** Source files that had content when the object last matched its code, and now have none. */
   emptied?: string[];
+  /** The `hiddenOutputs` that go by what state says again, if this job leaves state equal to the code. */
+  unhides?: string[];
   cancelled?: Cancellation;
   startedAt: number;
 }
@@ -177,6 +179,8 @@ interface ApplyRecords {
   afterApply?: HookFailure[];
   streak?: Streak;
   outputs?: { blob: BlobRef; names: string[] };
+  /** The outputs that count as sensitive, whatever is stored. It may hold `everyOutput`. */
+  hiddenOutputs?: string[];
   inventory?: InventoryEntry[];
   /** The addresses in state at the baseline, redacted, as a JSON list. */
   resources?: BlobRef;
@@ -250,6 +254,7 @@ export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs:
     ledger.index?.blob,
     ledger.rollout?.preview?.expected,
     ledger.outputs?.blob,
+    ledger.stateOutputs?.blob,
     ledger.masks,
     ledger.resources,
     ledger.inForce?.inputs,

@@ -53,6 +53,11 @@ export interface Import {
   id: string;
 }
 
+/** The outputs in a state that may not match the code, as after a failed apply. Without a blob, it has none. */
+export interface StateOutputs {
+  blob?: BlobRef;
+}
+
 /** The part of the ledger that guards state. */
 export interface StateRecords {
   /** The newest state that the object is known to have had. */
@@ -62,6 +67,10 @@ export interface StateRecords {
   engine?: KnownEngine;
   /** The resources in that state. */
   index?: IndexRef;
+  /** When state was last read and found to be as the index has it. */
+  indexedAt?: number;
+  /** What people are shown in place of `outputs`, until a job settles. Other objects go on reading `outputs`. */
+  stateOutputs?: StateOutputs;
   doubt?: SuspectedLoss;
   /** Given with `nigari import`, and not applied yet. */
   imports?: Import[];
@@ -88,6 +97,10 @@ export interface StateReport {
   /** A hash of the root module's code. */
   code?: string;
   index?: IndexRef;
+  indexedAt?: number;
+  stateOutputs?: StateOutputs;
+  /** The outputs that its plan has found to be sensitive. */
+  sensitiveOutputs?: string[];
   /** `null`: none is left. */
   doubt?: SuspectedLoss | null;
   snapshots?: NewSnapshot[];

@@ -6,7 +6,7 @@ import type { ChangeAction, StateVersion } from './plan.ts';
 /**
  * `provider` is `namespace/name`, without a registry. An ID or ARN that is sensitive is left empty. A provider or a
  * remote module that the object uses has an entry too: its type is `provider` or `module`, its provider is empty, and
- * its ID is `source@version`.
+ * its ID is `source@version`. The address of a deposed object ends with `(deposed object KEY)`.
  */
 export type IndexedResource = [address: string, type: string, provider: string, id: string, arn?: string];
 
@@ -24,7 +24,7 @@ export const fromIndexBlob = (blob: Buffer | undefined): IndexedResource[] =>
 
 export interface IndexRef {
   blob: BlobRef;
-  /** A hash of the state's version and of the providers and modules. */
+  /** A hash of the state's version, of the providers and modules, and of the secrets that are masked in it. */
   of: string;
   state: StateVersion;
   count: number;

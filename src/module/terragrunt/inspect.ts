@@ -9,6 +9,7 @@ import type { Trail } from '../footprint.ts';
 import { addFolder, follow, footprintOf, newTrail } from '../footprint.ts';
 import type { Clues } from '../inspect.ts';
 import { ModuleNotFound } from '../inspect.ts';
+import { sensitiveOutputsAmong } from '../marks.ts';
 import { remoteOutputsAmong } from '../remote-state.ts';
 import { climbsOut, inSource, knownText, leavesSource, textsIn } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
@@ -135,6 +136,7 @@ export async function inspectUnit(
     remoteOutputs: remoteOutputsAmong(all),
     callsRemote: isRemote || all.some((file) => file.callsRemote) || undefined,
     ephemeral: ephemeral.length ? ephemeral : undefined,
+    sensitiveOutputs: sensitiveOutputsAmong(roots),
     // Only the runner sees the code that `init` depends on.
     initKey: '',
     clues: {

@@ -7,6 +7,7 @@ import { type Action, openRequests } from '../decide.ts';
 import type { Facts } from '../facts.ts';
 import { causeOf } from '../fingerprint.ts';
 import { applying } from '../history/attribution.ts';
+import { mayShowAgain } from './hidden-outputs.ts';
 
 export type JobAction = Extract<Action, { type: 'plan' | 'apply' | 'state' | 'preview' }>;
 
@@ -21,6 +22,7 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
     generation: object.generation,
     requests: openRequests(facts),
     credentials,
+    unhides: mayShowAgain(ledger, facts.sensitiveOutputs),
     startedAt: now,
   };
   if (action.type === 'plan') {

@@ -17,8 +17,8 @@ export const isWorthKeeping = (ledger: Ledger): boolean =>
 export function durablePart(ledger: Ledger): Ledger {
   const { checked, failure, answer, previews, downstream, handledReconcile, reply, conflicts, ...known } =
     withStepEnded(ledger, 'cancelled');
-  const { outputs, inventory, index, shared, review, health, failing, lastJob, lastPlan, renamedBy, claim, ...rest } =
-    known;
+  const { outputs, stateOutputs, hiddenOutputs, inventory, index, indexedAt, ...kept } = known;
+  const { shared, review, health, failing, lastJob, lastPlan, renamedBy, claim, ...rest } = kept;
   // A plan can be made again, but what an apply has done has to be found out.
   return { ...rest, failures: 0, claim: claim?.kind === 'plan' ? undefined : claim };
 }

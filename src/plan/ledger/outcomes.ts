@@ -2,6 +2,7 @@
 import type { Outcome } from '../../model/job.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
+import { stillHidden } from './hidden-outputs.ts';
 
 /** The new ledger, and the run that it no longer holds. */
 export interface Recorded {
@@ -48,15 +49,18 @@ export function failed(
 
 export function settle(
   ledger: Ledger,
-  { stamp }: Claim,
+  claim: Claim,
   at: number,
   { lineage, outputs, inventory, resources }: Of<'applied' | 'no-changes'>,
   how: NonNullable<Ledger['baseline']>['how'],
 ): Ledger {
+  const { stamp } = claim;
   return {
     ...ledger,
     baseline: { stamp, at, how, lineage, versions: ledger.versions },
     outputs,
+    stateOutputs: undefined,
+    hiddenOutputs: stillHidden(ledger, claim),
     inventory,
     resources,
     repairs: undefined,

@@ -26,6 +26,7 @@ export function afterFruitlessPartial(
 export const afterPartialApply = (ledger: Ledger, { outputs, inventory, resources }: Of<'applied'>): Ledger => ({
   ...ledger,
   outputs,
+  stateOutputs: undefined,
   inventory,
   resources,
   incomplete: true,

@@ -8,6 +8,7 @@ import {
   snapshotLimit,
 } from '../../model/records/recovery.ts';
 import { knownState } from '../state/state-check.ts';
+import { withHidden } from './hidden-outputs.ts';
 
 /** Clocks of a controller and of a runner's node differ a little. */
 const skewMs = 5000;
@@ -16,12 +17,14 @@ export function withStateReport(ledger: Ledger, claim: Claim, result: JobResult)
   const settled = result.settledRescue ? withRescueSettled(ledger, result.settledRescue) : ledger;
   const unsaved = result.rescued?.hash === result.settledRescue ? undefined : result.rescued;
   return {
-    ...settled,
+    ...withHidden(settled, result.sensitiveOutputs),
     ...stateAfter(ledger, claim, result),
     leftCopies: result.leftCopy ? [...(ledger.leftCopies ?? []).slice(-4), result.leftCopy] : ledger.leftCopies,
     restoredBehind: result.restoredBehind ?? ledger.restoredBehind,
     engine: result.engine ?? ledger.engine,
     index: result.index ?? ledger.index,
+    indexedAt: result.indexedAt ? Math.min(result.indexedAt, result.finishedAt) : ledger.indexedAt,
+    stateOutputs: result.stateOutputs ?? ledger.stateOutputs,
     doubt: doubtAfter(ledger, claim, result),
     snapshots: snapshotsAfter(ledger, result),
     rescued: unsaved ?? settled.rescued,

@@ -51,6 +51,7 @@ export function fromStore(ledger: Ledger, stored: StoredPlan, now: number): Reco
       precededBy,
       state: ledger.state ?? state,
       outputs,
+      stateOutputs: waiting.outputs ? undefined : ledger.stateOutputs,
       // Without `made`, it counts as a plan that has waited. Approvals by command stay in their data folder.
       run: {
         ...run,

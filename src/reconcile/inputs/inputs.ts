@@ -10,6 +10,7 @@ import type { Import } from '../../model/records/recovery.ts';
 import type { InputObject, InputSpec } from '../../model/roles.ts';
 import { referencesOf, workspaceOf } from '../../model/spec.ts';
 import type { Given } from '../../module/evaluation/given.ts';
+import { sensitiveOutputsAt } from '../../module/sensitive-outputs.ts';
 import type { InputsFact } from '../../plan/facts.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
 import { sameSyntaxError } from '../../plan/inputs/syntax-error.ts';
@@ -35,6 +36,8 @@ import { wantedEngine, wasMigrated } from './version-file.ts';
 export interface Inputs {
   fact: InputsFact;
   refreshing?: boolean;
+  /** As in `ModuleFacts`. They are known even if other inputs are missing. */
+  sensitiveOutputs?: string[];
   /** Present when the fact is `ready`. */
   ready?: {
     job: JobInputs;
@@ -66,6 +69,7 @@ export async function resolveInputs(
   const { home, onRead } = reader;
   const { namespace } = object;
   let refreshing: boolean | undefined;
+  let code: { snapshot: Snapshot; path: string } | undefined;
   try {
     const foreign = referencesOf(object).find((ref) => ref.namespace !== namespace && ref.kind !== 'Terraform');
     if (foreign && !home.objects.mayCrossNamespaces(object)) throw accessDenied(idOf(foreign.kind, foreign));
@@ -74,10 +78,21 @@ export async function resolveInputs(
     if (source.state === 'fetching') return { fact: source };
     if (source.state === 'failed') throw new Failure('ArtifactFailed', source.message);
 
+    code = source;
     return { refreshing, ...(await under('ArtifactFailed', gather(reader, object, source, ledger))) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing };
+    const sensitiveOutputs = code && (ledger?.outputs || ledger?.stateOutputs) ? await marksIn(code) : undefined;
+    return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing, sensitiveOutputs };
+  }
+}
+
+/** Code that cannot be read is the failure that is being reported, or will be the next. */
+async function marksIn({ snapshot, path }: { snapshot: Snapshot; path: string }): Promise<string[] | undefined> {
+  try {
+    return await sensitiveOutputsAt(snapshot.view, sourcePath('path', '', path));
+  } catch {
+    return undefined;
   }
 }
 
@@ -229,6 +244,7 @@ async function gather(
     : credentials;
   return {
     fact: { state: 'ready', stamp: { ...stamp, ...kept }, credentials: withKeys },
+    sensitiveOutputs: module.sensitiveOutputs,
     ready: { job, module, widen, isPartial, phases, origin: snapshot.origin },
   };
 }

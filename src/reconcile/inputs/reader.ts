@@ -3,6 +3,7 @@ import type { Terraform } from '../../model/objects.ts';
 import { keyOf } from '../../model/objects.ts';
 import { Failure } from '../../model/problem.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
+import { withMarks } from '../../plan/ledger/hidden-outputs.ts';
 import type { ModuleFileFinder } from '../files/module-files.ts';
 import type { Home } from '../ports.ts';
 
@@ -17,9 +18,9 @@ export interface Reader {
 
 export async function recordedOutputs({ records }: Home, owner: Terraform): Promise<Outputs | undefined> {
   if (owner.elsewhere) return undefined;
-  const { outputs } = (await records.load(owner)).ledger;
-  const stored = outputs && (await records.readBlob(owner, outputs.blob));
-  return stored && fromPrivateBlob(stored);
+  const { ledger } = await records.load(owner);
+  const stored = ledger.outputs && (await records.readBlob(owner, ledger.outputs.blob));
+  return stored && withMarks(fromPrivateBlob(stored), ledger);
 }
 
 export const outputsOf = async (reader: Reader, owner: Terraform): Promise<Outputs | 'unknown' | undefined> =>

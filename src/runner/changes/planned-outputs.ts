@@ -2,12 +2,12 @@
 
 import type { Change } from '../../engine/formats/attributes.ts';
 import type { PlanContent } from '../../engine/formats/plan-json.ts';
+import { holdsSecret } from '../../masking/values.ts';
 import type { PlannedBlob, PlannedOutput, UnknownMask } from '../../model/planned.ts';
 import { toPrivateBlob } from '../../model/records/blobs.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
 import { filled } from '../../plan/downstream/stand-ins.ts';
 import { isMarked, leavesOf, toJson } from '../../support/json.ts';
-import { holdsSecret } from '../output/outputs.ts';
 import type { Services } from '../services.ts';
 
 export const changesOutputs = ({ changes }: PlanContent): boolean => changes.some(({ action }) => action === 'output');

@@ -205,7 +205,10 @@ async function verifyState(services: ApplyServices, { expected }: Unpacked) {
   await indexState(services, state).catch(() => services.output.log('Warning: Its resources were not indexed.'));
   const lost = expected.filter((address) => !state.holds(address)).map((address) => ({ address }));
   await reportSuspects(services, lost, lost);
+  const settled = await saveOutputs(services, state);
+  // A lost resource or a hook may yet fail the job.
+  services.report.add({ stateOutputs: { blob: settled.outputs.blob } });
   if (lost.length) throw lostFailure(services, lost, 'The apply itself succeeded.');
   const failedChecks = publishChecks(services, state.failedChecks);
-  return { settled: await saveOutputs(services, state), failedChecks };
+  return { settled, failedChecks };
 }

@@ -1,11 +1,15 @@
 // Makes a plan, and compares it with what is known of the object's state and of its lost resources.
 
+import type { EnginePlan } from '../../engine/driver.ts';
+import { EngineError } from '../../engine/formats/diagnostics.ts';
 import type { State } from '../../engine/formats/state.ts';
 import { localStateOf } from '../../engine/terragrunt/local-state.ts';
 import type { PlanJob } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import { stateChange } from '../../plan/state/state-check.ts';
+import { reportRefusedOutputs, reportSensitiveOutputs } from '../output/sensitive-outputs.ts';
+import { reportContents } from '../output/state-contents.ts';
 import { accountFor, lostFailure, reportSuspects, suspectsOf } from '../recovery/lost/doubt.ts';
 import { createsOf, type Suspect } from '../recovery/lost/suspects.ts';
 import { hasSnapshot, takeSnapshot } from '../recovery/snapshots.ts';
@@ -25,9 +29,11 @@ export interface CheckedPlan extends ReadPlan {
 export async function checkedPlan(services: EngineServices<PlanJob>, mayEditState = true): Promise<CheckedPlan> {
   const { job, driver, output } = services;
   await pushUnsavedState(services);
-  const made = await driver.plan({ purpose: 'approval', idKey: job.idKey, replacesStale: Boolean(job.pending?.stale) });
+  const made = await makePlan(services);
   const strayed = compareState(services, made.state);
+  if (!strayed) await reportContents(services, made.state);
   const content = await showChanges(services, made);
+  if (content) reportSensitiveOutputs(services, content);
 
   const creates = content ? createsOf(content) : [];
   const { missing, imported, blocked } = await accountFor(services, await suspectsOf(services, creates), content);
@@ -47,6 +53,18 @@ export async function checkedPlan(services: EngineServices<PlanJob>, mayEditStat
   if (!strayed) await snapshotOfAdopted(services, made.state);
   const lostBefore = imported.map(({ address }) => ({ address, lostBefore: true }));
   return { ...made, content, strayed, creates: [...creates, ...lostBefore] };
+}
+
+async function makePlan(services: EngineServices<PlanJob>): Promise<EnginePlan> {
+  const { job, driver, signal } = services;
+  try {
+    return await driver.plan({ purpose: 'approval', idKey: job.idKey, replacesStale: Boolean(job.pending?.stale) });
+  } catch (error) {
+    reportRefusedOutputs(services, error);
+    // Nothing may have read state since an apply was cut off.
+    if (job.recovery.doubt && error instanceof EngineError && !signal.aborted) await reportContents(services);
+    throw error;
+  }
 }
 
 /** Reports the state that the plan found. It returns what is wrong, if that is not the object's own. */

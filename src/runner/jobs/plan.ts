@@ -16,7 +16,7 @@ import { describePlan } from '../changes/summary.ts';
 import { hooksOf } from '../hooks/hooks.ts';
 import { reviewPlan } from '../hooks/review.ts';
 import { currentOutputs, saveOutputs } from '../output/outputs.ts';
-import { indexState } from '../output/resource-index.ts';
+import { maskHiddenOutputs } from '../output/sensitive-outputs.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { identifyState, reportState } from '../recovery/state-access.ts';
@@ -42,7 +42,6 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
 
   const { versions } = driver.installed();
   report.add({ versions, code: codeHash(host, driver.files.module) });
-  if (!plan.strayed) await indexState(services, plan.state);
   const remarks = await checkPlan(services, checkedOut, plan);
   const failedChecks = await failedChecksIn(services, plan);
   const { content } = plan;
@@ -56,6 +55,7 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
       host.log(`Warning: The hook ${name} failed. ${message}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
+  maskHiddenOutputs(services, content);
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
   const made = { ...plan, content };

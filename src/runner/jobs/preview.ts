@@ -22,6 +22,7 @@ import { type DescribedPlan, describePlan, saveChanges } from '../changes/summar
 import type { Review } from '../hooks/review.ts';
 import { reviewPlan, withReports } from '../hooks/review.ts';
 import { currentOutputs, outputsIn } from '../output/outputs.ts';
+import { maskHiddenOutputs } from '../output/sensitive-outputs.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, showChanges } from '../steps.ts';
@@ -55,6 +56,7 @@ async function preview(
   const content = shown?.onlyChecks ? undefined : shown;
   if (!content) return { ...seen, ...(await forecastOf(services, made, content)) };
   const remarks = await checkPlan(services, checkedOut, { ...made, content });
+  maskHiddenOutputs(services, content);
   const described = await describePlan(services, content);
   const review = await reviewPlan(services, { ...made, content }, checkedOut.hooks, described.guardrails);
   const plan = await savePreview(services, made, described, review, remarks);

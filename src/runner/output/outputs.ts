@@ -1,18 +1,18 @@
 // Stores what state holds: its outputs, and the list of its resources.
 
 import type { State } from '../../engine/formats/state.ts';
-import type { Masks } from '../../masking/masks.ts';
 import { redactAddress } from '../../masking/masks.ts';
+import { holdsSecret } from '../../masking/values.ts';
 import type { Outputs, PlanJob, Settled } from '../../model/job.ts';
 import { type BlobRef, toPrivateBlob } from '../../model/records/blobs.ts';
-import { isRecord, leavesOf, parseJson } from '../../support/json.ts';
+import { parseJson } from '../../support/json.ts';
 import type { EngineServices, Services } from '../services.ts';
 
 /** The inventory is part of status, which has to fit in one Kubernetes object. */
 const inventoryLimit = 2000;
 
 /** An output that holds a secret is sensitive, whatever the module says. */
-export function outputsIn({ output }: Services, state: State): Outputs {
+export function outputsIn({ output }: Services, state: Pick<State, 'outputs'>): Outputs {
   const masks = output.masks();
   return Object.fromEntries(
     Object.entries(state.outputs).map(([name, each]) => [
@@ -22,7 +22,7 @@ export function outputsIn({ output }: Services, state: State): Outputs {
   );
 }
 
-const storeOutputs = async (services: Services, state: State): Promise<Settled['outputs']> => ({
+export const storeOutputs = async (services: Services, state: Pick<State, 'outputs'>): Promise<Settled['outputs']> => ({
   blob: await services.host.blobs.put('outputs', toPrivateBlob(services.job.salt, outputsIn(services, state))),
   names: Object.keys(state.outputs).sort(),
 });
@@ -49,11 +49,4 @@ export async function saveOutputs(services: Services, state: State): Promise<Set
 export function saveAddresses({ host, output }: Services, { ids }: State): Promise<BlobRef> {
   const addresses = [...ids.keys()].map((address) => redactAddress(address, output.redact));
   return host.blobs.put('addresses', Buffer.from(JSON.stringify(addresses)));
-}
-
-export function holdsSecret(value: unknown, masks: Masks): boolean {
-  if (Array.isArray(value)) return value.some((item) => holdsSecret(item, masks));
-  if (isRecord(value))
-    return Object.entries(value).some(([key, item]) => masks.key(key) !== key || holdsSecret(item, masks));
-  return leavesOf(value).some((text) => masks.find(text).length > 0);
 }

@@ -15,21 +15,28 @@ import type { EngineServices } from '../services.ts';
 /** Some providers use a resource's whole content as its ID. */
 const idLimit = 2048;
 
-/** It goes into the job's report, unless the index on record is of this state already. */
-export async function indexState(services: EngineServices, state: State): Promise<void> {
+/** It goes into the job's report, unless the index on record is of this state already. It returns whether it was not. */
+export async function indexState(services: EngineServices, state: State): Promise<boolean> {
   const { job, host, report, output } = services;
   const uses = usesOf(services);
-  const of = keyedHash(job.salt, 'index', state.lineage, state.serial, JSON.stringify(uses)).slice(0, 16);
-  if (of === job.recovery.index) return;
+  // A value that has become a secret has to go from the index too.
+  const madeWith = JSON.stringify([uses, job.inputs.secrets.toSorted()]);
+  const of = keyedHash(job.salt, 'index', state.lineage, state.serial, madeWith).slice(0, 16);
+  const indexedAt = Date.now();
+  if (of === (report.current().index?.of ?? job.recovery.index)) {
+    report.add({ indexedAt });
+    return false;
+  }
   const masks = output.masksWith(secretsAmong(state.outputs));
   const plain = (text: string) => (text.length > idLimit || masks.find(text).length ? '' : text);
-  const resources = state.resources().map(({ address, type, provider, id, arn }): IndexedResource => {
-    const shown = redactAddress(address, output.redact);
+  const resources = state.resources().map(({ address, type, provider, id, arn, deposed }): IndexedResource => {
+    const shown = redactAddress(address, output.redact) + (deposed ? ` (deposed object ${deposed})` : '');
     return plain(arn) ? [shown, type, provider, plain(id), arn] : [shown, type, provider, plain(id)];
   });
   try {
     const blob = await host.blobs.put('index', toIndexBlob([...resources, ...uses]));
     report.add({
+      indexedAt,
       index: {
         blob,
         of,
@@ -42,6 +49,7 @@ export async function indexState(services: EngineServices, state: State): Promis
     if (!(error instanceof UserError)) throw error;
     output.log(`Warning: Its resources were not indexed. ${messageOf(error)}`);
   }
+  return true;
 }
 
 /** A source may hold credentials: before its host, or in any parameter but `ref`. */

@@ -2,8 +2,8 @@
 import { Hono } from 'hono';
 import type * as z from 'zod';
 import { readOutputs } from '../../client/details.ts';
+import { readResources } from '../../client/resources.ts';
 import { historyJson, historyOf } from '../../client/runs.ts';
-import { timestamp } from '../../support/time.ts';
 import type { ConsoleHome } from '../console-home.ts';
 import { shareFleet } from '../fleet.ts';
 import { bodyOf, type Context, type Env, refusal, sendItems, sendJson, sendText } from '../http.ts';
@@ -15,7 +15,7 @@ import { streamFleet, streamLogs } from './live.ts';
 import { openApiDocument } from './openapi.ts';
 import { type Operation, type OperationId, operations } from './operations.ts';
 import { overviewOf } from './overview.ts';
-import { downstreamPlan, latestPlan, numberedPlan, planJson, planText, previewPlan, readJsonBlob } from './plans.ts';
+import { downstreamPlan, latestPlan, numberedPlan, planJson, planText, previewPlan } from './plans.ts';
 import * as recovery from './recovery.ts';
 import { runLog } from './runs.ts';
 import * as shapes from './schemas.ts';
@@ -69,12 +69,7 @@ function handlersFor(consoleHome: ConsoleHome, onError: (error: unknown) => void
       if (!items) throw refusal(404, 'The stored outputs are gone. A new plan reads them again.');
       return { items };
     }),
-    listResources: onObject(async (client, details) => {
-      const { resources, baseline } = details.ledger;
-      const addresses = await readJsonBlob<string[]>(client, details, resources);
-      const asOf = addresses && baseline && timestamp(baseline.at);
-      return { items: (addresses ?? []).map((address) => ({ address })), asOf };
-    }),
+    listResources: onObject(readResources),
     watchLogs: onObject((client, details, c) => {
       const allowed = async () => !(await missingRight(c.var.visitor, operations.watchLogs.needs, nameIn(c)));
       return stream(c, allowed, async (events) => streamLogs(events, await fleet(events.signal), client, details));

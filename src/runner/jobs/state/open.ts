@@ -3,6 +3,7 @@ import type { CurrentState } from '../../../engine/driver.ts';
 import { readState } from '../../../engine/formats/state.ts';
 import { listSome } from '../../../plan/describe.ts';
 import { UserError } from '../../../support/errors.ts';
+import { reportContents } from '../../output/state-contents.ts';
 import { withLockRecovery } from '../../recovery/locks.ts';
 import { takeSnapshot } from '../../recovery/snapshots.ts';
 import { reportState, writeState } from '../../recovery/state-access.ts';
@@ -23,5 +24,6 @@ export async function replaceState(services: EngineServices, text: string, force
   const dropped = [...readState(text).ids.keys()].filter((address) => !written.holds(address));
   if (dropped.length) throw new UserError(`After the push, the backend's state lacks ${listSome(dropped, 5)}.`);
   reportState(services, written);
+  await reportContents(services, written);
   await takeSnapshot(services, written, 'after it was written by hand').catch(() => {});
 }

@@ -5,6 +5,7 @@ import { stateUnsaved } from '../../../engine/formats/faults.ts';
 import type { ApplyJob } from '../../../model/job.ts';
 import { Failure } from '../../../model/problem.ts';
 import { problemOf } from '../../failure.ts';
+import { reportContents } from '../../output/state-contents.ts';
 import type { EngineServices } from '../../services.ts';
 import { recordStateAfterApply } from '../snapshots.ts';
 import { keepUnsavedState, unsavedState } from '../unsaved-state.ts';
@@ -29,6 +30,7 @@ export async function afterFailedApply(
   if (!errors || (!unsavedState(services) && stateUnsaved(errors))) {
     // Even creates that finished may be missing from state. Only a new plan can tell for each of them.
     await reportSuspects(services, afterSilence(creates, journal), []);
+    if (!errors && !unsavedState(services)) await reportContents(services);
     return failure && !interrupted ? new Failure('RunnerLost', problemOf(services, error).message) : error;
   }
   const suspects = afterFailure(creates, expected, { journal, errors, interrupted });
@@ -40,5 +42,6 @@ export async function afterFailedApply(
   const state = await recordStateAfterApply(services).catch(() => undefined);
   const lost = suspects.filter(({ address }) => state && !state.holds(address));
   await reportSuspects(services, suspects, lost);
+  if (state) await reportContents(services, state);
   return lost.length ? lostFailure(services, lost, problemOf(services, error).message) : error;
 }
