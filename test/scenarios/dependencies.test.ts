@@ -69,7 +69,7 @@ inBothHomes('dependencies', (newWorld) => {
     const cycle = await world.until('a', 'DependencyNotReady', (resource) =>
       readyOf(resource).message.includes('cycle'),
     );
-    expect(readyOf(cycle).message).toMatch(/cycle: \S+\/a -> \S+\/b -> \S+\/a$/);
+    expect(readyOf(cycle).message).toMatch(/cycle: \S+\/a -> \S+\/b -> \S+\/a\. /);
     expect(readyOf(await world.until('c', 'OutputsWritingFailed')).message).toContain('no output "nothing"');
     await world.until('d', 'AccessDenied');
   });

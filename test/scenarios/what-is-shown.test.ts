@@ -36,6 +36,7 @@ inBothHomes('what state holds', (newWorld) => {
         `triggers_replace = ${version}\ndepends_on = [terraform_data.a]\nlifecycle { create_before_destroy = true }\n${runs(command)}`,
       );
     await world.commit({ 'app/main.tf': lasting + replaced(1, 'false') });
+    await world.source({ interval: '200ms' });
     await world.declare(terraform('app', { approvePlan: 'auto' }));
     const api = await served(world);
     await world.until('app', 'TFExecApplyFailed');
@@ -44,10 +45,9 @@ inBothHomes('what state holds', (newWorld) => {
     const gate = world.probes.close('inside');
     const began = Date.now();
     await world.commit({ 'app/main.tf': lasting + resource('c') + replaced(2, world.probes.effect('b')) });
-    const reconciled = world.start('reconcile', 'app');
     await gate.reached();
     await world.json('cancel', 'app');
-    await Promise.all([world.until('app', 'Cancelled'), reconciled.exited]);
+    await world.until('app', 'Cancelled');
     expect(await addresses(api)).toEqual(['a', 'b', 'b (deposed object)', 'c']);
     expect(Date.parse((await api.call('listResources')).asOf)).toBeGreaterThan(began - 1000);
     gate.open();
@@ -194,6 +194,27 @@ inBothHomesSwapped('a dependency that cannot be met', (newWorld) => {
         network: failed(/forms a cycle/),
         guest: failed(/--allow-cross-namespace-refs.* out of spec.dependsOn\.$/),
       });
+  });
+});
+
+inBothHomes('a syntax error in a commit', (newWorld) => {
+  test('names that file alone, and a commit elsewhere does not run the engine', async () => {
+    const world = await newWorld();
+    await world.commit({ 'app/main.tf': output('o', '1'), 'other/main.tf': '' });
+    await world.source({ interval: '200ms' });
+    await world.declare(terraform('app', { approvePlan: 'auto' }));
+    await world.up();
+    await world.applied('app');
+    async function failsAt(files) {
+      const commit = await world.commit(files);
+      await world.until('app', 'TFExecInitFailed', ({ status }) => status.lastAttemptedRevision.endsWith(commit));
+    }
+    await failsAt({ 'app/main.tf': 'output "o" {', 'other/main.tf': '# 1' });
+    await failsAt({ 'other/main.tf': '# 2' });
+    expect([(await world.json('explain', 'app')).changed, world.probes.calls('init')]).toEqual([
+      ['file app/main.tf'],
+      2,
+    ]);
   });
 });
 
