@@ -10,7 +10,13 @@ import type { Subject } from './subject.ts';
 
 function Resources({ items, asOf }: AddressList) {
   const matches = matcher(useParam('q'));
-  if (!items.length) return <Empty title="No resources">State holds none, or has not been read yet.</Empty>;
+  if (!items.length && !asOf) return <Empty title="Not read yet">The first plan reads what state holds.</Empty>;
+  if (!items.length && asOf)
+    return (
+      <Empty title="No resources">
+        State held none when it was read, <Ago time={asOf} />.
+      </Empty>
+    );
   const found = items.filter(({ address }) => matches(address));
   return (
     <>

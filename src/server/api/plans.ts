@@ -55,7 +55,7 @@ export function downstreamPlan(details: Details): FoundPlan {
   return { head: { ...head, id: preview.id }, stored };
 }
 
-export async function readJsonBlob<T>(client: Client, { object }: Details, ref?: BlobRef): Promise<T | undefined> {
+async function readJsonBlob<T>(client: Client, { object }: Details, ref?: BlobRef): Promise<T | undefined> {
   const content = ref && (await client.readBlob(object, ref));
   return content && JSON.parse(content.toString());
 }
