@@ -16,6 +16,7 @@ import { isElsewhere, knownState, leftSharedState } from '../plan/state/state-ch
 import { retryAt } from '../plan/timing/retry.ts';
 import { approvalsOf, uncountedApprovals } from './approve.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
+import { inParallel } from './in-parallel.ts';
 
 interface Step {
   verb: string;
@@ -227,7 +228,11 @@ function planAdvice({ object, ledger, approval, resource }: Details, proceed: St
 /** An explanation as JSON output shows it. */
 export async function explanationJson(client: Client, details: Details, command: CommandWriter) {
   const { object, resource } = details;
-  const { steps, ...explanation } = explanationOf(details, await client.attended(object));
+  const { steps: all, ...explanation } = explanationOf(details, await client.attended(object));
+  // A dependency that does not exist cannot be explained. One that this user may not read can, by somebody else.
+  const exists = ({ target }: Step) => !target || client.get(target).then(Boolean, () => true);
+  const found = resource.status?.dependencyFailed ? await inParallel(all, exists) : [];
+  const steps = all.filter((_, index) => found[index] !== false);
   return {
     namespace: object.namespace,
     name: object.name,
