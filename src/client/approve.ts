@@ -41,7 +41,12 @@ export async function runToApprove(client: Client, details: Details, id: string 
     throw new UserError(`${name} applies nothing while ${cause}.`);
   }
   if (verdict.type === 'denied') throw new UserError(`${run.plan.id} cannot be applied.\n${verdict.message}`);
-  if (resource.status?.plan?.isBlocked) throw blocked(object, readyOf(resource.status)?.message ?? '');
+  if (resource.status?.plan?.isBlocked) {
+    const since = (await client.attended(object))
+      ? ''
+      : '\nThe last "nigari run" found this. If it is corrected, run that again.';
+    throw blocked(object, `${readyOf(resource.status)?.message}${since}`);
+  }
   const changed = await client.changedSince(object, run);
   if (changed.length) {
     const next = command ? ` Get the new plan and its ID with: ${command('replan', object)}` : '';

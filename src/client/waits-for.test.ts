@@ -26,7 +26,7 @@ test.each([
   const details = detailsOf(given);
   expect(details.resource.status.plan).toMatchObject({ pending: planId, isBlocked: true, waitsForApproval: undefined });
   expect(isApprovable(details)).toBe(false);
-  await expect(runToApprove({}, details, planId)).rejects.toThrow('app is blocked');
+  await expect(runToApprove({ attended: () => true }, details, planId)).rejects.toThrow('app is blocked');
 });
 
 test.each([

@@ -61,6 +61,8 @@ export const replacementWords: Record<Replacement, string> = {
 export const unusualSteps = ({ replacement }: ListedChange): string | undefined =>
   replacement && replacement !== 'destroy-then-create' ? replacementWords[replacement] : undefined;
 
+export const importWarning = 'This will destroy the imported resource.';
+
 export const destroysImport = ({ imported, replacement }: ListedChange): boolean =>
   Boolean(imported) && (replacement === 'destroy-then-create' || replacement === 'create-then-destroy');
 

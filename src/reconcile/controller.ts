@@ -129,8 +129,9 @@ export function startController(home: Home, options: ControllerOptions) {
 
   /** A new object may be the one that a misspelt dependency means. */
   function notePresence(key: string, exists: boolean): void {
+    if (present.has(key) === exists) return;
+    graph.outdateNames();
     if (!exists) return void present.delete(key);
-    if (present.has(key)) return;
     present.add(key);
     for (const reader of interests.readersOf(anyNewObjectIn(nameFromKey(key).namespace))) queue.addLast(reader);
   }

@@ -121,6 +121,8 @@ test('the fleet tells approvals, dependencies, windows, denials, faulty manifest
   await textOf(main).toContain('To clear it: nigari delete denied -n prod');
   await button('Clear…').click();
   await button('Delete its records').click();
+  await textOf(notices).toContain('Cleared denied.');
+  await link('Go to the fleet').click();
   await textOf(names).toMatch(/^first\nsecond\n/);
   expect(faults).toEqual([]);
 });

@@ -165,8 +165,11 @@ inBothHomesSwapped('the API', (newWorld) => {
     applying.open();
     expect((await own.call('listAudit')).items).toMatchObject([{ cancelledAt: expect.any(String) }, { planId }]);
     expect((await own.call('getRecovery')).snapshots).not.toEqual([]);
-    expect([await own.call('listSets'), await own.call('listChecks')]).toEqual([{ items: [] }, { items: [] }]);
-    expect(await own.call('listRollouts')).toEqual({ waiting: [], begun: [] });
+    expect([await own.call('listSets'), await own.call('listChecks')]).toEqual([
+      { items: [] },
+      { items: [], withheld: [] },
+    ]);
+    expect(await own.call('listRollouts')).toEqual({ waiting: [], begun: [], withheld: [] });
     for (const [id, body] of [
       ['clear'],
       ['unlock', { lockId: 'none' }],

@@ -103,7 +103,7 @@ const results = {
 
 export function AuditPage() {
   const query = useQuery(['namespace', 'name', 'resource', 'by', 'since', 'result']);
-  const loaded = useLoaded<AuditList>(`/audit?${query}`, useFleetVersion(10_000));
+  const loaded = useLoaded<AuditList>(`/audit?${query}`, useFleetVersion(60_000));
   return (
     <>
       <PageHeading title="Audit">Every apply on record, newest first.</PageHeading>

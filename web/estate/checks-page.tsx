@@ -3,12 +3,13 @@ import { ObjectLink } from '../components/object-link.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
+import { Withheld } from '../components/withheld.tsx';
 import { useFleetVersion } from '../lib/fleet.ts';
 import { keyOf, pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Failures, hasFailures } from '../object/checks-view.tsx';
 
-const List = ({ items }: CheckList) => (
+const List = ({ items }: Pick<CheckList, 'items'>) => (
   <Paged items={items.toSorted((a, b) => Number(hasFailures(b)) - Number(hasFailures(a)))} size={50}>
     {(page) => (
       <ul class="panel applies" aria-label="Objects">
@@ -36,7 +37,12 @@ export const ChecksPage = () => (
   <>
     <PageHeading title="Checks">Failing check blocks, health checks and hooks, and the reports of hooks.</PageHeading>
     <WhenLoaded loaded={useLoaded<CheckList>('/checks', useFleetVersion(3000))}>
-      {({ items }) => (items.length ? <List items={items} /> : <Empty title="Nothing is failing" />)}
+      {({ items, withheld }) => (
+        <>
+          <Withheld namespaces={withheld} />
+          {items.length ? <List items={items} /> : <Empty title="Nothing is failing" />}
+        </>
+      )}
     </WhenLoaded>
   </>
 );

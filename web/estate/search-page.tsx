@@ -3,6 +3,7 @@ import { NamespaceSelect, SearchField } from '../components/filters.tsx';
 import { ObjectLink } from '../components/object-link.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
+import { Withheld } from '../components/withheld.tsx';
 import { fleetStore, useFleetVersion } from '../lib/fleet.ts';
 import { counted } from '../lib/format.ts';
 import { useStore } from '../lib/store.ts';
@@ -32,9 +33,9 @@ const Results = ({ query }: { query: string }) => (
   <WhenLoaded loaded={useLoaded<SearchReply>(`/search?${query}`, useFleetVersion(5000))}>
     {({ items, truncated, withheld }) => (
       <>
+        <Withheld namespaces={withheld} />
         <p class="muted" role="status">
           {truncated ? `The first ${items.length} results. Narrow the search.` : `${counted(items.length, 'result')}.`}
-          {withheld.length > 0 && ` Not searched, since you may not read plans there: ${withheld.join(', ')}.`}
         </p>
         {items.length ? (
           <ul class="panel addresses" aria-label="Results">

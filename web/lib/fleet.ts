@@ -46,7 +46,7 @@ export function useFleetItem(object: ObjectName): Member | undefined {
 }
 
 /** A number that grows after any object has changed, at most once in `everyMs`: pages about many objects cost more. */
-export function useFleetVersion(everyMs = 1000): number {
+export function useFleetVersion(everyMs = 2000): number {
   const [version, setVersion] = useState(0);
   const timer = useRef<number | undefined>(undefined);
   useEffect(() => {

@@ -2,7 +2,6 @@ import type { MessageReply, Overview, RequestReply } from '../../src/server/api/
 import { Ask } from '../components/ask.tsx';
 import type { Action } from '../components/use-action.tsx';
 import { firstClick } from '../lib/clicks.ts';
-import { navigate } from '../lib/router.ts';
 
 const jobWords = { plan: 'plan', apply: 'apply', state: 'work on state' };
 
@@ -43,7 +42,17 @@ const Clear = ({ overview, action }: Omit<Props, 'onReplan'>) => (
     title={`Clear ${overview.resource.metadata.name}?`}
     action="Delete its records"
     dangerous
-    onConfirm={() => action.send({ verb: 'clear', words: 'clear it', report: () => void navigate('/') })}
+    onConfirm={() =>
+      action.send<MessageReply>({
+        verb: 'clear',
+        words: 'clear it',
+        report: ({ message }) => ({
+          tone: 'good',
+          message,
+          holds: ({ explanation }) => explanation.reason === 'ManifestMissing',
+        }),
+      })
+    }
   >
     <p>Its resources and state are left as they are.</p>
     <p>Its history, plans and logs are deleted, but for the applies that an archive holds.</p>

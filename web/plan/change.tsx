@@ -34,7 +34,7 @@ function Attributes({ change }: { change: ShownChange }) {
   );
 }
 
-export const ChangeWarning = ({ change: { warning } }: { change: ShownChange }) =>
+const ChangeWarning = ({ change: { warning } }: { change: ShownChange }) =>
   warning ? <strong class="change-warning">Warning: {warning}</strong> : null;
 
 export function Change({ change, startOpen }: { change: ShownChange; startOpen: boolean }) {

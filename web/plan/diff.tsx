@@ -2,20 +2,12 @@ import { useState } from 'preact/hooks';
 import type { DiffLine, LinePart } from '../../src/model/changes.ts';
 import { counted } from '../lib/format.ts';
 import { RawTextLink } from './value.tsx';
-import { omittedCharacters, omittedLines } from './wording.ts';
+import { omittedCharacters, omittedLines, visible } from './wording.ts';
 
 /** A longer diff shows the rest on request, so that a page of them stays quick. */
 const firstLines = 200;
 
 const signs = { same: ' ', removed: '−', added: '+' };
-const symbols: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍' };
-
-const symbolOf = (character: string) =>
-  symbols[character] ?? `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
-
-/** Characters that take no room or turn the text around, and all whitespace in a change that has nothing else. */
-const visible = (text: string, changed?: boolean) =>
-  text.replace(changed && !text.trim() ? /\s/g : /[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}]/gu, symbolOf);
 
 function Part({ part }: { part: LinePart }) {
   if ('omitted' in part)

@@ -3,7 +3,7 @@ import { useContext, useMemo, useState } from 'preact/hooks';
 import type { ShownValue } from '../../src/model/changes.ts';
 import { counted } from '../lib/format.ts';
 import { hereWith } from '../lib/router.ts';
-import { hiddenWords, readable } from './wording.ts';
+import { hiddenWords, readable, visible } from './wording.ts';
 
 const shortLength = 300;
 
@@ -24,7 +24,7 @@ function Text({ text: json, omitted }: { text: string; omitted?: number }) {
   return (
     <>
       {isJsonString && <span class="aside">a string that holds JSON</span>}
-      <code class="value">{long && !whole ? `${text.slice(0, shortLength)}…` : text}</code>
+      <code class="value">{visible(long && !whole ? `${text.slice(0, shortLength)}…` : text)}</code>
       {long && (
         <button type="button" class="more" onClick={() => setWhole(!whole)}>
           {whole ? 'Show less' : isCut ? 'Show more' : 'Show all'}

@@ -107,3 +107,12 @@ export const searchText = (change: ShownChange): string =>
     ...factsOf(change).flatMap(({ words, code }) => [words, code]),
     ...(change.attributes.length || change.omitted ? change.attributes.flatMap(attributeText) : [emptyWords(change)]),
   ].join(' ');
+
+const symbols: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍' };
+
+const symbolOf = (character: string) =>
+  symbols[character] ?? `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
+
+/** Characters that take no room or turn the text around, and all whitespace in a change that has nothing else. */
+export const visible = (text: string, changed?: boolean) =>
+  text.replace(changed && !text.trim() ? /\s/g : /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu, symbolOf);

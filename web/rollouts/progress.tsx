@@ -5,7 +5,7 @@ import type { Look } from '../lib/standing.ts';
 export const progressLooks: Record<RolloutItem['progress'], Look> = {
   previewing: { word: 'Previewing', tone: 'working' },
   waiting: { word: 'Waiting', tone: 'waiting' },
-  forbidden: { word: 'Denied', tone: 'deny' },
+  forbidden: { word: 'Left out', tone: 'missing' },
   approved: { word: 'Approved', tone: 'working' },
   planning: { word: 'Planning', tone: 'working' },
   applying: { word: 'Applying', tone: 'working' },
@@ -31,9 +31,11 @@ export function ItemCounts({ item: { counts, certainty } }: { item: RolloutItem 
   return <span class="muted">{certainty === 'exact' ? 'No changes' : 'Changes not known'}</span>;
 }
 
+export const mayBeApplied = ({ progress }: RolloutItem): boolean => progress !== 'forbidden';
+
 export function totalOf(items: RolloutItem[]): NonNullable<RolloutItem['counts']> {
   const total: Record<string, number> = {};
-  for (const [action, count] of items.flatMap(({ counts = {} }) => Object.entries(counts)))
+  for (const [action, count] of items.filter(mayBeApplied).flatMap(({ counts = {} }) => Object.entries(counts)))
     total[action] = (total[action] ?? 0) + count;
   return total;
 }

@@ -1,46 +1,36 @@
+import { useRef } from 'preact/hooks';
 import { nameFromKey } from '../../src/model/objects.ts';
 import type { MessageReply, RolloutItem, RolloutList, RolloutView } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
-import { ActionBadge, Counts } from '../components/badges.tsx';
+import { Counts } from '../components/badges.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Notice, WhenLoaded } from '../components/states.tsx';
 import { type Action, Outcome, useAction } from '../components/use-action.tsx';
 import { Drawing, type Node } from '../graph/drawing.tsx';
 import { groupOf } from '../graph/groups.ts';
 import { userStore } from '../lib/api.ts';
-import { useFleetVersion } from '../lib/fleet.ts';
+import { fleetStore, useFleetVersion } from '../lib/fleet.ts';
 import { counted, number } from '../lib/format.ts';
 import { HttpError } from '../lib/http.ts';
 import { keyOf, pathOf, useTitle } from '../lib/router.ts';
 import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
-import { certaintyWords, progressLooks, totalOf } from './progress.tsx';
+import { Losses, lossesIn } from '../plan/losses.tsx';
+import { certaintyWords, mayBeApplied, progressLooks, totalOf } from './progress.tsx';
 import { Step } from './step.tsx';
-
-const listedLosses = 15;
 
 const situationOf = ({ items }: RolloutView) => items.map(({ progress }) => progress).join();
 const isUnderWay = ({ progress }: RolloutItem) => ['approved', 'planning', 'applying'].includes(progress);
-const lossesIn = (items: RolloutItem[]) => (totalOf(items).delete ?? 0) + (totalOf(items).replace ?? 0);
 
-function Losses({ items }: { items: RolloutItem[] }) {
-  const total = lossesIn(items);
-  const some = items.flatMap((item) => item.destroys.map((loss) => ({ ...loss, item }))).slice(0, listedLosses);
-  if (!total) return <p>As far as it is known, it destroys nothing.</p>;
-  return (
-    <div class="losses stack tight">
-      <strong>It destroys or replaces {counted(total, 'resource')}.</strong>
-      <ul class="stack tight">
-        {some.map(({ action, address, deposed, item }, index) => (
-          <li key={index} class="line">
-            <ActionBadge action={action} deposed={deposed} /> <code>{address}</code> <span>of {keyOf(item)}</span>
-          </li>
-        ))}
-      </ul>
-      {total > some.length && <p>And {number(total - some.length)} more.</p>}
-    </div>
-  );
-}
+const RolloutLosses = ({ items }: { items: RolloutItem[] }) => (
+  <Losses
+    counts={totalOf(items)}
+    changes={items
+      .filter(mayBeApplied)
+      .flatMap((item) => item.destroys.map((loss) => ({ ...loss, owner: keyOf(item) })))}
+    uncertain={items.some(({ certainty }) => certainty !== 'exact')}
+  />
+);
 
 function Approve({ rollout: { id, items }, action }: { rollout: RolloutView; action: Action<RolloutView> }) {
   const approve = () =>
@@ -60,7 +50,7 @@ function Approve({ rollout: { id, items }, action }: { rollout: RolloutView; act
       label="Approve…"
       title={`Approve this rollout of ${counted(items.length, 'object')}?`}
       action="Approve this rollout"
-      dangerous={lossesIn(items) > 0}
+      dangerous={lossesIn(totalOf(items)) > 0}
       onConfirm={approve}
     >
       <p>
@@ -68,7 +58,7 @@ function Approve({ rollout: { id, items }, action }: { rollout: RolloutView; act
         <br />
         <Counts counts={totalOf(items)} />
       </p>
-      <Losses items={items} />
+      <RolloutLosses items={items} />
       {stops.length > 0 && <p>It does not approve changes of {stops.map(keyOf).join(', ')}.</p>}
       <p class="muted">Each plan is applied only within what is shown here. One that goes beyond it waits again.</p>
     </Ask>
@@ -135,7 +125,7 @@ function Rollout({ rollout, stale, action }: { rollout: RolloutView; stale: bool
             </div>
           )}
         </div>
-        {approvable && <Losses items={items} />}
+        {approvable && <RolloutLosses items={items} />}
         {approvable && !can.approve && <p class="muted">You are not allowed to approve all of its objects.</p>}
         {hasApproved && <p>You have approved it. It needs the approval of more people.</p>}
       </section>
@@ -167,7 +157,12 @@ function Successor({ items }: { items: RolloutItem[] }) {
 
 export function RolloutPage({ id }: { id: string }) {
   const path = `/rollouts/${id}`;
-  const loaded = useLoaded<RolloutView>(path, useFleetVersion(400));
+  // A reading lists all objects, so only a change to a member is followed at once.
+  const members = useRef<RolloutItem[]>([]);
+  const fleet = useStore(fleetStore);
+  const versions = members.current.map((item) => fleet?.get(keyOf(item))?.version);
+  const loaded = useLoaded<RolloutView>(path, [useFleetVersion(20_000), ...versions].join());
+  members.current = loaded.data?.items ?? [];
   const action = useAction({ path, statePath: path, state: loaded.data, situationOf, refresh: loaded.reload });
   // What the reader has on screen stays, and can no longer be approved.
   const stale = loaded.error instanceof HttpError && loaded.error.status === 404;

@@ -5,6 +5,7 @@ import { Card } from '../components/card.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
+import { Withheld } from '../components/withheld.tsx';
 import { useFleetVersion } from '../lib/fleet.ts';
 import { counted } from '../lib/format.ts';
 import { keyOf } from '../lib/router.ts';
@@ -96,7 +97,12 @@ export const RolloutsPage = () => (
       The plans that wait, with all that follows from them, under one approval.
     </PageHeading>
     <WhenLoaded loaded={useLoaded<RolloutList>('/rollouts', useFleetVersion())}>
-      {(list) => <Lists {...list} />}
+      {(list) => (
+        <>
+          <Withheld namespaces={list.withheld} />
+          <Lists {...list} />
+        </>
+      )}
     </WhenLoaded>
   </>
 );

@@ -7,7 +7,7 @@ import { listSome } from '../../plan/describe.ts';
 import { beganApply, mayLackApplies } from '../../plan/history/retention.ts';
 import { structureIn } from '../../support/json.ts';
 import type { Spool } from '../delivery.ts';
-import { listRuns } from '../layout.ts';
+import { type Listed, listRuns } from '../layout.ts';
 import { type ApplyRecord, recordOf } from '../record.ts';
 import { openStore } from '../stores/open.ts';
 import { type AuditFilter, isSince, select, timeOf } from './select.ts';
@@ -55,11 +55,12 @@ function parseRecord(content: Buffer): ApplyRecord | undefined {
   return record;
 }
 
-export async function fromArchive(location: string, query: Query): Promise<Found> {
+/** `choose` picks from the listing the runs that are worth reading. */
+export async function fromArchive(location: string, query: Query, choose = (runs: Listed[]) => runs): Promise<Found> {
   const store = await openStore(location);
   const listed = await listRuns(store, query);
   const isOld = ({ at }: { at: number }) => !isSince(at + longestApplyMs, query.since);
-  const wanted = listed.filter((run) => !isOld(run));
+  const wanted = choose(listed.filter((run) => !isOld(run)));
   const records = await readEach(wanted, async ({ path }) => parseRecord(await store.read(path)));
   const damaged = wanted.filter((_, index) => !records[index]).map(({ path }) => path);
   return {

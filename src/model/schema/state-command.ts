@@ -8,7 +8,8 @@ import { namespaceName, objectName } from './common.ts';
 const command = z.discriminatedUnion('type', [
   z.object({ type: z.literal('import'), to: z.string().refine(isResourceAddress), id: z.string().min(1).max(4000) }),
   z.object({ type: z.literal('forget'), addresses: z.union([z.array(z.string()), z.literal('all')]) }),
-  z.object({ type: z.literal('accept') }),
+  /** With `shown`, it is refused unless that is still the ID of what it would settle. */
+  z.object({ type: z.literal('accept'), shown: z.string().optional() }),
   z.object({ type: z.literal('list') }),
   z.object({ type: z.literal('migrate') }),
   z.object({ type: z.literal('rename'), from: z.object({ namespace: namespaceName, name: objectName }) }),

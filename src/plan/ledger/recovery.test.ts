@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { factsOf, settled } from '../../../test/support/facts.ts';
 import { emptyLedger } from '../../model/records/ledger.ts';
 import { knownState, stateChange } from '../state/state-check.ts';
 import { retryAt } from '../timing/retry.ts';
-import { openCommand, withCommand } from './state-commands.ts';
+import { mismatchId, openCommand, withCommand } from './state-commands.ts';
 
 const state = fc.record({
   lineage: fc.constantFrom('a', 'b'),
@@ -57,4 +58,11 @@ test.each([
 ])('under %j, the failure %j, number %i, is retried after %s ms', (spec, fields, failures, wait) => {
   const failure = { reason: 'TFExecPlanFailed', kind: 'plan', at: 0, ...fields };
   expect(retryAt(spec, { ...emptyLedger, failure, failures }, failure)).toBe(wait);
+});
+
+test('an accept that names what was shown is refused once other state has been found', () => {
+  const strayedTo = (serial) => settled({ strayed: { message: '', seen: { lineage: 'other', serial, empty: false } } });
+  const open = { token: 't', command: { type: 'accept', shown: mismatchId(strayedTo(1)) } };
+  const done = (ledger) => withCommand(factsOf({ ledger }), open).reply.done;
+  expect([done(strayedTo(1)), done(strayedTo(2))]).toEqual([true, false]);
 });

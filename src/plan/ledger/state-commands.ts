@@ -3,6 +3,7 @@
 import type { Ledger } from '../../model/records/ledger.ts';
 import { parseStateCommand, type RunnerCommand, type StateCommand } from '../../model/schema/state-command.ts';
 import { sha256 } from '../../support/hash.ts';
+import { canonicalJson } from '../../support/json.ts';
 import { listSome } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import { toPlanAgain } from '../situation.ts';
@@ -48,7 +49,7 @@ function runCommand({ ledger, inputs }: Facts, command: StateCommand | undefined
     case 'forget':
       return forget(ledger, command.addresses);
     case 'accept':
-      return accept(ledger);
+      return accept(ledger, command.shown);
     default:
       if (inputs.state === 'failed') return { message: inputs.message };
       return { message: leftSharedState(ledger)?.message ?? 'Its inputs are not ready.' };
@@ -79,7 +80,14 @@ function forget(ledger: Ledger, which: string[] | 'all'): CommandResult {
   };
 }
 
-function accept(ledger: Ledger): CommandResult {
+/** Names what `accept` would settle, so that a confirmation can be tied to what a person has seen. */
+export const mismatchId = ({ rescued, strayed }: Ledger): string =>
+  sha256(canonicalJson([rescued?.hash, strayed?.seen])).slice(0, 16);
+
+export const notAsShown = 'Its state is no longer as it was shown. Read it again.';
+
+function accept(ledger: Ledger, shown: string | undefined): CommandResult {
+  if (shown !== undefined && shown !== mismatchId(ledger)) return { message: notAsShown };
   const { rescued, strayed } = ledger;
   if (rescued) {
     const message = 'The state that was not saved is given up, and stays among the snapshots.';

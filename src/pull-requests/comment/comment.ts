@@ -3,7 +3,14 @@
 import type { Judgement } from '../../model/guardrails.ts';
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { ListedChange, PlanSummary } from '../../model/records/plan.ts';
-import { describeCounts, destroysImport, destructiveCount, isGuardrail, unusualSteps } from '../../plan/describe.ts';
+import {
+  describeCounts,
+  destroysImport,
+  destructiveCount,
+  importWarning,
+  isGuardrail,
+  unusualSteps,
+} from '../../plan/describe.ts';
 import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
@@ -111,7 +118,7 @@ function lossLine(change: ListedChange, name: string): string {
   const { action, address, deposed } = change;
   const what = deposed ? `the deposed object ${code(deposed)} of ${code(address)}` : code(address);
   const steps = unusualSteps(change);
-  const warning = destroysImport(change) ? '. This will destroy the imported resource.' : '';
+  const warning = destroysImport(change) ? `. ${importWarning}` : '';
   return `- **${action === 'delete' ? 'Destroys' : 'Replaces'}** ${what} in ${name}${steps ? ` (${steps})` : ''}${warning}`;
 }
 

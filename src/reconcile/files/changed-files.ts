@@ -13,7 +13,10 @@ type PlanAction = Extract<Action, { type: 'plan' }>;
 
 const namedFiles = 20;
 
-/** Names the files in the plan's cause, and notes those that have become empty. */
+/**
+ * Names the files in the plan's cause, and notes those that have become empty. The stamp gets what a partial tree has
+ * captured, which the next comparison needs.
+ */
 export async function withChangedFiles(
   { finder, home }: Observer,
   { facts, inputs }: Observed,

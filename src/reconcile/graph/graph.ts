@@ -101,5 +101,8 @@ export function createGraph(base: Omit<Observer, 'onRead'>, wake: (key: string) 
 
     /** After a change that nothing has announced, such as one to the operator's guardrails. */
     outdateAll: views.outdateAll,
+
+    /** After an object has come or gone. */
+    outdateNames: views.outdateNames,
   };
 }

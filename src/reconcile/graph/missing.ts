@@ -17,15 +17,26 @@ function gapBetween(written: string, name: string): number | undefined {
   return gap <= allowed && gap < long.length ? gap : undefined;
 }
 
-/** Only the object's own namespace and the one that it names are searched, so no other tenant's names are given away. */
-function nearest(object: Terraform, missing: ObjectName, existing: ObjectName[]): string | undefined {
-  const taken = new Set([object, ...dependenciesOf(object)].map(keyOf));
+/** By a listing of the objects: many may depend on one missing name, and it is compared with all others only once. */
+const similar = new WeakMap<ObjectName[], Map<string, string[]>>();
+
+/** The nearest first. Only the two namespaces are searched, so no other tenant's names are given away. */
+function similarTo(missing: ObjectName, ownNamespace: string, existing: ObjectName[]): string[] {
   const candidates = existing.flatMap((other) => {
-    const isInReach = other.namespace === missing.namespace || other.namespace === object.namespace;
+    const isInReach = other.namespace === missing.namespace || other.namespace === ownNamespace;
     const gap = isInReach ? gapBetween(missing.name, other.name) : undefined;
-    return gap === undefined || taken.has(keyOf(other)) ? [] : { key: keyOf(other), gap };
+    return gap === undefined ? [] : { key: keyOf(other), gap };
   });
-  return candidates.sort((a, b) => a.gap - b.gap || (a.key < b.key ? -1 : 1))[0]?.key;
+  return candidates.sort((a, b) => a.gap - b.gap || (a.key < b.key ? -1 : 1)).map(({ key }) => key);
+}
+
+function nearest(object: Terraform, missing: ObjectName, existing: ObjectName[]): string | undefined {
+  const known = similar.get(existing) ?? new Map<string, string[]>();
+  const question = `${keyOf(missing)} ${object.namespace}`;
+  const candidates = known.get(question) ?? similarTo(missing, object.namespace, existing);
+  similar.set(existing, known.set(question, candidates));
+  const taken = new Set([object, ...dependenciesOf(object)].map(keyOf));
+  return candidates.find((key) => !taken.has(key));
 }
 
 export function describeMissing(object: Terraform, missing: ObjectName, existing: ObjectName[]): string {

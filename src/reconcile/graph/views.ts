@@ -53,6 +53,7 @@ export interface ViewSource {
 }
 
 export function createViews({ objects, make }: ViewSource) {
+  let names: ObjectName[] | undefined;
   const nodes = new Map<string, Node>();
   /** What each view was made from, and whose views each object has used. Both only grow while the object exists. */
   const [reads, uses] = [createInterests(), createInterests()];
@@ -110,7 +111,8 @@ export function createViews({ objects, make }: ViewSource) {
       crossNamespace: objects.mayCrossNamespaces(object),
       existing() {
         onRead(anyNewObjectIn(object.namespace));
-        return objects.list();
+        names ??= objects.list();
+        return names;
       },
       get(name) {
         onRead(idOf('Terraform', name));
@@ -189,7 +191,13 @@ export function createViews({ objects, make }: ViewSource) {
     last: (key: string): Made | undefined => nodes.get(key)?.made,
     dependantsOf: uses.readersOf,
     outdate,
-    outdateAll: () => [...nodes.keys()].forEach(outdate),
+    outdateNames() {
+      names = undefined;
+    },
+    outdateAll() {
+      names = undefined;
+      [...nodes.keys()].forEach(outdate);
+    },
 
     /** Outdates what `id` has gone into, and returns the objects that have read it. */
     notice(id: string): string[] {

@@ -6,6 +6,7 @@ import type { State } from '../../engine/formats/state.ts';
 import { redactAddress } from '../../masking/masks.ts';
 import type { IndexedResource } from '../../model/records/resources.ts';
 import { toIndexBlob } from '../../model/records/resources.ts';
+import { nameOfObject } from '../../plan/describe.ts';
 import { secretsAmong } from '../../plan/outputs.ts';
 import { packIdentities } from '../../plan/ownership/identity.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
@@ -30,7 +31,7 @@ export async function indexState(services: EngineServices, state: State): Promis
   const masks = output.masksWith(secretsAmong(state.outputs));
   const plain = (text: string) => (text.length > idLimit || masks.find(text).length ? '' : text);
   const resources = state.resources().map(({ address, type, provider, id, arn, deposed }): IndexedResource => {
-    const shown = redactAddress(address, output.redact) + (deposed ? ` (deposed object ${deposed})` : '');
+    const shown = nameOfObject({ address: redactAddress(address, output.redact), deposed });
     return plain(arn) ? [shown, type, provider, plain(id), arn] : [shown, type, provider, plain(id)];
   });
   try {

@@ -15,12 +15,17 @@ const logPollMs = 300;
 
 const itemsIn = (entries: Entry[]) => `"items":[${entries.flatMap(({ json }) => json ?? []).join()}]`;
 
-/** The keys of those that wait for an approval which the visitor can give. A role may name single objects. */
+/** A role may name single objects. Each such check is a request to the API server. */
+const singleChecks = 100;
+
+/** The keys of those that wait for an approval which the visitor can give. */
 async function waitingFor({ user, may }: Visitor, entries: Entry[]): Promise<string[]> {
   const waiting = entries.filter(({ approvers }) => approvers && !approvers.includes(user));
+  let left = singleChecks;
   const allowed = await inParallel(
     waiting,
-    async ({ key, namespace }) => (await may('approve', { namespace })) || may('approve', nameFromKey(key)),
+    async ({ key, namespace }) =>
+      (await may('approve', { namespace })) || (left-- > 0 && may('approve', nameFromKey(key))),
   );
   return waiting.flatMap(({ key }, index) => (allowed[index] ? key : []));
 }

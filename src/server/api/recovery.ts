@@ -5,15 +5,13 @@ import { fileStateCommand, snapshotsJson } from '../../client/state-commands.ts'
 import { addressAdvice, isResourceAddress } from '../../model/address.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { StateCommand } from '../../model/schema/state-command.ts';
-import { openCommand } from '../../plan/ledger/state-commands.ts';
-import { sha256 } from '../../support/hash.ts';
-import { canonicalJson } from '../../support/json.ts';
+import { mismatchId, notAsShown, openCommand } from '../../plan/ledger/state-commands.ts';
 import { refusal } from '../http.ts';
 import type { Recovery } from './schemas.ts';
 
-/** What `accept` would settle. Its ID ties a confirmation to what was on the page. */
-function mismatchIn({ rescued, strayed }: Ledger): Recovery['mismatch'] {
-  const id = sha256(canonicalJson([rescued?.hash, strayed?.seen])).slice(0, 16);
+function mismatchIn(ledger: Ledger): Recovery['mismatch'] {
+  const { rescued, strayed } = ledger;
+  const id = mismatchId(ledger);
   if (rescued) return { id, kind: 'unsaved', message: 'The last apply could not save its state in the backend.' };
   return strayed && { id, kind: 'changed', message: strayed.message };
 }
@@ -41,6 +39,9 @@ async function requireController(client: Client, { object }: Details): Promise<v
 async function send(client: Client, details: Details, command: StateCommand) {
   const { object } = details;
   await requireController(client, details);
+  // It would be carried out after the apply, on a state that nobody has seen.
+  if (details.ledger.claim?.kind === 'apply')
+    throw refusal(409, `${object.name} is being applied. Wait for that to end.`);
   if (openCommand(details)) throw refusal(409, `Another command for ${object.name} has not been answered yet.`);
   const { token } = await fileStateCommand(client, object, command);
   return { message: `Asked the controller of ${object.name}.`, token };
@@ -55,9 +56,8 @@ export const forget = (client: Client, details: Details, { address }: { address:
   send(client, details, { type: 'forget', addresses: [address] });
 
 export function accept(client: Client, details: Details, { id }: { id: string }) {
-  if (mismatchIn(details.ledger)?.id !== id)
-    throw refusal(409, 'Its state is no longer as it was shown. Read it again.');
-  return send(client, details, { type: 'accept' });
+  if (mismatchIn(details.ledger)?.id !== id) throw refusal(409, notAsShown);
+  return send(client, details, { type: 'accept', shown: id });
 }
 
 export const restore = (client: Client, details: Details, wanted: { snapshot: number; force?: boolean }) =>

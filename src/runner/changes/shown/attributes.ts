@@ -85,12 +85,14 @@ export function attributeShower(masks: Masks): (planned: PlannedChange) => Shown
   return (planned) => {
     const change = withOutputMarks(planned);
     const edits = editsIn(change, align).sort((a, b) => Number(b.forces) - Number(a.forces));
-    const copies = sensitiveValues(edits, change);
-    const hiding = { masks, copies };
+    const { edited, all } = sensitiveValues(edits, change);
+    const hiding = { masks, copies: all };
+    // A value that is being approved is shown as the engine shows it, even if an untouched secret happens to equal it.
+    const hidingIn = ({ after }: Edit) => (isSet(after) ? { masks, copies: edited } : hiding);
     const attributes: AttributeChange[] = [];
     for (const edit of edits.slice(0, limits.attributes)) {
       if (used >= limits.total && !edit.forces) break;
-      const attribute = { path: maskedPath(edit.path, planned.action, masks), ...compared(edit, hiding) };
+      const attribute = { path: maskedPath(edit.path, planned.action, masks), ...compared(edit, hidingIn(edit)) };
       used += sizeOf(attribute);
       attributes.push(attribute);
     }

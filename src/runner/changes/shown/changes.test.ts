@@ -69,6 +69,25 @@ describe('lists', () => {
   });
 });
 
+test.each([
+  [null, [{ a: null }]],
+  [{ a: null }, null],
+  [['a'], { 0: 'a' }],
+])('from %j to %j, only the shape changes, and that is shown', (before, after) => {
+  expect(attributesOf(before, after)).toHaveLength(1);
+});
+
+test('a new value is shown although an untouched secret equals it, and a copy of that secret is not', () => {
+  const marks = { v: { user: true } };
+  const rest = { before_sensitive: marks, after_sensitive: marks, after_unknown: { v: { copy: true } } };
+  expect(
+    attributesOf({ user: 'admin', role: 'reader', copy: 'admin' }, { user: 'admin', role: 'admin' }, rest),
+  ).toEqual([
+    { path: 'v.role', before: { text: '"reader"' }, after: { text: '"admin"' } },
+    { path: 'v.copy', before: { hidden: 'sensitive' }, after: { hidden: 'unknown' } },
+  ]);
+});
+
 describe('strings', () => {
   const filler = 'some words '.repeat(1000);
 

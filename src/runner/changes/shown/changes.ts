@@ -3,7 +3,7 @@ import { type PlannedChange, replacementOf } from '../../../engine/formats/plan-
 import { type Masks, type Redact, redactAddress } from '../../../masking/masks.ts';
 import type { ShownChange } from '../../../model/changes.ts';
 import type { ListedChange } from '../../../model/records/plan.ts';
-import { destroysImport } from '../../../plan/describe.ts';
+import { destroysImport, importWarning } from '../../../plan/describe.ts';
 import { attributeShower } from './attributes.ts';
 import { maskedJson, shownValue } from './values.ts';
 
@@ -57,7 +57,7 @@ export function shownChanges(changes: PlannedChange[], masks: Masks): ShownChang
       importId: shown(id),
       importIdentity: shown(identity),
       reason: reasonOf(planned, masks.text),
-      warning: destroysImport(listed) ? 'This will destroy the imported resource.' : undefined,
+      warning: destroysImport(listed) ? importWarning : undefined,
       ...attributes,
     };
   });

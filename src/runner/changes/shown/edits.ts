@@ -78,9 +78,14 @@ export function editsIn(change: Change, align: Align): Edit[] {
     const keys = isAtomic ? [] : [...new Set([before.value, after.value, after.unknown].flatMap(keysOf))];
     if (!keys.length || after.path.length >= deepest) {
       if (!isSame || wasWhole !== isWhole) add(before, after);
-    } else if (Array.isArray(before.value) && Array.isArray(after.value))
+      return;
+    }
+    const count = found.length;
+    if (Array.isArray(before.value) && Array.isArray(after.value))
       compareLists(before, after, before.value, after.value);
     else for (const key of keys) compare(inside(before, key), inside(after, key));
+    // Only the shape differs, as with a new block in which nothing is set. A whole resource may well be like that.
+    if (!isSame && found.length === count && after.path.length) add(before, after);
   }
 
   compare(

@@ -17,14 +17,22 @@ const markedLeaves = (value: unknown, mark: unknown): string[] =>
 export const isSensitive = ({ before, after, element }: Edit): boolean =>
   [before, after].some(({ sensitive }) => (element ? sensitive === true : isMarked(sensitive)));
 
-/** The engine marks a value as sensitive where the code does, and not in the attributes that a provider copies it to. */
-export function sensitiveValues(edits: Edit[], change: Change): Set<string> {
-  const edited = edits.flatMap((edit) => (isSensitive(edit) ? leavesOf([edit.before.value, edit.after.value]) : []));
+/**
+ * The engine marks a value as sensitive where the code does, and not in the attributes that a provider copies it to.
+ * `edited` are those that the change sets or replaces, and `all` also those that it leaves as they are.
+ */
+export function sensitiveValues(edits: Edit[], change: Change): Record<'edited' | 'all', Set<string>> {
+  const edited = edits.flatMap((edit) =>
+    isSensitive(edit)
+      ? leavesOf([edit.before.value, edit.after.value])
+      : [edit.before, edit.after].flatMap(({ value, sensitive }) => markedLeaves(value, sensitive)),
+  );
   const marked = [
     ...markedLeaves(change.before, change.before_sensitive),
     ...markedLeaves(change.after, change.after_sensitive),
   ];
-  return new Set([...edited, ...marked].filter((text) => text.length > 3));
+  const setOf = (texts: string[]) => new Set(texts.filter((text) => text.length > 3));
+  return { edited: setOf(edited), all: setOf([...edited, ...marked]) };
 }
 
 export interface Hiding {

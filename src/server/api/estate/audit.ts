@@ -1,17 +1,18 @@
 // The applies on record, from history and the archive.
-import { auditOf, type Found, fromArchive, fromHistory, fromSpool, type Query } from '../../../archive/audit/gather.ts';
+import { auditOf, type Found, fromArchive, fromHistory, fromSpool } from '../../../archive/audit/gather.ts';
 import { type AuditItem, timeOf } from '../../../archive/audit/select.ts';
-import { readEntry } from '../../../archive/layout.ts';
+import { type Listed, readEntry } from '../../../archive/layout.ts';
 import { openStore } from '../../../archive/stores/open.ts';
-import type { Client } from '../../../client/client.ts';
 import { inParallel } from '../../../client/in-parallel.ts';
-import { isSelectedBy, type ObjectName } from '../../../model/objects.ts';
+import { isSelectedBy, nameFromKey, type ObjectName } from '../../../model/objects.ts';
 import { messageOf } from '../../../support/errors.ts';
 import { parsePastTime, timestamp } from '../../../support/time.ts';
 import type { ConsoleHome, Visitor } from '../../console-home.ts';
 import { type Context, refusal } from '../../http.ts';
 import type { ArchivedRun, AuditList } from '../schemas.ts';
 import { scopeOf } from './scope.ts';
+
+type AuditHome = ConsoleHome & { onError(error: unknown): void };
 
 const limits = { items: 500, changes: 20, filter: 500 };
 
@@ -32,29 +33,44 @@ function filtersIn(c: Context) {
 
 const has = (text: string, part = '') => text.toLowerCase().includes(part.toLowerCase());
 
-function passes(item: AuditItem, { name, by, result }: ReturnType<typeof filtersIn>): boolean {
+function passes(item: AuditItem, { name, by, result }: Filters): boolean {
   const outcome = item.cancelledAt ? 'cancelled' : item.result;
   const people = item.approvers.map((approver) => approver.by).join('\n');
   return has(item.name, name) && has(people, by) && outcome === (result ?? outcome);
 }
 
+type Filters = ReturnType<typeof filtersIn>;
+
+/** Each is a file to read, so those that cannot be in the reply are passed over. */
+function worthReading(runs: Listed[], history: Found, { name, resource, by, result }: Filters): Listed[] {
+  const known = new Set(history.records.map(({ id }) => id));
+  const wanted = runs.filter(({ id, object }) => !known.has(id) && has(nameFromKey(object).name, name));
+  return resource || by || result ? wanted : wanted.sort((a, b) => b.at - a.at).slice(0, limits.items + 1);
+}
+
 /** History goes first. The whole list of an apply's changes, and so the archive, take the right to read plans. */
-async function sourcesFor(visitor: Visitor, home: ConsoleHome, query: Query, onError: (error: unknown) => void) {
+async function sourcesFor({ reader, may }: Visitor, home: AuditHome, namespace: string | undefined, filters: Filters) {
   const { location, spool } = home.archive();
-  if (!(await visitor.may('readPlans', { namespace: query.namespace }))) {
-    const reader: Client = { ...visitor.reader, readBlob: async () => undefined };
-    const gaps = location ? ['The archive was not read: that takes the right to read plans.'] : [];
-    return [{ ...(await fromHistory(reader, query)), gaps }];
-  }
+  const query = { namespace, since: filters.since, resource: filters.resource };
+  const mayRead = await may('readPlans', { namespace });
+  // A plan's summary has as many changes as the reply shows.
+  const history = await fromHistory(
+    mayRead && query.resource ? reader : { ...reader, readBlob: async () => undefined },
+    query,
+  );
+  if (!mayRead)
+    return [{ ...history, gaps: location ? ['The archive was not read: that takes the right to read plans.'] : [] }];
   const unread = (error: unknown): Found => {
-    onError(new Error(`Cannot read the archive ${location}: ${messageOf(error)}`));
+    home.onError(new Error(`Cannot read the archive ${location}: ${messageOf(error)}`));
     return { records: [], older: [], gaps: ["The archive cannot be read. The server's log says why."] };
   };
   // The spool before the archive, so that a run which is delivered meanwhile is in one of the two.
   return [
-    await fromHistory(visitor.reader, query),
+    { ...history, cut: history.cut?.filter((key) => has(nameFromKey(key).name, filters.name)) },
     ...(spool ? [await fromSpool(spool, query)] : []),
-    ...(location ? [await fromArchive(location, query).catch(unread)] : []),
+    ...(location
+      ? [await fromArchive(location, query, (runs) => worthReading(runs, history, filters)).catch(unread)]
+      : []),
   ];
 }
 
@@ -76,17 +92,18 @@ function itemOf(item: AuditItem, kept: boolean): AuditList['items'][number] {
   };
 }
 
-export async function listAudit(c: Context, home: ConsoleHome, onError: (error: unknown) => void): Promise<AuditList> {
+export async function listAudit(c: Context, home: AuditHome): Promise<AuditList> {
   const filters = filtersIn(c);
   const { since, resource } = filters;
-  const { namespaces } = await scopeOf(c, home, ['list', 'listRuns']);
-  const sources = await inParallel(namespaces, (namespace) =>
-    sourcesFor(c.var.visitor, home, { namespace, since, resource }, onError),
-  );
+  const { namespaces, withheld } = await scopeOf(c, home, ['list', 'listRuns']);
+  const sources = await inParallel(namespaces, (namespace) => sourcesFor(c.var.visitor, home, namespace, filters));
   const inHistory = new Set(sources.flatMap(([history]) => history?.records.map(({ id }) => id) ?? []));
   const { items, gaps } = auditOf(sources.flat(), { since, resource });
   const found = items.filter((item) => passes(item, filters));
-  const cut = found.length > limits.items ? [`These are the newest ${limits.items} of ${found.length}.`] : [];
+  const cut = [
+    ...(found.length > limits.items ? [`Only the newest ${limits.items} are listed.`] : []),
+    ...(withheld.length ? [`You may not list the runs in ${withheld.join(', ')}.`] : []),
+  ];
   return {
     items: found.slice(0, limits.items).map((item) => itemOf(item, inHistory.has(item.id))),
     gaps: [...new Set([...cut, ...gaps])],

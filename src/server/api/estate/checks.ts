@@ -35,5 +35,5 @@ export async function listChecks(client: Client, scope: Scope) {
   const items = all
     .flat()
     .filter((each) => each.failedChecks.length || each.failedHooks.length || each.unhealthy || each.reportedRun);
-  return { items };
+  return { items, withheld: scope.withheld };
 }

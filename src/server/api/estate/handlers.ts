@@ -23,7 +23,7 @@ export function estateHandlers(home: ConsoleHome, onError: (error: unknown) => v
       const scope = await scopeOf(c, home, ['list', 'getRun', 'readPlans']);
       return searchResources(c.var.visitor.reader, scope, c.req.query('q') ?? '');
     },
-    listAudit: async (c) => (await loadAudit()).listAudit(c, home, onError),
+    listAudit: async (c) => (await loadAudit()).listAudit(c, { ...home, onError }),
     getArchivedRun: async (c) => (await loadAudit()).archivedRun(home, nameIn(c), idIn(c)),
     async listSets(c) {
       const wanted = c.req.query('namespace');

@@ -24,9 +24,7 @@ function itemJson(item: Item, id: string): RolloutItem {
     planId: item.id,
     run: run?.number,
     counts: summary?.counts,
-    destroys: (summary?.changes ?? []).flatMap(({ action, address, deposed }) =>
-      action === 'delete' || action === 'replace' ? { action, address, deposed } : [],
-    ),
+    destroys: (summary?.changes ?? []).filter(({ action }) => action === 'delete' || action === 'replace'),
     guardrails: verdicts,
     approvals: { required: Math.max(required, 1), by },
     dependsOn: dependenciesOf(details.object).map(keyOf),
@@ -38,17 +36,18 @@ const jsonOf = ({ id, items }: Rollout) => ({ id, items: items.map((item) => ite
 const waits = ({ items }: ReturnType<typeof jsonOf>) => items.some(({ progress }) => progress === 'waiting');
 
 export async function listRollouts(reader: Client, scope: Scope): Promise<RolloutList> {
-  const resources = await within(reader, scope).list();
-  const { whole, groups } = await readRollouts({ ...reader, list: async () => resources }, undefined, atOnce);
+  const client = within(reader, scope);
+  const { whole, groups } = await readRollouts(client, undefined, atOnce);
   const waiting = groups.map(({ rollout }) => jsonOf(rollout)).filter(waits);
   const begun = new Map<string, RolloutList['begun'][number]['steps']>();
-  for (const { metadata, status } of resources) {
+  for (const { metadata, status } of await client.list()) {
     const { id, state } = status?.rollout ?? {};
     if (!id || !state || waiting.some((rollout) => rollout.id === id)) continue;
     begun.set(id, [...(begun.get(id) ?? []), { namespace: metadata.namespace, name: metadata.name, state }]);
   }
   return {
     waiting,
+    withheld: scope.withheld,
     all: waiting.length > 1 ? whole.id : undefined,
     begun: [...begun].map(([id, steps]) => ({ id, steps })),
   };

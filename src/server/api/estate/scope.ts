@@ -1,5 +1,5 @@
 // The namespaces that a request about many objects covers.
-import type { Client } from '../../../client/client.ts';
+import type { Client, Resource } from '../../../client/client.ts';
 import { inParallel } from '../../../client/in-parallel.ts';
 import type { ConsoleHome, Right, Visitor } from '../../console-home.ts';
 import type { Context } from '../../http.ts';
@@ -30,11 +30,17 @@ export async function scopeOf(c: Context, { namespace: only }: ConsoleHome, need
   return { namespaces: only && only !== namespace ? [] : [namespace], withheld: [] };
 }
 
-/** A client whose listings hold nothing from outside the scope. */
-export const within = (client: Client, { namespaces }: Scope): Client => ({
-  ...client,
-  list: async () => (await inParallel(namespaces, client.list)).flat(),
-  async *indexes() {
-    for (const namespace of namespaces) yield* client.indexes(namespace);
-  },
-});
+/** A client for one request. Its listings hold nothing from outside the scope, and it lists the objects once. */
+export function within(client: Client, { namespaces }: Scope): Client {
+  let listing: Promise<Resource[][]> | undefined;
+  return {
+    ...client,
+    async list() {
+      listing ??= inParallel(namespaces, client.list);
+      return (await listing).flat();
+    },
+    async *indexes() {
+      for (const namespace of namespaces) yield* client.indexes(namespace);
+    },
+  };
+}

@@ -1,7 +1,7 @@
 // The replies that are about many objects, but for the fleet and rollouts.
 import * as z from 'zod';
 import { checks } from './objects.ts';
-import { approvedVia, counts, listedChange, listOf, named, runResult, strings, time } from './parts.ts';
+import { approvedVia, counts, listedChange, listOf, named, runResult, strings, time, withheld } from './parts.ts';
 
 export const searchReply = listOf(
   named.extend({
@@ -16,7 +16,7 @@ export const searchReply = listOf(
   }),
 ).extend({
   truncated: z.boolean().optional(),
-  withheld: strings.describe('The namespaces that were not searched, since you may not read their plans.'),
+  withheld,
 });
 
 export const auditItem = named.extend({
@@ -49,7 +49,7 @@ export const setItem = named.extend({
 });
 export const setList = listOf(setItem);
 
-export const checkList = listOf(named.extend(checks.shape));
+export const checkList = listOf(named.extend(checks.shape)).extend({ withheld });
 
 export type SearchReply = z.infer<typeof searchReply>;
 export type AuditEntry = z.infer<typeof auditItem>;

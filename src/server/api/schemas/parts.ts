@@ -20,6 +20,7 @@ export const action = z.enum([
 export const counts = z
   .partialRecord(action, z.int())
   .describe('A resource that is imported or moved, and changed as well, counts under both.');
+export const withheld = strings.describe('The namespaces that are left out, since you lack a right there.');
 export const named = z.object({ namespace: z.string(), name: z.string() });
 export const listedChange = z.object({ action, address: z.string(), deposed: z.string().optional() });
 export const causeKind = z.enum(['first', 'inputs', 'drift', 'retry', 'partial', 'rest']);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { approvals, counts, listedChange, named, strings, verdicts } from './parts.ts';
+import { change } from './change.ts';
+import { approvals, counts, named, strings, verdicts, withheld } from './parts.ts';
 
 const endings = ['applied', 'unchanged', 'stopped', 'failed', 'superseded', 'cancelled', 'expired', 'lapsed'] as const;
 
@@ -11,7 +12,11 @@ export const rolloutItem = named.extend({
   planId: z.string().optional().describe('The ID of its plan or its preview.'),
   run: z.int().optional().describe('Absent for a preview.'),
   counts: counts.optional(),
-  destroys: z.array(listedChange).describe('The first that it destroys or replaces.'),
+  destroys: z
+    .array(
+      change.pick({ action: true, address: true, deposed: true, replacement: true, imported: true, movedFrom: true }),
+    )
+    .describe('The first that it destroys or replaces.'),
   holds: strings,
   guardrails: verdicts,
   approvals: approvals.describe('Those of this rollout.'),
@@ -24,6 +29,7 @@ export const rolloutView = rollout.extend({ approvable: z.boolean(), can: z.obje
 
 export const rolloutList = z.object({
   waiting: z.array(rollout).describe('One for each group of linked objects that lacks an approval.'),
+  withheld,
   all: z.string().optional().describe('The ID of the rollout that has all groups, if there are several.'),
   begun: z
     .array(z.object({ id: z.string(), steps: z.array(named.extend({ state: z.enum(['approved', ...endings]) })) }))
