@@ -59,6 +59,8 @@ export interface Client {
   readLog(object: ObjectName, job: string, offset: number): Promise<string>;
   /** The inputs that have changed since the run was planned, where status cannot be relied on to know. */
   changedSince(object: Terraform, run: Run): Promise<string[]>;
+  /** The caller's name, if the home can tell it. */
+  user(): Promise<string | undefined>;
   /** Records an approval in the caller's name. */
   approve(object: Terraform, approval: Omit<GivenApproval, 'by' | 'at'>): Promise<GivenApproval>;
   /** Throws unless the caller has the right to approve the object's plans. */

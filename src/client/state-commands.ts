@@ -10,7 +10,7 @@ import { mustGet, timedOut } from './requests.ts';
 
 /** Records a state command. Its reply will carry the token. */
 export async function fileStateCommand(client: Client, name: ObjectName, command: StateCommand) {
-  const text = JSON.stringify({ ...command, nonce: crypto.randomUUID() });
+  const text = JSON.stringify({ ...command, by: await client.user(), at: Date.now(), nonce: crypto.randomUUID() });
   await client.request(name, 'order', text);
   return { text, token: sha256(text) };
 }

@@ -152,6 +152,7 @@ export function embeddedClient(db: Database, options: ClientOptions): Client {
     readBlob: (object, ref) => blobsOf(db, object).get(ref),
     readLog: async (object, job, offset) => readLog(db, object, job, offset),
     changedSince: async (object, run) => (await loadController()).changedSince(db, object, run, options),
+    user: async () => user(),
     async approve(object, approval) {
       const given = { ...approval, by: user(), at: Date.now() };
       db.transaction(() => {

@@ -91,10 +91,12 @@ export function clusterClient(api: Api): Client {
     return Promise.all([...groups].map(([key, resources]) => historyIn(nameFromKey(key), resources)));
   }
 
-  /** A job has to be stoppable even where the API server cannot say who asks. */
+  /** A job has to be stoppable, and state repairable, even where the API server cannot say who asks. */
+  const user = () => api.whoAmI().catch(() => undefined);
+
   async function cancellerNote(job: string): Promise<Record<string, string | null>> {
-    const user = await api.whoAmI().catch(() => undefined);
-    return { [annotations.cancelledBy]: user ? `${job} ${user}` : null };
+    const by = await user();
+    return { [annotations.cancelledBy]: by ? `${job} ${by}` : null };
   }
 
   /** There is room for one approval, so somebody else's has to be in the ledger before this one replaces it. */
@@ -139,6 +141,7 @@ export function clusterClient(api: Api): Client {
     readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
     readLog: async ({ namespace }, job, offset) => logOf(await retrying(() => jobSecret(namespace, job))).slice(offset),
     changedSince: async () => [],
+    user,
     async approve(object, approval) {
       const given = { ...approval, by: await api.whoAmI(), at: Date.now() };
       try {

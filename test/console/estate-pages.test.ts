@@ -74,6 +74,8 @@ test('a rollout is read, approved once and followed, and the audit trail outlast
   await textOf(applies).toMatch(/^default\/net, run 3\n/);
   await expect.poll(() => applies.count()).toBe(4);
   await inspect('audit');
+  await page.getByLabel('Resource').fill('database');
+  await textOf(applies).toBe('default/app, run 1\ndefault/data, run 1');
   await page.getByLabel('Resource').fill('terraform_data.database');
   await textOf(applies).toBe('default/data, run 1');
   await link('Log of run 1 of default/data').click();
@@ -82,7 +84,7 @@ test('a rollout is read, approved once and followed, and the audit trail outlast
   await textOf(main).toContain('since takes a date');
   await page.goto('/audit?by=nobody');
   await textOf(main).toContain('No apply on record matches');
-  await page.goto('/audit?name=app&since=1h&result=applied');
+  await page.goto('/audit?name=default/app&since=1h&result=applied');
   await link('Plan of run 1 of default/app').click();
   await textOf(main).toMatch(/From the archive.*will be created/s);
   await inspect('archived');
@@ -112,7 +114,7 @@ test('sets, groups, shared resources, hook reports and failing checks', async ()
   await world.until('all-test-c', 'HookFailed');
 
   await link('Sets').click();
-  await textOf(region('default/all')).toMatch(/Listed.*1 failed\s+2 ready/s);
+  await textOf(region('default/all')).toMatch(/Ready.*1 failed\s+2 ready/s);
   await inspect('sets');
   await link('3 objects, by folder').click();
   const rows = page.locator('.fleet h2, .fleet .name strong');

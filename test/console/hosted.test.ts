@@ -38,7 +38,7 @@ test('on Kubernetes a viewer reads, an editor acts, and an approver who signs in
   await link('1 Waiting for a dependency').waitFor();
   await inspect('cluster-fleet');
   await link('Sets').click();
-  await textOf(region(`${namespace}/more`)).toMatch(/Listed.*1 object/s);
+  await textOf(region(`${namespace}/more`)).toMatch(/Ready.*1 object/s);
   await page.goto(`${net}/plan`);
   await textOf(main).toMatch(/Not allowed.*terraformruns\/plan/s);
   await link('Recovery').click();
@@ -77,7 +77,7 @@ test('on Kubernetes a viewer reads, an editor acts, and an approver who signs in
   await page.goto('/search?q=database');
   await textOf(main).toContain(`${namespace}/data`);
   await link('Audit').click();
-  await textOf(main).toMatch(/data, run 1.*oidc:ann \(in a rollout\).*net, run 1/s);
+  await textOf(main).toMatch(/data, run 1.*oidc:ann, in rollout-.*net, run 1/s);
   await link(`Log of run 1 of ${namespace}/net`).click();
   await textOf(region('Log')).toMatch(/Run 1: apply.*Apply complete!/s);
   expect(await button('Replan').count()).toBe(0);

@@ -57,7 +57,8 @@ test('state is restored and accepted, and a lock is broken', async () => {
   const restore = page.getByRole('button', { name: /^Restore…/ }).first();
   await restore.click();
   await button('Restore it').click();
-  await textOf(notices).toContain('Restored snapshot');
+  await textOf(region('Earlier actions')).toMatch(/Done\s+restore by \S+.*Restored snapshot 1/s);
+  await textOf(region('State snapshots')).toContain('after snapshot 1 was restored');
   await textOf(page.locator('.heading .badge')).toBe('Ready');
   expect(names()).toEqual(['greeting']);
 
@@ -71,5 +72,6 @@ test('state is restored and accepted, and a lock is broken', async () => {
   await button('Accept…').click();
   await button('Accept this state').click();
   await textOf(page.locator('.heading .badge')).toBe('Ready');
+  await textOf(region('Earlier actions')).toMatch(/Done\s+accept by.*Not done\s+restore by/s);
   expect([JSON.parse(store.state).lineage, world.probes.calls('apply'), faults]).toEqual(['another', 1, []]);
 });

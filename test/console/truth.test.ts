@@ -111,6 +111,9 @@ test('the fleet tells approvals, dependencies, windows, denials, faulty manifest
   await page.goto('/?needs=approval');
   await textOf(main).toContain('No object matches');
 
+  await page.goto(`/rollouts/${(await world.json('rollout', 'show', 'denied', '-n', 'prod')).id}`);
+  await textOf(region('Step 1')).toContain('Left out');
+  expect(await button('Approve…').count()).toBe(0);
   await page.goto('/terraforms/prod/denied/plan');
   await textOf(region('Summary').locator('.summary .badge')).toBe('Denied');
   expect(await button('Approve…').count()).toBe(0);

@@ -14,8 +14,6 @@ import { useQuery } from '../lib/use-query.ts';
 
 const shownChanges = 5;
 
-const ways = { auto: ' (automatic)', spec: '', command: '', merge: '', rollout: ' (in a rollout)' };
-
 function Links({ run }: { run: AuditEntry }) {
   const about = `of run ${run.number} of ${keyOf(run)}`;
   const archived = `/archive/${[run.namespace, run.name, run.id].map(encodeURIComponent).join('/')}`;
@@ -47,7 +45,10 @@ export function Apply({ run }: { run: AuditEntry }) {
       </div>
       <div class="line muted">
         <time dateTime={at}>{at.replace('T', ' ').replace('Z', ' UTC')}</time>
-        <span>Approved by {approvers.map(({ by, via }) => by + ways[via]).join(', ') || 'nobody on record'}</span>
+        <span>
+          Approved by {approvers.map(({ by }) => by).join(', ') || 'nobody on record'}
+          {approvers.some(({ via }) => via === 'rollout') && `, in ${run.rollout}`}
+        </span>
         {cancelledBy && <span>Cancelled by {cancelledBy}</span>}
         {tries && <span>Failed {tries} times</span>}
         <code>{planId}</code>

@@ -14,7 +14,7 @@ import { useTicks } from '../lib/use-ticks.ts';
 
 function lookOfSet({ errors, listed }: SetItem): Look {
   if (errors.length) return { word: 'Failed', tone: 'failed' };
-  return listed ? { word: 'Listed', tone: 'ready' } : { word: 'Not listed', tone: 'missing' };
+  return listed ? { word: 'Ready', tone: 'ready' } : { word: 'Not read yet', tone: 'missing' };
 }
 
 function SetCard({ set, members }: { set: SetItem; members: Member[] }) {

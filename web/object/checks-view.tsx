@@ -33,7 +33,8 @@ export function Failures({ checks: { failedChecks, failingSince, failedHooks, un
       )}
       {failingSince && (
         <p class="muted">
-          The last of the check blocks began to fail <Ago time={failingSince} />.
+          {failedChecks.length > 1 ? 'The last of the check blocks' : 'The check block'} began to fail{' '}
+          <Ago time={failingSince} />.
         </p>
       )}
       <Verdicts verdicts={failedHooks.filter(({ after }) => after === 'plan')} />

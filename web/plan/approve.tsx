@@ -1,9 +1,17 @@
 import type { Plan } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
 import { Counts } from '../components/badges.tsx';
+import { Notices } from '../components/verdicts.tsx';
 import { Losses, lossesIn } from './losses.tsx';
 
-export const Approve = ({ plan, name, onApprove }: { plan: Plan; name: string; onApprove(): void }) => (
+interface Props {
+  plan: Plan;
+  name: string;
+  holds: string[];
+  onApprove(): void;
+}
+
+export const Approve = ({ plan, name, holds, onApprove }: Props) => (
   <Ask
     primary
     label="Approve…"
@@ -18,6 +26,7 @@ export const Approve = ({ plan, name, onApprove }: { plan: Plan; name: string; o
       <Counts counts={plan.counts} />
     </p>
     <Losses counts={plan.counts} changes={plan.changes ?? []} />
+    <Notices holds={holds} />
     <p class="muted">The approval holds for this ID only. If the plan has changed, it is refused.</p>
   </Ask>
 );

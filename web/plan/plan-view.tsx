@@ -128,7 +128,15 @@ function Shown({ subject, path, title, latest }: Props & { latest: Plan }) {
         hasApproved={hasApproved}
         heading={heading}
       >
-        {offered && <Approve key={plan.id} plan={plan} name={keyOf(subject.object)} onApprove={approve} />}
+        {offered && (
+          <Approve
+            key={plan.id}
+            plan={plan}
+            name={keyOf(subject.object)}
+            holds={explanation.holds}
+            onApprove={approve}
+          />
+        )}
       </PlanSummary>
       <Content key={identityOf(plan)} plan={plan} path={path} />
     </>

@@ -113,6 +113,6 @@ const symbols: Record<string, string> = { ' ': '·', '\t': '→', '\r': '␍' };
 const symbolOf = (character: string) =>
   symbols[character] ?? `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`;
 
-/** Characters that take no room or turn the text around, and all whitespace in a change that has nothing else. */
+/** Characters that take no room, turn the text around or pass for a space, and all whitespace in a change that has nothing else. */
 export const visible = (text: string, changed?: boolean) =>
-  text.replace(changed && !text.trim() ? /\s/g : /[^\P{Cc}\t\n]|[\p{Cf}\p{Zl}\p{Zp}]/gu, symbolOf);
+  text.replace(changed && !text.trim() ? /\s/g : /[^\P{Cc}\t\n]|\p{Cf}|[^\P{Z} ]/gu, symbolOf);

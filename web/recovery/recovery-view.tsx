@@ -6,6 +6,7 @@ import { Notice, WhenLoaded } from '../components/states.tsx';
 import { Outcome, useAction } from '../components/use-action.tsx';
 import { useLoaded } from '../lib/use-loaded.ts';
 import type { Subject } from '../object/subject.ts';
+import { CommandLog } from './command-log.tsx';
 import { LostResources } from './lost-resources.tsx';
 import type { Send } from './send.ts';
 import { Snapshots } from './snapshots.tsx';
@@ -74,7 +75,10 @@ function Reply({
   if (!reply || reply.token !== token) return null;
   return (
     <Notice tone={reply.done ? 'good' : 'bad'} onDismiss={dismiss}>
-      <p class="lines">{reply.message}</p>
+      <p class="lines">
+        {!reply.done && <strong>That was not done. </strong>}
+        {reply.message}
+      </p>
     </Notice>
   );
 }
@@ -83,10 +87,10 @@ function Remedies({ subject, recovery }: { subject: Subject; recovery: Recovery 
   const { path, refresh, overview } = subject;
   const { lost, lockId, mismatch, reply } = recovery;
   const action = useAction({ path, statePath: `${path}/recovery`, state: recovery, situationOf, refresh });
-  const [sent, setSent] = useState<{ token: string; verb: string; troubles?: unknown[]; isPast?: boolean }>();
+  const [sent, setSent] = useState<{ token: string; situation?: string; isPast?: boolean }>();
 
   const command: Send = (verb, words, body) =>
-    action.send<RequestReply>({ verb, words, body, report: ({ token }) => void setSent({ token, verb }) });
+    action.send<RequestReply>({ verb, words, body, report: ({ token }) => void setSent({ token }) });
   const unlock = () =>
     action.send<MessageReply>({
       verb: 'unlock',
@@ -95,13 +99,10 @@ function Remedies({ subject, recovery }: { subject: Subject; recovery: Recovery 
       report: ({ message }) => ({ tone: 'info', message, holds: (now) => now.lockId === lockId }),
     });
   const send = overview.can.edit ? command : undefined;
-  // A reply is no longer true once other trouble has come up, nor that to an import once the resource is in state.
-  const troubles = [...lost.map(({ address }) => address), lockId, mismatch?.id].filter(Boolean);
+  // A reply may speak of what is left to do, so it goes when that changes. It stays among the earlier actions.
   if (sent && reply?.token === sent.token) {
-    sent.troubles ??= troubles;
-    sent.isPast ||=
-      troubles.some((trouble) => !sent.troubles?.includes(trouble)) ||
-      (sent.verb === 'import' && reply.done && !lost.some(({ importing }) => importing));
+    sent.situation ??= situationOf(recovery);
+    sent.isPast ||= sent.situation !== situationOf(recovery);
   }
 
   return (
@@ -116,6 +117,7 @@ function Remedies({ subject, recovery }: { subject: Subject; recovery: Recovery 
         <p class="muted">No resource is lost, no lock is in the way, and state has not been found to have changed.</p>
       )}
       <Snapshots snapshots={recovery.snapshots} send={send} />
+      {recovery.commands.length > 0 && <CommandLog commands={recovery.commands} />}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { Badge } from '../components/badges.tsx';
 import { ObjectLink } from '../components/object-link.tsx';
 import { WhenLoaded } from '../components/states.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
+import { useFleetItem } from '../lib/fleet.ts';
 import { keyOf, pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Change } from '../plan/change.tsx';
@@ -59,6 +60,7 @@ export function Step({ item, number, startOpen }: { item: RolloutItem; number: n
         <span class={`badge is-${certainty === 'exact' ? 'plain' : 'preview'}`}>
           {run ? 'Plan' : 'Preview'}, {certaintyWords[certainty]}
         </span>
+        {useFleetItem(item)?.unwatched && <span class="badge is-missing">Not watched</span>}
         <ItemCounts item={item} />
         {counts && planId && <a href={placeOf(item)}>Open {run ? planId : 'the preview'}</a>}
       </div>

@@ -20,7 +20,8 @@ export function progressOf({ details, run, approvals = 1 }: Item, id: string): P
   if (step?.id === id && step.ended) return step.ended;
   if (claim?.kind === 'apply') return 'applying';
   const counted = { ...details, ledger: withApprover(details.ledger, details.approval) };
-  const isOpen = step !== undefined && !step.ended;
+  // A step of another rollout that showed no preview covers nothing.
+  const isOpen = step !== undefined && !step.ended && (step.id === id || step.preview !== undefined);
   const isApproved = run ? !isApprovable(counted) : isOpen && step.approvals.length >= Math.max(approvals, 1);
   if (!isApproved) return 'waiting';
   return claim && !run ? 'planning' : 'approved';
@@ -30,8 +31,8 @@ export function progressOf({ details, run, approvals = 1 }: Item, id: string): P
 function itemOfStep(details: Details, id: string): Item {
   const { run: last, downstream } = details.ledger;
   const run = last?.rollout === id && last.plan ? { ...last, plan: last.plan } : undefined;
-  const { ended } = stepOf(details) ?? {};
-  const preview = run || ended ? undefined : downstream;
+  const { ended, preview: shown } = stepOf(details) ?? {};
+  const preview = run || !shown ? undefined : downstream;
   const plan = run?.plan ?? preview?.plan;
   return {
     details,

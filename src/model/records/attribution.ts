@@ -13,6 +13,13 @@ export interface Cancellation {
   at: number;
 }
 
+/** A command such as `forget` or `state restore`. On a cluster, nothing has checked the name. */
+export interface GivenCommand {
+  type: string;
+  by?: string;
+  at?: number;
+}
+
 /** Stands beside a request to cancel a job, and says who made it. */
 export interface Canceller {
   job: string;

@@ -6,7 +6,7 @@ import type { ObjectName } from '../objects.ts';
 import type { Problem } from '../problem.ts';
 import type { Guardrails } from '../schema/guardrails.ts';
 import type { FailedCheck, InventoryEntry } from '../status.ts';
-import type { Cancellation, Streak } from './attribution.ts';
+import type { Cancellation, GivenCommand, Streak } from './attribution.ts';
 import type { BlobRef } from './blobs.ts';
 import type { HookFailure } from './hooks.ts';
 import type { Cause, PartialScope, SavedPlan, Stamp, Versions } from './plan.ts';
@@ -64,6 +64,8 @@ export interface Claim {
   /** The `hiddenOutputs` that go by what state says again, if this job leaves state equal to the code. */
   unhides?: string[];
   cancelled?: Cancellation;
+  /** For a job that carries out a state command. */
+  command?: GivenCommand;
   startedAt: number;
 }
 
@@ -201,6 +203,8 @@ interface ReplyRecords {
   handledReconcile?: string;
   /** The reply to the last state command. */
   reply?: CommandReply;
+  /** The last commands that changed state or what is known of it, newest first. */
+  commands?: (GivenCommand & { done: boolean; message: string })[];
   /** The last lock that the user had broken. */
   unlocked?: string;
   /** The ID of the last notification, by receiver and event. */

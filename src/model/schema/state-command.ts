@@ -21,4 +21,9 @@ export type StateCommand = z.infer<typeof command>;
 /** A command that takes a runner. The others only change the ledger. */
 export type RunnerCommand = Extract<StateCommand, { type: 'list' | 'migrate' | 'rename' | 'restore' }>;
 
+const author = z.object({ by: z.string().max(300).optional(), at: z.int().min(0).max(8e15).optional() });
+
+/** Who says that they have given a command, and when. Earlier releases said neither. */
+export const authorOf = (text: string): z.infer<typeof author> => author.safeParse(structureIn(text)).data ?? {};
+
 export const parseStateCommand = (text: string): StateCommand | undefined => command.safeParse(structureIn(text)).data;

@@ -7,6 +7,7 @@ import { type Action, openRequests } from '../decide.ts';
 import type { Facts } from '../facts.ts';
 import { causeOf } from '../fingerprint.ts';
 import { applying } from '../history/attribution.ts';
+import { givenCommand } from '../history/commands.ts';
 import { mayShowAgain } from './hidden-outputs.ts';
 
 export type JobAction = Extract<Action, { type: 'plan' | 'apply' | 'state' | 'preview' }>;
@@ -61,7 +62,11 @@ export function withClaim(facts: Facts, action: JobAction, id: string, now: numb
   if (action.type === 'state') {
     const { stamp, token } = action;
     const cause = causeOf(ledger, stamp);
-    return { ...ledger, jobs: number, claim: { ...base, kind: 'state', cause, stamp, requests: { order: token } } };
+    return {
+      ...ledger,
+      jobs: number,
+      claim: { ...base, kind: 'state', cause, stamp, requests: { order: token }, command: givenCommand(object) },
+    };
   }
   const { run } = ledger;
   if (!run) throw new Error('There is no plan to apply.');

@@ -6,6 +6,7 @@ import type { SavedPlan } from '../../model/records/plan.ts';
 import { afterApply, afterPlan } from '../downstream/rollout.ts';
 import type { Facts } from '../facts.ts';
 import { withMovedVersions } from '../fingerprint.ts';
+import { withReply } from '../history/commands.ts';
 import { recordPreview } from '../previews.ts';
 import { endedJob, toPlanAgain } from '../situation.ts';
 import { failingAfter } from './failed-checks.ts';
@@ -41,7 +42,7 @@ export function record(before: Ledger, claimed: Claim, result: JobResult): Recor
     failures: sameInputs ? before.failures : 0,
   };
   if (claim.requests.order)
-    return { ledger: recordCommand({ ...ledger, failures: before.failures }, claim.requests.order, result) };
+    return { ledger: recordCommand({ ...ledger, failures: before.failures }, claim.requests.order, claim, result) };
   const ofJob = claim.kind === 'plan' ? recordPlan(before, ledger, claim, result) : recordApply(ledger, claim, result);
   const recorded = { ...ofJob, ledger: withStepAdvanced(ofJob.ledger, claim, result) };
   const token = claim.requests.replan;
@@ -61,14 +62,14 @@ function withStepAdvanced(ledger: Ledger, claim: Claim, { outcome }: JobResult):
 }
 
 /** A failure here goes into the command's reply, and does not make the object fail. */
-function recordCommand(ledger: Ledger, token: string, { outcome, state, doubt }: JobResult): Ledger {
+function recordCommand(ledger: Ledger, token: string, claim: Claim, { outcome, state, doubt }: JobResult): Ledger {
   const reply = {
     token,
     done: outcome.type === 'obeyed',
     message: 'message' in outcome ? outcome.message : '',
     listing: outcome.type === 'obeyed' ? outcome.listing : undefined,
   };
-  return { ...(state || doubt ? toPlanAgain(ledger) : ledger), reply, renamedBy: undefined };
+  return { ...withReply(state || doubt ? toPlanAgain(ledger) : ledger, reply, claim.command), renamedBy: undefined };
 }
 
 function answerFor(outcome: Outcome, plan?: SavedPlan): Omit<Answer, 'token'> {

@@ -6,6 +6,7 @@ import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { listSome } from '../describe.ts';
 import type { Facts } from '../facts.ts';
+import { givenCommand, withReply } from '../history/commands.ts';
 import { toPlanAgain } from '../situation.ts';
 import { leftSharedState } from '../state/state-check.ts';
 import { withRescueSettled } from './state-report.ts';
@@ -33,7 +34,8 @@ type CommandResult = { message: string; ledger?: Ledger };
 /** The ledger with the command carried out, or turned down. */
 export function withCommand(facts: Facts, { token, command }: OpenCommand): Ledger {
   const { message, ledger } = runCommand(facts, command);
-  return { ...(ledger ? toPlanAgain(ledger) : facts.ledger), reply: { token, done: Boolean(ledger), message } };
+  const reply = { token, done: Boolean(ledger), message };
+  return withReply(ledger ? toPlanAgain(ledger) : facts.ledger, reply, givenCommand(facts.object));
 }
 
 function runCommand({ ledger, inputs }: Facts, command: StateCommand | undefined): CommandResult {

@@ -1,11 +1,11 @@
 // The source files that have changed since the inputs that a new plan is compared with.
 import { basename, dirname } from 'node:path/posix';
-import type { ModuleFacts } from '../../model/module.ts';
+import { isState, type ModuleFacts } from '../../model/module.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { Action } from '../../plan/decide.ts';
 import { isOutputsPart, referenceStamp, sourcePart } from '../../plan/fingerprint.ts';
 import type { ContentStore } from '../../source/content-store.ts';
-import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
+import { type Entry, isInFootprint, isWithin, type Tree } from '../../source/tree.ts';
 import type { Observed, Observer } from '../observe.ts';
 import { capturedBy, capturedMarks } from './captured.ts';
 
@@ -28,7 +28,12 @@ export async function withChangedFiles(
   const before = referenceStamp(facts.ledger);
   if (!before || !inputs?.module || !cause.changed.includes(sourcePart)) return action;
   if (!home.sources.store.has(before.tree)) await home.sources.recall?.(facts.object, before.tree);
-  const differing = finder.changedBetween(before.tree, inputs.job.tree, inputs.module.footprint);
+  const { footprint, dir } = inputs.module;
+  // In a local folder, another module's state is no input: the outputs that are read from it are.
+  const isOthersState = (path: string) => inputs.origin && isState(path) && !isWithin(path, dir);
+  const differing = finder
+    .changedBetween(before.tree, inputs.job.tree, footprint)
+    .filter((path) => !isOthersState(path));
   if (!differing.length) return action;
   const old = { stamp: before, tree: home.sources.store.readTree(before.tree), isLocal: Boolean(inputs.origin) };
   const files = causesAmong(provenAmong(differing, old, home.planKey), before, inputs.module);

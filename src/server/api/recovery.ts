@@ -6,6 +6,7 @@ import { addressAdvice, isResourceAddress } from '../../model/address.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { StateCommand } from '../../model/schema/state-command.ts';
 import { mismatchId, notAsShown, openCommand } from '../../plan/ledger/state-commands.ts';
+import { optionalTimestamp } from '../../support/time.ts';
 import { refusal } from '../http.ts';
 import type { Recovery } from './schemas.ts';
 
@@ -26,6 +27,7 @@ export function recoveryOf(details: Details): Recovery {
     lockId: resource.status?.lock?.pending,
     mismatch: mismatchIn(ledger),
     snapshots: snapshotsJson(ledger),
+    commands: (ledger.commands ?? []).map((command) => ({ ...command, at: optionalTimestamp(command.at) })),
     openCommand: openCommand(details)?.token,
     reply: reply && { token: reply.token, done: reply.done, message: reply.message },
   };

@@ -84,7 +84,10 @@ export function attributeShower(masks: Masks): (planned: PlannedChange) => Shown
 
   return (planned) => {
     const change = withOutputMarks(planned);
-    const edits = editsIn(change, align).sort((a, b) => Number(b.forces) - Number(a.forces));
+    // The plan's JSON gives a forgotten object no values afterwards, although it stays as it is.
+    const edits = (planned.action === 'forget' ? [] : editsIn(change, align)).sort(
+      (a, b) => Number(b.forces) - Number(a.forces),
+    );
     const { edited, all } = sensitiveValues(edits, change);
     const hiding = { masks, copies: all };
     // A value that is being approved is shown as the engine shows it, even if an untouched secret happens to equal it.

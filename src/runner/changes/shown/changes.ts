@@ -23,7 +23,8 @@ const reasons: Record<string, string> = {
 
 const events: Record<string, string> = { Create: 'created', Update: 'updated', Destroy: 'destroyed' };
 
-function reasonOf({ reason, deposed, trigger }: PlannedChange, redact: Redact): string | undefined {
+function reasonOf({ action, reason, deposed, trigger }: PlannedChange, redact: Redact): string | undefined {
+  if (action === 'forget') return 'It is taken out of state, and is not destroyed.';
   if (deposed) return 'It is left over from a replacement that failed halfway. The live object is not meant.';
   if (!trigger?.triggering_resource_address)
     return reason && Object.hasOwn(reasons, reason) ? reasons[reason] : undefined;

@@ -17,7 +17,12 @@ export async function openState(services: EngineServices): Promise<CurrentState>
   return driver.state.read();
 }
 
-export async function replaceState(services: EngineServices, text: string, force = false): Promise<void> {
+export async function replaceState(
+  services: EngineServices,
+  text: string,
+  force: boolean,
+  note: string,
+): Promise<void> {
   await services.report.save();
   await services.host.beginApply();
   const written = await writeState(services, text, force);
@@ -25,5 +30,5 @@ export async function replaceState(services: EngineServices, text: string, force
   if (dropped.length) throw new UserError(`After the push, the backend's state lacks ${listSome(dropped, 5)}.`);
   reportState(services, written);
   await reportContents(services, written);
-  await takeSnapshot(services, written, 'after it was written by hand').catch(() => {});
+  await takeSnapshot(services, written, note).catch(() => {});
 }

@@ -46,7 +46,12 @@ export async function restore(
   await takeSnapshot(services, current, `before snapshot ${chosen.number} was restored`);
   // A higher serial makes every saved plan stale, and lets the engine notice a write that comes in between.
   const serial = Math.max(current.serial, newest.serial, chosen.serial) + 1;
-  await replaceState(services, withVersion(text, { lineage: chosen.lineage || randomUUID(), serial }), foreign);
+  await replaceState(
+    services,
+    withVersion(text, { lineage: chosen.lineage || randomUUID(), serial }),
+    foreign,
+    `after snapshot ${chosen.number} was restored`,
+  );
   settleUnsavedState(services);
   // What the lost version held besides cannot be reported, since no copy of it is left to compare with.
   const { known } = services.job.recovery;

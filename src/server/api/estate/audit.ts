@@ -4,7 +4,7 @@ import { type AuditItem, timeOf } from '../../../archive/audit/select.ts';
 import { type Listed, readEntry } from '../../../archive/layout.ts';
 import { openStore } from '../../../archive/stores/open.ts';
 import { inParallel } from '../../../client/in-parallel.ts';
-import { isSelectedBy, nameFromKey, type ObjectName } from '../../../model/objects.ts';
+import { isSelectedBy, keyOf, type ObjectName } from '../../../model/objects.ts';
 import { messageOf } from '../../../support/errors.ts';
 import { parsePastTime, timestamp } from '../../../support/time.ts';
 import type { ConsoleHome, Visitor } from '../../console-home.ts';
@@ -28,7 +28,9 @@ function filtersIn(c: Context) {
     throw refusal(400, 'since takes a date such as 2026-01-31, or a duration such as 12h or 30d.');
   if (result && !['applying', 'applied', 'failed', 'cancelled'].includes(result))
     throw refusal(400, 'result takes applying, applied, failed or cancelled.');
-  return { since, result, name: given('name'), resource: given('resource'), by: given('by') };
+  // A pattern has a dot or a star. A single word would match nothing, and read as if nobody had touched it.
+  const resource = given('resource')?.replace(/^[\w-]+$/, '*$&*');
+  return { since, result, resource, name: given('name'), by: given('by') };
 }
 
 const has = (text: string, part = '') => text.toLowerCase().includes(part.toLowerCase());
@@ -36,7 +38,7 @@ const has = (text: string, part = '') => text.toLowerCase().includes(part.toLowe
 function passes(item: AuditItem, { name, by, result }: Filters): boolean {
   const outcome = item.cancelledAt ? 'cancelled' : item.result;
   const people = item.approvers.map((approver) => approver.by).join('\n');
-  return has(item.name, name) && has(people, by) && outcome === (result ?? outcome);
+  return has(keyOf(item), name) && has(people, by) && outcome === (result ?? outcome);
 }
 
 type Filters = ReturnType<typeof filtersIn>;
@@ -44,7 +46,7 @@ type Filters = ReturnType<typeof filtersIn>;
 /** Each is a file to read, so those that cannot be in the reply are passed over. */
 function worthReading(runs: Listed[], history: Found, { name, resource, by, result }: Filters): Listed[] {
   const known = new Set(history.records.map(({ id }) => id));
-  const wanted = runs.filter(({ id, object }) => !known.has(id) && has(nameFromKey(object).name, name));
+  const wanted = runs.filter(({ id, object }) => !known.has(id) && has(object, name));
   return resource || by || result ? wanted : wanted.sort((a, b) => b.at - a.at).slice(0, limits.items + 1);
 }
 
@@ -66,7 +68,7 @@ async function sourcesFor({ reader, may }: Visitor, home: AuditHome, namespace: 
   };
   // The spool before the archive, so that a run which is delivered meanwhile is in one of the two.
   return [
-    { ...history, cut: history.cut?.filter((key) => has(nameFromKey(key).name, filters.name)) },
+    { ...history, cut: history.cut?.filter((key) => has(key, filters.name)) },
     ...(spool ? [await fromSpool(spool, query)] : []),
     ...(location
       ? [await fromArchive(location, query, (runs) => worthReading(runs, history, filters)).catch(unread)]

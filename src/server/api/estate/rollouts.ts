@@ -33,7 +33,10 @@ function itemJson(item: Item, id: string): RolloutItem {
 
 const jsonOf = ({ id, items }: Rollout) => ({ id, items: items.map((item) => itemJson(item, id)) });
 
-const waits = ({ items }: ReturnType<typeof jsonOf>) => items.some(({ progress }) => progress === 'waiting');
+/** Whether an approval would have anything applied: nothing follows from plans that may not be applied. */
+const waits = ({ items }: ReturnType<typeof jsonOf>) =>
+  items.some(({ run, progress }) => run && progress !== 'forbidden') &&
+  items.some(({ progress, certainty, obstacle }) => progress === 'waiting' && certainty !== 'deferred' && !obstacle);
 
 export async function listRollouts(reader: Client, scope: Scope): Promise<RolloutList> {
   const client = within(reader, scope);
@@ -67,8 +70,9 @@ export async function getRollout({ reader, may }: Visitor, scope: Scope, id: str
 export async function approve({ reader, writer }: Visitor, scope: Scope, id: string) {
   const { rollout } = await findRollout(within(reader, scope), undefined, id, atOnce);
   if (!rollout) throw refusal(409, 'That rollout is stale, unknown or used up. Read what waits now.');
+  if (!rollout.items.some(({ run, isForbidden }) => run && !isForbidden))
+    throw refusal(409, 'None of its plans may be applied.');
   const { by, approved } = await approveRollout(writer, rollout);
-  if (by === undefined) throw refusal(409, 'None of its plans may be applied.');
   const items = approved.map(({ details: { object } }) => ({ namespace: object.namespace, name: object.name }));
   return { approvedBy: by, items };
 }

@@ -21,6 +21,17 @@ export const recovery = z.object({
       note: z.string(),
     }),
   ),
+  commands: z
+    .array(
+      z.object({
+        type: z.string(),
+        by: z.string().optional().describe('On a cluster, nothing has checked this name.'),
+        at: time.optional(),
+        done: z.boolean(),
+        message: z.string(),
+      }),
+    )
+    .describe('The last 20 state commands, newest first.'),
   openCommand: z.string().optional().describe('The token of a command that has no reply yet.'),
   reply: z
     .object({ token: z.string(), done: z.boolean(), message: z.string() })
