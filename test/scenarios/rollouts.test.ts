@@ -268,6 +268,15 @@ inOneHome('rollouts', (newWorld) => {
     expect((await world.cli('run', dir)).code).toBe(2);
     await approveAll(world);
     expect((await world.cli('run', dir)).code).toBe(0);
+
+    writeFiles(dir, { 'net/more.tf': 'resource "terraform_data" "more" {}' });
+    await world.cli('run', dir);
+    await approveAll(world);
+    writeFiles(dir, { 'db/more.tf': 'resource "terraform_data" "more" {}' });
+    await world.cli('run', dir);
+    const { changed } = (await world.history('db'))[0].cause;
+    expect(changed).toContain('file db/more.tf');
+    expect(changed.join()).not.toContain('tfstate');
   });
 
   test("a preview shows nothing of another namespace's plan", async () => {
