@@ -80,7 +80,15 @@ test('on Kubernetes a viewer reads, an editor acts, and an approver who signs in
   await textOf(main).toMatch(/data, run 1.*oidc:ann, in rollout-.*net, run 1/s);
   await link(`Log of run 1 of ${namespace}/net`).click();
   await textOf(region('Log')).toMatch(/Run 1: apply.*Apply complete!/s);
-  expect(await button('Replan').count()).toBe(0);
+  await link('Recovery').click();
+  await textOf(region('State snapshots')).toContain('Snapshot 1');
+  expect(await main.getByRole('button').count()).toBe(0);
+
+  await signIn(tokens.editor);
+  await page.goto(`${net}/recovery`);
+  await button('Restore… snapshot 1').click();
+  await button('Restore it').click();
+  await textOf(region('Earlier actions')).toMatch(/restore by system:serviceaccount:\S+:editor.*already that of/s);
   expect(faults.filter((fault) => !fault.startsWith(cluster.issuer))).toEqual([]);
 });
 
