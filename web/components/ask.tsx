@@ -10,13 +10,21 @@ interface Props extends Omit<ComponentProps<typeof Confirm>, 'onClose'> {
 
 /** A button that asks before it acts. */
 export function Ask({ label, primary, ...question }: Props) {
-  const [asking, setAsking] = useState(false);
+  // A dialog tells of its closing late, maybe after the next click, so each click gets a dialog of its own.
+  const [asked, setAsked] = useState(0);
+  const [closed, setClosed] = useState(0);
   return (
     <>
-      <button type="button" class={`button ${primary ? 'primary' : ''}`} onClick={firstClick(() => setAsking(true))}>
+      <button
+        type="button"
+        class={`button ${primary ? 'primary' : ''}`}
+        onClick={firstClick(() => setAsked(asked + 1))}
+      >
         {label}
       </button>
-      {asking && <Confirm {...question} onClose={() => setAsking(false)} />}
+      {asked > closed && (
+        <Confirm key={asked} {...question} onClose={() => setClosed((last) => Math.max(last, asked))} />
+      )}
     </>
   );
 }
