@@ -53,6 +53,8 @@ export function followOpenPull(context: RepositoryContext) {
 
   const setChanges = remembering<SetChange>({ max: 100, ttl: commitCacheMs / 2 });
   let proposed: string[] = [];
+  /** Its head at the last sync, unless the base branch had that already. */
+  let unmergedHead: string | undefined;
 
   function changeFor(set: TerraformSet, settings: PreviewSettings, pull: Pull, base: string): Promise<SetChange> {
     const version = [set.uid, set.generation, base, pull.head].join();
@@ -184,6 +186,10 @@ export function followOpenPull(context: RepositoryContext) {
         (branchOf(settings.git) ?? pull.baseBranch) === pull.baseBranch;
       const isRelevant = [...context.watchedObjects.values(), ...context.watchedSets.values()].some(followsBase);
       const { permissions = {}, base } = isRelevant ? await readDetails(pull, polled) : {};
+      // A forge writes the merge to the base branch before it calls the pull request merged. It then seems to change
+      // nothing, and dropping its previews would lose the merge's approval.
+      if (base === pull.head && unmergedHead === pull.head) return;
+      unmergedHead = base === pull.head ? undefined : pull.head;
       const rows: StoredRow[] = [];
 
       const replanId = permissions.replan?.id;

@@ -34,3 +34,29 @@ test.each([
   await shows(pull, 'applied `plan-main-');
   expect(await world.outputs('app')).toEqual({ greeting: 'Hello, World!' });
 });
+
+test('a merge approves although the base branch has it before the pull request is called merged', async () => {
+  const [world, forge] = [embeddedWorld(), await startGitHub()];
+  const { object, shows } = await reviewing(world, forge, { interval: '300ms' });
+  await forge.push('main', { 'app/main.tf': '# Nothing yet\n' });
+  await world.declare(object('app', { approvePlan: 'merged' }));
+  await world.up();
+  await world.until('app', 'TerraformPlannedNoChanges');
+  await forge.push('change', { 'app/main.tf': greeting() });
+  const pull = await forge.open('change');
+  await shows(pull, '1 to add');
+
+  await forge.merge(pull, 'merge', async () => {
+    const from = forge.requests.length;
+    // A comment in a new second has the merge base read again. The listing after that belongs to the next sync.
+    async function askedAfterComment() {
+      await forge.comment(pull, 'Merging.');
+      return forge.requests
+        .slice(from)
+        .map(({ url }) => url)
+        .join();
+    }
+    await expect.poll(askedAfterComment).toMatch(/\/compare\/.*\/pulls\?/);
+  });
+  await world.applied('app');
+});

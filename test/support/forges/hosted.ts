@@ -127,10 +127,12 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
         description,
         ...(url ? { url } : {}),
       })),
-    async merge(number, style = 'merge') {
+    /** `meanwhile` runs when the base branch has the merge, and the pull request is still open. */
+    async merge(number, style = 'merge', meanwhile = async () => {}) {
       const pull = find(number);
       const commit = await mergeInCopy(pull, style);
       await copy.git('push', '--quiet', bare, `${commit}:refs/heads/${pull.base}`);
+      await meanwhile();
       const merge = { commit, style, by: users.maintainer, at: new Date() };
       Object.assign(pull, { state: 'merged', merge, updated: merge.at });
       // GitLab rebases the source branch itself, and then fast-forwards to it.
