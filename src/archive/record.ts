@@ -8,12 +8,10 @@ import { changeCount } from '../plan/describe.ts';
 
 export type RunReader = Pick<Client, 'readBlob' | 'readLog'>;
 
-export type ChangedAddress = ListedChange;
-
 /** A stored format: later releases must read what this one writes. */
 export interface ApplyRecord extends ObjectName, ReturnType<typeof runJson> {
   id: string;
-  changes: ChangedAddress[];
+  changes: ListedChange[];
   /** How many changes are not listed, because only the plan's summary could be read. */
   omittedChanges?: number;
 }
@@ -28,7 +26,7 @@ export async function recordOf(
 ): Promise<ApplyRecord> {
   const { changes: ref, summary = { counts: {}, changes: [] } } = run.plan ?? {};
   const stored = ref && (await reader.readBlob(object, ref));
-  const all: ChangedAddress[] = stored ? JSON.parse(stored.toString()) : summary.changes;
+  const all: ListedChange[] = stored ? JSON.parse(stored.toString()) : summary.changes;
   const total = changeCount(summary);
   return {
     id: idOfApply(run),

@@ -1,6 +1,5 @@
 import type { ObjectName } from '../model/objects.ts';
-import { fromIndexBlob } from '../model/records/resources.ts';
-import { identityOf } from '../plan/ownership/identity.ts';
+import { resourcesInCommon } from '../plan/ownership/shared.ts';
 import type { Client, Details } from './client.ts';
 
 interface Sharer {
@@ -10,13 +9,9 @@ interface Sharer {
   unique: boolean;
 }
 
-async function identitiesOf(client: Client, details: Details | undefined) {
+async function indexOf(client: Client, details: Details | undefined): Promise<Buffer | undefined> {
   const ref = details?.ledger.index?.blob;
-  const resources = fromIndexBlob(ref && (await client.readBlob(details.object, ref)));
-  return resources.flatMap((resource) => {
-    const identity = identityOf(resource);
-    return identity ? { ...identity, address: resource[0] } : [];
-  });
+  return ref && client.readBlob(details.object, ref);
 }
 
 /** By address, the other objects that manage a resource too. The ledger names those objects, but only some resources. */
@@ -24,14 +19,12 @@ export async function sharedAddresses(client: Client, object: ObjectName): Promi
   const found = new Map<string, Sharer[]>();
   const details = await client.get(object);
   const others = new Set(details?.ledger.shared?.listed.map(({ other }) => other));
-  const own = others.size ? await identitiesOf(client, details) : [];
-  for (const name of others) {
-    const theirs = await identitiesOf(client, await client.get({ namespace: object.namespace, name }));
-    const addresses = new Map(theirs.map(({ hash, address }) => [hash, address]));
-    for (const { hash, address, unique } of own) {
-      const there = addresses.get(hash);
-      if (there !== undefined) found.set(address, [...(found.get(address) ?? []), { name, address: there, unique }]);
-    }
-  }
+  if (!others.size) return found;
+  const own = await indexOf(client, details);
+  const peers = [];
+  for (const name of others)
+    peers.push({ name, index: await indexOf(client, await client.get({ namespace: object.namespace, name })) });
+  for (const { address, other, otherAddress, unique } of resourcesInCommon(own, peers))
+    found.set(address, [...(found.get(address) ?? []), { name: other, address: otherAddress, unique }]);
   return found;
 }

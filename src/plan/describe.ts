@@ -42,8 +42,12 @@ export const describeCounts = ({ counts }: PlanSummary): string =>
   actionOrder.flatMap((action) => (counts[action] ? `${counts[action]} ${actionWords[action]}` : [])).join(', ') ||
   'changes to state only';
 
-export const destructiveCount = ({ summary }: { summary?: PlanSummary }): number =>
-  (summary?.counts.delete ?? 0) + (summary?.counts.replace ?? 0);
+export const isDestructive = ({ action }: { action?: ChangeAction }): boolean =>
+  action === 'delete' || action === 'replace';
+
+export const lossesIn = (counts: PlanSummary['counts']): number => (counts.delete ?? 0) + (counts.replace ?? 0);
+
+export const destructiveCount = ({ summary }: { summary?: PlanSummary }): number => lossesIn(summary?.counts ?? {});
 
 export function listSome(items: string[], shown: number, total = items.length): string {
   const listed = items.slice(0, shown);

@@ -26,6 +26,9 @@ export const toJson = (value: unknown, indent?: number): string => stringify(val
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber);
 
+export const keysOf = (value: unknown): (string | number)[] =>
+  Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
+
 /** What a list or map itself has under the key. */
 export const entryAt = (value: unknown, key: string | number): unknown =>
   (Array.isArray(value) || isRecord(value)) && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
@@ -53,6 +56,12 @@ export function leavesOf(value: unknown): string[] {
   if (isRecord(value)) return Object.values(value).flatMap(leavesOf);
   return value === null || value === undefined || typeof value === 'boolean' ? [] : [String(value)];
 }
+
+/** The leaves of a value to which one of the engine's masks applies. */
+export const markedLeaves = (value: unknown, mark: unknown): string[] =>
+  mark === true
+    ? leavesOf(value)
+    : keysOf(mark).flatMap((key) => markedLeaves(entryAt(value, key), entryAt(mark, key)));
 
 /** The list or map that a text holds as JSON, if it holds one. */
 export function structureIn(text: string): unknown {

@@ -31,10 +31,8 @@ export function rowsOf(items: Member[], by: string): Row[] {
   const groups = new Map<string | undefined, Member[]>();
   for (const item of items) {
     const group = groupOf(item, by);
-    groups
-      .set(group, groups.get(group) ?? [])
-      .get(group)
-      ?.push(item);
+    if (!groups.has(group)) groups.set(group, []);
+    groups.get(group)?.push(item);
   }
   const rest = by === 'set' ? 'In no set' : 'Without this label';
   return [...groups]

@@ -1,8 +1,9 @@
+import { lossesIn } from '../../src/plan/describe.ts';
 import type { Plan } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
 import { Counts } from '../components/badges.tsx';
 import { Notices } from '../components/verdicts.tsx';
-import { Losses, lossesIn } from './losses.tsx';
+import { Losses } from './losses.tsx';
 
 interface Props {
   plan: Plan;

@@ -1,12 +1,10 @@
 import type { ListedChange } from '../../src/model/records/plan.ts';
-import { destroysImport, importWarning, unusualSteps } from '../../src/plan/describe.ts';
+import { destroysImport, importWarning, lossesIn, unusualSteps } from '../../src/plan/describe.ts';
 import type { Plan } from '../../src/server/api/schemas.ts';
 import { ActionBadge } from '../components/badges.tsx';
 import { counted, number } from '../lib/format.ts';
 
 const listed = 10;
-
-export const lossesIn = (counts: Plan['counts']): number => (counts.delete ?? 0) + (counts.replace ?? 0);
 
 interface Props {
   counts: Plan['counts'];

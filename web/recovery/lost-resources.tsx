@@ -8,11 +8,8 @@ import type { Send } from './send.ts';
 const Choices = ({ address, send }: { address: string; send: Send }) => (
   <div class="buttons">
     <Ask
-      label={
-        <>
-          Import…<span class="unseen"> {address}</span>
-        </>
-      }
+      label="Import…"
+      about={address}
       title="Import this resource?"
       action="Import it"
       dangerous={false}
@@ -27,11 +24,8 @@ const Choices = ({ address, send }: { address: string; send: Send }) => (
       </label>
     </Ask>
     <Ask
-      label={
-        <>
-          Forget…<span class="unseen"> {address}</span>
-        </>
-      }
+      label="Forget…"
+      about={address}
       title="Forget this resource?"
       action="Forget it"
       dangerous

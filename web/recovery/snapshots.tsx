@@ -20,11 +20,8 @@ const About = ({ snapshot: { number, note, takenAt, serial, resources } }: { sna
 
 const Restore = ({ snapshot, send }: { snapshot: Snapshot; send: Send }) => (
   <Ask
-    label={
-      <>
-        Restore…<span class="unseen"> snapshot {snapshot.number}</span>
-      </>
-    }
+    label="Restore…"
+    about={`snapshot ${snapshot.number}`}
     title="Put this snapshot in place of state?"
     action="Restore it"
     dangerous

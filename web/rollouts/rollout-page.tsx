@@ -1,5 +1,6 @@
 import { useRef } from 'preact/hooks';
 import { nameFromKey } from '../../src/model/objects.ts';
+import { lossesIn } from '../../src/plan/describe.ts';
 import type { MessageReply, RolloutItem, RolloutList, RolloutView } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
 import { Counts } from '../components/badges.tsx';
@@ -15,7 +16,7 @@ import { HttpError } from '../lib/http.ts';
 import { keyOf, pathOf, useTitle } from '../lib/router.ts';
 import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
-import { Losses, lossesIn } from '../plan/losses.tsx';
+import { Losses } from '../plan/losses.tsx';
 import { certaintyWords, mayBeApplied, progressLooks, totalOf } from './progress.tsx';
 import { Step } from './step.tsx';
 

@@ -12,7 +12,7 @@ import { keyOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { progressLooks, totalOf } from './progress.tsx';
 
-export const RolloutLink = ({ id }: { id: string }) => (
+const RolloutLink = ({ id }: { id: string }) => (
   <a href={`/rollouts/${encodeURIComponent(id)}`}>
     <code>{id}</code>
   </a>

@@ -45,7 +45,7 @@ const readable = z.object({
   startedAt: z.iso.datetime(),
   finishedAt: z.iso.datetime(),
   approvers: z.array(z.object({ by: z.string() })),
-  changes: z.array(z.looseObject({ action: z.string(), address: z.string(), movedFrom: z.string().optional() })),
+  changes: z.array(z.object({ action: z.string(), address: z.string(), movedFrom: z.string().optional() })),
 });
 
 function parseRecord(content: Buffer): ApplyRecord | undefined {

@@ -1,7 +1,8 @@
 // Which applies an audit lists, and in what order.
 import { keyOf } from '../../model/objects.ts';
+import type { ListedChange } from '../../model/records/plan.ts';
 import { protects } from '../../plan/guardrails/patterns.ts';
-import type { ApplyRecord, ChangedAddress } from '../record.ts';
+import type { ApplyRecord } from '../record.ts';
 
 export interface AuditFilter {
   since?: number;
@@ -11,7 +12,7 @@ export interface AuditFilter {
 
 export interface AuditItem extends ApplyRecord {
   /** The changes that the pattern names. */
-  matched?: ChangedAddress[];
+  matched?: ListedChange[];
 }
 
 /** When the apply ended, or if it still runs, when it began. */
@@ -22,7 +23,7 @@ export const timeOf = ({ finishedAt, applyStartedAt, startedAt }: ApplyRecord): 
 export const isSince = (time: number, since = 0): boolean => time >= since - (since % 1000);
 
 /** Reading a data source changes nothing. */
-const changing = (pattern: string, changes: ChangedAddress[]) =>
+const changing = (pattern: string, changes: ListedChange[]) =>
   changes.filter(
     ({ action, address, movedFrom }) =>
       action !== 'read' && (protects(pattern, address) || (movedFrom !== undefined && protects(pattern, movedFrom))),

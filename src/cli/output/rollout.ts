@@ -2,7 +2,13 @@
 
 import type { Item } from '../../client/rollout/rollout.ts';
 import { keyOf } from '../../model/objects.ts';
-import { describeChange, describeCounts, describeVerdict, destructiveCount } from '../../plan/describe.ts';
+import {
+  describeChange,
+  describeCounts,
+  describeVerdict,
+  destructiveCount,
+  isDestructive,
+} from '../../plan/describe.ts';
 import { table } from './print.ts';
 
 export interface Shown {
@@ -30,7 +36,7 @@ function changesOf({ summary, certainty }: Item): string {
 
 function destroyedBy(item: Item): string[] {
   const key = keyOf(item.details.object);
-  const listed = (item.summary?.changes ?? []).filter(({ action }) => action === 'delete' || action === 'replace');
+  const listed = (item.summary?.changes ?? []).filter(isDestructive);
   const more = destructiveCount(item) - listed.length;
   return [
     ...listed.map(

@@ -1,6 +1,5 @@
 // How far each object of a rollout has come.
 
-import type { Terraform } from '../../model/objects.ts';
 import type { StepEnding } from '../../model/records/rollout.ts';
 import { withApprover } from '../../plan/approval/approval.ts';
 import { inOrder } from '../../plan/downstream/order.ts';
@@ -15,11 +14,11 @@ export type Progress = 'waiting' | 'approved' | 'planning' | 'applying' | StepEn
 export const stepOf = ({ ledger, approval }: Details) => withApprover(ledger, approval).rollout;
 
 export function progressOf({ details, run, approvals = 1 }: Item, id: string): Progress {
-  const step = stepOf(details);
+  const counted = { ...details, ledger: withApprover(details.ledger, details.approval) };
+  const step = counted.ledger.rollout;
   const { claim } = details.ledger;
   if (step?.id === id && step.ended) return step.ended;
   if (claim?.kind === 'apply') return 'applying';
-  const counted = { ...details, ledger: withApprover(details.ledger, details.approval) };
   // A step of another rollout that showed no preview covers nothing.
   const isOpen = step !== undefined && !step.ended && (step.id === id || step.preview !== undefined);
   const isApproved = run ? !isApprovable(counted) : isOpen && step.approvals.length >= Math.max(approvals, 1);
@@ -51,9 +50,5 @@ function itemOfStep(details: Details, id: string): Item {
 export async function itemsOfBegun(client: Client, id: string): Promise<Item[]> {
   const members = (await client.list()).filter(({ status }) => status?.rollout?.id === id);
   const all = (await inParallel(members, ({ metadata }) => client.get(metadata))).filter((each) => each !== undefined);
-  const byObject = new Map<Terraform, Details>(all.map((details) => [details.object, details]));
-  return inOrder([...byObject.keys()]).flatMap((object) => {
-    const details = byObject.get(object);
-    return details ? itemOfStep(details, id) : [];
-  });
+  return inOrder(all.map((details) => ({ ...details.object, details }))).map(({ details }) => itemOfStep(details, id));
 }

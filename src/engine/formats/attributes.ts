@@ -1,5 +1,5 @@
 // The attributes that differ in one change of a plan's JSON.
-import { canonicalJson, entryAt, isMarked, isRecord } from '../../support/json.ts';
+import { canonicalJson, entryAt, isMarked, isRecord, keysOf } from '../../support/json.ts';
 
 export interface Change {
   actions: string[];
@@ -17,15 +17,11 @@ export interface Difference {
   before?: unknown;
   after?: unknown;
   unknown: boolean;
-  sensitive: boolean;
   forces: boolean;
 }
 
 /** Below this depth a value is compared whole. */
 export const deepest = 20;
-
-export const keysOf = (value: unknown): (string | number)[] =>
-  Array.isArray(value) ? [...value.keys()] : isRecord(value) ? Object.keys(value) : [];
 
 export const isStructure = (value: unknown) => Array.isArray(value) || isRecord(value);
 
@@ -47,14 +43,11 @@ export function differencesIn(change: Change): Difference[] {
       for (const key of keys) compare([...path, key], ...values.map((value) => entryAt(value, key)));
       return;
     }
-    // One side's mark hides both: the other is most likely the same kind of secret.
-    const sensitive = isMarked(wasSensitive) || isMarked(isSensitive);
     found.push({
       path,
       before: before ?? undefined,
       after: after ?? undefined,
       unknown: isMarked(unknown),
-      sensitive,
       forces: forcesReplacement(change, path),
     });
   }

@@ -1,6 +1,6 @@
 // The values that a plan's JSON marks as sensitive.
 
-import { isRecord, leavesOf, parseBulkJson } from '../../support/json.ts';
+import { isRecord, markedLeaves, parseBulkJson } from '../../support/json.ts';
 
 /** Each value of the format, and the field beside it that marks it. */
 const markedBy = {
@@ -13,17 +13,11 @@ const markedBy = {
 const fieldsOf = (value: unknown): Record<string, unknown> =>
   isRecord(value) ? value : Array.isArray(value) ? Object.fromEntries(value.entries()) : {};
 
-/** A mark has the value's shape, with `true` where it applies. */
-const markedIn = (value: unknown, mark: unknown): string[] =>
-  mark === true
-    ? leavesOf(value)
-    : Object.entries(fieldsOf(mark)).flatMap(([key, inner]) => markedIn(fieldsOf(value)[key], inner));
-
 function foundIn(node: unknown): string[] {
   const fields = fieldsOf(node);
   const own = Object.entries(markedBy).filter(([, mark]) => mark in fields);
   return own.length
-    ? own.flatMap(([value, mark]) => markedIn(fields[value], fields[mark]))
+    ? own.flatMap(([value, mark]) => markedLeaves(fields[value], fields[mark]))
     : Object.values(fields).flatMap(foundIn);
 }
 
@@ -31,7 +25,7 @@ export function sensitiveValuesIn(planJson: string): string[] {
   const { variables, configuration, ...rest } = fieldsOf(parseBulkJson(planJson));
   const declared = Object.entries(fieldsOf(fieldsOf(fieldsOf(configuration).root_module).variables));
   const ofVariables = declared.flatMap(([name, variable]) =>
-    markedIn(fieldsOf(fieldsOf(variables)[name]).value, fieldsOf(variable).sensitive),
+    markedLeaves(fieldsOf(fieldsOf(variables)[name]).value, fieldsOf(variable).sensitive),
   );
   return [...new Set([...ofVariables, ...foundIn(rest)])];
 }

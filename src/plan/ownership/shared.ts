@@ -7,7 +7,7 @@ import type { SharedResource, SharedResources } from '../../model/records/resour
 import { fromIndexBlob } from '../../model/records/resources.ts';
 import { mayApply, type Peer } from '../conflicts/peers.ts';
 import { isSameState } from '../conflicts/shared-state.ts';
-import { listSome } from '../describe.ts';
+import { isDestructive, listSome } from '../describe.ts';
 import { identityOf } from './identity.ts';
 
 /** They are part of the ledger and of status. */
@@ -17,15 +17,32 @@ const limits = { count: 10, addressLength: 300 };
 export const mayShare = (object: Terraform, ledger: Ledger, peer: Peer, other: Terraform | undefined): boolean =>
   peer.namespace === object.namespace && mayApply(object) && mayApply(other) && !isSameState(ledger, peer.ledger);
 
-const destroys = ({ action }: SharedResource) => action === 'delete' || action === 'replace';
-
 const rankOf = (resource: SharedResource) =>
-  Number(destroys(resource) && resource.unique) * 2 + Number(resource.action !== undefined);
+  Number(isDestructive(resource) && resource.unique) * 2 + Number(resource.action !== undefined);
+
+interface PeerIndex {
+  name: string;
+  index?: Buffer;
+}
+
+/** The resources of an index blob that the peers have too, peer by peer. */
+export function resourcesInCommon(own: Buffer | undefined, peers: PeerIndex[]): SharedResource[] {
+  const mine = fromIndexBlob(own).map((resource) => ({ address: resource[0], identity: identityOf(resource) }));
+  return peers.flatMap(({ name, index }) => {
+    const theirs = new Map(fromIndexBlob(index).map((resource) => [identityOf(resource)?.hash, resource[0]]));
+    return mine.flatMap(({ address, identity }) => {
+      const otherAddress = identity && theirs.get(identity.hash);
+      return identity && otherAddress !== undefined
+        ? { address, other: name, otherAddress, unique: identity.unique }
+        : [];
+    });
+  });
+}
 
 /** `index` is an object's index blob, and `changes` that of its waiting plan. */
 export function sharedResources(
   own: { index?: Buffer; changes?: Buffer },
-  peers: { name: string; index?: Buffer }[],
+  peers: PeerIndex[],
 ): SharedResources | undefined {
   const changes: ShownChange[] = own.changes ? JSON.parse(own.changes.toString()) : [];
   const actions = new Map(
@@ -33,20 +50,14 @@ export function sharedResources(
       [address, movedFrom].map((at) => [at, action] as const),
     ),
   );
-  const mine = fromIndexBlob(own.index).map((resource) => ({ address: resource[0], identity: identityOf(resource) }));
-  const found = peers
-    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap(({ name, index }) => {
-      const theirs = new Map(fromIndexBlob(index).map((resource) => [identityOf(resource)?.hash, resource[0]]));
-      return mine.flatMap(({ address, identity }): SharedResource[] => {
-        const otherAddress = identity && theirs.get(identity.hash);
-        if (!identity || otherAddress === undefined) return [];
-        const [here = '', there = ''] = [address, otherAddress].map((text) => text.slice(0, limits.addressLength));
-        return [
-          { address: here, other: name, otherAddress: there, unique: identity.unique, action: actions.get(address) },
-        ];
-      });
-    });
+  const cut = (address: string) => address.slice(0, limits.addressLength);
+  const byName = peers.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const found = resourcesInCommon(own.index, byName).map((resource) => ({
+    ...resource,
+    address: cut(resource.address),
+    otherAddress: cut(resource.otherAddress),
+    action: actions.get(resource.address),
+  }));
   const listed = found.sort((a, b) => rankOf(b) - rankOf(a)).slice(0, limits.count);
   return found.length ? { listed, count: found.length } : undefined;
 }
@@ -54,7 +65,7 @@ export function sharedResources(
 const named = ({ address, other, otherAddress }: SharedResource) => `${address} (${otherAddress} of ${other})`;
 
 export function sharingHold(object: Terraform, ledger: Ledger, shared: SharedResources | undefined): Conflict[] {
-  const destroyed = (shared?.listed ?? []).filter((resource) => resource.unique && destroys(resource));
+  const destroyed = (shared?.listed ?? []).filter((resource) => resource.unique && isDestructive(resource));
   const [first] = destroyed;
   if (!first || !pendingRun(ledger)) return [];
   const message = `It destroys what another object manages too: ${listSome(destroyed.map(named), 3)}. To leave that to ${first.other}, give it up with a removed block that has destroy = false.`;

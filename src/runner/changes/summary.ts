@@ -15,6 +15,7 @@ import type { PlanJob } from '../../model/job.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import type { PlanSummary } from '../../model/records/plan.ts';
 import { actionOrder, changeCount, countsAs, describeCounts, describeVerdict } from '../../plan/describe.ts';
+import { maskHiddenOutputs } from '../output/sensitive-outputs.ts';
 import type { Services } from '../services.ts';
 import { effectOf, scopeOf } from './identity.ts';
 import { judge } from './judge.ts';
@@ -30,9 +31,10 @@ export interface DescribedPlan {
   shown(): ShownChange[];
 }
 
-/** From here on, the old values of the secrets that the plan replaces are masked too. */
+/** From here on, the old values of hidden outputs, and of the secrets that the plan replaces, are masked too. */
 export async function describePlan(services: Services<PlanJob>, plan: ShownPlan): Promise<DescribedPlan> {
   const { job, host, output } = services;
+  maskHiddenOutputs(services, plan);
   maskReplacedSecrets(services, plan);
   const sorted = sortedChanges(plan);
   const summary = summaryOf(sorted, output.redact);

@@ -16,7 +16,6 @@ import { describePlan } from '../changes/summary.ts';
 import { hooksOf } from '../hooks/hooks.ts';
 import { reviewPlan } from '../hooks/review.ts';
 import { currentOutputs, saveOutputs } from '../output/outputs.ts';
-import { maskHiddenOutputs } from '../output/sensitive-outputs.ts';
 import { repairOwnState } from '../recovery/damaged-state.ts';
 import { withLockRecovery } from '../recovery/locks.ts';
 import { identifyState, reportState } from '../recovery/state-access.ts';
@@ -55,7 +54,6 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
       host.log(`Warning: The hook ${name} failed. ${message}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };
   }
-  maskHiddenOutputs(services, content);
   const described = await describePlan(services, content);
   const weakened = await checkFormerGuardrails(job, content, described.guardrails, services.output.redact);
   const made = { ...plan, content };

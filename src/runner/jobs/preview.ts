@@ -10,7 +10,7 @@ import { Failure } from '../../model/problem.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
 import type { Forecast, PreviewPlan } from '../../model/records/previews.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
-import { listSome } from '../../plan/describe.ts';
+import { isDestructive, listSome } from '../../plan/describe.ts';
 import { stateChange } from '../../plan/state/state-check.ts';
 import { keyedHash } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
@@ -22,7 +22,6 @@ import { type DescribedPlan, describePlan, saveChanges } from '../changes/summar
 import type { Review } from '../hooks/review.ts';
 import { reviewPlan, withReports } from '../hooks/review.ts';
 import { currentOutputs, outputsIn } from '../output/outputs.ts';
-import { maskHiddenOutputs } from '../output/sensitive-outputs.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { afterInit, initForPlan, type JobValue, prepareFolder, showChanges } from '../steps.ts';
@@ -56,7 +55,6 @@ async function preview(
   const content = shown?.onlyChecks ? undefined : shown;
   if (!content) return { ...seen, ...(await forecastOf(services, made, content)) };
   const remarks = await checkPlan(services, checkedOut, { ...made, content });
-  maskHiddenOutputs(services, content);
   const described = await describePlan(services, content);
   const review = await reviewPlan(services, { ...made, content }, checkedOut.hooks, described.guardrails);
   const plan = await savePreview(services, made, described, review, remarks);
@@ -100,7 +98,7 @@ async function savePreview(
 ): Promise<PreviewPlan> {
   const { host, output } = services;
   const { text, reportsAt } = withReports(output.masks(), readablePlan(output.masks(), plan.text, remarks), review);
-  const destructive = summary.changes.filter(({ action }) => action === 'delete' || action === 'replace');
+  const destructive = summary.changes.filter(isDestructive);
   return {
     ...described,
     summary: { ...summary, changes: destructive.slice(0, 10) },

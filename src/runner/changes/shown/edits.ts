@@ -5,10 +5,9 @@ import {
   deepest,
   forcesReplacement,
   isStructure,
-  keysOf,
 } from '../../../engine/formats/attributes.ts';
 import type { AttributeChange } from '../../../model/changes.ts';
-import { canonicalJson, entryAt, isMarked } from '../../../support/json.ts';
+import { canonicalJson, entryAt, isMarked, keysOf } from '../../../support/json.ts';
 import type { Align } from './align.ts';
 import { matchElements } from './elements.ts';
 

@@ -1,17 +1,12 @@
 // One value of a plan with nothing secret left in it.
-import { type Change, isStructure, keysOf } from '../../../engine/formats/attributes.ts';
+import { type Change, isStructure } from '../../../engine/formats/attributes.ts';
 import { type Masks, mask } from '../../../masking/masks.ts';
 import type { ShownValue } from '../../../model/changes.ts';
-import { entryAt, isMarked, isRecord, leavesOf, toJson } from '../../../support/json.ts';
+import { entryAt, isMarked, isRecord, keysOf, leavesOf, markedLeaves, toJson } from '../../../support/json.ts';
 import { type Edit, inside, isSet, type Side } from './edits.ts';
 import { cutPoint } from './line-parts.ts';
 
 const unknownText = '(known after apply)';
-
-const markedLeaves = (value: unknown, mark: unknown): string[] =>
-  mark === true
-    ? leavesOf(value)
-    : keysOf(mark).flatMap((key) => markedLeaves(entryAt(value, key), entryAt(mark, key)));
 
 /** One side's mark hides both: the other is most likely the same kind of secret. */
 export const isSensitive = ({ before, after, element }: Edit): boolean =>

@@ -5,6 +5,7 @@ import { itemsOfBegun, progressOf, stepOf } from '../../../client/rollout/progre
 import { type Item, type Rollout, readRollouts } from '../../../client/rollout/rollout.ts';
 import { keyOf } from '../../../model/objects.ts';
 import { dependenciesOf } from '../../../model/spec.ts';
+import { isDestructive } from '../../../plan/describe.ts';
 import type { Visitor } from '../../console-home.ts';
 import { refusal } from '../../http.ts';
 import type { RolloutItem, RolloutList, RolloutView } from '../schemas.ts';
@@ -24,7 +25,7 @@ function itemJson(item: Item, id: string): RolloutItem {
     planId: item.id,
     run: run?.number,
     counts: summary?.counts,
-    destroys: (summary?.changes ?? []).filter(({ action }) => action === 'delete' || action === 'replace'),
+    destroys: (summary?.changes ?? []).filter(isDestructive),
     guardrails: verdicts,
     approvals: { required: Math.max(required, 1), by },
     dependsOn: dependenciesOf(details.object).map(keyOf),
