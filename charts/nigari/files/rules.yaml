@@ -26,7 +26,7 @@ controller:
     resources: [terraformruns/status]
     verbs: [update]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [gitrepositories, ocirepositories, buckets]
+    resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
     verbs: [get, list, watch]
   # To have a source fetched when a webhook tells of a push.
   - apiGroups: [source.toolkit.fluxcd.io]

@@ -19,6 +19,7 @@ export const kinds = {
   Terraform: kind(terraformApiVersion, 'Terraform'),
   TerraformRun: kind('nigari.dev/v1alpha1', 'TerraformRun'),
   TerraformSet: kind(setApiVersion, 'TerraformSet'),
+  ExternalArtifact: kind('source.toolkit.fluxcd.io/v1', 'ExternalArtifact'),
   Secret: kind('v1', 'Secret'),
   ConfigMap: kind('v1', 'ConfigMap'),
   Pod: kind('v1', 'Pod'),
