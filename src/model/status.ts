@@ -64,6 +64,10 @@ export interface Status {
     lastApplied?: string;
     isDestroyPlan?: boolean;
     isDriftDetectionPlan?: boolean;
+    /** The pending plan's changes, by action. */
+    counts?: PlanSummary['counts'];
+    /** The same in words, for the column of `kubectl get`. */
+    changes?: string;
     /** What `nigari replan` has limited the waiting plan to, or has had it replace. */
     partial?: PartialScope;
     /** The run at Terraform Cloud that made the waiting plan. */

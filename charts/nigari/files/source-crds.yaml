@@ -23,6 +23,9 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Changes
+          type: string
+          jsonPath: .status.plan.changes
         - name: Status
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -1400,6 +1403,9 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Changes
+          type: string
+          jsonPath: .status.plan.changes
         - name: Status
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -6897,6 +6903,18 @@ spec:
         - name: Approved By
           type: string
           jsonPath: .status.run.approval.by
+        - name: Add
+          type: integer
+          jsonPath: .status.run.plan.summary.counts.create
+        - name: Change
+          type: integer
+          jsonPath: .status.run.plan.summary.counts.update
+        - name: Replace
+          type: integer
+          jsonPath: .status.run.plan.summary.counts.replace
+        - name: Destroy
+          type: integer
+          jsonPath: .status.run.plan.summary.counts.delete
       schema:
         openAPIV3Schema:
           type: object

@@ -31,8 +31,9 @@ function structural(schema: Schema): Schema {
 
 const column = (name: string, jsonPath: string, type = 'string') => ({ name, type, jsonPath });
 const age = column('Age', '.metadata.creationTimestamp', 'date');
-const readyColumns = [
+const readyColumns = (...more: object[]) => [
   column('Ready', '.status.conditions[?(@.type=="Ready")].status'),
+  ...more,
   column('Status', '.status.conditions[?(@.type=="Ready")].message'),
   age,
 ];
@@ -114,7 +115,7 @@ export function crds({ sources }: { sources: boolean }) {
       description: 'A module that is kept equal to its code.',
       spec: terraformSpec.required({ sourceRef: true }),
       status: observedStatus,
-      columns: readyColumns,
+      columns: readyColumns(column('Changes', '.status.plan.changes')),
       shortNames: ['tf'],
       alsoServed: ['v1alpha1'],
     }),
@@ -122,7 +123,7 @@ export function crds({ sources }: { sources: boolean }) {
       description: 'Keeps a Terraform object for each root module and Terragrunt unit of a source.',
       spec: setSpec.required({ sourceRef: true }),
       status: observedStatus,
-      columns: readyColumns,
+      columns: readyColumns(),
       shortNames: ['tfset'],
     }),
     crd(kinds.TerraformRun, {
@@ -135,6 +136,9 @@ export function crds({ sources }: { sources: boolean }) {
         column('Plan', '.status.run.plan.id'),
         column('Cause', '.status.run.cause.kind'),
         column('Approved By', '.status.run.approval.by'),
+        ...Object.entries({ Add: 'create', Change: 'update', Replace: 'replace', Destroy: 'delete' }).map(
+          ([name, action]) => column(name, `.status.run.plan.summary.counts.${action}`, 'integer'),
+        ),
       ],
       shortNames: ['tfrun'],
     }),
@@ -144,7 +148,7 @@ export function crds({ sources }: { sources: boolean }) {
       description: "A source in Flux's form, for clusters without Flux.",
       spec: sourceSpecs[name],
       status: observedStatus,
-      columns: readyColumns,
+      columns: readyColumns(),
       shortNames: [sourceShortNames[name] ?? []].flat(),
       alsoServed: ['v1beta2'],
     }),

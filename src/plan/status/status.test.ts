@@ -374,7 +374,11 @@ test.for<[string, Given, object]>([
   [
     'a plan that waits',
     { ledger: waiting() },
-    { plan: { pending: planId }, lastAttemptedRevision: revision, lastAppliedRevision: undefined },
+    {
+      plan: { pending: planId, counts: { create: 1 }, changes: '1 to add' },
+      lastAttemptedRevision: revision,
+      lastAppliedRevision: undefined,
+    },
   ],
   ['a plan that is being applied', applying, { plan: { pending: planId } }],
   [
@@ -382,7 +386,11 @@ test.for<[string, Given, object]>([
     { ledger: waiting(), inputs: { state: 'fetching' } },
     { plan: { pending: planId } },
   ],
-  ['a plan for earlier inputs', { ledger: waiting({ stamp: earlier }) }, { plan: { pending: undefined } }],
+  [
+    'a plan for earlier inputs',
+    { ledger: waiting({ stamp: earlier }) },
+    { plan: { pending: undefined, counts: undefined, changes: undefined } },
+  ],
   ['a plan that webhooks have not seen', { ledger: waiting(), spec: { webhooks } }, { plan: { pending: undefined } }],
   [
     'a plan under approvePlan: disable',

@@ -4,6 +4,7 @@ import type { Condition, ConditionState, Status } from '../../model/status.ts';
 import { optionalTimestamp, timestamp } from '../../support/time.ts';
 import { approversOf, neverApplies } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
+import { describeCounts } from '../describe.ts';
 import { previewStatus } from '../downstream/preview.ts';
 import type { Facts } from '../facts.ts';
 import { withResult } from '../ledger/record.ts';
@@ -23,6 +24,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
   const { ledger, object, inputs } = facts;
   const waiting = waitingRun(facts);
   const shown = ledger.run?.result === 'applying' ? ledger.run : waiting;
+  const pending = neverApplies(object.spec) === 'disable' ? undefined : shown?.plan;
   const judged = shown ?? (ledger.run?.result === 'applied' ? ledger.run : undefined);
   const { verdicts, approvals: wanted } = judged?.plan?.guardrails ?? {};
   const holds = waiting && holdsOn(waiting, ledger);
@@ -58,7 +60,9 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     lastAppliedByDriftDetectionAt: optionalTimestamp(ledger.lastDriftRepairAt),
     availableOutputs: ledger.outputs?.names.length ? ledger.outputs.names : undefined,
     plan: {
-      pending: neverApplies(object.spec) === 'disable' ? undefined : shown?.plan?.id,
+      pending: pending?.id,
+      counts: pending?.summary.counts,
+      changes: pending && describeCounts(pending.summary),
       lastApplied: ledger.lastApply?.planId,
       isDestroyPlan: (shown ?? ledger.baseline)?.stamp.destroy || undefined,
       isDriftDetectionPlan: shown?.cause.kind === 'drift' || undefined,
