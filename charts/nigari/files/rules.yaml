@@ -20,7 +20,7 @@ controller:
     verbs: [update]
   # No update or patch: that is the right to approve.
   - apiGroups: [nigari.dev]
-    resources: [terraformruns]
+    resources: [terraformruns, terraformplans]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [nigari.dev]
     resources: [terraformruns/status]
@@ -104,6 +104,10 @@ read:
 plans:
   - apiGroups: [nigari.dev]
     resources: [terraformruns/plan]
+    verbs: [get]
+  # The redacted text of a plan that waits, for `nigari show plan`.
+  - apiGroups: [nigari.dev]
+    resources: [terraformplans]
     verbs: [get]
 
 edit:

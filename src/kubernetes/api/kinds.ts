@@ -18,6 +18,7 @@ const kind = (apiVersion: string, name: string, plural = `${name.toLowerCase()}s
 export const kinds = {
   Terraform: kind(terraformApiVersion, 'Terraform'),
   TerraformRun: kind('nigari.dev/v1alpha1', 'TerraformRun'),
+  TerraformPlan: kind('nigari.dev/v1alpha1', 'TerraformPlan'),
   TerraformSet: kind(setApiVersion, 'TerraformSet'),
   ExternalArtifact: kind('source.toolkit.fluxcd.io/v1', 'ExternalArtifact'),
   Secret: kind('v1', 'Secret'),
