@@ -1,19 +1,13 @@
 // Sign-in by authorization code with PKCE. The ID token becomes the user's token at the API server, which checks it.
 import { Hono } from 'hono';
-import type { Configuration } from 'openid-client';
-import { messageOf } from '../../support/errors.ts';
-import { fetchText } from '../../support/http/adapters.ts';
-import { HttpError } from '../../support/http/errors.ts';
 import type { ConsoleHome } from '../console-home.ts';
 import { type Context, type Env, refusal } from '../http.ts';
 import { encryptedCookie } from './encrypted-cookies.ts';
 import { originOf, type Site } from './guards.ts';
+import { discoverClient, type OidcClient, type OidcClientSettings } from './oidc-client.ts';
 import type { Sessions } from './sessions.ts';
 
-export interface OidcSettings {
-  issuer: string;
-  clientId: string;
-  clientSecret?: string;
+export interface OidcSettings extends OidcClientSettings {
   scopes: string[];
 }
 
@@ -30,31 +24,20 @@ const callbackPath = '/login/oidc/callback';
 /** Only a path of this site: a browser takes `//host` and `/\host` for another, and skips tabs and line ends. */
 const ownPath = (next = '') => (/^\/(?![/\\])[!-~]{0,1000}$/.test(next) ? next : '/');
 
-/** openid-client wraps a failed request in an error that says only "something went wrong". */
-const reasonIn = (error: unknown) =>
-  messageOf(error instanceof Error && error.cause instanceof HttpError ? error.cause : error);
-
 export function oidcRoutes(settings: OidcSettings, site: Site, consoleHome: ConsoleHome, sessions: Sessions) {
-  const { issuer, clientId, clientSecret, scopes } = settings;
+  const { issuer, clientId, scopes } = settings;
   const cookie = encryptedCookie<Attempt>('oidc', attemptMs, site, consoleHome.planKey);
   const callbackOf = (c: Context) => new URL(callbackPath, originOf(c, site));
-  let discovered: Configuration | undefined;
+  let client: OidcClient | undefined;
 
   async function connect() {
-    const oidc = await import('openid-client');
-    // Basic is the one method that every issuer has to take.
-    const authentication = clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None();
-    discovered ??= await oidc
-      .discovery(new URL(issuer), clientId, undefined, authentication, { [oidc.customFetch]: fetchText })
-      .catch((error: unknown) => {
-        throw refusal(502, `The OIDC issuer's configuration cannot be read: ${reasonIn(error)}`);
-      });
-    return { oidc, config: discovered };
+    client ??= await discoverClient(settings);
+    return client;
   }
 
   const app = new Hono<Env>();
   app.get('/login/oidc', async (c) => {
-    const { oidc, config } = await connect();
+    const { oidc, authorizationUrl } = await connect();
     const [state, nonce, verifier] = [oidc.randomState(), oidc.randomNonce(), oidc.randomPKCECodeVerifier()];
     cookie.write(c, { state, nonce, verifier, next: ownPath(c.req.query('next')) });
     const request = {
@@ -65,20 +48,16 @@ export function oidcRoutes(settings: OidcSettings, site: Site, consoleHome: Cons
       code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
       code_challenge_method: 'S256',
     };
-    return c.redirect(oidc.buildAuthorizationUrl(config, request).href);
+    return c.redirect(authorizationUrl(request).href);
   });
 
   return app.get(callbackPath, async (c) => {
     const attempt = cookie.read(c);
     if (!attempt) throw refusal(401, 'This sign-in has expired, or began in another browser. Start again at /login.');
     cookie.clear(c);
-    const { oidc, config } = await connect();
+    const { idTokenFor } = await connect();
     const checks = { pkceCodeVerifier: attempt.verifier, expectedState: attempt.state, expectedNonce: attempt.nonce };
-    const { id_token: token = '' } = await oidc
-      .authorizationCodeGrant(config, new URL(new URL(c.req.url).search, callbackOf(c)), checks)
-      .catch((error: unknown) => {
-        throw refusal(401, `The sign-in failed: ${reasonIn(error)}`);
-      });
+    const token = await idTokenFor(new URL(new URL(c.req.url).search, callbackOf(c)), checks);
     if (!(await sessions.signIn(c, token)))
       throw refusal(401, `The API server does not take this ID token. It has to trust ${issuer} for ${clientId}.`);
     return c.redirect(attempt.next);

@@ -8,7 +8,17 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Cluster } from './cluster.ts';
 
-export const oidcClient = { id: 'console', secret: 'clientsecret' };
+/** Like Google's, they hold characters that RFC 6749 has a client encode in a Basic header. */
+export const oidcClient = { id: '42-console.apps.example.com', secret: 'client-secret_1' };
+
+interface IssuerOptions {
+  /** `token_endpoint_auth_methods_supported`. With null the metadata lacks it, which stands for Basic. */
+  methods?: string[] | null;
+  /** The one method that the client was registered with, for an issuer that holds it to that. */
+  registered?: string;
+  /** Google does not decode the values in a Basic header, although it lists the method. */
+  decodesBasic?: boolean;
+}
 
 export const issuerFlags = ({ issuer, caFile }: Cluster) => ({
   'oidc-issuer-url': issuer,
@@ -21,8 +31,11 @@ export const issuerFlags = ({ issuer, caFile }: Cluster) => ({
 
 const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
 
-/** It returns the way to stop it. */
-export async function startIssuer({ issuer, dir }: Cluster): Promise<() => void> {
+/** By default it treats clients as Google does. It returns the way to stop it. */
+export async function startIssuer(
+  { issuer, dir }: Pick<Cluster, 'issuer' | 'dir'>,
+  { methods = ['client_secret_post', 'client_secret_basic'], registered, decodesBasic }: IssuerOptions = {},
+): Promise<() => void> {
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const requests = new Map<string, URLSearchParams>();
   const documents: Record<string, object> = {
@@ -35,6 +48,7 @@ export async function startIssuer({ issuer, dir }: Cluster): Promise<() => void>
       subject_types_supported: ['public'],
       id_token_signing_alg_values_supported: ['RS256'],
       code_challenge_methods_supported: ['S256'],
+      token_endpoint_auth_methods_supported: methods ?? undefined,
     },
     '/keys': { keys: [{ ...publicKey.export({ format: 'jwk' }), kid: 'only', use: 'sig', alg: 'RS256' }] },
   };
@@ -54,9 +68,19 @@ export async function startIssuer({ issuer, dir }: Cluster): Promise<() => void>
     return back.href;
   }
 
+  function isClient(form: URLSearchParams, authorization?: string): boolean {
+    const method = authorization ? 'client_secret_basic' : form.has('client_secret') ? 'client_secret_post' : 'none';
+    if (!(methods ?? ['client_secret_basic']).includes(method) || (registered ?? method) !== method) return false;
+    const [id, secret] = authorization
+      ? atob(authorization.replace('Basic ', ''))
+          .split(':')
+          .map((value) => (decodesBasic ? decodeURIComponent(value) : value))
+      : [form.get('client_id'), form.get('client_secret')];
+    return id === oidcClient.id && (method === 'none' || secret === oidcClient.secret);
+  }
+
   function redeem(form: URLSearchParams, authorization?: string): [number, object] {
-    if (authorization !== `Basic ${btoa(`${oidcClient.id}:${oidcClient.secret}`)}`)
-      return [401, { error: 'invalid_client' }];
+    if (!isClient(form, authorization)) return [401, { error: 'invalid_client' }];
     const asked = requests.get(form.get('code') ?? '');
     requests.delete(form.get('code') ?? '');
     const challenge = createHash('sha256')
