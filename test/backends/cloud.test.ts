@@ -249,3 +249,23 @@ resource "terraform_data" "a" {
   expect((await run(world, 0)).plan.lastApplied).toBe(id);
   expect(cloud.statuses().filter((status) => status === 'applied')).toHaveLength(1);
 });
+
+test('a plan lists runs once, waits out the rate limit, and keeps no run that was discarded meanwhile', async () => {
+  const { world, cloud, declare } = await remoteWorld('tofu');
+  const { listings } = cloud.limits;
+  await declare('World');
+  const id = await planned(world);
+  expect(listings).toMatchObject({ taken: 1, refused: 0 });
+
+  // The window is used up just as the listing arrives, and for longer than the usual retries would last.
+  const { take } = listings;
+  listings.take = () => {
+    if (!listings.refused) listings.exhaust(4500);
+    return take();
+  };
+  cloud.onRun = () => Object.assign(cloud.runs[0], { status: 'discarded' });
+  await world.up();
+  expect((await world.cli('replan', 'app')).all).toContain(id);
+  expect(listings).toMatchObject({ taken: 2, refused: 1 });
+  expect(cloud.statuses()).toEqual(['discarded', 'planned_and_saved']);
+});

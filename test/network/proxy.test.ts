@@ -143,7 +143,9 @@ test("Terraform Cloud, by the engine's environment", async () => {
   cloud.hostname = proxied(cloud.hostname);
   cloud.workspace('app');
   const env = { https_proxy: proxy.url, SSL_CERT_DIR: dirname(cloud.caFile) };
-  const service = await connectToCloud({ ...cloud, workspace: 'app' }, env, 'plan');
+  const service = await connectToCloud({ ...cloud, workspace: 'app' }, env, 'plan', {
+    signal: new AbortController().signal,
+  });
   expect(service.runsRemotely).toBe(true);
 
   const [content, uploads] = [Buffer.alloc(300_000, 'module'), []];

@@ -5,6 +5,7 @@ import type { HttpReply } from '../../support/http/request.ts';
 import { shortMaxWaitMs } from '../../support/http/retry.ts';
 import { EngineError } from '../formats/diagnostics.ts';
 import type { CloudConfig } from './config.ts';
+import { askedWaitMs, type Waiter, withinRateLimit } from './rate-limit.ts';
 
 export interface Resource<Attributes> {
   id: string;
@@ -58,6 +59,7 @@ export async function connect(
   config: CloudConfig,
   env: Record<string, string>,
   command: 'plan' | 'apply',
+  waiter: Waiter,
 ): Promise<Service> {
   const { hostname, organization, token } = config;
   if (!token) {
@@ -79,7 +81,8 @@ export async function connect(
     };
     const redirects = method === 'GET' ? 'any-origin' : undefined;
     const request = { url, method, headers, body, env, idleTimeoutMs, retries, keepsCredentials: isInApi };
-    const reply = await sendHttp({ ...request, redirects, maxWaitMs: shortMaxWaitMs }).catch((error: unknown) => {
+    const send = () => sendHttp({ ...request, redirects, askedWaitMs, maxWaitMs: shortMaxWaitMs });
+    const reply = await withinRateLimit(send, waiter).catch((error: unknown) => {
       throw unreachable(messageOf(error));
     });
     const { status } = reply;

@@ -31,7 +31,7 @@ export function cloudDriver(setup: DriverSetup, local: Driver): Driver {
     if (!config) throw new Error('The folder has no cloud backend.');
     if (config.token) setup.addSecrets([config.token]);
     try {
-      const service = await connect(config, session.env, command);
+      const service = await connect(config, session.env, command, { signal: session.signal, log: setup.log });
       const runsRemotely = service.runsRemotely && !session.env.TF_FORCE_LOCAL_BACKEND;
       return { config, service, remote: runsRemotely ? service : undefined };
     } catch (error) {

@@ -16,10 +16,15 @@ export async function tryCleanup<T>({ setup: { log } }: Remote, work: Promise<T>
   }
 }
 
-/** Deals with what a dead runner left: its run that waits for confirmation, and its apply, which goes on without it. */
-export async function clearQueue(remote: Remote): Promise<void> {
+/**
+ * Deals with what a dead runner left: its run that waits for confirmation, and its apply, which goes on without it.
+ * It returns the saved runs that it has seen, since the service allows few listings. An object has one job at a time, so
+ * none of its own can be added before `keepOneRun`.
+ */
+export async function clearQueue(remote: Remote): Promise<Run[]> {
   const { setup, session, service } = remote;
-  for (const run of await recentRuns(service)) {
+  const runs = await recentRuns(service);
+  for (const run of runs) {
     if (isApplying(run)) {
       setup.log(`Waiting for the apply at ${runUrl(service, run.id)} to end.`);
       await poll(async () => !isApplying(await readRun(service, run.id)), session.signal);
@@ -27,13 +32,19 @@ export async function clearQueue(remote: Remote): Promise<void> {
       await tryCleanup(remote, abandon(service, run.id, 'Its runner is gone.'));
     }
   }
+  return runs.filter((run) => run.attributes['save-plan'] && can(run, 'discard'));
 }
 
 /**
  * Leaves the object one saved run at most, and returns its ID. If `reusable`, an earlier run with the same key is kept in
  * place of the fresh one, since the plan that waits for approval names it.
  */
-export async function keepOneRun(remote: Remote, fresh: { id: string; key: string } | undefined, reusable: boolean) {
+export async function keepOneRun(
+  remote: Remote,
+  earlier: Run[],
+  fresh: { id: string; key: string } | undefined,
+  reusable: boolean,
+) {
   const { service } = remote;
   const mark = markOf(remote);
   const note = fresh && `${mark} Changes: ${fresh.key}`;
@@ -42,10 +53,11 @@ export async function keepOneRun(remote: Remote, fresh: { id: string; key: strin
 
   let kept: string | undefined;
   const unwanted: string[] = [];
-  for (const run of await recentRuns(service)) {
-    if (run.id === fresh?.id || !run.attributes['save-plan'] || !can(run, 'discard')) continue;
+  // The service or a person may have discarded a run since it was listed.
+  const stillWaits = async ({ id }: Run) => can(await readRun(service, id), 'confirm');
+  for (const run of earlier) {
     const own = (await notesOn(run)).find((text) => text.startsWith(`${mark} `));
-    if (own && own === note && reusable && !kept) kept = run.id;
+    if (own && own === note && reusable && !kept && (await stillWaits(run))) kept = run.id;
     else if (own) unwanted.push(run.id);
   }
   if (fresh && kept) unwanted.push(fresh.id);

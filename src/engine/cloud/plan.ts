@@ -50,12 +50,12 @@ export async function planOnService(remote: Remote, request: PlanRequest): Promi
   }
 
   // A preview is a speculative run, and leaves the object's own runs alone.
-  if (request.purpose !== 'preview') await clearQueue(remote);
+  const savedRuns = request.purpose === 'preview' ? [] : await clearQueue(remote);
   try {
     const saving = request.purpose === 'approval' && savesPlans(service);
     const text = await setup.timed('plan', () => withUpload(remote, saving ? saveIfPossible : plan));
     if (!runId) throw new ServiceError('plan', 'The engine did not name its remote run');
-    return await readPlan(remote, request, await untilPlanned(remote, runId), text);
+    return await readPlan(remote, request, await untilPlanned(remote, runId), text, savedRuns);
   } catch (error) {
     // An interrupted engine only stops following the run.
     if (runId) await tryCleanup(remote, abandon(service, runId, `${markOf(remote)} Its job was stopped or failed.`));
@@ -74,7 +74,13 @@ export function untilPlanned({ session, service }: Remote, id: string): Promise<
   }, session.signal);
 }
 
-async function readPlan(remote: Remote, request: PlanRequest, run: Run, text: string): Promise<RemotePlan> {
+async function readPlan(
+  remote: Remote,
+  request: PlanRequest,
+  run: Run,
+  text: string,
+  savedRuns: Run[],
+): Promise<RemotePlan> {
   const { setup, session, service, local } = remote;
   const { status, 'has-changes': changes = false, 'save-plan': saved = false } = run.attributes;
   if (status !== 'planned_and_finished' && !can(run, 'confirm')) {
@@ -93,7 +99,7 @@ async function readPlan(remote: Remote, request: PlanRequest, run: Run, text: st
     const versions = canonicalJson(local.installed().versions);
     const key = keyedHash(request.idKey, 'run', digest, versions, state.lineage, state.serial).slice(0, 16);
     const fresh = saved && changes ? { id: runId, key } : undefined;
-    runId = (await tryCleanup(remote, keepOneRun(remote, fresh, !request.replacesStale))) ?? runId;
+    runId = (await tryCleanup(remote, keepOneRun(remote, savedRuns, fresh, !request.replacesStale))) ?? runId;
   }
 
   const reference: RunReference = { run: runId, workspace: service.workspace.id, digest: effect };

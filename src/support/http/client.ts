@@ -7,9 +7,9 @@ import { withRetries } from './retry.ts';
 
 /** Returns a reply of any status. Without one, it throws an `HttpError`, or the reason of the request's signal. */
 export function sendHttp(request: HttpRequest): Promise<HttpReply> {
-  const { method, retries = 0, maxWaitMs, signal } = request;
+  const { method, retries = 0, maxWaitMs, askedWaitMs, signal } = request;
   const idempotent = method !== 'POST' && method !== 'PATCH';
-  return withRetries({ retries, idempotent, maxWaitMs, signal }, () => attempt(request));
+  return withRetries({ retries, idempotent, maxWaitMs, askedWaitMs, signal }, () => attempt(request));
 }
 
 async function attempt(request: HttpRequest): Promise<HttpReply> {

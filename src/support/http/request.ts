@@ -34,6 +34,8 @@ export interface HttpRequest {
   retries?: number;
   /** A reply that asks for a longer wait before a retry is returned. Default: 30 s. */
   maxWaitMs?: number;
+  /** For a server that does not use `Retry-After`: the wait that its reply asks for. */
+  askedWaitMs?(reply: HttpReply): number | undefined;
 }
 
 export interface HttpReply {

@@ -17,6 +17,8 @@ export interface RetryPolicy {
   signal?: AbortSignal;
   /** The longest wait before a retry. */
   maxWaitMs?: number;
+  /** The wait that a reply asks for. Default: that of `Retry-After`. */
+  askedWaitMs?(reply: HttpReply): number | undefined;
   wait?(ms: number): Promise<void>;
 }
 
@@ -27,6 +29,7 @@ export async function withRetries(
     idempotent,
     signal,
     maxWaitMs = defaultMaxWaitMs,
+    askedWaitMs = retryAfterMs,
     wait = (ms) => sleep(ms, undefined, { signal }),
   }: RetryPolicy,
   attempt: () => Promise<HttpReply>,
@@ -35,7 +38,7 @@ export async function withRetries(
     let waitMs = 300 * 3 ** retry;
     try {
       const reply = await attempt();
-      waitMs = Math.max(waitMs, retryAfterMs(reply) ?? 0);
+      waitMs = Math.max(waitMs, askedWaitMs(reply) ?? 0);
       const isRetryable = reply.status === 429 || (idempotent && reply.status >= 500);
       if (!isRetryable || waitMs > maxWaitMs) return reply;
     } catch (error) {

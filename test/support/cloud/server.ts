@@ -6,6 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { certificate, listen } from '../git/servers.ts';
 import { newId, refusal, route } from './api.ts';
+import { isListing, rateLimits } from './rate-limit.ts';
 import { runRoutes } from './runs.ts';
 import { addWorkspace, workspaceRoutes } from './workspaces.ts';
 
@@ -26,6 +27,7 @@ export async function cloudServer({ dir, engine }, options = {}) {
     workspaces: [],
     versions: [],
     runs: [],
+    limits: rateLimits(),
     /** Called with each new run, before it plans. */
     onRun: (_run) => {},
     /** An address that needs no token, like those of the service's object store. */
@@ -48,7 +50,10 @@ export async function cloudServer({ dir, engine }, options = {}) {
     if (path.startsWith('/objects/')) return { status: 200, bytes: signed.get(path.slice(9))({ body, query }) };
     if (request.headers.authorization !== `Bearer ${cloud.token}`) return refusal(401, 'unauthorized');
     const data = body.length ? JSON.parse(body)?.data : undefined;
-    return route(routes, request.method, path.replace('/api/v2/', ''), { data, query });
+    const name = path.replace('/api/v2/', '');
+    const { allowed, headers } = cloud.limits[isListing(request.method, name) ? 'listings' : 'requests'].take();
+    const reply = allowed ? route(routes, request.method, name, { data, query }) : refusal(429, 'Too many requests');
+    return { ...reply, headers };
   }
 
   const server = createServer(tls, async (request, response) => {
@@ -57,6 +62,7 @@ export async function cloudServer({ dir, engine }, options = {}) {
       'content-type': reply.type ?? 'application/vnd.api+json',
       'tfp-api-version': cloud.apiVersion,
       'tfp-appname': 'HCP Terraform',
+      ...reply.headers,
       ...(reply.location ? { location: reply.location } : {}),
     });
     response.end(reply.json ? JSON.stringify(reply.json) : reply.bytes);
