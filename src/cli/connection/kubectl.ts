@@ -1,30 +1,20 @@
 // A connection with kubectl's options laid over the kubeconfig.
 import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { type Connection, connectionFor } from '../../kubernetes/api/config.ts';
+import { type Connection, findCluster } from '../../kubernetes/api/config.ts';
+import { credentialsFor } from '../../kubernetes/api/credentials.ts';
 import { UserError } from '../../support/errors.ts';
 import type { GlobalOptions } from '../options.ts';
 import type { KubectlFlags } from './kubectl-flags.ts';
 
 export async function connectionWith(flags: GlobalOptions): Promise<Connection> {
-  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
-  const base = await connectionFor(flags).catch((error: unknown) => {
+  const base = await findCluster(flags).catch((error: unknown) => {
     // --server can stand in for a kubeconfig, but not for one that was asked for.
     if (flags.server && !flags.kubeconfig && !flags.context) return undefined;
     throw error;
   });
-  const known = new KubeConfig();
-  if (base && !base.files) known.loadFromCluster();
-  for (const path of base?.files?.paths ?? []) {
-    const one = new KubeConfig();
-    one.loadFromFile(path, { onInvalidEntry: 'filter' });
-    known.clusters.push(...one.clusters);
-    known.users.push(...one.users);
-    known.contexts.push(...one.contexts);
-  }
-  if (base?.files) known.setCurrentContext(base.files.context);
-  const cluster = flags.cluster ? known.getCluster(flags.cluster) : known.getCurrentCluster();
-  const user = flags.user ? known.getUser(flags.user) : known.getCurrentUser();
+  const cluster = flags.cluster ? base?.config.getCluster(flags.cluster) : base?.cluster;
+  const user = flags.user ? base?.config.getUser(flags.user) : base?.config.getCurrentUser();
   if (flags.cluster && !cluster) throw new UserError(`The kubeconfig has no cluster "${flags.cluster}".`);
   if (flags.user && !user) throw new UserError(`The kubeconfig has no user "${flags.user}".`);
 
@@ -32,8 +22,7 @@ export async function connectionWith(flags: GlobalOptions): Promise<Connection> 
   const server = (address.includes('://') ? address : `https://${address}`).replace(/\/$/, '');
   const plain = server.startsWith('http:');
   const { certificateAuthority, clientCertificate, clientKey, token, requestTimeout } = flags;
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
+  const credentials = credentialsFor(
     {
       ...cluster,
       name: 'cluster',
@@ -52,6 +41,7 @@ export async function connectionWith(flags: GlobalOptions): Promise<Connection> 
           ...(clientCertificate && { certFile: clientCertificate, certData: undefined }),
           ...(clientKey && { keyFile: clientKey, keyData: undefined }),
         },
+    { keepAlive: false },
   );
   const impersonated = impersonation(flags);
 
@@ -59,9 +49,9 @@ export async function connectionWith(flags: GlobalOptions): Promise<Connection> 
     server,
     namespace: base?.namespace ?? 'default',
     files: base?.files,
+    renew: credentials.renew,
     async requestOptions() {
-      const options: RequestOptions = { headers: {} };
-      await config.applyToHTTPSOptions(options);
+      const options = await credentials.requestOptions();
       const { agent, headers } = options;
       // Each request has its own agent, so this ends no other.
       if (requestTimeout && agent instanceof Agent) setTimeout(() => agent.destroy(), requestTimeout).unref();

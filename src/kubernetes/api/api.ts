@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import type { ObjectName } from '../../model/objects.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
+import { retryAfterMs } from '../../support/http/retry.ts';
 import { parseBulkJson, toJson } from '../../support/json.ts';
 import type { Connection } from './config.ts';
 import { type Kind, type KubeObject, kinds } from './kinds.ts';
@@ -77,8 +78,18 @@ export const metadataOnly = (list: boolean) =>
 /** Only a Terraform object or a set can hold numbers past a double's reach. */
 export const parserFor = (path: string) => (/\/terraform(set)?s(\/|$)/.test(path) ? parseBulkJson : JSON.parse);
 
+const retryAfter = { retries: 10, longestMs: 60_000 };
+
+/** A server that is overloaded or shutting down says when to come back. */
+function askedWaitMs({ statusCode = 0, headers }: http.IncomingMessage): number | undefined {
+  const { 'retry-after': after = '', date = '' } = headers;
+  return statusCode === 429 || statusCode >= 500
+    ? retryAfterMs({ headers: { 'retry-after': after, date } })
+    : undefined;
+}
+
 export function createApi(connection: Connection) {
-  async function open(method: string, path: string, call: Call = {}): Promise<http.IncomingMessage> {
+  async function attempt(method: string, path: string, call: Call): Promise<http.IncomingMessage> {
     const {
       query = {},
       body,
@@ -99,7 +110,7 @@ export function createApi(connection: Connection) {
       'content-type': contentType,
       'user-agent': 'nigari',
     };
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+    return new Promise<http.IncomingMessage>((resolve, reject) => {
       const request = (url.protocol === 'http:' ? http : https).request(
         url,
         { ...base, method, headers, signal },
@@ -108,16 +119,32 @@ export function createApi(connection: Connection) {
       request.setTimeout(timeoutMs, () => request.destroy(new Error('timed out')));
       request.on('error', (error) => {
         // The server may have closed a kept connection just as it was used again.
-        if (request.reusedSocket && method === 'GET' && hasCode(error, 'ECONNRESET')) resolve(open(method, path, call));
+        if (request.reusedSocket && method === 'GET' && hasCode(error, 'ECONNRESET'))
+          resolve(attempt(method, path, call));
         else reject(unreachable(error));
       });
       request.end(payload);
     });
-    const status = response.statusCode ?? 0;
-    if (status < 300) return response;
-    const answer = await text(response).catch(() => '');
-    const message = response.headers['content-type']?.includes('json') ? JSON.parse(answer || '{}').message : undefined;
-    throw new ApiError(status, message ?? `The API server answered ${method} ${path} with ${status}.`);
+  }
+
+  /** The server has not acted on a request that it refuses in either of these ways, so any method can be repeated. */
+  async function open(method: string, path: string, call: Call = {}): Promise<http.IncomingMessage> {
+    for (let tries = 1; ; tries++) {
+      const response = await attempt(method, path, call);
+      const status = response.statusCode ?? 0;
+      if (status < 300) return response;
+      const answer = await text(response).catch(() => '');
+      const waitMs = askedWaitMs(response);
+      if (status === 401 && tries === 1 && connection.renew) connection.renew();
+      else if (waitMs !== undefined && waitMs <= retryAfter.longestMs && tries <= retryAfter.retries)
+        await setTimeout(waitMs, undefined, { signal: call.signal });
+      else {
+        const isJson = response.headers['content-type']?.includes('json');
+        const message = isJson ? JSON.parse(answer || '{}').message : undefined;
+        const wait = waitMs === undefined ? '' : ` It asks to try again in ${Math.ceil(waitMs / 1000)} s.`;
+        throw new ApiError(status, `${message ?? `The API server answered ${method} ${path} with ${status}.`}${wait}`);
+      }
+    }
   }
 
   const unreachable = (error: unknown) =>
