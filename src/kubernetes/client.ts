@@ -15,6 +15,7 @@ import { type Api, isStatus, persistently, unless } from './api/api.ts';
 import { type DataResource, kinds } from './api/kinds.ts';
 import { annotations, jobName, labels, labelValue, ownerNameOf } from './api/names.ts';
 import { type TerraformResource, toTerraform } from './objects/resource.ts';
+import { readPlanText } from './plan-texts/read.ts';
 import { getBlob } from './records/blobs.ts';
 import { readIndexes } from './records/indexes.ts';
 import { anyLedgerIn, approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
@@ -138,7 +139,11 @@ export function clusterClient(api: Api): Client {
       return pastRunsIn(all);
     },
     histories,
-    readBlob: ({ namespace }, ref) => getBlob(api, namespace, ref),
+    readBlob: (object, ref) =>
+      getBlob(api, object.namespace, ref).catch((error: unknown) => {
+        if (ref.kind === 'text' && isStatus(error, 403)) return readPlanText(api, object, ref);
+        throw error;
+      }),
     readLog: async ({ namespace }, job, offset) => logOf(await retrying(() => jobSecret(namespace, job))).slice(offset),
     changedSince: async () => [],
     user,

@@ -7,6 +7,7 @@ import { createLifecycle } from './objects/lifecycle.ts';
 import { createObjects } from './objects/objects.ts';
 import { createSets } from './objects/sets.ts';
 import { watchTerraforms } from './objects/terraforms.ts';
+import { keepPlanTexts } from './plan-texts/copies.ts';
 import type { ArchiveSettings, openArchive } from './records/archive.ts';
 import { clusterRetention } from './records/garbage.ts';
 import { createRecords } from './records/records.ts';
@@ -58,6 +59,7 @@ export async function openHome(options: HomeOptions) {
   const launcher = runner === 'pod' ? createPodLauncher(cluster, options) : createProcessLauncher(cluster, options);
   const { runners, tick } = createRunners(cluster, { launcher, store, startTimeoutMs: options.startTimeoutMs });
   const sweep = createSweeper(cluster, terraforms, stored, store);
+  const copyPlanTexts = keepPlanTexts(cluster, terraforms, stored, options);
   signal.addEventListener('abort', sources.stop);
   await cluster.synced();
   const archive: ReturnType<typeof openArchive> | undefined =
@@ -75,6 +77,7 @@ export async function openHome(options: HomeOptions) {
     timer.unref();
   }
   every(tickMs, tick);
+  every(tickMs, copyPlanTexts);
   every(tickMs, async () => {
     if (!guardrailsFile || guardrails === guardrailsVersion(guardrailsFile)) return;
     guardrails = guardrailsVersion(guardrailsFile);

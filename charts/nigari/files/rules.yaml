@@ -25,6 +25,9 @@ controller:
   - apiGroups: [nigari.dev]
     resources: [terraformruns/status]
     verbs: [update]
+  - apiGroups: [nigari.dev]
+    resources: [terraformplans]
+    verbs: [get, list, watch, create, delete]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
     verbs: [get, list, watch]
@@ -100,10 +103,10 @@ read:
     resources: [terraformruns, terraformsets]
     verbs: [get, list, watch]
 
-# Redacted plans, logs and outputs in the console. Only the console looks at this subresource.
+# Redacted plans, logs and outputs in the console, which alone looks at the subresource, and waiting plans in commands.
 plans:
   - apiGroups: [nigari.dev]
-    resources: [terraformruns/plan]
+    resources: [terraformruns/plan, terraformplans]
     verbs: [get]
   # The redacted text of a plan that waits, for `nigari show plan`.
   - apiGroups: [nigari.dev]

@@ -6971,6 +6971,51 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: terraformplans.nigari.dev
+spec:
+  group: nigari.dev
+  scope: Namespaced
+  names:
+    kind: TerraformPlan
+    listKind: TerraformPlanList
+    plural: terraformplans
+    singular: terraformplan
+    shortNames: []
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Terraform
+          type: string
+          jsonPath: .spec.terraform
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The masked text of a plan that waits, or of a preview. Read it with `nigari show plan`.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                terraform:
+                  type: string
+                  description: The Terraform object in the same namespace.
+                text:
+                  type: string
+                  description: Compressed with gzip, in base64. It is absent if it is too large.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: gitrepositories.source.toolkit.fluxcd.io
 spec:
   group: source.toolkit.fluxcd.io

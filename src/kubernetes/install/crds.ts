@@ -44,7 +44,7 @@ const observedStatus = { type: 'object', default: { observedGeneration: -1 }, ..
 interface Definition {
   description: string;
   spec: z.ZodType;
-  status: Schema;
+  status?: Schema;
   columns: object[];
   shortNames: string[];
   /** Versions that are served besides the stored one, with the same schema. */
@@ -60,7 +60,7 @@ function crd(
     name,
     served: true,
     storage: name === stored,
-    subresources: { status: {} },
+    subresources: status && { status: {} },
     additionalPrinterColumns: columns,
     schema: {
       openAPIV3Schema: {
@@ -107,6 +107,11 @@ const runSpec = z.strictObject({
     .optional(),
 });
 
+const planSpec = z.strictObject({
+  terraform: z.string().describe('The Terraform object in the same namespace.').optional(),
+  text: z.string().describe('Compressed with gzip, in base64. It is absent if it is too large.').optional(),
+});
+
 const sourceShortNames = { GitRepository: 'gitrepo', OCIRepository: 'ocirepo', Bucket: undefined };
 
 export function crds({ sources }: { sources: boolean }) {
@@ -141,6 +146,12 @@ export function crds({ sources }: { sources: boolean }) {
         ),
       ],
       shortNames: ['tfrun'],
+    }),
+    crd(kinds.TerraformPlan, {
+      description: 'The masked text of a plan that waits, or of a preview. Read it with `nigari show plan`.',
+      spec: planSpec,
+      columns: [column('Terraform', '.spec.terraform'), age],
+      shortNames: [],
     }),
   ];
   const flux = (Object.keys(sourceKinds) as (keyof typeof sourceKinds)[]).map((name) =>
