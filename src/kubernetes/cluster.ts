@@ -5,7 +5,7 @@ import type { Api } from './api/api.ts';
 import { type InformerOptions, startInformer } from './api/informer.ts';
 import { type KubeObject, kinds } from './api/kinds.ts';
 import { annotations, labels, ownerNameOf, storedFor } from './api/names.ts';
-import { phaseOf } from './runners/job-secret.ts';
+import { aftermathOf, phaseOf } from './runners/job-secret.ts';
 
 export interface ClusterOptions {
   api: Api;
@@ -34,7 +34,9 @@ function lean(object: KubeObject): KubeObject {
   return { metadata: { name, namespace, uid, resourceVersion, labels: own, annotations: noted } };
 }
 
-export const runnerGroup = (namespace: string, runner: string) => `runner ${namespace}/${runner}`;
+/** The group of a runner's unfinished jobs, or of those that have ended with the given aftermath. */
+export const runnerGroup = (namespace: string, runner: string, aftermath = 'unfinished') =>
+  `runner ${namespace}/${runner} ${aftermath}`;
 
 export function openCluster({ api, planKey, shard, namespace, signal, onError }: ClusterOptions) {
   // Each informer listens for it, and Node warns from the eleventh on.
@@ -65,10 +67,10 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
         const { namespace, labels: own = {} } = object.metadata;
         const unfinished = own[labels.record] === 'job' && phaseOf(object) !== 'done' ? 'unfinished' : undefined;
         const owner = ownerNameOf(object.metadata);
-        const runner = unfinished && own[labels.runner];
+        const [runner, aftermath] = [own[labels.runner], unfinished ?? aftermathOf(object)];
         return [
           owner && storedFor(owner),
-          runner && runnerGroup(namespace, runner),
+          runner && aftermath && runnerGroup(namespace, runner, aftermath),
           unfinished,
           own[labels.record] && 'stored',
         ];

@@ -12,7 +12,7 @@ import type { ArchiveSettings, openArchive } from './records/archive.ts';
 import { clusterRetention } from './records/garbage.ts';
 import { createRecords } from './records/records.ts';
 import { createSweeper } from './records/sweep.ts';
-import { createPodLauncher, type PodOptions } from './runners/pod-launcher.ts';
+import { createPodLauncher, type PodOptions } from './runners/pods/launcher.ts';
 import { createProcessLauncher, type ProcessOptions } from './runners/process-launcher.ts';
 import { createRunners } from './runners/runners.ts';
 import { createSources } from './sources.ts';

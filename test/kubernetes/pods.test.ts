@@ -22,12 +22,16 @@ async function started(module = greeting(), ...args) {
 
 test('a pod has all of its template, and serves the next object with the same one until it has been idle', async () => {
   const world = await started(
-    `variable "from_env" {}\nvariable "pod" {}\noutput "all" { value = [var.from_env, var.pod, file("/mounted/key"), file("/tmp/from-init"), path.cwd] }`,
+    `variable "from_env" {}\nvariable "pod" {}\nvariable "token" {}\noutput "all" { value = [var.from_env, var.pod, file("/mounted/key"), file("/tmp/from-init"), path.cwd, upper(var.token)] }\noutput "token" { value = var.token }`,
     '--runner-idle',
     '4s',
   );
   const spec = {
-    env: [{ name: 'TF_VAR_pod', value: 'in $(POD_NAMESPACE)' }],
+    env: [
+      { name: 'TF_VAR_pod', value: 'in $(POD_NAMESPACE)' },
+      { name: 'TF_VAR_token', valueFrom: { fileKeyRef: { volumeName: 'temp', path: 'login.env', key: 'TOKEN' } } },
+    ],
+    topologySpreadConstraints: [{ maxSkew: 1, topologyKey: 'zone', whenUnsatisfiable: 'ScheduleAnyway' }],
     envFrom: [{ configMapRef: { name: 'env' }, prefix: 'TF_VAR_' }],
     volumes: [{ name: 'extra', secret: { secretName: 'mounted' } }],
     volumeMounts: [{ name: 'extra', mountPath: '/mounted' }],
@@ -35,7 +39,7 @@ test('a pod has all of its template, and serves the next object with the same on
       {
         name: 'init',
         image: world.image,
-        command: ['sh', '-c', 'printf made > /tmp/from-init'],
+        command: ['sh', '-c', `printf made > /tmp/from-init; echo "TOKEN='from-a-login'" > /tmp/login.env`],
         volumeMounts: [{ name: 'temp', mountPath: '/tmp' }],
       },
     ],
@@ -61,14 +65,17 @@ test('a pod has all of its template, and serves the next object with the same on
         serviceAccountName: 'tf-runner',
         terminationGracePeriodSeconds: 7,
         hostAliases: spec.hostAliases,
+        topologySpreadConstraints: spec.topologySpreadConstraints,
         containers: [{ resources: spec.resources }],
       },
     },
   ]);
   expect(pods[0].spec.containers[0].ports).toBeUndefined();
-  expect(await world.outputs('two')).toEqual({
-    all: ['given', `in ${world.namespace}`, 'content', 'made', `/tmp/${world.namespace}-two/app`],
+  expect(await world.outputs('two')).toMatchObject({
+    all: ['given', `in ${world.namespace}`, 'content', 'made', `/tmp/${world.namespace}-two/app`, 'FROM-A-LOGIN'],
   });
+  const shown = (await world.cli('show', 'plan', 'two', '--run', '1')).stdout;
+  expect([shown.includes('token'), shown.includes('from-a-login')]).toEqual([true, false]);
   await expect.poll(() => world.list('Pod')).toEqual([]);
 });
 

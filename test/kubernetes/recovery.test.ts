@@ -99,7 +99,7 @@ test('kubectl tells the truth, and a settled object causes no writes, not even t
   await gate.reached();
   await expect
     .poll(() => world.kubectl('get', 'tf'))
-    .toMatch(/NAME +READY +STATUS +AGE\napp +Unknown +Applying plan-main-/);
+    .toMatch(/NAME +READY +CHANGES +STATUS +AGE\napp +Unknown +1 to replace.* +Applying plan-main-/);
   gate.open();
   await wait('90s');
   expect(await output()).toBe('Hello, two!');

@@ -41,6 +41,10 @@ controller:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # To tell that a deleted object's namespace is terminating.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
   # To stand by while tofu-controller leads.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -55,7 +59,16 @@ nativeSources:
 podRunner:
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, watch, create, delete]
+    # A pod's annotations tell autoscalers whether it applies.
+    verbs: [get, list, watch, create, patch, delete]
+  # To keep a pod from being evicted while it applies.
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [create, delete]
+  # To replace a warm pod when its account changes.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [get, list, watch]
 
 # The kubernetes backend locks state with a lease.
 processRunner:

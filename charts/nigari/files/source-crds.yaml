@@ -333,6 +333,29 @@ spec:
                             type: object
                             description: A resource limit or request of the runner, as in a container's `env`.
                             x-kubernetes-preserve-unknown-fields: true
+                          fileKeyRef:
+                            type: object
+                            required:
+                              - volumeName
+                              - path
+                              - key
+                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                            properties:
+                              volumeName:
+                                type: string
+                                minLength: 1
+                                description: An emptyDir volume of the runner pod.
+                              path:
+                                type: string
+                                minLength: 1
+                                description: The file in that volume.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: The key to read.
+                              optional:
+                                type: boolean
+                                description: Go on without it if it does not exist.
                 varsFrom:
                   type: array
                   description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
@@ -900,6 +923,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -946,6 +992,12 @@ spec:
                           type: object
                           description: The pod's affinity rules.
                           x-kubernetes-preserve-unknown-fields: true
+                        topologySpreadConstraints:
+                          type: array
+                          description: How runner pods are spread over zones or nodes.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                         tolerations:
                           type: array
                           description: The taints that the pod tolerates.
@@ -1073,6 +1125,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -1192,6 +1267,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -1311,6 +1409,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -1350,7 +1471,7 @@ spec:
                                     description: Go on without it if it does not exist.
                 alwaysCleanupRunnerPod:
                   type: boolean
-                  description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                  description: "Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true."
                 runnerTerminationGracePeriodSeconds:
                   type: integer
                   description: "Time that a runner gets to stop. Default: 30."
@@ -1713,6 +1834,29 @@ spec:
                             type: object
                             description: A resource limit or request of the runner, as in a container's `env`.
                             x-kubernetes-preserve-unknown-fields: true
+                          fileKeyRef:
+                            type: object
+                            required:
+                              - volumeName
+                              - path
+                              - key
+                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                            properties:
+                              volumeName:
+                                type: string
+                                minLength: 1
+                                description: An emptyDir volume of the runner pod.
+                              path:
+                                type: string
+                                minLength: 1
+                                description: The file in that volume.
+                              key:
+                                type: string
+                                minLength: 1
+                                description: The key to read.
+                              optional:
+                                type: boolean
+                                description: Go on without it if it does not exist.
                 varsFrom:
                   type: array
                   description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
@@ -2280,6 +2424,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -2326,6 +2493,12 @@ spec:
                           type: object
                           description: The pod's affinity rules.
                           x-kubernetes-preserve-unknown-fields: true
+                        topologySpreadConstraints:
+                          type: array
+                          description: How runner pods are spread over zones or nodes.
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                         tolerations:
                           type: array
                           description: The taints that the pod tolerates.
@@ -2453,6 +2626,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -2572,6 +2768,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -2691,6 +2910,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         envFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -2730,7 +2972,7 @@ spec:
                                     description: Go on without it if it does not exist.
                 alwaysCleanupRunnerPod:
                   type: boolean
-                  description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                  description: "Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true."
                 runnerTerminationGracePeriodSeconds:
                   type: integer
                   description: "Time that a runner gets to stop. Default: 30."
@@ -3141,6 +3383,29 @@ spec:
                                     type: object
                                     description: A resource limit or request of the runner, as in a container's `env`.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  fileKeyRef:
+                                    type: object
+                                    required:
+                                      - volumeName
+                                      - path
+                                      - key
+                                    description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                    properties:
+                                      volumeName:
+                                        type: string
+                                        minLength: 1
+                                        description: An emptyDir volume of the runner pod.
+                                      path:
+                                        type: string
+                                        minLength: 1
+                                        description: The file in that volume.
+                                      key:
+                                        type: string
+                                        minLength: 1
+                                        description: The key to read.
+                                      optional:
+                                        type: boolean
+                                        description: Go on without it if it does not exist.
                         varsFrom:
                           type: array
                           description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
@@ -3708,6 +3973,29 @@ spec:
                                             type: object
                                             description: A resource limit or request of the runner, as in a container's `env`.
                                             x-kubernetes-preserve-unknown-fields: true
+                                          fileKeyRef:
+                                            type: object
+                                            required:
+                                              - volumeName
+                                              - path
+                                              - key
+                                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                            properties:
+                                              volumeName:
+                                                type: string
+                                                minLength: 1
+                                                description: An emptyDir volume of the runner pod.
+                                              path:
+                                                type: string
+                                                minLength: 1
+                                                description: The file in that volume.
+                                              key:
+                                                type: string
+                                                minLength: 1
+                                                description: The key to read.
+                                              optional:
+                                                type: boolean
+                                                description: Go on without it if it does not exist.
                                 envFrom:
                                   type: array
                                   description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -3754,6 +4042,12 @@ spec:
                                   type: object
                                   description: The pod's affinity rules.
                                   x-kubernetes-preserve-unknown-fields: true
+                                topologySpreadConstraints:
+                                  type: array
+                                  description: How runner pods are spread over zones or nodes.
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                                 tolerations:
                                   type: array
                                   description: The taints that the pod tolerates.
@@ -3881,6 +4175,29 @@ spec:
                                             type: object
                                             description: A resource limit or request of the runner, as in a container's `env`.
                                             x-kubernetes-preserve-unknown-fields: true
+                                          fileKeyRef:
+                                            type: object
+                                            required:
+                                              - volumeName
+                                              - path
+                                              - key
+                                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                            properties:
+                                              volumeName:
+                                                type: string
+                                                minLength: 1
+                                                description: An emptyDir volume of the runner pod.
+                                              path:
+                                                type: string
+                                                minLength: 1
+                                                description: The file in that volume.
+                                              key:
+                                                type: string
+                                                minLength: 1
+                                                description: The key to read.
+                                              optional:
+                                                type: boolean
+                                                description: Go on without it if it does not exist.
                                 envFrom:
                                   type: array
                                   description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -4000,6 +4317,29 @@ spec:
                                             type: object
                                             description: A resource limit or request of the runner, as in a container's `env`.
                                             x-kubernetes-preserve-unknown-fields: true
+                                          fileKeyRef:
+                                            type: object
+                                            required:
+                                              - volumeName
+                                              - path
+                                              - key
+                                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                            properties:
+                                              volumeName:
+                                                type: string
+                                                minLength: 1
+                                                description: An emptyDir volume of the runner pod.
+                                              path:
+                                                type: string
+                                                minLength: 1
+                                                description: The file in that volume.
+                                              key:
+                                                type: string
+                                                minLength: 1
+                                                description: The key to read.
+                                              optional:
+                                                type: boolean
+                                                description: Go on without it if it does not exist.
                                 envFrom:
                                   type: array
                                   description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -4119,6 +4459,29 @@ spec:
                                             type: object
                                             description: A resource limit or request of the runner, as in a container's `env`.
                                             x-kubernetes-preserve-unknown-fields: true
+                                          fileKeyRef:
+                                            type: object
+                                            required:
+                                              - volumeName
+                                              - path
+                                              - key
+                                            description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                            properties:
+                                              volumeName:
+                                                type: string
+                                                minLength: 1
+                                                description: An emptyDir volume of the runner pod.
+                                              path:
+                                                type: string
+                                                minLength: 1
+                                                description: The file in that volume.
+                                              key:
+                                                type: string
+                                                minLength: 1
+                                                description: The key to read.
+                                              optional:
+                                                type: boolean
+                                                description: Go on without it if it does not exist.
                                 envFrom:
                                   type: array
                                   description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -4158,7 +4521,7 @@ spec:
                                             description: Go on without it if it does not exist.
                         alwaysCleanupRunnerPod:
                           type: boolean
-                          description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                          description: "Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true."
                         runnerTerminationGracePeriodSeconds:
                           type: integer
                           description: "Time that a runner gets to stop. Default: 30."
@@ -4471,6 +4834,29 @@ spec:
                                       type: object
                                       description: A resource limit or request of the runner, as in a container's `env`.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    fileKeyRef:
+                                      type: object
+                                      required:
+                                        - volumeName
+                                        - path
+                                        - key
+                                      description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                      properties:
+                                        volumeName:
+                                          type: string
+                                          minLength: 1
+                                          description: An emptyDir volume of the runner pod.
+                                        path:
+                                          type: string
+                                          minLength: 1
+                                          description: The file in that volume.
+                                        key:
+                                          type: string
+                                          minLength: 1
+                                          description: The key to read.
+                                        optional:
+                                          type: boolean
+                                          description: Go on without it if it does not exist.
                           varsFrom:
                             type: array
                             description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
@@ -5038,6 +5424,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -5084,6 +5493,12 @@ spec:
                                     type: object
                                     description: The pod's affinity rules.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  topologySpreadConstraints:
+                                    type: array
+                                    description: How runner pods are spread over zones or nodes.
+                                    items:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
                                   tolerations:
                                     type: array
                                     description: The taints that the pod tolerates.
@@ -5211,6 +5626,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -5330,6 +5768,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -5449,6 +5910,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -5488,7 +5972,7 @@ spec:
                                               description: Go on without it if it does not exist.
                           alwaysCleanupRunnerPod:
                             type: boolean
-                            description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                            description: "Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true."
                           runnerTerminationGracePeriodSeconds:
                             type: integer
                             description: "Time that a runner gets to stop. Default: 30."
@@ -5805,6 +6289,29 @@ spec:
                                       type: object
                                       description: A resource limit or request of the runner, as in a container's `env`.
                                       x-kubernetes-preserve-unknown-fields: true
+                                    fileKeyRef:
+                                      type: object
+                                      required:
+                                        - volumeName
+                                        - path
+                                        - key
+                                      description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                      properties:
+                                        volumeName:
+                                          type: string
+                                          minLength: 1
+                                          description: An emptyDir volume of the runner pod.
+                                        path:
+                                          type: string
+                                          minLength: 1
+                                          description: The file in that volume.
+                                        key:
+                                          type: string
+                                          minLength: 1
+                                          description: The key to read.
+                                        optional:
+                                          type: boolean
+                                          description: Go on without it if it does not exist.
                           varsFrom:
                             type: array
                             description: Secrets and ConfigMaps whose keys become variables. These win over vars, and later ones over earlier.
@@ -6372,6 +6879,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -6418,6 +6948,12 @@ spec:
                                     type: object
                                     description: The pod's affinity rules.
                                     x-kubernetes-preserve-unknown-fields: true
+                                  topologySpreadConstraints:
+                                    type: array
+                                    description: How runner pods are spread over zones or nodes.
+                                    items:
+                                      type: object
+                                      x-kubernetes-preserve-unknown-fields: true
                                   tolerations:
                                     type: array
                                     description: The taints that the pod tolerates.
@@ -6545,6 +7081,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -6664,6 +7223,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -6783,6 +7365,29 @@ spec:
                                               type: object
                                               description: A resource limit or request of the runner, as in a container's `env`.
                                               x-kubernetes-preserve-unknown-fields: true
+                                            fileKeyRef:
+                                              type: object
+                                              required:
+                                                - volumeName
+                                                - path
+                                                - key
+                                              description: A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.
+                                              properties:
+                                                volumeName:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: An emptyDir volume of the runner pod.
+                                                path:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The file in that volume.
+                                                key:
+                                                  type: string
+                                                  minLength: 1
+                                                  description: The key to read.
+                                                optional:
+                                                  type: boolean
+                                                  description: Go on without it if it does not exist.
                                   envFrom:
                                     type: array
                                     description: Secrets and ConfigMaps whose keys all become environment variables. `env` wins over these.
@@ -6822,7 +7427,7 @@ spec:
                                               description: Go on without it if it does not exist.
                           alwaysCleanupRunnerPod:
                             type: boolean
-                            description: "Delete a runner pod that failed. Turn it off to inspect one. Default: true."
+                            description: "Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true."
                           runnerTerminationGracePeriodSeconds:
                             type: integer
                             description: "Time that a runner gets to stop. Default: 30."

@@ -24,6 +24,9 @@ export const kinds = {
   Secret: kind('v1', 'Secret'),
   ConfigMap: kind('v1', 'ConfigMap'),
   Pod: kind('v1', 'Pod'),
+  PodDisruptionBudget: kind('policy/v1', 'PodDisruptionBudget'),
+  ServiceAccount: kind('v1', 'ServiceAccount'),
+  Namespace: kind('v1', 'Namespace'),
   Event: kind('v1', 'Event'),
   Lease: kind('coordination.k8s.io/v1', 'Lease'),
   SelfSubjectReview: kind('authentication.k8s.io/v1', 'SelfSubjectReview'),
@@ -41,6 +44,7 @@ export interface OwnerReference {
   kind: string;
   name: string;
   uid: string;
+  controller?: boolean;
 }
 
 export interface Metadata {

@@ -10,6 +10,7 @@ export const labels = {
   terraform: 'nigari.dev/terraform',
   /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source`, `archive` or a kind of blob on a Secret. */
   record: 'nigari.dev/record',
+  /** On a job's Secret: the runner that it is for. On a runner pod: its own name. */
   runner: 'nigari.dev/runner',
   /** Equal on runner pods that can take each other's jobs. */
   pool: 'nigari.dev/pool',
@@ -43,6 +44,19 @@ export const annotations = {
   heartbeat: 'nigari.dev/heartbeat',
   process: 'nigari.dev/process',
   engine: 'nigari.dev/engine',
+  /** On a job's Secret: when it was given to its runner. */
+  assignedAt: 'nigari.dev/assigned-at',
+  /** On a job's Secret: its runner was already running then. */
+  warm: 'nigari.dev/warm',
+  /** On a job's Secret: its runner may not take it until that is protected from eviction. */
+  reserved: 'nigari.dev/reserved',
+  /** On an ended job's Secret: `failed`, or `unsaved` if its runner has the only copy of some state. */
+  aftermath: 'nigari.dev/aftermath',
+  /** On a runner pod: its service account and, after a space, a hash of what that was when the pod was created. */
+  account: 'nigari.dev/service-account',
+  /** On a runner pod that may not be evicted: the annotations to put back afterwards, as JSON. */
+  protected: 'nigari.dev/protected',
+  keepIfFailed: 'nigari.dev/keep-if-failed',
 } as const;
 
 /** Cuts a name as tofu-controller does, and keeps it distinct with a hash. */

@@ -5,16 +5,26 @@
 import { timingSafeEqual } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Job, JobResult } from '../../model/job.ts';
+import type { Problem } from '../../model/problem.ts';
 import type { StateReport } from '../../model/records/recovery.ts';
 import { keyedHash, sha256 } from '../../support/hash.ts';
 import { structureIn } from '../../support/json.ts';
 import type { DataResource, KubeObject } from '../api/kinds.ts';
-import { annotations } from '../api/names.ts';
+import { annotations, labels } from '../api/names.ts';
 
 /** A job only moves forward, and each move is a compare-and-swap. */
 export type Phase = 'queued' | 'running' | 'applying' | 'done';
 
 export const phaseOf = ({ metadata }: KubeObject) => metadata.annotations?.[annotations.phase] as Phase | undefined;
+
+export const runnerOf = ({ metadata }: KubeObject): string => metadata.labels?.[labels.runner] ?? '';
+
+export const isReserved = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[annotations.reserved]);
+
+export const aftermathOf = ({ metadata }: KubeObject): string | undefined =>
+  metadata.annotations?.[annotations.aftermath];
+
+export const altered: Problem = { reason: 'RunnerLost', message: "The job's Secret was deleted or altered." };
 
 export const runnerKey = (planKey: string, namespace: string, runner: string): string =>
   keyedHash(planKey, 'runner', namespace, runner);
@@ -50,11 +60,19 @@ export const logOf = (secret: DataResource | undefined): string =>
   Buffer.from(secret?.data?.log ?? '', 'base64').toString();
 
 /** The merge patch that ends a job. It drops the job's inputs, and keeps its log. */
-export function ending(key: string, name: string, result: JobResult) {
+export function ending(key: string, name: string, result: JobResult, hasUnsavedState = false) {
   const encoded = encode(result);
+  const failed = result.outcome.type === 'failed' && result.outcome.reason !== 'Cancelled';
+  const aftermath = hasUnsavedState ? 'unsaved' : failed ? 'failed' : null;
   return {
-    metadata: { annotations: { [annotations.phase]: 'done' } },
-    data: { job: null, 'job.seal': null, result: encoded, 'result.seal': signatureOf(key, 'result', name, encoded) },
+    metadata: { annotations: { [annotations.phase]: 'done', [annotations.aftermath]: aftermath } },
+    data: {
+      job: null,
+      'job.seal': null,
+      'job.origin': null,
+      result: encoded,
+      'result.seal': signatureOf(key, 'result', name, encoded),
+    },
   };
 }
 

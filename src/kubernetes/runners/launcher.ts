@@ -14,19 +14,29 @@ export type Health =
   /** `host` is a pod's name. Without it or `proved`, the runner has only fallen silent. */
   | { state: 'gone'; problem: Problem; host?: string; proved?: boolean };
 
+/** `failed`: a job has failed on it. `unsaved`: it has the only copy of state that an apply could not save. */
+export type Standing = 'busy' | 'free' | 'failed' | 'unsaved';
+
+export type StandingOf = (namespace: string, runner: string) => Standing;
+
 export interface Launcher {
   engineFor(object: Terraform, wanted: WantedEngine): Promise<EngineRef>;
   /** What the object asks for and does not get from these runners. */
   warningsFor?(object: Terraform): string[];
-  /** An idle runner of the object's tenant, or a new one. It throws a Failure if none can be had. */
+  /** An idle runner of the object's tenant, or a new one. One that is `warm` already runs. It throws a Failure if none can be had. */
   acquire(
     object: Terraform,
     job: Job,
-    isFree: (runner: string) => boolean,
-  ): Promise<{ name: string; annotations?: Record<string, string> }>;
+    standingOf: StandingOf,
+  ): Promise<{ name: string; warm: boolean; annotations?: Record<string, string> }>;
+  /**
+   * Keeps a runner from being evicted until it is idle again, and returns whether that holds yet. It throws a Failure
+   * if the cluster refuses.
+   */
+  protect?(object: Terraform, runner: string): Promise<boolean>;
   health(runner: string, job: KubeObject, kind: Job['kind']): Promise<Health>;
   /** Ends a runner that is of no more use. */
   dismiss(object: Terraform, runner: string): Promise<void>;
-  /** Ends the runners that have been idle for too long, or have stopped. */
-  tidy(isFree: (namespace: string, runner: string) => boolean): Promise<void>;
+  /** Ends the runners that have stopped, or are to take no more jobs. */
+  tidy(standingOf: StandingOf): Promise<void>;
 }

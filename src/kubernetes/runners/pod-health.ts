@@ -23,6 +23,9 @@ export interface Pod extends KubeObject {
 
 const ordinaryWaits = ['ContainerCreating', 'PodInitializing'];
 
+export const isRunning = (pod: Pod | undefined): boolean =>
+  pod?.status?.phase === 'Running' && podHealth(pod.metadata.name, pod).state === 'alive';
+
 export function podHealth(name: string, pod: Pod | undefined): Health {
   const problem = (reason: Reason, what: string, why?: Explained) => ({
     reason,

@@ -6,7 +6,7 @@ import { hostname } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { basicEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
-import { phaseNames } from '../../model/phases.ts';
+import { environmentsIn, phaseNames } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
 import { identify, isRunning, pidOf, processSpace } from '../../support/process-identity.ts';
 import type { KubeObject } from '../api/kinds.ts';
@@ -90,21 +90,32 @@ export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine
       return migrated && !name && !version && found.name === 'tofu' ? { ...found, either: true } : found;
     },
 
-    warningsFor: ({ spec }) =>
-      phaseNames
+    warningsFor: ({ spec }) => [
+      ...phaseNames
         .filter((phase) => spec.phases?.[phase]?.serviceAccountName)
         .map(
           (phase) =>
             `spec.phases.${phase}.serviceAccountName has no effect without --runner pod: every job runs under the controller's account.`,
         ),
+      ...environmentsIn(spec)
+        .flatMap(({ env = [] }) => env.filter(({ valueFrom }) => valueFrom?.fileKeyRef))
+        .map(({ name }) => `${name} is not set: valueFrom.fileKeyRef has no effect without --runner pod.`),
+    ],
 
-    async acquire({ namespace }, _job, isFree) {
-      const [name, runner] =
-        [...children].find(([id, child]) => child.namespace === namespace && isFree(id)) ?? spawn(namespace);
+    async acquire({ namespace }, _job, standingOf) {
+      // A process has no credentials of its own, and its files outlast it, so a new one would be no different.
+      const idle = [...children].find(
+        ([id, child]) => child.namespace === namespace && standingOf(namespace, id) !== 'busy',
+      );
+      const [name, runner] = idle ?? spawn(namespace);
       runner.usedAt = Date.now();
       const identity = identify(runner.child.pid ?? 0);
       if (!identity) throw new Failure('RunnerUnavailable', 'A runner process could not be started.');
-      return { name, annotations: { [annotations.process]: [processSpace(), hostname(), identity].join('|') } };
+      return {
+        name,
+        warm: Boolean(idle),
+        annotations: { [annotations.process]: [processSpace(), hostname(), identity].join('|') },
+      };
     },
 
     async health(_runner, job, kind): Promise<Health> {
@@ -125,9 +136,9 @@ export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine
 
     dismiss: async (_object, name) => end(name),
 
-    async tidy(isFree) {
+    async tidy(standingOf) {
       for (const [name, runner] of children) {
-        if (!isFree(runner.namespace, name)) runner.usedAt = Date.now();
+        if (standingOf(runner.namespace, name) === 'busy') runner.usedAt = Date.now();
         else if (Date.now() - runner.usedAt > idleMs) end(name);
       }
     },

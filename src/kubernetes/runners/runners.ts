@@ -1,7 +1,7 @@
 // Hands jobs to runners, and follows them.
 
 import pLimit from 'p-limit';
-import { cancelled, type Job, type JobResult, type JobState, lostResult } from '../../model/job.ts';
+import { cancelled, type JobResult, type JobState, lostResult } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
 import type { Claim } from '../../model/records/ledger.ts';
@@ -11,17 +11,21 @@ import type { ContentStore } from '../../source/content-store.ts';
 import { formatDuration } from '../../support/time.ts';
 import { unless } from '../api/api.ts';
 import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
-import { annotations, belongingTo, jobName, labels, shorten } from '../api/names.ts';
-import { type Cluster, runnerGroup } from '../cluster.ts';
+import { annotations, belongingTo, jobName, shorten } from '../api/names.ts';
+import type { Cluster } from '../cluster.ts';
 import { bundleName, putBundle } from './bundles.ts';
+import { createHandover } from './handover.ts';
 import {
+  altered,
   decode,
   encode,
   ending,
   isCancelled,
+  isReserved,
   isSigned,
   phaseOf,
   runnerKey,
+  runnerOf,
   signatureOf,
   stateReportIn,
 } from './job-secret.ts';
@@ -37,16 +41,15 @@ export interface RunnersOptions {
 /** With the log, a job has to fit in one Secret. */
 const jobLimit = 700 * 1024;
 const running: JobState = { state: 'running' };
-const altered: Problem = { reason: 'RunnerLost', message: "The job's Secret was deleted or altered." };
+/** A runner that already runs takes a job in a moment, unless its node is gone and nothing says so yet. */
+const warmStartMs = 20_000;
 
 export function createRunners(cluster: Cluster, { launcher, store, startTimeoutMs }: RunnersOptions) {
   const { api, planKey } = cluster;
   const secrets = cluster.data.Secret;
-  const isFree = (namespace: string, runner: string) => !secrets.group(runnerGroup(namespace, runner)).length;
-  const runnerOf = ({ metadata }: KubeObject) => metadata.labels?.[labels.runner] ?? '';
   const keyFor = (secret: KubeObject) => runnerKey(planKey, secret.metadata.namespace, runnerOf(secret));
-  /** One at a time, so that two jobs do not pick the same idle runner, and a tree is stored once. */
-  const [assigning, uploading] = [pLimit(1), pLimit(1)];
+  /** One at a time, so that a tree is stored once. */
+  const uploading = pLimit(1);
 
   /** Changes the job only if it is still as it was seen. */
   async function swap(
@@ -56,7 +59,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     const body = { ...patch, metadata: { ...patch.metadata, resourceVersion } };
     const changed = await unless(api.patch<DataResource>(kinds.Secret, { namespace, name }, body), 404, 409);
     if (changed) secrets.put(changed);
-    return Boolean(changed);
+    return changed;
   }
 
   /** Takes a job away from its runner, which from then on cannot begin its apply. */
@@ -78,39 +81,18 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     return { state: 'ended', result };
   }
 
-  const assign = (object: Terraform, secret: DataResource, job: Job) =>
-    assigning(async () => {
-      try {
-        const runner = await launcher.acquire(object, job, (name) => isFree(object.namespace, name));
-        const signature = signatureOf(
-          runnerKey(planKey, object.namespace, runner.name),
-          'job',
-          secret.metadata.name,
-          secret.data?.job ?? '',
-        );
-        await swap(secret, {
-          metadata: { labels: { [labels.runner]: runner.name }, annotations: runner.annotations ?? {} },
-          data: { 'job.seal': signature },
-        });
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        await abandon(object, secret, error);
-      }
-    });
-
-  /** A job that was claimed by a controller that stopped before it found a runner. */
-  async function resume(object: Terraform, cached: KubeObject): Promise<JobState> {
-    const secret = await api.get<DataResource>(kinds.Secret, cached.metadata);
-    if (!secret || runnerOf(secret) || phaseOf(secret) !== 'queued') return running;
-    const job = isSigned(keyFor(secret), 'job', secret) ? decode(secret, 'job') : undefined;
-    if (!job) return abandon(object, secret, altered);
-    await assign(object, secret, job);
-    return running;
-  }
+  const handover = createHandover(cluster, launcher, { swap, abandon });
 
   async function follow(object: Terraform, claim: Claim, secret: KubeObject): Promise<JobState> {
     const phase = phaseOf(secret);
     const health = await launcher.health(runnerOf(secret), secret, claim.kind);
+    const { [annotations.warm]: warm, [annotations.assignedAt]: assignedAt = '' } = secret.metadata.annotations ?? {};
+    const waitedMs = Date.now() - (Date.parse(assignedAt) || claim.startedAt);
+    // That a warm runner has died says nothing about this job, so it is no failure of the job's.
+    if (phase === 'queued' && warm && (health.state !== 'alive' || waitedMs >= Math.min(warmStartMs, startTimeoutMs))) {
+      await handover.reassign(object, secret);
+      return running;
+    }
     if (health.state === 'gone') return abandon(object, secret, health.problem, health);
     if (health.state === 'leaving') {
       // A plan writes no state, so its lock may be broken. An apply that has begun may still be at work.
@@ -119,11 +101,12 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
       return { state: 'running', obstacle: { reason: 'RunnerLost', message } };
     }
     if (phase !== 'queued') return running;
+    if (health.state === 'alive' && isReserved(secret) && (await handover.confirm(object, secret))) return running;
 
     const obstacle = health.state === 'stuck' ? health.problem : undefined;
     // The job is given up after an edit, which may fix the runner, and for a deletion, which should not wait.
     if (obstacle && object.generation !== claim.generation) return abandon(object, secret, obstacle);
-    if (Date.now() - claim.startedAt < startTimeoutMs) return { state: 'running', obstacle };
+    if (waitedMs < startTimeoutMs) return { state: 'running', obstacle };
     const message = `The runner ${runnerOf(secret)} did not take its job within ${formatDuration(startTimeoutMs)}. Check its events, and that its service account may watch Secrets.`;
     return abandon(object, secret, obstacle ?? { reason: 'RunnerUnavailable', message });
   }
@@ -169,14 +152,18 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
         data: { job: encoded, 'job.seal': signatureOf(runnerKey(planKey, namespace, ''), 'job', name, encoded) },
       });
       secrets.put(secret);
-      return { start: () => assign(object, secret, job), discard: () => api.remove(kinds.Secret, { namespace, name }) };
+      return {
+        start: () => handover.assign(object, secret, job),
+        discard: () => api.remove(kinds.Secret, { namespace, name }),
+      };
     },
 
     async inspect(object, claim) {
       const name = { namespace: object.namespace, name: jobName(claim.id) };
       const secret = await cluster.find('Secret', name);
       if (secret && phaseOf(secret) !== 'done') {
-        const state = await (runnerOf(secret) ? follow(object, claim, secret) : resume(object, secret));
+        if (!runnerOf(secret)) await handover.resume(object, secret);
+        const state = runnerOf(secret) ? await follow(object, claim, secret) : running;
         return state.state === 'running' ? { ...state, cancelled: isCancelled(secret) } : state;
       }
       const full = secret && (await api.get<DataResource>(kinds.Secret, name));
@@ -202,7 +189,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     /** Covers what sends no event: timeouts, and processes that are not this one's children. */
     async tick(): Promise<void> {
       for (const secret of secrets.group('unfinished')) cluster.notifyOwner(secret);
-      await assigning(() => launcher.tidy(isFree));
+      await handover.tidy();
     },
   };
 }

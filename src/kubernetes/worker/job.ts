@@ -13,7 +13,7 @@ import { type DataResource, kinds } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
 import { getBlob, putBlob } from '../records/blobs.ts';
 import { getBundle } from '../runners/bundles.ts';
-import { ending, type Phase, phaseOf } from '../runners/job-secret.ts';
+import { ending, type Phase, phaseOf, runnerOf } from '../runners/job-secret.ts';
 
 export interface RunnerSetting {
   api: Api;
@@ -21,6 +21,9 @@ export interface RunnerSetting {
   /** A runner beside the controller has no pod whose status shows that it runs, so it sends heartbeats. */
   beside: boolean;
   env: Record<string, string>;
+  secrets: string[];
+  /** The objects, by uid, of whose state this runner has the only copy. */
+  unsaved: Set<string>;
 }
 
 const logLimit = 256 * 1024;
@@ -29,7 +32,7 @@ export const heartbeatMs = 10_000;
 const patienceMs = { call: 120_000, result: 24 * 3_600_000 };
 
 export async function workOn(
-  { api, key, beside, env }: RunnerSetting,
+  { api, key, beside, env, secrets, unsaved }: RunnerSetting,
   secret: DataResource,
   job: Job,
   stopping: AbortController,
@@ -45,20 +48,22 @@ export async function workOn(
   };
 
   /** Fails if the controller has taken the job away. A write whose answer was lost is recognised on the next try. */
-  async function advance(next: Phase, data?: object): Promise<boolean> {
+  async function advance(next: Phase, end?: { metadata: { annotations: object }; data: object }): Promise<boolean> {
     await writes;
     for (let current: DataResource | undefined = secret; ; current = undefined) {
       current = (phase === 'queued' && current) || (await api.get<DataResource>(kinds.Secret, { namespace, name }));
-      if (!current || phaseOf(current) !== phase) {
-        const ours = current && phaseOf(current) === next;
+      if (!current || runnerOf(current) !== runnerOf(secret)) return false;
+      if (phaseOf(current) !== phase) {
+        const ours = phaseOf(current) === next;
         if (ours) phase = next;
-        return Boolean(ours);
+        return ours;
       }
       const metadata = {
         resourceVersion: current.metadata.resourceVersion,
-        annotations: { [annotations.phase]: next },
+        annotations: { ...end?.metadata.annotations, [annotations.phase]: next },
       };
-      if (!(await unless(api.patch(kinds.Secret, { namespace, name }, { metadata, data }), 404, 409))) continue;
+      if (!(await unless(api.patch(kinds.Secret, { namespace, name }, { metadata, data: end?.data }), 404, 409)))
+        continue;
       phase = next;
       return true;
     }
@@ -81,14 +86,17 @@ export async function workOn(
       ...folders,
       env,
       isPod: !beside,
-      secrets: [key],
+      secrets,
       kubeconfig: api.connection.files,
       blobs: {
-        put: (kind, bytes, planId) =>
-          persistently(
-            () => putBlob(api, job, kind, bytes, planId),
-            patienceMs[kind === 'rescued' ? 'result' : 'call'],
-          ),
+        async put(kind, bytes, planId) {
+          const put = () => putBlob(api, job, kind, bytes, planId);
+          if (kind !== 'rescued') return retrying(put);
+          unsaved.add(job.object.uid);
+          const stored = await persistently(put, patienceMs.result);
+          unsaved.delete(job.object.uid);
+          return stored;
+        },
         get: (ref) => retrying(() => getBlob(api, namespace, ref)),
       },
       async source(digest) {
@@ -118,7 +126,8 @@ export async function workOn(
   }
 
   logText += log.end();
-  await persistently(() => advance('done', { ...ending(key, name, result).data, ...logData() }), patienceMs.result);
+  const { metadata, data } = ending(key, name, result, unsaved.size > 0);
+  await persistently(() => advance('done', { metadata, data: { ...data, ...logData() } }), patienceMs.result);
   clearInterval(heartbeat);
 }
 

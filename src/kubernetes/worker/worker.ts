@@ -9,7 +9,7 @@ import { type ClusterChoice, connectionFor } from '../api/config.ts';
 import { startInformer } from '../api/informer.ts';
 import { type DataResource, kinds } from '../api/kinds.ts';
 import { labels } from '../api/names.ts';
-import { decode, isCancelled, isSigned, phaseOf } from '../runners/job-secret.ts';
+import { decode, isCancelled, isReserved, isSigned, phaseOf } from '../runners/job-secret.ts';
 import { workOn } from './job.ts';
 
 /** What the controller tells a runner, as JSON in the variable NIGARI_RUNNER. */
@@ -19,6 +19,8 @@ export interface RunnerIdentity {
   key: string;
   /** It ends after this long without a job, in case no controller is there to end it. */
   idleMs: number;
+  /** The variables of its own environment whose values are to be masked. */
+  secretVariables?: string[];
   /** Set for a runner beside the controller. */
   beside?: { kubeconfigs?: string[]; context?: string };
 }
@@ -39,7 +41,7 @@ export async function runRunner(say: (line: string) => void): Promise<void> {
 
 function serve(
   api: Api,
-  { name, namespace, key, idleMs, beside }: RunnerIdentity,
+  { name, namespace, key, idleMs, beside, secretVariables = [] }: RunnerIdentity,
   env: NodeJS.ProcessEnv,
   say: (line: string) => void,
 ) {
@@ -48,6 +50,8 @@ function serve(
   const setting = {
     api,
     key,
+    secrets: [key, ...secretVariables.flatMap((variable) => env[variable] || [])],
+    unsaved: new Set<string>(),
     beside: Boolean(beside),
     env: beside ? { ...basicEnv(env), ...Object.fromEntries(inCluster) } : podEnv,
   };
@@ -91,7 +95,7 @@ function serve(
         if (withdrawn && current?.job.kind === 'plan') current.stopping.abort();
         if (secret && isCancelled(secret) && secret.metadata.name === current?.secret)
           current.stopping.abort(new Failure(cancelled.reason, cancelled.message));
-        if (!secret || phaseOf(secret) !== 'queued' || taken.has(secret.metadata.name)) return;
+        if (!secret || phaseOf(secret) !== 'queued' || isReserved(secret) || taken.has(secret.metadata.name)) return;
         const job = isSigned(key, 'job', secret) ? decode(secret, 'job') : undefined;
         if (!job) {
           say(`Ignoring ${secret.metadata.name}, which the controller has not signed.`);

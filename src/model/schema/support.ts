@@ -75,6 +75,11 @@ export function terraformIssues(spec: TerraformSpec): FieldIssue[] {
         ['vars', index, 'valueFrom', 'resourceFieldRef'],
         'describes a container, and has no meaning for a variable',
       ),
+      ...issueIf(
+        entry.valueFrom?.fileKeyRef,
+        ['vars', index, 'valueFrom', 'fileKeyRef'],
+        `is read only in a pod: move it to spec.runnerPodTemplate.spec.env, as TF_VAR_${entry.name}`,
+      ),
     ]),
     ...environmentsIn(spec).flatMap(({ at, env = [] }) =>
       env.flatMap((entry, index) => valueIssues(entry, [...at, 'env', index])),
@@ -90,7 +95,7 @@ function valueIssues(entry: { value?: unknown; valueFrom?: ValueFrom }, at: Fiel
 }
 
 export const podOnlySources = (from: ValueFrom | undefined) =>
-  (['fieldRef', 'resourceFieldRef'] as const).filter((field) => from?.[field]);
+  (['fieldRef', 'resourceFieldRef', 'fileKeyRef'] as const).filter((field) => from?.[field]);
 
 const unsupportedInSources = [
   'verify',

@@ -26,7 +26,7 @@ export async function resolveEnvironment(
   for (const [index, { name, value = '', valueFrom }] of (given?.env ?? []).entries()) {
     const field = `${at}.env[${index}]`;
     if (podOnlySources(valueFrom).length && changesPlan(name))
-      throw inputFailure(field, `${name} changes the plan, so it cannot come from a field of the pod`);
+      throw inputFailure(field, `${name} changes the plan, so it cannot come from a field or a file of the pod`);
     const text = valueFrom
       ? (await data.takeKey(field, valueFrom))?.text
       : expandReferences(value, new Map([...Object.entries(inherited), ...env]));

@@ -40,6 +40,7 @@ export interface RunningCluster extends Cluster {
 const controllers = [
   'clusterrole-aggregation-controller',
   'deployment-controller',
+  'disruption-controller',
   'garbage-collector-controller',
   'namespace-controller',
   'replicaset-controller',
@@ -153,6 +154,8 @@ function startApiServer(start: Start, cluster: Cluster, etcdUrl: string) {
     'service-account-signing-key-file': join(dir, 'ca.key'),
     'service-cluster-ip-range': '10.96.0.0/20',
     'enable-priority-and-fairness': false,
+    // Off by default in 1.34. Without it, the server drops valueFrom.fileKeyRef.
+    'feature-gates': 'EnvFiles=true',
     profiling: false,
     ...auditFlags(cluster),
     ...issuerFlags(cluster),

@@ -30,7 +30,7 @@ export async function sandboxSpec(
   if (security.runAsNonRoot && uid === 0) throw new Error("container's runAsUser breaks non-root policy");
 
   const hostname = pod.spec?.hostname ?? (pod.metadata?.name ?? '').slice(0, 63);
-  const env = await containerEnv(host.cluster, pod, container);
+  const env = await containerEnv(host.cluster, pod, container, (name) => volumeDir(podDir, name));
   const command = container.command?.map((word) => expand(word, env));
   const args = container.args?.map((word) => expand(word, env));
   return {

@@ -1,4 +1,6 @@
-import type { V1Container, V1EnvVarSource, V1Pod } from '@kubernetes/client-node';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { V1Container, V1EnvVarSource, V1FileKeySelector, V1Pod } from '@kubernetes/client-node';
 import { ApiError, api } from '../cluster/api.ts';
 import type { Cluster } from '../cluster/cluster.ts';
 
@@ -47,7 +49,12 @@ export const expand = (text: string, env: Env) =>
   text.replace(/\$\$|\$\(([^)]+)\)/g, (match, name?: string) => (name ? (env[name] ?? match) : '$'));
 
 /** What the kubelet adds to the image's environment. */
-export async function containerEnv(cluster: Cluster, pod: V1Pod, container: V1Container): Promise<Env> {
+export async function containerEnv(
+  cluster: Cluster,
+  pod: V1Pod,
+  container: V1Container,
+  volumeDir: (name: string) => string,
+): Promise<Env> {
   const { hostname, port } = new URL(cluster.url);
   const env: Env = { KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
   for (const { prefix = '', secretRef, configMapRef } of container.envFrom ?? []) {
@@ -55,10 +62,24 @@ export async function containerEnv(cluster: Cluster, pod: V1Pod, container: V1Co
     for (const [key, value] of Object.entries(data)) env[prefix + key] = value.toString();
   }
   for (const { name, value = '', valueFrom } of container.env ?? []) {
-    const resolved = valueFrom ? await resolve(cluster, pod, valueFrom) : expand(value, env);
+    const file = valueFrom?.fileKeyRef;
+    const resolved = file
+      ? readEnvFile(volumeDir(file.volumeName), file)
+      : valueFrom
+        ? await resolve(cluster, pod, valueFrom)
+        : expand(value, env);
     if (resolved !== undefined) env[name] = resolved;
   }
   return env;
+}
+
+/** Takes only lines of the form KEY='value', which is all that the strictest kubelet does. An empty value is none. */
+function readEnvFile(dir: string, { path, key, optional }: V1FileKeySelector): string | undefined {
+  if (!existsSync(join(dir, path))) throw new Error("couldn't parse env file");
+  const entries = readFileSync(join(dir, path), 'utf8').matchAll(/^[ \t]*([^#=\s]+)='([^']*)'/gm);
+  const value = [...entries].find(([, name]) => name === key)?.[2];
+  if (value || optional) return value || undefined;
+  throw new Error(`environment variable key "${key}" not found in file "${path}"`);
 }
 
 async function resolve(cluster: Cluster, pod: V1Pod, source: V1EnvVarSource) {

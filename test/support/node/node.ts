@@ -27,6 +27,8 @@ export interface MockNode {
   resume(): void;
   /** Kills the pod's running containers, and reports the given cause. */
   fail(podName: string, how: Failure): Promise<void>;
+  /** Stops the pod's processes and reports nothing, as when its node has just lost power. */
+  freeze(podName: string): Promise<void>;
   /** All output of the pod, even after it is deleted. */
   logs(podName: string): string;
 }
@@ -88,6 +90,12 @@ export async function startNode(cluster: Cluster, options: NodeOptions): Promise
     }
   }
 
+  function named(podName: string): RunningPod {
+    const running = [...tracked.values()].findLast(({ pod }) => pod.metadata?.name === podName)?.running;
+    if (!running) throw new Error(`The node does not run a pod named ${podName}`);
+    return running;
+  }
+
   const watching = watchPods(cluster, options.namespace, stopped.signal, (pods) => {
     current = pods;
     sync();
@@ -106,11 +114,8 @@ export async function startNode(cluster: Cluster, options: NodeOptions): Promise
       paused = false;
       sync();
     },
-    async fail(podName, how) {
-      const running = [...tracked.values()].findLast(({ pod }) => pod.metadata?.name === podName)?.running;
-      if (!running) throw new Error(`The node does not run a pod named ${podName}`);
-      await running.fail(how);
-    },
+    fail: async (podName, how) => named(podName).fail(how),
+    freeze: async (podName) => named(podName).freeze(),
     logs: (podName) => logs.get(podName) ?? '',
   };
 }

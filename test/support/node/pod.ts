@@ -14,6 +14,7 @@ export interface RunningPod {
   done: Promise<void>;
   terminate(graceSeconds: number): Promise<void>;
   fail(how: Failure): Promise<void>;
+  freeze(): Promise<void>;
 }
 
 export interface PodIo {
@@ -128,5 +129,9 @@ export function runPod(host: Host, pod: V1Pod, io: PodIo): RunningPod {
     if (restartPolicy === 'Never') await done;
   }
 
-  return { done, terminate, fail };
+  async function freeze() {
+    for (const sandbox of sandboxes.keys()) await sandbox.freeze();
+  }
+
+  return { done, terminate, fail, freeze };
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -27,6 +28,8 @@ export interface Sandbox {
   exited: Promise<number>;
   /** Signals the container's first process. When that ends, the kernel kills the others. */
   signal(name: NodeJS.Signals): Promise<void>;
+  /** Stops the children of the first process, which is the image's init. */
+  freeze(): Promise<void>;
 }
 
 /** Runs a command as process 1 on the image's read-only file system, in the host's network. */
@@ -51,10 +54,17 @@ export function startSandbox(image: Image, spec: SandboxSpec, onOutput: (text: s
   const exited = new Promise<number>((resolve) => {
     child.on('error', (error) => onOutput(error.message)).on('close', (code) => resolve(code ?? 137));
   });
+  const firstPid = async () => (await info).match(/"child-pid": (\d+)/)?.[1];
   return {
     exited,
+    async freeze() {
+      const pid = await firstPid();
+      const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+      if (!children.length) throw new Error('The container has no process to freeze');
+      for (const each of children) process.kill(Number(each), 'SIGSTOP');
+    },
     async signal(name) {
-      const pid = (await info).match(/"child-pid": (\d+)/)?.[1];
+      const pid = await firstPid();
       if (!pid || child.exitCode !== null || child.signalCode !== null) return;
       try {
         process.kill(Number(pid), name);

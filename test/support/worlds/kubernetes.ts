@@ -16,8 +16,6 @@ import { baseWorld } from './world.ts';
 
 const rbac = 'rbac.authorization.k8s.io';
 const otherKinds = {
-  Namespace: { apiVersion: 'v1', plural: 'namespaces' },
-  ServiceAccount: { apiVersion: 'v1', plural: 'serviceaccounts' },
   ResourceQuota: { apiVersion: 'v1', plural: 'resourcequotas' },
   RoleBinding: { apiVersion: `${rbac}/v1`, plural: 'rolebindings' },
 };
@@ -52,7 +50,7 @@ export async function kubernetesWorld(engine = 'tofu', { runner = 'pod', cluster
   }
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await api.apply(
-    otherKinds.Namespace,
+    kinds.Namespace,
     { name: namespace },
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } },
   );

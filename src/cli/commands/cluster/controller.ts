@@ -15,7 +15,14 @@ import { stopRequested } from '../../signals.ts';
 interface Options extends GlobalOptions {
   runner: 'pod' | 'process';
   runnerImage: string;
+  runnerImagePullPolicy: string;
+  runnerImagePullSecret?: string[];
+  runnerResources?: object;
+  runnerSecurityContext?: object;
+  runnerPodSecurityContext?: object;
+  runnerDisruptionBudget?: boolean;
   runnerIdle: number;
+  runnerMaxAge: number;
   runnerCreationTimeout: number;
   sources: 'flux' | 'native';
   concurrency: number;
@@ -72,7 +79,14 @@ export async function controller(options: Options): Promise<void> {
     script: new URL('./nigari.js', import.meta.url),
     engine: engineChoice(options),
     image: options.runnerImage,
+    imagePullPolicy: options.runnerImagePullPolicy,
+    imagePullSecrets: options.runnerImagePullSecret,
+    resources: options.runnerResources,
+    securityContext: options.runnerSecurityContext,
+    podSecurityContext: options.runnerPodSecurityContext,
+    disruptionBudget: options.runnerDisruptionBudget,
     idleMs: options.runnerIdle,
+    maxAgeMs: options.runnerMaxAge,
     startTimeoutMs: options.runnerCreationTimeout,
     labelSelector: options.watchLabelSelector,
     breakTheGlass: options.allowBreakTheGlass,

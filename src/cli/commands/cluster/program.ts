@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { archiveLocation } from '../../../archive/location.ts';
 import { action, address, collect, count, duration, ignoredFlags, webUrl } from '../../options.ts';
+import { containerSecurity, podSecurity, resources, secretNames } from './runner-options.ts';
 
 /** tofu-controller's chart writes switches as `--name=false`. */
 function boolean(value: string): boolean {
@@ -49,7 +50,30 @@ export function addClusterCommands(program: Command): void {
         .default('pod'),
     )
     .option('--runner-image <image>', 'the image of runner pods', `nigari:${manifest.version}`)
+    .addOption(
+      new Option('--runner-image-pull-policy <policy>', 'when runner pods pull their image')
+        .choices(['Always', 'IfNotPresent', 'Never'])
+        .default('IfNotPresent'),
+    )
+    .option(
+      '--runner-image-pull-secret <name>',
+      "a Secret in each runner's namespace to pull with; repeatable",
+      secretNames,
+    )
+    .option('--runner-resources <json>', 'the requests and limits of runner pods whose template has none', resources)
+    .option(
+      '--runner-security-context <json>',
+      "fields to change in the default security context of runners' containers; null removes one",
+      containerSecurity,
+    )
+    .option('--runner-pod-security-context <json>', 'the security context of runner pods', podSecurity)
+    .option(
+      '--runner-disruption-budget [bool]',
+      'with false, make no PodDisruptionBudget for a pod that applies',
+      boolean,
+    )
     .addOption(wait('--runner-idle <duration>', 'how long a runner stays warm', '10m'))
+    .addOption(wait('--runner-max-age <duration>', 'the age from which a runner pod takes no more jobs', '30m'))
     .addOption(wait('--runner-creation-timeout <duration>', 'how long a job waits for its runner to start', '5m'))
     .addOption(sources())
     .option('--concurrency <n>', 'how many plans and applies run at once', count, 4)

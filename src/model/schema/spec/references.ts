@@ -30,6 +30,15 @@ export const valueFrom = z
     resourceFieldRef: passedOn
       .describe("A resource limit or request of the runner, as in a container's `env`.")
       .optional(),
+    fileKeyRef: z
+      .strictObject({
+        volumeName: z.string().min(1).describe('An emptyDir volume of the runner pod.'),
+        path: z.string().min(1).describe('The file in that volume.'),
+        key: z.string().min(1).describe('The key to read.'),
+        optional: optionalRef,
+      })
+      .describe('A key of an env file that an init container writes. The cluster needs the feature gate EnvFiles.')
+      .optional(),
   })
   .describe('Where to read the value.');
 

@@ -53,6 +53,10 @@ const runnerPodTemplate = z.strictObject({
       ...environment,
       nodeSelector: stringMap('Labels that the node must have.'),
       affinity: passedOn.describe("The pod's affinity rules.").optional(),
+      topologySpreadConstraints: z
+        .array(passedOn)
+        .describe('How runner pods are spread over zones or nodes.')
+        .optional(),
       tolerations: z.array(passedOn).describe('The taints that the pod tolerates.').optional(),
       volumeMounts: z.array(passedOn).describe('More mounts for the runner container.').optional(),
       volumes: z.array(passedOn).describe('More volumes for the pod.').optional(),
@@ -72,7 +76,9 @@ export const runner = {
   phases: phases
     .describe("Credentials for one kind of job only. Their variables are added to `runnerPodTemplate`'s, and win.")
     .optional(),
-  alwaysCleanupRunnerPod: flag('Delete a runner pod that failed. Turn it off to inspect one. Default: true.'),
+  alwaysCleanupRunnerPod: flag(
+    'Delete a runner pod that failed, or whose job did. Turn it off to inspect one. Default: true.',
+  ),
   runnerTerminationGracePeriodSeconds: z
     .int()
     .min(0)

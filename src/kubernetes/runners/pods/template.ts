@@ -1,8 +1,20 @@
-import type { Job } from '../../model/job.ts';
-import type { Terraform } from '../../model/objects.ts';
-import { phaseOfJob } from '../../model/phases.ts';
-import type { ValueFrom } from '../../model/schema/spec/references.ts';
-import type { Environment } from '../../model/schema/spec/runner.ts';
+import type { Job } from '../../../model/job.ts';
+import type { Terraform } from '../../../model/objects.ts';
+import { phaseOfJob } from '../../../model/phases.ts';
+import type { ValueFrom } from '../../../model/schema/spec/references.ts';
+import type { Environment } from '../../../model/schema/spec/runner.ts';
+import type { ServiceAccount } from './accounts.ts';
+
+/** The operator's settings for all runner pods. What an object's template sets takes their place. */
+export interface PodDefaults {
+  image: string;
+  imagePullPolicy?: string;
+  imagePullSecrets?: string[];
+  resources?: object;
+  /** Laid over the restricted one. A null takes a field out. */
+  securityContext?: object;
+  podSecurityContext?: object;
+}
 
 const restricted = {
   allowPrivilegeEscalation: false,
@@ -12,6 +24,8 @@ const restricted = {
   runAsUser: 65532,
   seccompProfile: { type: 'RuntimeDefault' },
 };
+
+type Variable = NonNullable<Environment['env']>[number];
 
 const proxyVariables = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'];
 
@@ -34,7 +48,7 @@ function environmentFor(shared: Environment, phase: Environment, phaseEnv: Recor
 }
 
 /** A runner pod, but for its name and identity. Objects with equal templates in one namespace can share a runner. */
-export function podTemplate(object: Terraform, job: Job, defaultImage: string, controllerEnv: NodeJS.ProcessEnv) {
+export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, controllerEnv: NodeJS.ProcessEnv) {
   const { spec, namespace } = object;
   const { metadata, spec: given = {} } = spec.runnerPodTemplate ?? {};
   const {
@@ -56,6 +70,9 @@ export function podTemplate(object: Terraform, job: Job, defaultImage: string, c
     field('POD_NAMESPACE', 'metadata.namespace'),
     ...proxyVariables.flatMap((name) => (controllerEnv[name] ? [{ name, value: controllerEnv[name] }] : [])),
   ];
+  const defaultContext = Object.fromEntries(
+    Object.entries({ ...restricted, ...defaults.securityContext }).filter(([, value]) => value !== null),
+  );
   const scratch = [
     { name: 'temp', mountPath: '/tmp' },
     { name: 'home', mountPath: '/home/runner' },
@@ -74,27 +91,28 @@ export function podTemplate(object: Terraform, job: Job, defaultImage: string, c
     spec: {
       ...placement,
       serviceAccountName: phase.serviceAccountName || spec.serviceAccountName || 'tf-runner',
+      securityContext: defaults.podSecurityContext,
       restartPolicy: 'Never',
       enableServiceLinks: false,
       terminationGracePeriodSeconds: spec.runnerTerminationGracePeriodSeconds ?? 30,
-      initContainers: initContainers?.map((container) => ({ securityContext: restricted, ...container })),
+      initContainers: initContainers?.map((container) => ({ securityContext: defaultContext, ...container })),
       containers: [
         {
           name: 'tf-runner',
-          image: imageOf(object, defaultImage),
-          imagePullPolicy: 'IfNotPresent',
+          image: imageOf(object, defaults.image),
+          imagePullPolicy: defaults.imagePullPolicy ?? 'IfNotPresent',
           args: ['runner'],
           env: [
             ...builtIn.filter(({ name }) => !env.some((entry) => entry.name === name)),
             ...env.map((entry) => ({ ...entry, valueFrom: forgivingFrom(entry.valueFrom) })),
-          ] as object[],
+          ] as Variable[],
           envFrom: envFrom?.map((from) => ({
             ...from,
             secretRef: forgiving(from.secretRef),
             configMapRef: forgiving(from.configMapRef),
           })),
-          securityContext: securityContext ?? restricted,
-          resources,
+          securityContext: securityContext ?? defaultContext,
+          resources: resources ?? defaults.resources,
           volumeMounts: [...scratch, ...volumeMounts],
           terminationMessagePolicy: 'FallbackToLogsOnError',
         },
@@ -107,4 +125,17 @@ export function podTemplate(object: Terraform, job: Job, defaultImage: string, c
       ],
     },
   };
+}
+
+export type PodTemplate = ReturnType<typeof podTemplate>;
+
+/** The variables that an init container hands over in a file. The controller never sees their values. */
+export const readFromFiles = ({ spec }: PodTemplate): string[] =>
+  spec.containers.flatMap(({ env }) => env.filter(({ valueFrom }) => valueFrom?.fileKeyRef).map(({ name }) => name));
+
+/** Kubernetes gives a pod its account's pull secrets only if it names none itself, so they are added here. */
+export function pullSecrets({ imagePullSecrets = [] }: PodDefaults, account: ServiceAccount | undefined) {
+  if (!imagePullSecrets.length) return undefined;
+  const ofAccount = (account?.imagePullSecrets ?? []).flatMap(({ name }) => name ?? []);
+  return [...new Set([...ofAccount, ...imagePullSecrets])].map((name) => ({ name }));
 }
