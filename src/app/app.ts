@@ -47,6 +47,7 @@ export async function createApp(options: AppOptions) {
       const controller = startController(behindSets(home, sets), {
         ...settings,
         previewsFor: (object) => planner?.wantedBy(object),
+        previewProblemOf: (object) => planner?.problemOf(object),
         onEvent(event) {
           for (const listener of listeners) listener(event);
           notifier.onEvent(event);

@@ -6,7 +6,7 @@ import type { Cause } from '../model/records/plan.ts';
 import type { Run } from '../model/records/run.ts';
 import { proposedIn } from '../model/sets.ts';
 import { dependenciesOf } from '../model/spec.ts';
-import { readyOf } from '../model/status.ts';
+import { previewWarnings, readyOf } from '../model/status.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
 import { holdsOn } from '../plan/approval/hold.ts';
 import { oldName } from '../plan/conflicts/renames.ts';
@@ -62,7 +62,11 @@ export function explanationOf(details: Details, attended: boolean) {
     wholeSource: (run ?? ledger.baseline)?.stamp.wholeSource,
     failedChecks: ledger.failing?.checks ?? [],
     holds: resource.status?.holds ?? [],
-    warnings: [...(ledger.warnings ?? []), ...sharingWarnings(ledger.shared)],
+    warnings: [
+      ...(ledger.warnings ?? []),
+      ...sharingWarnings(ledger.shared),
+      ...previewWarnings(resource.status?.conditions),
+    ],
     revision: resource.status?.lastAttemptedRevision,
     ...adviceFor(details, attended),
   };

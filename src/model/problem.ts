@@ -20,6 +20,7 @@ export type Reason =
   | 'OutputsWritingFailed'
   | 'OutsideWindow'
   | 'PostPlanningWebhookFailed'
+  | 'PreviewsUnavailable'
   | 'Progressing'
   | 'Proposed'
   | 'ReconciliationFailed'

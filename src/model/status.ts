@@ -5,7 +5,7 @@ import type { Certainty } from './records/previews.ts';
 import type { SharedResource } from './records/resources.ts';
 import type { StepEnding } from './records/rollout.ts';
 export interface Condition {
-  type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled';
+  type: 'Ready' | 'Plan' | 'Apply' | 'Output' | 'HealthCheck' | 'StateLocked' | 'Stalled' | 'PullRequests';
   status: 'True' | 'False' | 'Unknown';
   reason: Reason;
   message: string;
@@ -99,7 +99,7 @@ export interface Status {
   guardrails?: GuardrailVerdict[];
   /** Why the waiting plan needs approval by ID even under `auto`. */
   holds?: string[];
-  /** Those of the last plan. */
+  /** Those of the last plan, and what else needs a look. */
   warnings?: string[];
   /** As of the last plan or apply. */
   failedChecks?: FailedCheck[];
@@ -116,5 +116,9 @@ export interface Status {
 
 export const readyOf = (status: Status | undefined): Condition | undefined =>
   status?.conditions?.find((condition) => condition.type === 'Ready');
+
+/** Says why its pull requests are not planned, if they should be. */
+export const previewWarnings = (conditions: Condition[] = []): string[] =>
+  conditions.filter(({ type }) => type === 'PullRequests').map(({ message }) => message);
 
 export type ConditionState = Pick<Condition, 'status' | 'reason' | 'message'>;

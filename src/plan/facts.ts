@@ -77,6 +77,8 @@ export interface Observation {
   dependants?: string[];
   /** The outputs that are stored as plain, and that the inputs make sensitive. */
   sensitiveOutputs?: string[];
+  /** Why it gets no previews of pull requests although it should. */
+  previewProblem?: string;
 }
 
 export interface WantedPreview {

@@ -41,6 +41,15 @@ export async function impactOn(
     return resolveInputs({ ...through, home }, { ...object, spec }, []);
   };
 
+  /** For an object whose other inputs cannot be read, such as one that lacks a Secret. */
+  async function hasSameFiles({ sourceRef, path, watchPaths, tfVarsFiles, terragrunt }: TerraformSpec) {
+    const versionAt = async (snapshot: Snapshot) => {
+      const { fact } = await inputsAt(reader, snapshot, { sourceRef, path, watchPaths, tfVarsFiles, terragrunt });
+      return fact.state === 'ready' ? fact.stamp.fingerprint : JSON.stringify(fact);
+    };
+    return (await versionAt(base)) === (await versionAt(head));
+  }
+
   try {
     const folder = sourcePath('path', '', object.spec.path ?? '');
     const touchesFolder = paths.some((path) => isWithin(path, folder));
@@ -57,10 +66,12 @@ export async function impactOn(
     const manifest = !member && spec !== object.spec;
     if (after.type === 'failed') {
       const failedAlready = before.fact.state === 'failed' && before.fact.message === after.message;
-      const isUnrelated = failedAlready && !touchesFolder && !manifest && !member?.isAffected;
+      const isUnrelated =
+        failedAlready && !touchesFolder && !manifest && !member?.isAffected && (await hasSameFiles(object.spec));
       return isUnrelated ? { type: 'none' } : { type: 'error', message: after.message };
     }
-    if (after.type !== 'ready') return after.type === 'deferred' ? after : { type: 'none' };
+    if (after.type === 'deferred') return after;
+    if (after.type === 'fetching') return { type: 'error', message: 'Its inputs could not be read.' };
     const { stamp } = after;
     const unchanged = before.fact.state === 'ready' && before.fact.stamp.fingerprint === stamp.fingerprint;
     if (unchanged && !after.mayReadMore && !ignored.length && !member?.isAffected) return { type: 'none' };

@@ -5,8 +5,9 @@ import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { Preview } from '../model/records/previews.ts';
 import { dependenciesOf } from '../model/spec.ts';
 import { type Changing, changeBy, type Upstream, upstreamOf } from '../reconcile/graph/upstream.ts';
+import type { Home } from '../reconcile/ports.ts';
 import type { Row } from './comment/comment.ts';
-import type { RepositoryContext, WatchedObject } from './context.ts';
+import type { WatchedObject } from './context.ts';
 
 export interface Above {
   upstream?: Upstream;
@@ -33,9 +34,10 @@ function changeOf(
   return changeBy(object, ledger, isMade ? { ...preview, summary: preview.plan?.summary } : undefined);
 }
 
-/** Calls `visit` once for each watched object, after all that it depends on. */
+/** Calls `visit` once for each of `watchedObjects`, after all that it depends on. */
 export async function alongChain(
-  { home, watchedObjects }: RepositoryContext,
+  home: Home,
+  watchedObjects: ReadonlyMap<string, WatchedObject>,
   visit: (watched: WatchedObject, above: Above) => Promise<Visited>,
 ): Promise<void> {
   const passed = new Map<string, Above>();

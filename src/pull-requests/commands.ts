@@ -1,7 +1,9 @@
 // The commands in a pull request's comments, and whether their authors may give them.
 
+import type { TerraformSpec } from '../model/schema/terraform.ts';
 import { markerStart } from './comment/markdown.ts';
 import type { Comment, Pull, User } from './forges/forge.ts';
+import { ghost } from './forges/shared.ts';
 
 export type Command = { type: 'replan' } | { type: 'allow'; commit: string };
 
@@ -25,6 +27,21 @@ export interface Permissions {
   /** The newest `!replan` of somebody with write access. */
   replan?: { id: number; by: string };
 }
+
+/**
+ * Whether a pull request may be planned for an object with this spec. The author is the account that opened it, which
+ * the forge vouches for, and never a name in a commit. Whoever else adds to a branch of the repository can push to it,
+ * but a fork's owner decides who pushes there, so no list of authors covers a fork.
+ */
+export const trusts = (
+  { branchPlanner }: Pick<TerraformSpec, 'branchPlanner'>,
+  { author }: Pull,
+  { untrusted }: Permissions,
+): boolean =>
+  !untrusted ||
+  (untrusted === 'author' &&
+    author.id !== ghost.id &&
+    (branchPlanner?.trustedAuthors ?? []).some((login) => login.toLowerCase() === author.login.toLowerCase()));
 
 export async function permissionsOf(
   pull: Pull,

@@ -7,8 +7,9 @@ import type { PreviewWork } from '../reconcile/downstream/preview-work.ts';
 import type { Reader } from '../reconcile/inputs/reader.ts';
 import type { SetController } from '../sets/controller.ts';
 import type { createCommits } from './commits.ts';
-import type { Forge, User } from './forges/forge.ts';
+import type { Forge, Pull, User } from './forges/forge.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
+import type { Outcome } from './statuses/overall.ts';
 
 /** An object that gets previews. */
 export interface WatchedObject {
@@ -17,12 +18,25 @@ export interface WatchedObject {
   settings: PreviewSettings;
   /** Changes with the object's spec and with all that it reads. */
   version: string;
+  /** Set if it should get previews and cannot: why. It is only found out whether a pull request affects it. */
+  leftOut?: string;
 }
 
 /** A TerraformSet whose new folders get previews. */
 export interface WatchedSet {
   set: TerraformSet;
   settings: PreviewSettings;
+  /** As for an object. */
+  leftOut?: string;
+}
+
+/** What shares an overall status with the objects of one token. */
+export interface Others {
+  /** Each of these has `leftOut`. */
+  objects: WatchedObject[];
+  sets: WatchedSet[];
+  /** Of the other tokens that work. Undefined for one that has not got to this commit yet. */
+  outcomes: (Outcome | undefined)[];
 }
 
 export interface RepositoryContext extends Reader {
@@ -31,6 +45,8 @@ export interface RepositoryContext extends Reader {
   mayWrite(user: User): Promise<boolean>;
   watchedObjects: Map<string, WatchedObject>;
   watchedSets: Map<string, WatchedSet>;
+  /** What else the overall status of this pull request has to answer for. */
+  othersFor(pull: Pull): Others;
   sets: SetController;
   /** Distinguishes this installation's comments from those of another that uses the same token. */
   commentId: string;

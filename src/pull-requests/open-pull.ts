@@ -14,9 +14,10 @@ import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { type Impact, impactOn } from './affected.ts';
 import { type Above, alongChain } from './chain.ts';
-import { type Permissions, permissionsOf } from './commands.ts';
-import { ownComment, type Row, shownMark } from './comment/comment.ts';
+import { type Permissions, permissionsOf, trusts } from './commands.ts';
+import { ownComment, type Row } from './comment/comment.ts';
 import { createPublisher, type StoredRow } from './comment/publish.ts';
+import { rowFor, unplannedRow } from './comment/rows.ts';
 import { commitCacheMs } from './commits.ts';
 import type { RepositoryContext, WatchedObject, WatchedSet } from './context.ts';
 import { type Pull, RateLimited } from './forges/forge.ts';
@@ -24,9 +25,19 @@ import type { SetChange } from './set-change.ts';
 import { changeOfSet, propose } from './set-change.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
 import { branchOf } from './settings/preview-settings.ts';
+import { type Outcome, unaffected } from './statuses/overall.ts';
 
 /** How long a failed fetch is remembered before it is tried again. */
 const retryMs = 30_000;
+
+const specOf = (watched: WatchedObject | WatchedSet) =>
+  'set' in watched ? (watched.set.spec.template?.spec ?? {}) : watched.object.spec;
+
+/** The text for a row. Any error will do for what is left out, since its spec may not even fit the schema. */
+function faultIn(error: unknown, leftOut: string | undefined): string {
+  if (error instanceof RateLimited || !(leftOut || error instanceof UserError)) throw error;
+  return leftOut ?? messageOf(error);
+}
 
 export function followOpenPull(context: RepositoryContext) {
   const { forge } = context;
@@ -41,18 +52,25 @@ export function followOpenPull(context: RepositoryContext) {
     if (details && reads >= (polled ? 2 : 1)) return details;
     const comments = await forge.comments(pull.number);
     publisher.setComment(ownComment(comments, context.commentId));
-    const permissions = await permissionsOf(pull, comments, context.mayWrite);
-    details = {
-      version,
-      reads: reads + 1,
-      permissions,
-      base: permissions.untrusted ? undefined : await forge.mergeBase(pull),
-    };
+    details = { version, reads: reads + 1, permissions: await permissionsOf(pull, comments, context.mayWrite) };
     return details;
+  }
+
+  /** It is not asked for while nothing trusts the pull request, and without it nothing is fetched. */
+  async function readBase(pull: Pull): Promise<string> {
+    const current = details;
+    const base = current?.base ?? (await forge.mergeBase(pull));
+    if (current) current.base = base;
+    return base;
   }
 
   const setChanges = remembering<SetChange>({ max: 100, ttl: commitCacheMs / 2 });
   let proposed: string[] = [];
+  /** Its head, if no object here follows its base branch. */
+  let ignoredHead: string | undefined;
+  /** The objects and sets that the last sync has answered for. */
+  let covered = new Set<string>();
+  const watchedKeys = () => [...context.watchedObjects.keys(), ...context.watchedSets.keys()];
   /** Its head at the last sync, unless the base branch had that already. */
   let unmergedHead: string | undefined;
 
@@ -64,7 +82,12 @@ export function followOpenPull(context: RepositoryContext) {
   }
 
   /** Has an object made for each new folder. The rows stand for those that are not watched yet, and for faults. */
-  async function proposeFolders({ set, settings }: WatchedSet, pull: Pull, base: string): Promise<StoredRow[]> {
+  async function proposeFolders(
+    { set, settings, leftOut }: WatchedSet,
+    pull: Pull,
+    base: string,
+    isTrusted: boolean,
+  ): Promise<StoredRow[]> {
     const row = (name: string, state: Row['state'], text?: string) => ({
       object: { namespace: set.namespace, name },
       state,
@@ -75,15 +98,14 @@ export function followOpenPull(context: RepositoryContext) {
       const { added, faults } = await changeFor(set, settings, pull, base);
       const wanting = added.filter(({ spec }) => spec.branchPlanner?.enabled !== false);
       const unwatched = wanting.filter(({ name }) => !context.watchedObjects.has(keyOf({ ...set, name })));
+      const faulty = faults.map(([name, text]) => row(name, 'error', text));
+      if (leftOut || !isTrusted)
+        return [...unwatched.map(({ name }) => row(name, leftOut ? 'left-out' : 'untrusted', leftOut)), ...faulty];
       await propose(context.home, context.sets, set, pull.number, unwatched);
       proposed.push(...wanting.map(({ name }) => keyOf({ ...set, name })));
-      return [
-        ...unwatched.map(({ name }) => row(name, 'planning')),
-        ...faults.map(([name, text]) => row(name, 'error', text)),
-      ];
+      return [...unwatched.map(({ name }) => row(name, 'planning')), ...faulty];
     } catch (error) {
-      if (error instanceof RateLimited || !(error instanceof UserError)) throw error;
-      return [row(set.name, 'error', messageOf(error))];
+      return [row(set.name, 'error', faultIn(error, leftOut))];
     }
   }
 
@@ -109,38 +131,11 @@ export function followOpenPull(context: RepositoryContext) {
       // It expires before the store may drop its files, which a later plan would need.
       if (impact.type === 'plan') expires = Date.now() + commitCacheMs / 2;
     } catch (error) {
-      if (error instanceof RateLimited || !(error instanceof UserError)) throw error;
-      impact = { type: 'error', message: messageOf(error) };
+      impact = { type: 'error', message: faultIn(error, watched.leftOut) };
       expires = Date.now() + retryMs;
     }
     impacts.set(key, { version, expires, impact });
     return impact;
-  }
-
-  function rowFor({ object }: WatchedObject, impact: Impact, preview: Preview | undefined): StoredRow | undefined {
-    if (impact.type === 'none') return undefined;
-    const { namespace, name, uid } = object;
-    const row = (state: Row['state'], rest: Partial<StoredRow> = {}): StoredRow => ({
-      object: { namespace, name },
-      state,
-      ignored: impact.type === 'plan' ? impact.ignored : [],
-      ...rest,
-    });
-    if (impact.type === 'error') return row('error', { text: impact.message });
-    if (impact.type === 'deferred') return row('deferred', { text: impact.reason });
-    if (!preview) return row(object.spec.suspend ? 'suspended' : 'planning');
-    const { plan, error, pull, certainty = 'exact', reason } = preview;
-    if (error) return row('error', { text: error });
-    if (!plan) return certainty === 'exact' ? row('no-changes') : row('deferred', { text: reason });
-    return row('changes', {
-      summary: plan.summary,
-      guardrails: plan.guardrails,
-      unknown: reason,
-      blob: plan.text,
-      reportsAt: plan.reportsAt,
-      mark: shownMark(context.home.planKey, uid, pull, plan.effect),
-      url: context.linkTo(object, pull),
-    });
   }
 
   /** Asks for the preview that the object should have, and drops one that it should not. */
@@ -176,6 +171,12 @@ export function followOpenPull(context: RepositoryContext) {
   return {
     /** The objects for the folders that it adds. */
     proposed: () => proposed,
+    /** Nothing, until it has been synced at this head, and with all that is watched now. */
+    outcomeAt(head: string): Outcome | undefined {
+      const outcome = ignoredHead ? unaffected(ignoredHead) : publisher.outcome();
+      return outcome?.head === head && watchedKeys().every((key) => covered.has(key)) ? outcome : undefined;
+    },
+    isIgnored: () => ignoredHead !== undefined,
     /** Makes the next sync read the comments again, after a webhook for this pull request. */
     invalidate(): void {
       if (details) details.reads = 0;
@@ -184,8 +185,20 @@ export function followOpenPull(context: RepositoryContext) {
     async sync(pull: Pull, polled: boolean): Promise<void> {
       const followsBase = ({ settings }: { settings: PreviewSettings }) =>
         (branchOf(settings.git) ?? pull.baseBranch) === pull.baseBranch;
-      const isRelevant = [...context.watchedObjects.values(), ...context.watchedSets.values()].some(followsBase);
-      const { permissions = {}, base } = isRelevant ? await readDetails(pull, polled) : {};
+      const [keys, others] = [watchedKeys(), context.othersFor(pull)];
+      const objects = new Map([
+        ...others.objects.map((each) => [keyOf(each.object), each] as const),
+        ...context.watchedObjects,
+      ]);
+      const sets = [...context.watchedSets.values(), ...others.sets].filter(followsBase);
+      const following = [...objects.values()].filter(followsBase);
+      const isRelevant = following.length + sets.length > 0;
+      ignoredHead = isRelevant ? undefined : pull.head;
+      const { permissions = {} } = isRelevant ? await readDetails(pull, polled) : {};
+      // The spec of one that is left out may be invalid.
+      const isTrustedBy = (watched: WatchedObject | WatchedSet) =>
+        trusts(watched.leftOut ? {} : specOf(watched), pull, permissions);
+      const base = [...following, ...sets].some(isTrustedBy) ? await readBase(pull) : undefined;
       // A forge writes the merge to the base branch before it calls the pull request merged. It then seems to change
       // nothing, and dropping its previews would lose the merge's approval.
       if (base === pull.head && unmergedHead === pull.head) return;
@@ -193,26 +206,33 @@ export function followOpenPull(context: RepositoryContext) {
       const rows: StoredRow[] = [];
 
       const replanId = permissions.replan?.id;
-      await alongChain(context, async (watched, above) => {
+      await alongChain(context.home, objects, async (watched, above) => {
+        const { object, leftOut } = watched;
         // Until the previews above it are done, only its own changes are known.
         const upstream = above.unsettled ? undefined : above.upstream;
         const own: Impact =
           base && followsBase(watched)
-            ? await impactFor(keyOf(watched.object), watched, pull, base, replanId, upstream)
+            ? await impactFor(keyOf(object), watched, pull, base, replanId, upstream)
             : { type: 'none' };
         const impact: Impact = above.unsettled && own.type === 'error' ? { type: 'none' } : own;
-        const preview = await keepCurrent(watched, pull, impact, above, replanId);
-        const row = rowFor(watched, impact, preview);
+        const isPlanned = !leftOut && isTrustedBy(watched);
+        const preview = leftOut
+          ? undefined
+          : await keepCurrent(watched, pull, isPlanned ? impact : { type: 'none' }, above, replanId);
+        const row = isPlanned ? rowFor(context, watched, impact, preview) : unplannedRow(watched, impact);
         if (row) rows.push(row);
-        return { row, preview, skipped: !followsBase(watched) || watched.object.spec.branchPlanner?.enablePathScope };
+        return { row, preview, skipped: !followsBase(watched) || object.spec.branchPlanner?.enablePathScope };
       });
       proposed = [];
-      for (const watched of context.watchedSets.values()) {
-        const more = base && followsBase(watched) ? await proposeFolders(watched, pull, base) : [];
+      for (const watched of sets) {
+        const more = base ? await proposeFolders(watched, pull, base, isTrustedBy(watched)) : [];
         rows.push(...more.filter(({ object }) => !rows.some((row) => keyOf(row.object) === keyOf(object))));
       }
-      for (const key of impacts.keys()) if (!context.watchedObjects.has(key)) impacts.delete(key);
-      if (isRelevant) await publisher.publish(pull, permissions, rows);
+      for (const key of impacts.keys()) if (!objects.has(key)) impacts.delete(key);
+      const isHeld = !base || rows.some(({ state }) => state === 'untrusted');
+      const shown = { ...permissions, untrusted: isHeld ? permissions.untrusted : undefined };
+      if (isRelevant) await publisher.publish(pull, shown, rows, { others: others.outcomes, polled });
+      covered = new Set(keys);
     },
   };
 }

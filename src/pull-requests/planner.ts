@@ -1,19 +1,22 @@
 // Decides which previews of pull requests each object should have. The controller makes them as jobs of that object.
 
 import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
+import type { TerraformSet } from '../model/sets.ts';
 import { referencesOf, sourceOf } from '../model/spec.ts';
 import { amend } from '../reconcile/act.ts';
 import { createModuleFiles } from '../reconcile/files/module-files.ts';
 import type { ReadData } from '../reconcile/inputs/data-reader.ts';
 import { createInterests } from '../reconcile/interests.ts';
 import type { Home } from '../reconcile/ports.ts';
-import { createQueue } from '../reconcile/queue.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
+import { createRefreshQueue } from './refresh-queue.ts';
 import { type Repository, type RepositoryOptions, watchRepository } from './repository.ts';
-import { type PlannerConfig, readConfig } from './settings/config.ts';
+import { type ConfigState, readConfig } from './settings/config.ts';
 import { type PreviewSettings, previewSettingsOf, wantsPreviews } from './settings/preview-settings.ts';
+import { type Fault, faultOf } from './statuses/left-out.ts';
+import { othersOf, sharesStatus } from './statuses/others.ts';
 
 export interface PullPlannerOptions extends Pick<RepositoryOptions, 'shard' | 'wake' | 'linkTo' | 'sets'> {
   /** Where the `branch-planner` ConfigMap may be. */
@@ -22,12 +25,6 @@ export interface PullPlannerOptions extends Pick<RepositoryOptions, 'shard' | 'w
   covers(name: ObjectName): boolean;
   /** Called once for each problem, and again only if its message changes. */
   onProblem(message: string): void;
-}
-
-/** What the ConfigMap said when it was last read. */
-interface ConfigState {
-  config?: PlannerConfig;
-  unreadable?: true;
 }
 
 const configKey = 'config';
@@ -41,6 +38,13 @@ const isTransient = (error: unknown) => !(error instanceof UserError) || 'status
 
 const isForbidden = (error: unknown) => error instanceof Error && 'status' in error && error.status === 403;
 
+/** A set gets previews where an object with its template would. */
+const sampleOf = (set: TerraformSet): Terraform => ({
+  ...set,
+  spec: { ...set.spec.template?.spec, sourceRef: set.spec.sourceRef },
+  requests: {},
+});
+
 export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   const reader = { home, finder: createModuleFiles(home.sources.store), onRead: () => {} };
   const interests = createInterests();
@@ -49,6 +53,8 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   const assigned = new Map<string, Repository>();
   /** Objects that neither want nor have previews. Their changes are skipped until `wantedBy` finds that one wants them. */
   const withoutPreviews = new Map<string, ConfigState>();
+  /** The objects and sets that want previews, and have no repository. */
+  const faults = new Map<string, Fault>();
   /** How often something that an object reads has changed. */
   const changeCounts = new Map<string, number>();
   const reported = new Map<string, string>();
@@ -80,7 +86,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     } catch (error) {
       onError(configSubject, error);
       if (isTransient(error)) queue.addAt(configKey, Date.now() + retryMs);
-      return { unreadable: true };
+      return { unreadable: messageOf(error) };
     }
   }
 
@@ -94,10 +100,26 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     const id = JSON.stringify([settings.provider, settings.apiUrl, settings.repository, settings.secretName]);
     const known = repositories.get(id);
     if (known && canonicalJson(known.settings.secret) === canonicalJson(settings.secret)) return known;
-    const repository = watchRepository(settings, { ...options, ...reader, onError, keepRefreshToken });
+    const repository: Repository = watchRepository(settings, {
+      ...options,
+      ...reader,
+      onError,
+      keepRefreshToken,
+      assigned: queue.caughtUp,
+      othersFor(pull) {
+        const leftOut = [...faults.values()].flatMap((fault) => fault.leftOut ?? []);
+        return othersOf(repository, [...repositories.values()], leftOut, pull);
+      },
+      onOutcome: () => syncBeside(repository),
+    });
     known?.stop();
     repositories.set(id, repository);
     return repository;
+  }
+
+  function syncBeside(repository: Repository): void {
+    for (const other of repositories.values())
+      if (other !== repository && sharesStatus(other, repository)) other.requestSync();
   }
 
   /** A refresh token works once, so its replacement has to be saved. */
@@ -120,6 +142,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     }
     from.stop();
     for (const [id, repository] of repositories) if (repository === from) repositories.delete(id);
+    syncBeside(from);
   }
 
   async function turnOffPreviews(key: string, object: Terraform, current: ConfigState): Promise<void> {
@@ -134,10 +157,11 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     if (!wasAssigned && !claim?.preview) withoutPreviews.set(key, current);
   }
 
-  async function assign(key: string, object: Terraform | undefined): Promise<void> {
-    if (!object) changeCounts.delete(key);
-    if (!object || object.elsewhere || object.problem || !options.covers(object)) return setRepository(key, undefined);
-    const current = await configState;
+  const versionOf = (key: string, { uid, generation }: Terraform, git?: unknown) =>
+    sha256(canonicalJson([uid, generation, changeCounts.get(key), git]));
+
+  async function assign(key: string, object: Terraform, current: ConfigState): Promise<void> {
+    if (object.problem) return setRepository(key, undefined);
     if (!wantsPreviews(object, current.config)) return turnOffPreviews(key, object, current);
 
     for (const ref of referencesOf(object)) interests.add(key, idOf(ref.kind, ref));
@@ -145,45 +169,73 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     if (!settings) return setRepository(key, undefined);
     const { ledger } = await home.records.load(object);
     const repository = repositoryFor(settings);
-    const version = sha256(canonicalJson([object.uid, object.generation, changeCounts.get(key), settings.git]));
-    repository.watchedObjects.set(key, { object, ledger, settings, version });
+    repository.watchedObjects.set(key, { object, ledger, settings, version: versionOf(key, object, settings.git) });
     setRepository(key, repository);
     repository.requestSync();
   }
 
-  /** A set gets previews where an object with its template would. */
-  async function assignSet(key: string): Promise<void> {
-    const set = home.sets.get(nameFromKey(key.slice(setPrefix.length)));
-    const ref = set && sourceOf(set);
-    if (!set || !ref || set.problem) return setRepository(key, undefined);
+  async function assignSet(key: string, set: TerraformSet, current: ConfigState): Promise<void> {
+    const ref = sourceOf(set);
+    if (!ref || set.problem) return setRepository(key, undefined);
     interests.add(key, idOf(ref.kind, ref));
-    const sample = { ...set, spec: { ...set.spec.template?.spec, sourceRef: set.spec.sourceRef }, requests: {} };
-    const settings = await previewSettingsOf(home, sample, (await configState).config, trackedReader(key));
+    const settings = await previewSettingsOf(home, sampleOf(set), current.config, trackedReader(key));
     const repository = settings && repositoryFor(settings);
     if (settings) repository?.watchedSets.set(key, { set, settings });
     setRepository(key, repository);
     repository?.requestSync();
   }
 
+  function setFault(key: string, fault: Fault | undefined): void {
+    const before = faults.get(key);
+    if (fault) {
+      faults.set(key, fault);
+      withoutPreviews.delete(key);
+    } else faults.delete(key);
+    if (canonicalJson(before ?? null) === canonicalJson(fault ?? null)) return;
+    if (before?.message !== fault?.message && !key.startsWith(setPrefix)) options.wake(key);
+    for (const repository of repositories.values()) repository.requestSync();
+  }
+
+  /** Nothing, if it is not this controller's to preview. */
+  async function objectAt(key: string): Promise<Terraform | undefined> {
+    const name = nameFromKey(key);
+    // Reading another shard's object would take a request. A standby replica has a status only for those of its shard.
+    const isInShard = home.objects.manages(name) || home.objects.status(name);
+    const object = isInShard ? await home.objects.get(name) : undefined;
+    if (!object) changeCounts.delete(key);
+    const isGone = object?.problem?.reason === 'ManifestMissing';
+    return object && !object.elsewhere && !isGone && options.covers(object) ? object : undefined;
+  }
+
   async function refresh(key: string): Promise<void> {
     if (key === configKey) return refreshConfigState();
     interests.clear(key);
     withoutPreviews.delete(key);
-    const name = nameFromKey(key);
+    const current = await configState;
+    const isSet = key.startsWith(setPrefix);
+    const set = isSet ? home.sets.get(nameFromKey(key.slice(setPrefix.length))) : undefined;
+    // If it cannot be read, it is left out as it was last seen.
+    let object = set ? sampleOf(set) : assigned.get(key)?.watchedObjects.get(key)?.object;
+    let message: string | undefined;
     try {
-      if (key.startsWith(setPrefix)) return await assignSet(key);
-      // Reading another shard's object would take a request. A standby replica has a status only for those of its shard.
-      const isInShard = home.objects.manages(name) || home.objects.status(name);
-      await assign(key, isInShard ? await home.objects.get(name) : undefined);
+      if (!isSet) object = await objectAt(key);
+      if (!object) setRepository(key, undefined);
+      else await (set ? assignSet(key, set, current) : assign(key, object, current));
+      if (!assigned.has(key)) message = object?.problem?.message ?? current.unreadable;
       reported.delete(key);
     } catch (error) {
       setRepository(key, undefined);
+      message = messageOf(error);
       onError(key, error);
       if (isTransient(error)) queue.addAt(key, Date.now() + retryMs);
     }
+    if (!object || !message) return setFault(key, undefined);
+    const source = sourceOf(object);
+    if (source) interests.add(key, idOf(source.kind, source));
+    setFault(key, faultOf(home, current, { object, set, version: versionOf(key, object) }, message));
   }
 
-  const queue = createQueue(4, refresh, () => {});
+  const queue = createRefreshQueue(refresh);
   let configState = readConfigState();
 
   function sweep(): void {
@@ -211,6 +263,9 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   return {
     sweep,
     repositories: () => [...repositories.values()],
+    /** Why an object that should get previews gets none. */
+    problemOf: (object: Terraform): string | undefined =>
+      faults.get(keyOf(object))?.message ?? assigned.get(keyOf(object))?.problem(),
     /** The controller asks each time it has read an object. */
     wantedBy(object: Terraform) {
       const key = keyOf(object);

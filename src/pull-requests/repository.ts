@@ -8,7 +8,8 @@ import { proposedIn } from '../model/sets.ts';
 import { waitMs } from '../model/spec.ts';
 import type { PreviewWork } from '../reconcile/downstream/preview-work.ts';
 import type { Reader } from '../reconcile/inputs/reader.ts';
-import { keyedHash } from '../support/hash.ts';
+import { messageOf } from '../support/errors.ts';
+import { keyedHash, sha256 } from '../support/hash.ts';
 import { timerDelay } from '../support/time.ts';
 import { followClosedPull } from './closed-pull.ts';
 import { createCommits } from './commits.ts';
@@ -18,6 +19,7 @@ import { openForge } from './forges/index.ts';
 import { followOpenPull } from './open-pull.ts';
 import { withdraw } from './set-change.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
+import { followMergeQueue } from './statuses/merge-queue.ts';
 
 export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'linkTo' | 'sets'> {
   /** The name of this controller's shard, if objects are sharded. */
@@ -26,6 +28,11 @@ export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'link
   wake(key: string): void;
   keepRefreshToken(settings: PreviewSettings, key: string, value: string): Promise<void>;
   onError(about: string, error: unknown): void;
+  /** Resolves once the objects that have changed until now have been given their repositories. */
+  assigned(): Promise<unknown>;
+  othersFor: RepositoryContext['othersFor'];
+  /** Called after a sync that has changed an outcome or the problem. */
+  onOutcome(): void;
 }
 
 /** Of more open pull requests than this, only the newest are followed. */
@@ -65,6 +72,10 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
   let nextPoll = 0;
   let nextSync = Number.POSITIVE_INFINITY;
   let pausedUntil = 0;
+  let problem: string | undefined;
+  /** The first error in a pull request during this sync. */
+  let pullProblem: string | undefined;
+  let announced = '';
   let timer: NodeJS.Timeout | undefined;
 
   const context: RepositoryContext = {
@@ -88,15 +99,39 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     },
   };
 
+  const outcomeFor = ({ number, head }: Pull) => open.get(number)?.outcomeAt(head);
+
+  const syncMergeQueue = followMergeQueue(context, (number) => {
+    const pull = pulls?.find((each) => each.number === number);
+    if (!pull || open.get(number)?.isIgnored()) return undefined;
+    return [outcomeFor(pull), ...options.othersFor(pull).outcomes];
+  });
+
+  /** Tells the objects of a new problem, and the other tokens of a new outcome. */
+  function announce(now: string | undefined): void {
+    const isNew = problem !== now;
+    problem = now;
+    if (isNew) for (const key of watchedObjects.keys()) options.wake(key);
+    const state = sha256(JSON.stringify([now, pulls?.map(outcomeFor)]));
+    if (state !== announced) options.onOutcome();
+    announced = state;
+  }
+
   /** Reports an error in one pull request without stopping the others. A rate limit stops them all. */
-  const isolated = (number: number, work: () => Promise<void>) =>
+  const isolated = (number: number | 'merge-queue', work: () => Promise<void>) =>
     work().catch((error: unknown) => {
       if (error instanceof RateLimited) throw error;
-      if (!signal.aborted) options.onError(`${settings.repository}#${number}`, error);
+      if (signal.aborted) return;
+      pullProblem ??= messageOf(error);
+      options.onError(`${settings.repository}#${number}`, error);
     });
 
   async function sync(polled: boolean): Promise<void> {
     if (polled || !pulls) pulls = (await forge.openPulls()).toSorted((a, b) => b.number - a.number).slice(0, pullLimit);
+    // Otherwise a pull request would pass for harmless while the objects that it affects are still being read.
+    await options.assigned();
+    signal.throwIfAborted();
+    pullProblem = undefined;
     const numbers = new Set(pulls.map(({ number }) => number));
     for (const number of open.keys()) {
       if (numbers.has(number)) continue;
@@ -123,6 +158,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
       }),
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    await isolated('merge-queue', () => syncMergeQueue(polled));
     synced = true;
     const proposed = new Set([...open.values()].flatMap((follow) => follow.proposed()));
     for (const { object, ledger } of all)
@@ -143,13 +179,17 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
           [...watchedObjects.values()].some(({ object }) => home.objects.manages(object)) ||
           [...watchedSets.values()].some(({ set }) => home.sets.get(set));
         if (isLeading) await sync(polled);
+        announce(pullProblem);
         pausedUntil = Date.now() + pauseAfterSyncMs(watchedObjects.size, open.size);
       } catch (error) {
         pollDue ||= polled;
         if (error instanceof RateLimited) pausedUntil = error.until;
         else pausedUntil = Math.min(nextPoll, Date.now() + 15_000);
         context.syncAfter(0);
-        if (!signal.aborted) options.onError(settings.repository, error);
+        if (signal.aborted) break;
+        options.onError(settings.repository, error);
+        // A rate limit passes by itself.
+        if (!(error instanceof RateLimited)) announce(messageOf(error));
       }
     } while (syncDue && Date.now() >= pausedUntil && !signal.aborted);
     running = false;
@@ -172,6 +212,8 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     watchedObjects,
     watchedSets,
     requestSync,
+    outcomeFor,
+    problem: () => problem,
     /** Lists the pull requests again, and syncs. */
     poll(pull?: number): void {
       if (pull) open.get(pull)?.invalidate();

@@ -37,6 +37,7 @@ export interface ControllerOptions {
   concurrency: number;
   demandFor: Observer['demandFor'];
   previewsFor?: Observer['previewsFor'];
+  previewProblemOf?: Observer['previewProblemOf'];
   onEvent(event: ControllerEvent): void;
 }
 

@@ -38,6 +38,7 @@ export interface Observed {
 export interface Observer extends Reader {
   demandFor(object: Terraform, ledger: Ledger): Demand;
   previewsFor?(object: Terraform): PreviewWork[] | undefined;
+  previewProblemOf?(object: Terraform): string | undefined;
 }
 
 /** `dependencies` are seen before the inputs: once a dependency is seen to be done, its outputs are there to be read. */
@@ -60,6 +61,7 @@ export async function observe(
   const previews = observer.previewsFor?.(object);
   const facts: Facts = {
     previews: previews?.map(({ request, stamp }) => ({ request, stamp })),
+    previewProblem: observer.previewProblemOf?.(object),
     downstream: downstream?.fact,
     object,
     ledger,

@@ -107,9 +107,9 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
     { context: 'plan/c', state: 'pending', description: 'Planning' },
   ];
   for (const status of [{ ...statuses[2], context: 'plan/a' }, ...statuses, statuses[2]]) {
-    await forge.setStatus(forkHead, status);
+    await (await forge.statusTarget(listed[1])).write(status);
   }
-  for (const found of [await forge.statuses(forkHead), await driver.statuses(forkHead)]) {
+  for (const found of [await (await forge.statusTarget(listed[1])).read(), await driver.statuses(forkHead)]) {
     expect(found.sort((a, b) => a.context.localeCompare(b.context))).toEqual(statuses);
   }
 
@@ -201,8 +201,21 @@ describe('credentials', () => {
     expect(grants()).toBe(2);
     driver.revokeTokens();
     expect(await forge.openPulls()).toHaveLength(1);
+    expect(new Set(driver.requests.map(({ headers }) => headers['x-github-api-version']))).toEqual(
+      new Set(['2022-11-28']),
+    );
     const stranger = connect(driver, { secret: { ...secret, githubAppID: '8' } });
     await expect(stranger.openPulls()).rejects.toThrow('Check githubAppID');
+  });
+
+  test("an App's installation token knows its comments, although it belongs to no user", async () => {
+    const driver = await start.github();
+    await driver.push('a', { a: '1' });
+    const number = await driver.open('a');
+    await driver.comment(number, 'plan', driver.users.outsider);
+    await connect(driver, { secret: { token: driver.installationToken() } }).writeComment(number, 'plan');
+    const renewed = connect(driver, { secret: { token: driver.installationToken() } });
+    expect((await renewed.comments(number)).map(({ own }) => own)).toEqual([false, true]);
   });
 
   test.each([

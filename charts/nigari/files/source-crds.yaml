@@ -1507,6 +1507,12 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           description: The name of the Secret.
+                    trustedAuthors:
+                      type: array
+                      description: Logins whose pull requests are planned although they have no write access. Never those from a fork.
+                      items:
+                        type: string
+                        pattern: ^[^\s*]([^*]*[^\s*])?$
                     enablePathScope:
                       type: boolean
                       description: Preview only the pull requests that change files under `path`.
@@ -3008,6 +3014,12 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           description: The name of the Secret.
+                    trustedAuthors:
+                      type: array
+                      description: Logins whose pull requests are planned although they have no write access. Never those from a fork.
+                      items:
+                        type: string
+                        pattern: ^[^\s*]([^*]*[^\s*])?$
                     enablePathScope:
                       type: boolean
                       description: Preview only the pull requests that change files under `path`.
@@ -4557,6 +4569,12 @@ spec:
                                   maxLength: 253
                                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                   description: The name of the Secret.
+                            trustedAuthors:
+                              type: array
+                              description: Logins whose pull requests are planned although they have no write access. Never those from a fork.
+                              items:
+                                type: string
+                                pattern: ^[^\s*]([^*]*[^\s*])?$
                             enablePathScope:
                               type: boolean
                               description: Preview only the pull requests that change files under `path`.
@@ -6008,6 +6026,12 @@ spec:
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                     description: The name of the Secret.
+                              trustedAuthors:
+                                type: array
+                                description: Logins whose pull requests are planned although they have no write access. Never those from a fork.
+                                items:
+                                  type: string
+                                  pattern: ^[^\s*]([^*]*[^\s*])?$
                               enablePathScope:
                                 type: boolean
                                 description: Preview only the pull requests that change files under `path`.
@@ -7463,6 +7487,12 @@ spec:
                                     maxLength: 253
                                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                                     description: The name of the Secret.
+                              trustedAuthors:
+                                type: array
+                                description: Logins whose pull requests are planned although they have no write access. Never those from a fork.
+                                items:
+                                  type: string
+                                  pattern: ^[^\s*]([^*]*[^\s*])?$
                               enablePathScope:
                                 type: boolean
                                 description: Preview only the pull requests that change files under `path`.

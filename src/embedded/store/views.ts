@@ -34,7 +34,7 @@ export const readView = (db: Database, name: ObjectName): View | undefined =>
 
 export function writeView(
   db: Database,
-  { object, ledger, inputs, dependencies, dependants, downstream, outputs, closed }: Facts,
+  { object, ledger, inputs, dependencies, dependants, downstream, outputs, closed, previewProblem }: Facts,
   status: Status,
 ): boolean {
   const view: View = {
@@ -44,6 +44,7 @@ export function writeView(
     downstream,
     outputs,
     closed,
+    previewProblem,
     status,
     outputsHash: ledger.outputs?.blob.hash,
   };

@@ -1,6 +1,6 @@
 import type { Ledger } from '../../model/records/ledger.ts';
 import { pendingRun } from '../../model/records/ledger.ts';
-import type { Condition, ConditionState, Status } from '../../model/status.ts';
+import { type Condition, type ConditionState, previewWarnings, type Status } from '../../model/status.ts';
 import { optionalTimestamp, timestamp } from '../../support/time.ts';
 import { approversOf, neverApplies } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
@@ -75,7 +75,7 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
     sharedResources: ledger.shared?.listed,
     guardrails: verdicts?.length ? verdicts : undefined,
     holds: holds?.length ? holds : undefined,
-    warnings: warningsIn(ledger),
+    warnings: warningsIn(ledger, conditions),
     failedChecks: ledger.failing?.checks,
     reportedRun: ledger.run?.plan?.reportsAt === undefined ? undefined : ledger.run.number,
     targets: object.spec.targets?.length ? object.spec.targets : undefined,
@@ -91,9 +91,9 @@ export function statusOf(observed: Facts, now: number, previous?: Status): Statu
   };
 }
 
-function warningsIn({ warnings = [], afterApply = [], shared }: Ledger): string[] | undefined {
+function warningsIn({ warnings = [], afterApply = [], shared }: Ledger, conditions: Condition[]): string[] | undefined {
   const failed = afterApply.map(({ name, message }) => `The hook ${name} failed after the last apply. ${message}`);
-  const all = [...warnings, ...failed, ...sharingWarnings(shared)];
+  const all = [...warnings, ...failed, ...sharingWarnings(shared), ...previewWarnings(conditions)];
   return all.length ? all : undefined;
 }
 
@@ -135,6 +135,7 @@ function readings(facts: Facts, hasPlan: boolean): Record<Condition['type'], Con
     HealthCheck: healthReading(facts),
     StateLocked: lockReading(facts),
     Stalled: stalled ? { ...ready, status: 'True' } : undefined,
+    PullRequests: pullRequestsReading(facts),
   };
 }
 
@@ -169,6 +170,11 @@ function outputReading({ outputs, ledger }: Facts): ConditionState | undefined {
 function healthReading(facts: Facts): ConditionState | undefined {
   const passed: ConditionState = { status: 'True', reason: 'HealthChecksSucceed', message: 'Health checks succeeded' };
   return required('health', facts) && (unverified('health', facts) ?? passed);
+}
+
+function pullRequestsReading({ previewProblem }: Facts): ConditionState | undefined {
+  const message = `Pull requests are not previewed. ${previewProblem}`;
+  return previewProblem ? { status: 'False', reason: 'PreviewsUnavailable', message } : undefined;
 }
 
 function lockReading({ ledger: { failure, unlocked } }: Facts): ConditionState | undefined {

@@ -18,7 +18,8 @@ import { bytes, code, cutBlock, markerStart } from './markdown.ts';
 
 export interface Row {
   object: ObjectName;
-  state: 'planning' | 'suspended' | 'changes' | 'no-changes' | 'deferred' | 'error';
+  /** `left-out`: its settings for previews do not work. `untrusted`: other objects trust the author, and it does not. */
+  state: 'planning' | 'suspended' | 'changes' | 'no-changes' | 'deferred' | 'error' | 'left-out' | 'untrusted';
   summary?: PlanSummary;
   guardrails?: Judgement;
   /** Says which of its inputs were not known, if any. */
@@ -46,14 +47,18 @@ const resultsBytes = 6000;
 const resultsStart = '\n\n<!-- results -->\n';
 const minPlanBytes = 600;
 
-const stateOrder = ['error', 'changes', 'deferred', 'planning', 'suspended', 'no-changes'];
+const stateOrder = ['error', 'left-out', 'changes', 'deferred', 'untrusted', 'planning', 'suspended', 'no-changes'];
 
 const stateTexts: Partial<Record<Row['state'], string>> = {
   error: 'Failed',
+  'left-out': 'Affected, and cannot be previewed',
+  untrusted: 'Not planned until this commit is allowed',
   planning: 'Planning',
   deferred: 'Deferred: not known until its dependencies are applied',
   suspended: 'Suspended, and not planned',
 };
+
+const hasFailed = ({ state }: Row) => state === 'error' || state === 'left-out';
 
 export const isDenied = ({ guardrails }: Row): boolean =>
   guardrails?.verdicts.some(({ action }) => action === 'deny') ?? false;
@@ -82,11 +87,11 @@ export function renderComment({ id, pull, head, rows, untrusted, replan }: PullS
   if (untrusted) {
     const why = untrusted === 'fork' ? 'comes from a fork' : 'is by somebody without write access';
     parts.push(
-      `Not planned: this pull request ${why}, and a plan runs its code with real credentials. Somebody with write access who has read it can allow this very commit with a comment:`,
+      `Not planned${rows.length ? ' for every object' : ''}: this pull request ${why}, and a plan runs its code with real credentials. Somebody with write access who has read it can allow this very commit with a comment:`,
       `\`\`\`text\n!allow ${head}\n\`\`\``,
     );
   } else if (!rows.length) parts.push('No changes: this pull request affects no object.');
-  else {
+  if (rows.length) {
     const more =
       rows.length > listed.length ? [`| ${rows.length - listed.length} more | See the commit's statuses |`] : [];
     parts.push(['| Object | Plan |', '|---|---|', ...listed.map(tableLine), ...more].join('\n'));
@@ -110,7 +115,7 @@ function takeFitting<T>(items: T[], room: number, textOf: (item: T) => string): 
 
 function tableLine(row: Row): string {
   const name = code(keyOf(row.object));
-  const isBold = destructiveCount(row) > 0 || row.state === 'error';
+  const isBold = destructiveCount(row) > 0 || hasFailed(row);
   return `| ${row.url ? `[${name}](${row.url})` : name} | ${isBold ? `**${describeRow(row)}**` : describeRow(row)} |`;
 }
 
@@ -168,13 +173,13 @@ function blocksOfRow({ text = '', reportsAt }: Row, room: number): { text: strin
 }
 
 function detailsBlock(row: Row, pull: number, text: string, cut: boolean): string {
-  const { object, url, state } = row;
+  const { object, url } = row;
   const command = code(`nigari show plan ${object.name} -n ${object.namespace} --pull ${pull}`);
   const rest = cut
     ? `Cut to fit. ${url ? `[Read all of it](${url}), or run` : 'For all of it, run'} ${command}.\n\n`
     : '';
   const summary = `<summary><code>${keyOf(object)}</code>: ${describeRow(row)}</summary>`;
-  return `<details${state === 'error' ? ' open' : ''}>${summary}\n\n${text}\n\n${rest}</details>`;
+  return `<details${hasFailed(row) ? ' open' : ''}>${summary}\n\n${text}\n\n${rest}</details>`;
 }
 
 /** The comment with what became of its plans. The plans stay as they were when the pull request was merged. */

@@ -4,7 +4,9 @@ import type { BlobRef } from '../../model/records/blobs.ts';
 import type { Permissions } from '../commands.ts';
 import type { RepositoryContext } from '../context.ts';
 import type { Comment, CommitStatus, Pull } from '../forges/forge.ts';
-import { describeRow, isDenied, type Row, renderComment } from './comment.ts';
+import { type Outcome, outcomeOf, overallOf } from '../statuses/overall.ts';
+import { createStatusWriter } from '../statuses/writer.ts';
+import { type Row, renderComment } from './comment.ts';
 
 /** A row with a reference to its stored plan, whose text is read only if the comment has to be rendered. */
 export type StoredRow = Row & { blob?: BlobRef };
@@ -12,31 +14,17 @@ export type StoredRow = Row & { blob?: BlobRef };
 /** The comment waits this long for running plans, so that quick ones cause one edit and no "Planning" row. */
 const commentDelayMs = 15_000;
 
-function stateOf(row: Row): CommitStatus['state'] {
-  if (row.state === 'error' || isDenied(row)) return 'failure';
-  return row.state === 'planning' || row.state === 'suspended' ? 'pending' : 'success';
-}
-
-function statusesFor(context: string, { untrusted }: Permissions, rows: Row[]): CommitStatus[] {
-  const perObject = rows.map((row) => ({
-    context: `nigari/${keyOf(row.object)}`,
-    state: stateOf(row),
-    description: describeRow(row).slice(0, 140),
-    url: row.url,
-  }));
-  const count = (state: string) => perObject.filter((status) => status.state === state).length;
-  let overall: Omit<CommitStatus, 'context'> = { state: 'success', description: `Objects affected: ${rows.length}` };
-  if (untrusted) overall = { state: 'pending', description: 'Waits for a maintainer to allow this commit' };
-  else if (count('failure')) overall = { state: 'failure', description: `Plans failed: ${count('failure')}` };
-  else if (count('pending')) overall = { state: 'pending', description: 'Planning' };
-  return [...perObject, { context, ...overall }];
-}
+/** How soon a forge that is not ready for statuses is asked again. */
+const targetRetryMs = 3000;
 
 export function createPublisher(context: RepositoryContext) {
   const { forge, home } = context;
   let comment: Pick<Comment, 'id' | 'body'> | undefined;
   let rendered: { from: string; body: string } | undefined;
-  let written: { commit: string; statuses: Map<string, string> } | undefined;
+  const writer = createStatusWriter();
+  /** The head that the writer has last written to. */
+  let writtenFor: string | undefined;
+  let outcome: Outcome | undefined;
   let planningSince: number | undefined;
 
   async function withText(row: StoredRow): Promise<Row> {
@@ -68,18 +56,14 @@ export function createPublisher(context: RepositoryContext) {
     comment = { id: await forge.writeComment(number, body, comment?.id), body };
   }
 
-  async function writeStatuses(commit: string, wanted: CommitStatus[]): Promise<void> {
-    const textOf = ({ state, description }: CommitStatus) => `${state} ${description}`;
-    if (written?.commit !== commit)
-      written = {
-        commit,
-        statuses: new Map((await forge.statuses(commit)).map((status) => [status.context, textOf(status)])),
-      };
-    for (const status of wanted) {
-      if (written.statuses.get(status.context) === textOf(status)) continue;
-      await forge.setStatus(commit, status);
-      written.statuses.set(status.context, textOf(status));
-    }
+  /** A poll looks the target up again, since it can move while the head stays, as when a pipeline is run again. */
+  async function writeStatuses(pull: Pull, wanted: CommitStatus[], polled: boolean): Promise<void> {
+    if (!polled && writtenFor === pull.head && writer.hasWritten(wanted)) return;
+    writtenFor = undefined;
+    const target = await forge.statusTarget(pull);
+    if (!target) return context.syncAfter(targetRetryMs);
+    await writer.write(target, wanted);
+    writtenFor = pull.head;
   }
 
   return {
@@ -87,16 +71,27 @@ export function createPublisher(context: RepositoryContext) {
     setComment(own: Comment | undefined): void {
       comment = own;
     },
-    async publish(pull: Pull, permissions: Permissions, rows: StoredRow[]): Promise<void> {
+    /** As it was last published. */
+    outcome: () => outcome,
+    /** `others` are the outcomes for the other tokens that share the overall status. */
+    async publish(
+      pull: Pull,
+      permissions: Permissions,
+      rows: StoredRow[],
+      { others, polled }: { others: (Outcome | undefined)[]; polled: boolean },
+    ): Promise<void> {
       planningSince = rows.some(({ state }) => state === 'planning') ? (planningSince ?? Date.now()) : undefined;
       const wait = (planningSince ?? 0) + commentDelayMs - Date.now();
       // The comment goes first: a status that lets a merge through must not come before the plan can be read.
       if (wait > 0) context.syncAfter(wait);
       else await writeComment(pull, permissions, rows);
+      outcome = outcomeOf(pull.head, Boolean(permissions.untrusted), rows);
+      const wanted = [...outcome.statuses, { context: context.statusContext, ...overallOf([outcome, ...others]) }];
       const isPremature = (status: CommitStatus) => wait > 0 && status.state === 'success';
       await writeStatuses(
-        pull.head,
-        statusesFor(context.statusContext, permissions, rows).filter((status) => !isPremature(status)),
+        pull,
+        wanted.filter((status) => !isPremature(status)),
+        polled,
       );
     },
   };

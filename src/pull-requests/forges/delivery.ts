@@ -51,7 +51,8 @@ export function readGitHubFormat(
   ];
   return {
     repository: payload.repository.full_name,
-    about: subjectOf(event === 'push', pull?.number),
+    // A merge group is a new branch.
+    about: subjectOf(event === 'push' || event === 'merge_group', pull?.number),
     signedWith(secret) {
       const expected = createHmac('sha256', secret).update(body).digest('hex');
       return secret !== '' && signatures.some((signature) => safeEqual(signature ?? '', expected));

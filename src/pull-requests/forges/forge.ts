@@ -31,6 +31,7 @@ export interface Pull {
   head: string;
   /** Where the base repository has that commit, such as `refs/pull/7/head`. */
   headRef: string;
+  branch: string;
   baseBranch: string;
   /** Its branch is in another repository, or in one that is gone. */
   fork: boolean;
@@ -44,7 +45,7 @@ export interface Comment {
   id: number;
   author: User;
   body: string;
-  /** Written with these credentials. */
+  /** Written with these credentials, or by any app if they are an app's and the forge does not say whose. */
   own: boolean;
 }
 
@@ -54,6 +55,23 @@ export interface CommitStatus {
   /** At most 140 characters. */
   description: string;
   url?: string;
+}
+
+/** Where a forge keeps the statuses that count for a pull request or a merge group. */
+export interface StatusTarget {
+  /** Statuses that were written under another ID do not count any more. */
+  id: string;
+  /** The newest of each context. */
+  read(): Promise<CommitStatus[]>;
+  write(status: CommitStatus): Promise<void>;
+}
+
+/** The commit that a merge queue has made of a pull request, on top of the base branch or of another group. */
+export interface MergeGroup {
+  pull: number;
+  commit: string;
+  base: string;
+  statuses: StatusTarget;
 }
 
 /** The API of one repository on a forge. */
@@ -72,9 +90,10 @@ export interface Forge {
   /** Edits the comment with this ID, or adds one if there is none or it has been deleted. Returns its ID. */
   writeComment(pull: number, body: string, id?: number): Promise<number>;
   mayWrite(user: User): Promise<boolean>;
-  /** The newest of each context. */
-  statuses(commit: string): Promise<CommitStatus[]>;
-  setStatus(commit: string, status: CommitStatus): Promise<void>;
+  /** For its head. Undefined while the forge is not ready for statuses, which takes a minute at most. */
+  statusTarget(pull: Pull): Promise<StatusTarget | undefined>;
+  /** Only for a forge whose merge queue needs statuses of its own. */
+  mergeGroups?(): Promise<MergeGroup[]>;
   /** For fetching the repository over HTTP. */
   gitLogin(): Promise<{ username: string; password: string }>;
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import type { Api } from './client/api.ts';
 import { ignore, path } from './client/http.ts';
-import type { CommitStatus, Pull, User } from './forge.ts';
+import type { CommitStatus, Pull, StatusTarget, User } from './forge.ts';
 
 export const sha = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const time = z.string().transform(Date.parse).pipe(z.number());
@@ -42,6 +42,22 @@ export function newestStatuses(listed: ListedStatus[]): CommitStatus[] {
     description: description ?? '',
     ...(target_url ? { url: target_url } : {}),
   }));
+}
+
+/** GitHub and Gitea keep statuses on the commit, and take them in the same way. */
+export function commitStatuses(
+  api: Api,
+  repo: string,
+  commit: string,
+  list: () => Promise<ListedStatus[]>,
+): StatusTarget {
+  return {
+    id: commit,
+    read: async () => newestStatuses(await list()),
+    async write({ url, ...fields }) {
+      await api.write('POST', repo + path`/statuses/${commit}`, { ...fields, target_url: url }, withId);
+    },
+  };
 }
 
 /** GitHub and Gitea keep a pull request's comments in the same place. */

@@ -16,6 +16,13 @@ export interface PlannerConfig {
   hosts?: string[];
 }
 
+/** What the ConfigMap said when it was last read. */
+export interface ConfigState {
+  config?: PlannerConfig;
+  /** Why it could not be read. */
+  unreadable?: string;
+}
+
 export const defaultSecretName = 'branch-planner-token';
 
 const resourceList = z.array(z.object({ namespace: z.string().nullish(), name: z.string().nullish() })).nullish();
@@ -67,7 +74,7 @@ export function parseConfig(place: ObjectName, data: Record<string, string>): Pl
 }
 
 export const lists = (
-  config: PlannerConfig | undefined,
+  config: Pick<PlannerConfig, 'resources'> | undefined,
   object: ObjectName & Pick<Terraform, 'annotations'>,
 ): boolean =>
   config?.resources.some(

@@ -33,6 +33,19 @@ export function locate(gitUrl: string, { provider, apiUrl }: NonNullable<Terrafo
   return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository };
 }
 
+/** Whether two Git URLs lead to one repository, be it over HTTPS or SSH. */
+export function isSameRepository(a: string, b: string): boolean {
+  const identityOf = (gitUrl: string) => {
+    const { host, path } = partsOf(gitUrl);
+    return `${hostedApiUrl(host) ?? host} ${path}`.toLowerCase();
+  };
+  try {
+    return a === b || identityOf(a) === identityOf(b);
+  } catch {
+    return false;
+  }
+}
+
 /** Whether a webhook's repository is the one at this URL. */
 export function isRepository(gitUrl: string, repository: string): boolean {
   try {

@@ -10,15 +10,32 @@ import { UserError } from '../../support/errors.ts';
 import { defaultSecretName, lists, type PlannerConfig, textsIn } from './config.ts';
 import { type Location, locate, partsOf } from './location.ts';
 
-export interface PreviewSettings extends Location {
+export interface SourceSettings {
   source: ObjectName;
   git: GitRepositorySpec;
+}
+
+export interface PreviewSettings extends Location, SourceSettings {
   secretName: ObjectName;
   secret: Record<string, string>;
 }
 
-export const wantsPreviews = (object: Terraform, config: PlannerConfig | undefined): boolean =>
+export const wantsPreviews = (object: Terraform, config: Pick<PlannerConfig, 'resources'> | undefined): boolean =>
   (object.spec.branchPlanner?.enabled ?? lists(config, object)) && !object.deletion && !isUpstreamPreview(object);
+
+/** Nothing, if its source does not exist or is not a Git repository. */
+export function sourceSettingsOf(home: Home, object: Terraform): SourceSettings | undefined {
+  const source = sourceOf(object);
+  if (source?.kind !== 'GitRepository') {
+    if (object.spec.branchPlanner?.enabled)
+      throw new UserError('spec.branchPlanner needs a GitRepository in spec.sourceRef.');
+    return undefined;
+  }
+  if (source.namespace !== object.namespace && !home.objects.mayCrossNamespaces(object))
+    throw accessDenied(idOf(source.kind, source));
+  const git = home.sources.gitSpec(source);
+  return git && { source, git };
+}
 
 export async function previewSettingsOf(
   home: Home,
@@ -29,17 +46,10 @@ export async function previewSettingsOf(
   const { namespace, spec } = object;
   const own = spec.branchPlanner ?? {};
   const listed = lists(config, object);
-  if (!wantsPreviews(object, config)) return undefined;
-  const source = sourceOf(object);
-  if (source?.kind !== 'GitRepository') {
-    if (own.enabled) throw new UserError('spec.branchPlanner needs a GitRepository in spec.sourceRef.');
-    return undefined;
-  }
-  if (source.namespace !== namespace && !home.objects.mayCrossNamespaces(object))
-    throw accessDenied(idOf(source.kind, source));
-  const git = home.sources.gitSpec(source);
-  if (!git) return undefined;
+  const found = wantsPreviews(object, config) && sourceSettingsOf(home, object);
+  if (!found) return undefined;
 
+  const { source, git } = found;
   const location = locate(git.url, own);
   const shared = config && (listed || config.secret.namespace === namespace) ? config.secret : undefined;
   const secretName = own.secretRef

@@ -16,8 +16,7 @@ const listedPull = (pull) => ({
   base: { ref: pull.base, sha: pull.baseTip, repo: baseRepo },
   updated_at: toSecond(pull.updated),
   merged_at: pull.merge ? toSecond(pull.merge.at) : null,
-  // Until the merge, this is a trial merge.
-  merge_commit_sha: pull.merge?.commit ?? 'e'.repeat(40),
+  // There is no merge_commit_sha, as in the API's newest version.
 });
 const fullPull = (pull) => ({ ...listedPull(pull), merged: !!pull.merge, merged_by: pull.merge?.by ?? null });
 const showComment = ({ id, author, body }) => ({ id, user: author, body });
@@ -31,6 +30,7 @@ const showStatus = ({ id, context, state, description, url }) => ({
 
 function payloadOf({ type, pull, comment, branch, commit }) {
   if (type === 'push') return ['push', { ref: `refs/heads/${branch}`, after: commit }];
+  if (type === 'queued') return ['merge_group', { action: 'checks_requested', merge_group: { head_sha: commit } }];
   if (type === 'comment') {
     const issue = { number: pull.number, pull_request: { merged_at: null } };
     return ['issue_comment', { action: 'created', issue, comment: showComment(comment) }];
@@ -64,7 +64,7 @@ const dialect = {
   },
 };
 
-/** Runs until the test ends. The driver also has `appSecret()`, the keys of an installed App. */
+/** Runs until the test ends. The driver also has `appSecret()`, the keys of an installed App, and more below. */
 export async function startGitHub(options) {
   const host = await hostedForge(dialect, options);
   const { route, find } = host;
@@ -86,6 +86,15 @@ export async function startGitHub(options) {
   route('GET', `${repo}/compare/*...*`, async (_, base, head) => {
     const sha = await host.mergeBase(base, head);
     return sha && { merge_base_commit: { sha } };
+  });
+  route('GET', `${repo}/issues/*/events`, (_, number) => {
+    const { merge } = find(number);
+    const merged = merge ? [{ event: 'merged', commit_id: merge.commit }] : [];
+    return [{ event: 'referenced', commit_id: 'e'.repeat(40) }, ...merged, { event: 'closed', commit_id: null }];
+  });
+  route('GET', `${repo}/git/matching-refs/heads/*/`, async (_, prefix) => {
+    const lines = await host.git('for-each-ref', '--format=%(refname) %(objectname)', `refs/heads/${prefix}/`);
+    return [...lines.matchAll(/^(\S+) (\S+)$/gm)].map(([, ref, sha]) => ({ ref, object: { type: 'commit', sha } }));
   });
   route('GET', `${repo}/issues/*/comments`, (_, number) => {
     const written = host.comments.filter((comment) => comment.number === Number(number) && !comment.system);
@@ -143,5 +152,17 @@ export async function startGitHub(options) {
     };
   }
 
-  return { ...host.driver, appSecret };
+  let lastQueued;
+  /** Adds a pull request to the merge queue, and returns the commit of its merge group. */
+  async function enqueue(number) {
+    const { head, base } = find(number);
+    const parent = lastQueued ?? (await host.git('rev-parse', base));
+    const tree = await host.git('merge-tree', '--write-tree', parent, head);
+    lastQueued = await host.git('commit-tree', tree, '-p', parent, '-p', head, '-m', `Merge pull request #${number}`);
+    await host.git('update-ref', `refs/heads/gh-readonly-queue/${base}/pr-${number}-${parent}`, lastQueued);
+    host.emit({ type: 'queued', commit: lastQueued });
+    return lastQueued;
+  }
+
+  return { ...host.driver, appSecret, installationToken: () => host.grant(app.user, 3600), enqueue };
 }

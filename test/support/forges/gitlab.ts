@@ -1,5 +1,6 @@
 // A mock of GitLab, written from its REST, OAuth2 and webhook reference.
 import { randomUUID } from 'node:crypto';
+import { gitLabPipelines } from './gitlab-pipelines.ts';
 import { hostedForge, users } from './hosted.ts';
 import { reply } from './rest.ts';
 
@@ -9,13 +10,6 @@ const accessLevels = { [users.maintainer.id]: 40, [users.bot.id]: 30, [users.out
 
 const showUser = ({ id, login }) => ({ id, username: login, state: 'active' });
 const showNote = ({ id, author, body, system }) => ({ id, author: showUser(author), body, system });
-const showStatus = ({ id, context, state, description, url }) => ({
-  id,
-  name: context,
-  status: state,
-  description,
-  target_url: url ?? null,
-});
 const showRequest = ({ number, state, author, head, branch, base, fork, updated, merge }) => ({
   id: 1000 + number,
   iid: number,
@@ -59,7 +53,7 @@ const dialect = {
   },
 };
 
-/** Runs until the test ends. The driver also has `oauthSecret()`, the keys of a newly authorized application. */
+/** Runs until the test ends. The driver also has `pipelines`, and `oauthSecret()`, the keys of a new application. */
 export async function startGitLab(options) {
   const host = await hostedForge(dialect, options);
   const { route, find } = host;
@@ -80,7 +74,8 @@ export async function startGitLab(options) {
   );
   route('GET', `${project}/merge_requests/*`, (_, number) => {
     const pull = find(number);
-    return pull && { ...listed(pull), diff_refs: { base_sha: pull.mergeBase, head_sha: pull.head } };
+    const diff_refs = { base_sha: pull?.mergeBase, head_sha: pull?.head };
+    return pull && { ...listed(pull), diff_refs, head_pipeline: pipelines.headOf(pull.number) ?? null };
   });
   route('GET', `${project}/repository/merge_base`, async ({ query }) => {
     const id = await host.mergeBase(...query.getAll('refs[]'));
@@ -102,21 +97,7 @@ export async function startGitLab(options) {
     const user = Object.values(users).find((candidate) => candidate.id === Number(id));
     return user && { ...showUser(user), access_level: accessLevels[id] };
   });
-  route('GET', `${project}/repository/commits/*/statuses`, (_, commit) => host.newestStatuses(commit).map(showStatus));
-  route('POST', `${project}/statuses/*`, async ({ body: { name, state, description, target_url, ref } }, commit) => {
-    if (!['pending', 'running', 'success', 'failed', 'canceled', 'skipped'].includes(state)) {
-      return reply(400, { error: 'state does not have a valid value' });
-    }
-    if (!(await host.mergeBase(commit, commit))) return reply(404, { message: '404 Commit Not Found' });
-    if (!ref && !(await host.git('branch', '--contains', commit))) {
-      return reply(404, { message: '404 References for commit Not Found' });
-    }
-    const last = host.newestStatuses(commit).find(({ context }) => context === name);
-    if (state === 'pending' && last?.state === state) {
-      return reply(400, { message: 'Cannot transition status via :enqueue from :pending' });
-    }
-    return showStatus(host.addStatus({ commit, context: name, state, description, url: target_url }));
-  });
+  const pipelines = gitLabPipelines(host, project);
 
   const client = { id: 'application', secret: randomUUID() };
   const refreshTokens = new Set();
@@ -141,5 +122,5 @@ export async function startGitLab(options) {
     gitlabOAuthClientSecret: client.secret,
     gitlabOAuthRefreshToken: newRefreshToken(),
   });
-  return { ...host.driver, oauthSecret };
+  return { ...host.driver, oauthSecret, pipelines };
 }

@@ -151,10 +151,12 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
       hooks.push({ url, secret });
     },
 
-    /** Each request to the API, as `{ method, url, status }`. */
+    /** Each request to the API, as `{ method, url, status, headers }`. */
     requests: rest.requests,
     /** Refuses requests for so many seconds, as a `primary` or `secondary` limit. No arguments lift it. */
     rateLimit: rest.rateLimit,
+    /** All that were ever set on the commit, oldest first. */
+    everyStatus: (commit) => statuses.filter((status) => status.commit === commit),
     revokeTokens: () => tokens.clear(),
   };
 
@@ -170,5 +172,5 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
 
   await driver.push('main', { 'README.md': 'Infrastructure\n' });
   const records = { pulls, comments, statuses, find, addComment, addStatus, newestStatuses };
-  return { driver, route: rest.route, git, mergeBase, grant, ...records };
+  return { driver, route: rest.route, emit, git, mergeBase, grant, ...records };
 }

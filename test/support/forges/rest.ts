@@ -68,7 +68,7 @@ export function restServer({ provider, pageSize, holder, limited }) {
       headers.etag = `W/"${createHash('sha256').update(text).update(salt).digest('hex')}"`;
       if (request.headers['if-none-match'] === headers.etag) status = 304;
     }
-    requests.push({ method: request.method, url: request.url, status });
+    requests.push({ method: request.method, url: request.url, status, headers: request.headers });
     response.writeHead(status, { 'content-type': 'application/json', ...headers });
     response.end(status === 304 ? undefined : text);
   }

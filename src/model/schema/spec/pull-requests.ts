@@ -15,6 +15,10 @@ export const pullRequests = {
         .strictObject({ name: nameOf('Secret') })
         .describe("A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.")
         .optional(),
+      trustedAuthors: z
+        .array(z.string().regex(/^[^\s*]([^*]*[^\s*])?$/, 'must be the login of one account, such as renovate[bot]'))
+        .describe('Logins whose pull requests are planned although they have no write access. Never those from a fork.')
+        .optional(),
       enablePathScope: flag('Preview only the pull requests that change files under `path`.'),
     })
     .describe('Plans on pull requests.')

@@ -21,11 +21,14 @@ interface ApiOptions {
   credentials: Credentials;
   signal: AbortSignal;
   pageSizeParameter: string;
+  /** Sent with every request. */
+  headers?: Record<string, string>;
   /** What the credentials must be allowed to do. */
   needs: string;
 }
 
-export function createApi({ root, send, credentials, signal, pageSizeParameter, needs }: ApiOptions): Api {
+export function createApi(options: ApiOptions): Api {
+  const { root, send, credentials, signal, pageSizeParameter, needs } = options;
   const cache = new LRUCache<string, Reply>({
     max: 2000,
     maxSize: 16 * 2 ** 20,
@@ -34,7 +37,7 @@ export function createApi({ root, send, credentials, signal, pageSizeParameter, 
 
   async function call(method: string, url: URL, extra: Record<string, string>, body?: string): Promise<Reply> {
     const attempt = (token: string) => {
-      const headers = { accept: 'application/json', authorization: `Bearer ${token}`, ...extra };
+      const headers = { accept: 'application/json', authorization: `Bearer ${token}`, ...options.headers, ...extra };
       return send({ method, url, headers, body, signal });
     };
     signal.throwIfAborted();

@@ -8,9 +8,9 @@ import {
   account,
   accountOrGhost,
   byId,
+  commitStatuses,
   distinct,
   ghost,
-  newestStatuses,
   ownerAndName,
   sha,
   statusFields,
@@ -25,7 +25,7 @@ const pullRequest = z.object({
   number: z.number(),
   state: z.enum(['open', 'closed']),
   user: accountOrGhost,
-  head: z.object({ sha: z.string(), repo_id: z.number() }),
+  head: z.object({ sha: z.string(), ref: z.string(), repo_id: z.number() }),
   base: z.object({ ref: z.string(), repo_id: z.number() }),
   updated_at: time,
   comments: z.number().default(0),
@@ -102,13 +102,11 @@ export function openGitea(settings: ForgeSettings, base: string, send: Send): Fo
     },
     writeComment: (pull, body, id) => writeIssueComment(api, repo, pull, body, id),
     mayWrite: async (user) => giteaMayWrite(api, owner, repo, user, await self()),
-    async statuses(commit) {
-      const listed = await api.list(repo + path`/commits/${commit}/statuses?sort=leastindex`, status);
-      return newestStatuses(listed.map((found) => ({ ...found, state: found.status })));
-    },
-    async setStatus(commit, { url, ...fields }) {
-      await api.write('POST', repo + path`/statuses/${commit}`, { ...fields, target_url: url }, withId);
-    },
+    statusTarget: async ({ head }) =>
+      commitStatuses(api, repo, head, async () => {
+        const listed = await api.list(repo + path`/commits/${head}/statuses?sort=leastindex`, status);
+        return listed.map((found) => ({ ...found, state: found.status }));
+      }),
     gitLogin: async () => ({ username: 'oauth2', password: await credentials.token() }),
   };
 }
@@ -123,6 +121,7 @@ function toPull(pull: z.infer<typeof pullRequest>, head: string): Pull {
     state: merged ? 'merged' : pull.state,
     head,
     headRef: headRef(pull.number),
+    branch: pull.head.ref,
     baseBranch: pull.base.ref,
     fork: pull.head.repo_id !== pull.base.repo_id,
     author: pull.user,

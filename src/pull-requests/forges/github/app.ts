@@ -8,6 +8,9 @@ import { parseReply, path, type Send } from '../client/http.ts';
 import type { ForgeSettings } from '../forge.ts';
 import { time } from '../shared.ts';
 
+/** The one version that github.com and every supported Enterprise Server have in common. */
+export const versionHeader = { 'x-github-api-version': '2022-11-28' };
+
 const keys = { id: 'githubAppID', installation: 'githubAppInstallationID', pem: 'githubAppPrivateKey' };
 
 export function appOrToken({ secret, signal }: ForgeSettings, send: Send, root: string): Credentials {
@@ -19,7 +22,11 @@ export function appOrToken({ secret, signal }: ForgeSettings, send: Send, root: 
 
   async function asApp<T>(method: string, route: string, schema: z.ZodType<T>) {
     const url = new URL(root + route);
-    const headers = { accept: 'application/vnd.github+json', authorization: `Bearer ${appToken(id, key)}` };
+    const headers = {
+      accept: 'application/vnd.github+json',
+      authorization: `Bearer ${appToken(id, key)}`,
+      ...versionHeader,
+    };
     const reply = await send({ method, url, headers, signal });
     if (reply.status < 300) return { ...parseReply(schema, reply.text, url), now: serverTime(reply) };
     const advice = reply.status < 500 ? ` Check ${Object.values(keys).join(', ')} and this machine's clock.` : '';

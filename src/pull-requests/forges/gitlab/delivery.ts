@@ -13,8 +13,9 @@ export function readGitLabDelivery(headers: Headers, body: Buffer): Delivery | u
   const payload = headers.has('x-gitlab-event') ? payloadSchema.safeParse(payloadOf(headers, body)).data : undefined;
   if (!payload) return undefined;
   const kind = payload.object_kind;
-  const commented = kind === 'note' ? payload.merge_request : undefined;
-  const pull = kind === 'merge_request' ? payload.object_attributes : commented;
+  // A new pipeline needs the statuses again.
+  const concerned = kind === 'note' || kind === 'pipeline' ? payload.merge_request : undefined;
+  const pull = kind === 'merge_request' ? payload.object_attributes : concerned;
   // Headers are decoded as Latin-1, so this gives back the bytes that GitLab sent.
   const token = Buffer.from(headers.get('x-gitlab-token') ?? '', 'latin1');
   return {

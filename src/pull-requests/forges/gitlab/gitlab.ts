@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { createApi } from '../client/api.ts';
 import { memoized } from '../client/credentials.ts';
-import { ForgeError, ignore, path, type Send } from '../client/http.ts';
+import { ignore, path, type Send } from '../client/http.ts';
 import { oauthOrToken } from '../client/oauth.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
-import { byId, distinct, ghost, newestStatuses, sha, statusFields, time, withId } from '../shared.ts';
+import { byId, distinct, ghost, sha, time, withId } from '../shared.ts';
+import { pipelineStatuses } from './statuses.ts';
 
 const developerAccessLevel = 30;
 
@@ -18,6 +19,7 @@ const mergeRequest = z.object({
   author: user,
   // There is none while its branch does not exist.
   sha: sha.nullish(),
+  source_branch: z.string(),
   target_branch: z.string(),
   source_project_id: z.number().nullish(),
   target_project_id: z.number(),
@@ -31,7 +33,6 @@ const mergeRequest = z.object({
 const diffRefs = z.object({ diff_refs: z.object({ base_sha: sha }) });
 const note = z.object({ id: z.number(), author: user, body: z.string(), system: z.boolean() });
 const member = z.object({ access_level: z.number(), state: z.string(), membership_state: z.string().nullish() });
-const status = z.object({ ...statusFields, name: z.string(), status: z.string() });
 
 export function openGitLab(settings: ForgeSettings, base: string, send: Send): Forge {
   const site = base.replace(/\/api\/v4$/, '');
@@ -49,12 +50,13 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
   const request = (number: number) => project + path`/merge_requests/${number}`;
   const commonAncestor = async (a: string, b: string) =>
     (await api.get(project + path`/repository/merge_base?refs[]=${a}&refs[]=${b}`, z.object({ id: sha }))).id;
-  const openPulls = async () =>
-    distinct((await api.list(`${project}/merge_requests?state=opened`, mergeRequest)).flatMap((r) => toPull(r) ?? []));
 
   return {
     commentLimit: 1_000_000,
-    openPulls,
+    openPulls: async () =>
+      distinct(
+        (await api.list(`${project}/merge_requests?state=opened`, mergeRequest)).flatMap((r) => toPull(r) ?? []),
+      ),
     async pull(number) {
       const found = await api.get(request(number), mergeRequest).catch(ignore(404));
       if (found) return toPull(found);
@@ -88,32 +90,9 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
         found?.state === 'active' && found.membership_state !== 'awaiting' && found.access_level >= developerAccessLevel
       );
     },
-    async statuses(commit) {
-      const listed = await api.list(project + path`/repository/commits/${commit}/statuses`, status);
-      return newestStatuses(listed.map((found) => ({ ...found, context: found.name, state: found.status })));
-    },
-    async setStatus(commit, { context, state, description, url }) {
-      const fields = { name: context, state: state === 'failure' ? 'failed' : state, description, target_url: url };
-      const post = (ref?: string) =>
-        api.write('POST', project + path`/statuses/${commit}`, { ...fields, ref }, withId).catch(ignoreRepeat);
-      try {
-        await post();
-      } catch (error) {
-        ignore(404)(error);
-        // GitLab files a status under a branch, and finds none for a fork's commit.
-        const pull = (await openPulls()).find(({ head }) => head === commit);
-        if (!pull) throw error;
-        await post(pull.headRef);
-      }
-    },
+    statusTarget: pipelineStatuses(api, project),
     gitLogin: async () => ({ username: 'oauth2', password: await credentials.token() }),
   };
-}
-
-/** GitLab refuses a status with the state that it already has, and says so only in its message. */
-function ignoreRepeat(error: unknown) {
-  const repeated = error instanceof ForgeError && error.status === 400 && /Cannot transition status/.test(error.detail);
-  if (!repeated) throw error;
 }
 
 function toPull(request: z.infer<typeof mergeRequest>): Pull | undefined {
@@ -128,6 +107,7 @@ function toPull(request: z.infer<typeof mergeRequest>): Pull | undefined {
     state: state === 'opened' || state === 'locked' ? 'open' : state,
     head,
     headRef: `refs/merge-requests/${iid}/head`,
+    branch: request.source_branch,
     baseBranch: request.target_branch,
     fork: request.source_project_id !== request.target_project_id,
     author: request.author,
