@@ -6,7 +6,9 @@ image:
   # Empty means the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
-  pullSecrets: []
+
+# For the controller and its runners, as a list of { name: SECRET }. Each runner namespace needs its own copy.
+imagePullSecrets: []
 
 # One replica leads; the others stand by.
 replicas: 1
@@ -29,6 +31,26 @@ externalUrl: ""
 # Other host names under which the console answers. IP addresses and localhost always work.
 allowedHosts: []
 logLevel: info
+# tofu or terraform, for objects without spec.engine. Empty means the one that the runner image has.
+engine: ""
+# More arguments for `nigari controller`.
+extraArgs: []
+
+# For the console, its API and webhooks.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  # Host names, or objects such as { host: hooks.example.com, paths: [{ path: /webhooks }] }.
+  hosts: []
+  # As in an Ingress. With it, externalUrl defaults to the first host.
+  tls: []
+
+# For the controller. Without either number, one pod may be unavailable.
+podDisruptionBudget:
+  enabled: false
+  minAvailable: null
+  maxUnavailable: null
 
 # Where each apply is kept for good: s3://BUCKET/PREFIX, with AWS_ variables in env or a role in
 # serviceAccountAnnotations, or a folder that volumeMounts provides.
@@ -51,11 +73,20 @@ guardrails: {}
 runner:
   # pod: engines run under each object's service account. process: in the controller's pod, with its rights.
   mode: pod
-  # Empty means the controller's image.
-  image: ""
+  # A name with its tag. Null means the controller's image.
+  image: null
   idle: 10m
   creationTimeout: 5m
-  # Each gets a tf-runner service account, and must exist. Null means watchNamespace, or else default.
+  # The age at which a runner takes no more jobs. Empty means the controller's default.
+  maxAge: ""
+  # Protect a runner that applies with a PodDisruptionBudget.
+  disruptionBudget: true
+  # These three are for objects whose runnerPodTemplate has none. securityContext is laid over the restricted default.
+  resources: {}
+  securityContext: {}
+  podSecurityContext: {}
+  # Each gets a tf-runner service account, and must exist. Null means watchNamespace, or else default and the
+  # namespaces in which tofu-controller's chart has made that account.
   namespaces: null
 
 tracing:
@@ -88,6 +119,9 @@ monitoring:
 
 crds:
   install: true
+  # Replace CRDs that this release did not create, such as tofu-controller's. The helm command then needs
+  # --take-ownership, and Helm 4 also --force-conflicts.
+  takeOver: false
 
 approvalPolicy:
   # Without the policy, an approver can approve in another user's name.
@@ -95,9 +129,9 @@ approvalPolicy:
 
 flux:
   namespace: flux-system
-  # Lets the controller through Flux's default network policies. Leave it off where Flux has none: this policy would
-  # then shut everyone else out of source-controller.
-  networkPolicy: false
+  # Lets the controller through Flux's network policies. Where Flux has none, this policy would shut everyone else out
+  # of source-controller. Null adds it if the cluster has one; with watchNamespace or `helm template`, null means false.
+  networkPolicy: null
 
 resources:
   requests:
@@ -106,6 +140,27 @@ resources:
   limits:
     memory: 1Gi
 terminationGracePeriodSeconds: 30
+# On OpenShift, set fsGroup and runAsUser to null. Runners then have no fixed user either.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  runAsUser: 65532
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+serviceAccount:
+  create: true
+  # Empty means the name of the Deployment.
+  name: ""
+rbac:
+  create: true
+deploymentLabels: {}
 serviceAccountAnnotations: {}
 podAnnotations: {}
 podLabels: {}
@@ -115,4 +170,5 @@ volumeMounts: []
 nodeSelector: {}
 tolerations: []
 affinity: {}
+topologySpreadConstraints: []
 priorityClassName: ""

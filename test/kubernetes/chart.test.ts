@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { parse, parseAllDocuments } from 'yaml';
+import { parse } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
 import { installManifests } from '../../src/kubernetes/install/manifests.ts';
 import { parseGuardrails } from '../../src/manifest/guardrails-file.ts';
 import { startNigari } from '../support/cli.ts';
+import { byName, can, template, withValues } from '../support/cluster/chart.ts';
 import { chartDir } from '../support/cluster/clients.ts';
 import { api, helm, kubeconfigFor, kubectl, startCluster } from '../support/cluster/cluster.ts';
 
@@ -13,20 +14,6 @@ const cluster = inject('cluster');
 const controller = 'system:serviceaccount:nigari-system:nigari';
 const terraforms = 'terraforms.infra.contrib.fluxcd.io';
 const runs = 'terraformruns.nigari.dev';
-
-const withValues = (on, args, values) => helm(on, [...args, chartDir, '--values=-'], JSON.stringify(values));
-const template = async (values = {}, release = 'nigari') =>
-  parseAllDocuments(await withValues(cluster, ['template', '--namespace=nigari-system', release], values))
-    .map((document) => document.toJS())
-    .filter(Boolean);
-const byName = (objects) =>
-  Object.fromEntries(objects.map((it) => [`${it.kind}/${it.metadata.namespace ?? ''}/${it.metadata.name}`, it]));
-
-async function can(user, verb, target, namespace, on = cluster) {
-  const [, resource, group, subresource] = target.match(/^([^./]+)(?:\.([^/]+))?(?:\/(.+))?$/);
-  const spec = { user, resourceAttributes: { verb, resource, group, subresource, namespace } };
-  return (await api(on, 'POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { spec })).status.allowed;
-}
 
 describe('rendering', () => {
   test.for([
@@ -159,6 +146,7 @@ describe('rendering', () => {
   test.for([
     [{ sources: 'flux' }, {}],
     [{ sources: 'flux', fluxNamespace: 'flux-system' }, { flux: { networkPolicy: true } }],
+    [{ sources: 'flux', engine: 'terraform' }, { engine: 'terraform' }],
     [
       { sources: 'native', image: 'own/nigari:1', runnerNamespaces: ['a', 'b'] },
       { sources: 'native', image: { repository: 'own/nigari', tag: '1' }, runner: { namespaces: ['a', 'b'] } },
@@ -220,7 +208,7 @@ describe('the installed roles', () => {
     ['nigari-approver', 'patch', `${runs}/status`, 'chart-roles', false],
     ['nigari-approver', 'patch', terraforms, 'chart-roles', false],
   ])('%s may %s %s in %s: %s', async ([user, verb, target, namespace, allowed]) => {
-    await expect.poll(() => can(user, verb, target, namespace)).toBe(allowed);
+    await expect.poll(() => can(cluster, user, verb, target, namespace)).toBe(allowed);
   });
 });
 
@@ -293,11 +281,11 @@ test('one namespace: installs with Roles alone, passes "restricted", and leaves 
   await expect.poll(() => kubectl(own, ['get', 'pods', '--namespace=system', '-o', 'name'])).toMatch('pod/nigari-');
   expect(await kubectl(own, ['get', 'clusterroles,clusterrolebindings', '-o', 'name'])).not.toContain('nigari');
   const account = 'system:serviceaccount:system:nigari';
-  expect(await can(account, 'list', terraforms, 'team', own)).toBe(true);
-  expect(await can(account, 'create', 'secrets', 'system', own)).toBe(true);
-  expect(await can(account, 'get', 'secrets', 'default', own)).toBe(false);
-  expect(await can('system:serviceaccount:team:tf-runner', 'create', 'secrets', 'team', own)).toBe(true);
+  expect(await can(own, account, 'list', terraforms, 'team')).toBe(true);
+  expect(await can(own, account, 'create', 'secrets', 'system')).toBe(true);
+  expect(await can(own, account, 'get', 'secrets', 'default')).toBe(false);
+  expect(await can(own, 'system:serviceaccount:team:tf-runner', 'create', 'secrets', 'team')).toBe(true);
 
   await helm(own, ['uninstall', '--namespace=system', 'nigari']);
-  expect((await kubectl(own, ['get', 'crds', '-o', 'name'])).trim().split('\n')).toHaveLength(6);
+  expect((await kubectl(own, ['get', 'crds', '-o', 'name'])).trim().split('\n')).toHaveLength(7);
 });

@@ -1,10 +1,26 @@
+{{- include "nigari.refuseValues" . }}
+{{- $security := include "nigari.security" . | fromJson }}
+{{- $pullSecrets := include "nigari.pullSecrets" . | fromJsonArray }}
+{{- $scratch := list (dict "name" "tmp" "mountPath" "/tmp") (dict "name" "home" "mountPath" "/home/runner") }}
+{{- range $own := $scratch }}
+{{- range $.Values.volumeMounts }}
+{{- if eq (clean .mountPath) $own.mountPath }}
+{{- $scratch = without $scratch $own }}
+{{- end }}
+{{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: {{ include "nigari.name" . }}
   namespace: {{ quote .Release.Namespace }}
   labels:
-    {{- include "nigari.labels" . | nindent 4 }}
+    {{- merge (include "nigari.labels" . | fromYaml) (.Values.deploymentLabels | default dict) | toYaml | nindent 4 }}
+  {{- /* Flux and Argo CD do not show a chart's notes. */}}
+  {{- with include "nigari.ignoredValues" . | fromJsonArray }}
+  annotations:
+    nigari.dev/ignored-values: {{ join ", " . | quote }}
+  {{- end }}
 spec:
   replicas: {{ dig "replicaCount" .Values.replicas .Values.AsMap }}
   selector:
@@ -19,15 +35,10 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "nigari.name" . }}
+      serviceAccountName: {{ include "nigari.account" . | quote }}
       terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        seccompProfile:
-          type: RuntimeDefault
+        {{- toYaml $security.pod | nindent 8 }}
       containers:
         - name: controller
           image: {{ include "nigari.image" . | quote }}
@@ -37,12 +48,34 @@ spec:
             - --listen=0.0.0.0:9440
             - --metrics-addr=0.0.0.0:8080
             - --sources={{ .Values.sources }}
-            - --log-level={{ .Values.logLevel }}
+            - --log-level={{ .Values.logLevel | replace "trace" "debug" }}
             - --runner={{ .Values.runner.mode }}
             {{- if eq .Values.runner.mode "pod" }}
-            - --runner-image={{ .Values.runner.image | default (include "nigari.image" .) }}
+            - --runner-image={{ include "nigari.runnerImage" . }}
             - --runner-idle={{ .Values.runner.idle }}
             - --runner-creation-timeout={{ .Values.runner.creationTimeout }}
+            {{- with .Values.runner.maxAge }}
+            - --runner-max-age={{ . }}
+            {{- end }}
+            {{- $image := ternary .Values.runner.image dict (kindIs "map" .Values.runner.image) }}
+            {{- $pullPolicy := $image.pullPolicy | default .Values.image.pullPolicy }}
+            {{- if ne $pullPolicy "IfNotPresent" }}
+            - --runner-image-pull-policy={{ $pullPolicy }}
+            {{- end }}
+            {{- range $pullSecrets }}
+            - {{ printf "--runner-image-pull-secret=%s" .name | quote }}
+            {{- end }}
+            {{- range $flag, $value := dict "resources" .Values.runner.resources "security-context" $security.runner "pod-security-context" .Values.runner.podSecurityContext }}
+            {{- with $value }}
+            - {{ printf "--runner-%s=%s" $flag (toJson .) | quote }}
+            {{- end }}
+            {{- end }}
+            {{- if not (dig "disruptionBudget" true .Values.runner) }}
+            - --runner-disruption-budget=false
+            {{- end }}
+            {{- end }}
+            {{- with .Values.engine }}
+            - {{ printf "--engine=%s" . | quote }}
             {{- end }}
             {{- with .Values.archive }}
             - {{ printf "--archive=%s" . | quote }}
@@ -62,11 +95,14 @@ spec:
             {{- with .Values.eventsAddr | default .Values.eventsAddress }}
             - {{ printf "--events-addr=%s" . | quote }}
             {{- end }}
-            {{- with .Values.externalUrl }}
+            {{- with include "nigari.externalUrl" . }}
             - {{ printf "--external-url=%s" . | quote }}
             {{- end }}
             {{- range .Values.allowedHosts }}
             - {{ printf "--allowed-host=%s" . | quote }}
+            {{- end }}
+            {{- range include "nigari.ingressHosts" . | fromJsonArray }}
+            - {{ printf "--allowed-host=%s" .host | quote }}
             {{- end }}
             {{- $oidc := .Values.oidc | default dict }}
             {{- if $oidc.issuer }}
@@ -79,7 +115,7 @@ spec:
             {{- if .Values.guardrails }}
             - --guardrails=/etc/nigari/guardrails/guardrails.yaml
             {{- end }}
-            {{- with dig "branchPlanner" "configMap" "" .Values.AsMap }}
+            {{- with (.Values.branchPlanner).configMap }}
             - {{ printf "--branch-planner-config=%s" . | quote }}
             {{- end }}
             {{- if .Values.allowCrossNamespaceRefs }}
@@ -87,6 +123,9 @@ spec:
             {{- end }}
             {{- if .Values.allowBreakTheGlass }}
             - --allow-break-the-glass
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
             {{- end }}
           env:
             - name: RUNTIME_NAMESPACE
@@ -106,7 +145,7 @@ spec:
             {{- end }}
             {{- range $name, $value := .Values.extraEnv }}
             - name: {{ quote $name }}
-              value: {{ quote $value }}
+              value: {{ quote $value | default (quote "") }}
             {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
@@ -129,15 +168,11 @@ spec:
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            {{- toYaml $security.container | nindent 12 }}
           volumeMounts:
-            - name: tmp
-              mountPath: /tmp
-            - name: home
-              mountPath: /home/runner
+            {{- with $scratch }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
             {{- if .Values.guardrails }}
             - name: guardrails
               mountPath: /etc/nigari/guardrails
@@ -147,10 +182,10 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
-        - name: tmp
+        {{- range $scratch }}
+        - name: {{ .name }}
           emptyDir: {}
-        - name: home
-          emptyDir: {}
+        {{- end }}
         {{- if .Values.guardrails }}
         - name: guardrails
           configMap:
@@ -159,8 +194,8 @@ spec:
         {{- with .Values.volumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- $placement := pick .Values "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
-      {{- range $field, $value := set $placement "imagePullSecrets" (.Values.image.pullSecrets | default .Values.imagePullSecrets) }}
+      {{- $placement := pick .Values "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+      {{- range $field, $value := set $placement "imagePullSecrets" $pullSecrets }}
       {{- with $value }}
       {{ $field }}:
         {{- toYaml . | nindent 8 }}

@@ -1,4 +1,4 @@
-{{- if and .Values.flux.networkPolicy (eq .Values.sources "flux") (ne .Release.Namespace .Values.flux.namespace) }}
+{{- if include "nigari.needsNetworkPolicy" . }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

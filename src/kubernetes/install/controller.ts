@@ -2,30 +2,27 @@ import { chartFile, type Manifest, metadata, releaseLabels } from './chart.ts';
 
 /** The chart's defaults, as far as they are used here. */
 interface Values {
-  image: { pullPolicy: string };
+  image: { repository: string; pullPolicy: string };
   replicas: number;
   logLevel: string;
   runner: { idle: string; creationTimeout: string };
   resources: object;
+  podSecurityContext: object;
+  securityContext: object;
   terminationGracePeriodSeconds: number;
 }
 
-const selector = { ...releaseLabels, 'app.kubernetes.io/component': 'controller' };
-const user = 65532;
+export const controllerLabels = { ...releaseLabels, 'app.kubernetes.io/component': 'controller' };
 const scratch = { tmp: '/tmp', home: '/home/runner' };
+
+export const defaultRepository = () => chartFile<Values>('values.yaml').image.repository;
 
 export function controllerWorkload(namespace: string, image: string, sources: string, moreArgs: string[]): Manifest[] {
   const values = chartFile<Values>('values.yaml');
   const pod = {
     serviceAccountName: 'nigari',
     terminationGracePeriodSeconds: values.terminationGracePeriodSeconds,
-    securityContext: {
-      runAsNonRoot: true,
-      runAsUser: user,
-      runAsGroup: user,
-      fsGroup: user,
-      seccompProfile: { type: 'RuntimeDefault' },
-    },
+    securityContext: values.podSecurityContext,
     containers: [container(values, image, sources, moreArgs)],
     volumes: Object.keys(scratch).map((name) => ({ name, emptyDir: {} })),
   };
@@ -34,13 +31,13 @@ export function controllerWorkload(namespace: string, image: string, sources: st
       apiVersion: 'v1',
       kind: 'Service',
       metadata: metadata('nigari-metrics', namespace),
-      spec: { selector: { ...selector }, ports: [{ name: 'metrics', port: 8080, targetPort: 'metrics' }] },
+      spec: { selector: { ...controllerLabels }, ports: [{ name: 'metrics', port: 8080, targetPort: 'metrics' }] },
     },
     {
       apiVersion: 'v1',
       kind: 'Service',
       metadata: metadata('nigari', namespace),
-      spec: { selector: { ...selector }, ports: [{ name: 'http', port: 9440, targetPort: 'health' }] },
+      spec: { selector: { ...controllerLabels }, ports: [{ name: 'http', port: 9440, targetPort: 'health' }] },
     },
     {
       apiVersion: 'apps/v1',
@@ -48,8 +45,8 @@ export function controllerWorkload(namespace: string, image: string, sources: st
       metadata: metadata('nigari', namespace),
       spec: {
         replicas: values.replicas,
-        selector: { matchLabels: { ...selector } },
-        template: { metadata: { labels: { ...selector } }, spec: pod },
+        selector: { matchLabels: { ...controllerLabels } },
+        template: { metadata: { labels: { ...controllerLabels } }, spec: pod },
       },
     },
   ];
@@ -81,7 +78,7 @@ function container(values: Values, image: string, sources: string, moreArgs: str
     livenessProbe: probe('/healthz'),
     readinessProbe: probe('/readyz'),
     resources: values.resources,
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    securityContext: values.securityContext,
     volumeMounts: Object.entries(scratch).map(([name, mountPath]) => ({ name, mountPath })),
   };
 }
@@ -90,7 +87,7 @@ function container(values: Values, image: string, sources: string, moreArgs: str
 export function artifactAccess(namespace: string, fluxNamespace: string): Manifest {
   const controller = {
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
-    podSelector: { matchLabels: { ...selector } },
+    podSelector: { matchLabels: { ...controllerLabels } },
   };
   return {
     apiVersion: 'networking.k8s.io/v1',

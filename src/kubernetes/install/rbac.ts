@@ -5,7 +5,12 @@ type RuleSet = 'controller' | 'nativeSources' | 'podRunner' | 'home' | 'runner' 
 const apiGroup = 'rbac.authorization.k8s.io';
 const apiVersion = `${apiGroup}/v1`;
 
-export function rbac(namespace: string, sources: 'flux' | 'native', runnerNamespaces: string[]): Manifest[] {
+export function rbac(
+  namespace: string,
+  sources: 'flux' | 'native',
+  runnerNamespaces: string[],
+  foreignAccounts: string[] = [],
+): Manifest[] {
   const rules = chartFile<Record<RuleSet, object[]>>('files/rules.yaml');
   const forSources = sources === 'native' ? rules.nativeSources : [];
   const account = serviceAccount('nigari', namespace);
@@ -21,7 +26,7 @@ export function rbac(namespace: string, sources: 'flux' | 'native', runnerNamesp
     runner,
     ...runnerNamespaces.flatMap((tenant) => {
       const tenantAccount = serviceAccount('tf-runner', tenant);
-      return [tenantAccount, binding(runner, tenantAccount, tenant)];
+      return [...(foreignAccounts.includes(tenant) ? [] : [tenantAccount]), binding(runner, tenantAccount, tenant)];
     }),
     clusterRole('viewer', rules.read, ['view']),
     clusterRole('editor', [...rules.read, ...rules.plans, ...rules.edit], ['edit', 'admin']),

@@ -3,6 +3,7 @@ import { isStatus } from '../../../kubernetes/api/api.ts';
 import { type Kind, type KubeObject, kinds } from '../../../kubernetes/api/kinds.ts';
 import { releaseLabels } from '../../../kubernetes/install/chart.ts';
 import { crds as definitions } from '../../../kubernetes/install/crds.ts';
+import { fittedTo } from '../../../kubernetes/install/existing.ts';
 import { installManifests } from '../../../kubernetes/install/manifests.ts';
 import { UserError } from '../../../support/errors.ts';
 import { clusterApi } from '../../connection/connect.ts';
@@ -36,7 +37,8 @@ export async function install(options: Options): Promise<void> {
       `nigari ${own.version} installs only its own version. Run that of ${options.version}, or name an image with --image.`,
     );
   const { image, sources, fluxNamespace, runnerNamespace: runnerNamespaces, archive, keepApplies } = options;
-  const manifests = installManifests({
+  const wanted = {
+    engine: options.engine,
     namespace: namespaceOf(options),
     image,
     sources,
@@ -44,16 +46,16 @@ export async function install(options: Options): Promise<void> {
     runnerNamespaces,
     archive,
     keepApplies,
-  });
+  };
   if (archive) {
     const needs = archive.startsWith('s3://') ? 'the AWS_* variables for its archive' : `a volume at ${archive}`;
     note(`The Deployment still needs ${needs}. Add that yourself, or install with the chart.`);
   }
-  if (options.export) return printManifests(options, manifests);
+  if (options.export) return printManifests(options, installManifests(wanted));
 
   const api = await clusterApi(options);
   const applied: string[] = [];
-  for (const manifest of manifests) {
+  for (const manifest of installManifests(await fittedTo(api, wanted))) {
     const { name } = manifest.metadata;
     // Flux's own definitions of its kinds are not ours to replace.
     if (name.endsWith('.source.toolkit.fluxcd.io') && (await api.get(kindOf(manifest), { name, namespace: '' })))
