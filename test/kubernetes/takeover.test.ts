@@ -38,6 +38,7 @@ beforeAll(async () => {
   return cluster.stop;
 });
 
+const dropsFields = expect.stringContaining("CRD drops fields of nigari's: spec.guardrails");
 const finalizer = 'finalizers.tf.contrib.fluxcd.io';
 
 async function upstreamWorld() {
@@ -81,7 +82,7 @@ test('nothing is done while the lease is held, and then nothing is recreated or 
   const { mark } = await writesSince(cluster);
   expect(await check()).toMatchObject({
     code: 2,
-    blockers: [expect.stringContaining('holds the lease default/')],
+    blockers: [expect.stringContaining('holds the lease default/'), dropsFields],
     warnings: [expect.stringContaining('terraform-runner.tls-1')],
     of: {
       app: {
@@ -108,6 +109,7 @@ test('nothing is done while the lease is held, and then nothing is recreated or 
   const restricted = await world.up('--kubeconfig', account, ...flags);
   await expect.poll(() => restricted.output.all).toContain('"Leading"');
   expect(restricted.output.all).toMatch(/no effect: --kube-api-qps[\s\S]*holds the lease/);
+  await expect.poll(() => restricted.output.all).toEqual(dropsFields);
   const ready = await fetch(`http://127.0.0.1:${/"port":(\d+)/.exec(restricted.output.all)[1]}/readyz`);
   expect([ready.status, await ready.text()]).toEqual([503, expect.stringContaining('holds the lease')]);
   await restricted.signal('SIGTERM');
@@ -152,7 +154,7 @@ test('no approval is invented, on the way there or back', async () => {
   await world.declare(planSecret(stuck, 'plan-main-0123456789', '0'), planSecret(stuck, 'plan-main-0123456789', '1'));
   await left('unplanned', { approvePlan: id }, {});
   const before = await check();
-  expect(before.blockers).toEqual([]);
+  expect(before.blockers).toEqual([dropsFields]);
   expect(before.of.used).toMatchObject({ blockers: [], warnings: [expect.stringContaining('counts as used')] });
   expect(before.of.stateless.blockers).toEqual([expect.stringContaining('tfstate-default-stateless is missing')]);
 

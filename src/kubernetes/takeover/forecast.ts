@@ -115,6 +115,9 @@ export function forecast(resource: TerraformResource, { ledger, pod, hasSecret, 
     spec.force && neverApplies(spec) && 'force no longer overrides planOnly or approvePlan: disable.',
     spec.vars?.some(({ valueFrom }) => valueFrom) && 'vars[].valueFrom was ignored, and now sets its variable.',
     Boolean(spec.healthChecks?.length) && 'A failing health check now makes Ready False.',
+    spec.sourceRef?.kind === 'OCIRepository' &&
+      spec.sourceRef.name === 'aws-package' &&
+      "Uninstalling tofu-controller's chart deletes its source, aws-package. Create that again with awsPackage.install and awsPackage.namespace.",
     foreign && `${foreign.kind} ${foreign.namespace}/${foreign.name} needs --allow-cross-namespace-refs.`,
   );
   return {

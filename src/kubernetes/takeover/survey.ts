@@ -8,6 +8,7 @@ import { latestRunOf, ledgerIn, type RunResource } from '../records/run-resource
 import type { Pod } from '../runners/pod-health.ts';
 import { engineFactsReader } from './engine-facts.ts';
 import { type Forecast, forecast, forecastBack, stateSecret } from './forecast.ts';
+import { checkInstallation } from './installation/installation.ts';
 import { claimedLeases, describeLease, isFresh } from './lease.ts';
 import { runnerPodOf, upstreamRunners } from './runner-pods.ts';
 
@@ -53,6 +54,9 @@ export async function survey(api: Api, namespace: string | undefined, back: bool
   const warnings: string[] = [];
   if (!back) {
     blockers.push(...leases.filter(isFresh).map(describeLease));
+    const installation = await checkInstallation(api, (resources ?? []).map(toTerraform), namespace);
+    blockers.push(...installation.blockers);
+    warnings.push(...installation.warnings);
     if (!runs) warnings.push('The TerraformRun CRD is not installed yet. The chart and `nigari install` add it.');
     const certificates = [...secrets.keys()].filter((key) => key.includes('/terraform-runner.tls'));
     if (certificates.length) warnings.push(`These TLS Secrets are not used, and stay: ${certificates.join(', ')}`);

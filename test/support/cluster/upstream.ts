@@ -9,7 +9,14 @@ const all = (schema, names) => Object.fromEntries(names.split(' ').map((name) =>
 const list = (items) => ({ type: 'array', items });
 const [string, integer, time] = [{ type: 'string' }, { type: 'integer' }, { type: 'string', format: 'date-time' }];
 
-/** A CRD that prunes status and defaults the spec as tofu-controller's does. */
+const specFields = `alwaysCleanupRunnerPod approvePlan backendConfig backendConfigsFrom branchPlanner breakTheGlass
+  cliConfigSecretRef cloud dependsOn destroy destroyResourcesOnDeletion disableDriftDetection enableInventory enterprise
+  fileMappings force healthChecks interval maxRetryInterval parallelism path plan planOnly readInputsFromSecrets
+  refreshBeforeApply remediation retryInterval retryStrategy runnerPodTemplate runnerTerminationGracePeriodSeconds
+  serviceAccountName sourceRef storeReadablePlan suspend targets tfVarsFiles tfstate upgradeOnInit values vars varsFrom
+  webhooks workspace writeOutputsToSecret`.split(/\s+/);
+
+/** A CRD that prunes spec and status, and defaults the spec as tofu-controller's does. */
 export function upstreamCrd() {
   const crd = structuredClone(crds({ sources: false })[0]);
   const condition = object(
@@ -42,6 +49,7 @@ export function upstreamCrd() {
   for (const { schema } of crd.spec.versions) {
     const { properties } = schema.openAPIV3Schema;
     properties.status = { ...status, default: { observedGeneration: -1 } };
+    properties.spec.properties = Object.fromEntries(specFields.map((name) => [name, properties.spec.properties[name]]));
     for (const [name, value] of Object.entries(defaults)) properties.spec.properties[name].default = value;
   }
   return crd;
