@@ -21,6 +21,7 @@ import { createEvents } from './monitoring/events.ts';
 import { createLogger, logEvent } from './monitoring/log.ts';
 import { createMetrics } from './monitoring/metrics.ts';
 import { loadPlanKey } from './records/records.ts';
+import { servedCrdWarning } from './takeover/installation/crd.ts';
 import { watchUpstreamLease } from './takeover/lease.ts';
 
 export interface ControllerSettings
@@ -65,7 +66,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   app.onEvent((event) => {
     metrics.count(event);
     logEvent(log, event);
-    if (event.type === 'status' && event.written) announce(event.object, event.status, event.previous);
+    if (event.type === 'status') announce(event);
   });
 
   const stopping = new AbortController();
@@ -88,6 +89,7 @@ export async function runController(settings: ControllerSettings, stop: Promise<
   const cacheDir = mkdtempSync(join(tmpdir(), 'nigari-controller-'));
   async function start(): Promise<void> {
     await requireCrds(api, namespace, labelSelector);
+    void servedCrdWarning(api).then((warning) => warning && log.warn(warning), onError);
     obstacle = await watchUpstreamLease(api, {
       namespaces: [namespace, ownNamespace],
       signal: stopping.signal,

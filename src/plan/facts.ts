@@ -10,7 +10,9 @@ import type { Closed } from './guardrails/windows.ts';
 
 /** `credentials` changes when one is rotated. */
 export type InputsFact =
-  { state: 'ready'; stamp: Stamp; credentials?: string } | { state: 'fetching' } | ({ state: 'failed' } & Problem);
+  | { state: 'ready'; stamp: Stamp; credentials?: string }
+  | { state: 'fetching' }
+  | ({ state: 'failed'; revision?: string } & Problem);
 
 export interface DependenciesFact {
   /** One of them has work to do that may change its outputs or its readiness. */

@@ -83,7 +83,12 @@ export async function resolveInputs(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const sensitiveOutputs = code && (ledger?.outputs || ledger?.stateOutputs) ? await marksIn(code) : undefined;
-    return { fact: { state: 'failed', reason: error.reason, message: error.message }, refreshing, sensitiveOutputs };
+    const { reason, message } = error;
+    return {
+      fact: { state: 'failed', reason, message, revision: code?.snapshot.pinned?.revision },
+      refreshing,
+      sensitiveOutputs,
+    };
   }
 }
 
