@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { currentBuild } from '../../scripts/build/dist.js';
 import { listen } from '../support/git/servers.ts';
 import { startCollector } from '../support/servers/collector.ts';
 import { repoRoot } from '../support/tools.ts';
@@ -85,7 +86,7 @@ test('a collector that never answers costs a warning, and neither the exit code 
 });
 
 test("OpenTelemetry's code is not in the main bundle", () => {
-  const built = (file) => readFileSync(join(repoRoot, 'dist', file), 'utf8');
+  const built = (file) => readFileSync(join(repoRoot, 'dist', currentBuild(join(repoRoot, 'dist')), file), 'utf8');
   for (const mark of ['opentelemetry.js.api', 'OTel-OTLP-Exporter']) {
     expect(built('lib/#opentelemetry.js').includes(mark)).toBe(true);
     expect(built('nigari.bundle.js').includes(mark)).toBe(false);

@@ -18,8 +18,8 @@ export const metadata = (name: string, namespace?: string, labels: Record<string
 
 /** Parses a YAML file of the chart. */
 export function chartFile<T>(path: string): T {
-  // This code runs from dist/ or from src/kubernetes/install/.
-  const built = new URL(`../charts/nigari/${path}`, import.meta.url);
+  // This code runs from a folder of dist/ or from src/kubernetes/install/.
+  const built = new URL(`../../charts/nigari/${path}`, import.meta.url);
   const file = existsSync(built) ? built : new URL(`../../../charts/nigari/${path}`, import.meta.url);
   return parse(readFileSync(file, 'utf8'));
 }

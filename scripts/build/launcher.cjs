@@ -1,9 +1,18 @@
-#!/usr/bin/env node
 // Runs the bundle of this file's name. V8 uses the compiled code if it is from this version of Node, and otherwise
 // compiles the bundle as usual.
-const { readFileSync } = require('node:fs');
+const { readFileSync, rmSync, writeFileSync } = require('node:fs');
+const { basename, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
+
+try {
+  // This keeps a later build from deleting this one: see dist.js.
+  const note = join(__dirname, '..', '.in-use', String(process.pid));
+  writeFileSync(note, basename(__dirname));
+  process.on('exit', () => rmSync(note, { force: true }));
+} catch {
+  // A package or an image has no such folder, and is not built again.
+}
 
 const base = __filename.replace(/\.js$/, '');
 const filename = `${base}.bundle.js`;
