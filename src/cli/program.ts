@@ -63,6 +63,7 @@ export function createProgram(): Command {
     .option('--changed', 'check only objects whose inputs changed')
     .option('--plan-only', 'apply nothing, even if it is approved')
     .option('--plan-store <dir>', 'save waiting plans here, encrypted under NIGARI_PLAN_KEY, and read them back')
+    .option('--summary <file>', 'write the outcome and the plans to this file, as Markdown')
     .action(action(async () => (await import('./commands/run/run.ts')).run));
   serving(controlling(command('up', 'keep reconciling: on edits, commits and intervals'))).action(
     action(async () => (await import('./commands/run/up.ts')).up),

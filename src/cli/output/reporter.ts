@@ -25,8 +25,8 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
   const lastSaid = new Map<string, string>();
   /** Routine checks under `up` are reported only if they find something. */
   const quiet = new Set<string>();
-  /** The objects that this command could not finish with, for a reason that their status does not show. */
-  const unfinished = new Set<string>();
+  /** The objects that this command could not finish with, each with a reason that its status does not show. */
+  const unfinished = new Map<string, string>();
   const setLines = new Map<string, string[]>();
   let findings: Finding[] = [];
   let warnedOfState = false;
@@ -64,11 +64,10 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         const ready = readyOf(event.status);
         unfinished.delete(key);
         if (event.facts.demand.exhausted && !event.busy && ready?.reason === 'Progressing') {
-          unfinished.add(key);
           const cause = event.facts.ledger.run?.cause;
-          say(
-            `error: ${key}: its inputs keep changing${cause ? ` (${describeCause(cause)})` : ''}. List files that are not inputs in .sourceignore.`,
-          );
+          const why = `${key}: its inputs keep changing${cause ? ` (${describeCause(cause)})` : ''}. List files that are not inputs in .sourceignore.`;
+          unfinished.set(key, why);
+          say(`error: ${why}`);
         }
         if (!ready || event.busy || ready.reason === 'Progressing' || lastSaid.get(key) === ready.message) return;
         lastSaid.set(key, ready.message);
@@ -76,7 +75,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         return;
       }
       case 'error':
-        unfinished.add(key);
+        unfinished.set(key, `${key}: ${messageOf(event.error)}`);
         tell(event.object, `error: ${messageOf(event.error)}`, { event: 'error' });
     }
   }
@@ -124,5 +123,5 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
       }
     },
   };
-  return { ...reporter, hasUnfinished: () => unfinished.size > 0, findings: () => findings };
+  return { ...reporter, unfinished: () => [...unfinished.values()], findings: () => findings };
 }

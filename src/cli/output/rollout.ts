@@ -2,6 +2,7 @@
 
 import type { Item } from '../../client/rollout/rollout.ts';
 import { keyOf } from '../../model/objects.ts';
+import type { PlanSummary } from '../../model/records/plan.ts';
 import {
   describeChange,
   describeCounts,
@@ -34,34 +35,35 @@ function changesOf({ summary, certainty }: Item): string {
   return certainty === 'exact' ? 'no changes' : 'not known yet';
 }
 
-function destroyedBy(item: Item): string[] {
-  const key = keyOf(item.details.object);
-  const listed = (item.summary?.changes ?? []).filter(isDestructive);
-  const more = destructiveCount(item) - listed.length;
+/** What a plan destroys or replaces, as far as its summary lists that. */
+export function describeLosses(plan: { summary?: PlanSummary }): string[] {
+  const listed = (plan.summary?.changes ?? []).filter(isDestructive);
+  const more = destructiveCount(plan) - listed.length;
   return [
-    ...listed.map(
-      (change) => `  ${key}: ${describeChange(change, change.action === 'delete' ? 'destroy' : 'replace')}`,
-    ),
-    ...(more > 0 ? [`  ${key}: ${more} more`] : []),
+    ...listed.map((change) => describeChange(change, change.action === 'delete' ? 'destroy' : 'replace')),
+    ...(more > 0 ? [`${more} more`] : []),
   ];
 }
 
+export const notesOn = ({ certainty, reason, holds, verdicts, approvals, obstacle }: Item): string[] => [
+  ...(certainty === 'partial' && reason ? [reason] : []),
+  ...holds.map((hold) => `Held: ${hold}`),
+  ...verdicts.map(describeVerdict),
+  ...(approvals && approvals > 1 ? [`It needs the approval of ${approvals} people.`] : []),
+  ...(obstacle ? [`The rollout stops here. ${obstacle}`] : []),
+];
+
 function sectionOf({ item, text }: Shown): string {
-  const { details, run, certainty, reason, holds, verdicts, approvals, obstacle } = item;
+  const { details, run, certainty } = item;
   const key = keyOf(details.object);
-  const notes = [
-    ...(certainty === 'partial' && reason ? [reason] : []),
-    ...holds.map((hold) => `Held: ${hold}`),
-    ...verdicts.map(describeVerdict),
-    ...(approvals && approvals > 1 ? [`It needs the approval of ${approvals} people.`] : []),
-    ...(obstacle ? [`The rollout stops here. ${obstacle}`] : []),
-  ];
   const heading = run ? `Plan ${run.plan.id} for ${key}:` : `Preview of ${key} (${certainty}):`;
-  return [heading, text.trim(), notes.join('\n')].filter(Boolean).join('\n\n');
+  return [heading, text.trim(), notesOn(item).join('\n')].filter(Boolean).join('\n\n');
 }
 
 export function rolloutText(id: string, shown: Shown[]): string {
-  const destroyed = shown.flatMap(({ item }) => destroyedBy(item));
+  const destroyed = shown.flatMap(({ item }) =>
+    describeLosses(item).map((loss) => `  ${keyOf(item.details.object)}: ${loss}`),
+  );
   const rows = shown.map(({ item }, index) => [
     String(index + 1),
     keyOf(item.details.object),

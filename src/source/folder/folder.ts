@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import type { Footprint } from '../../model/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
+import { summaryMarker } from '../../model/summary.ts';
 import { cacheFolder, stackFolder } from '../../model/terragrunt.ts';
 import { hasCode, UserError } from '../../support/errors.ts';
 import type { ContentStore } from '../content-store.ts';
@@ -82,11 +83,18 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
   });
   const view = viewWith(options.onFolder);
 
-  function entryOf(store: ContentStore, path: string, stat: fs.Stats): Entry {
+  /** A run's summary changes with every run, and gets no hash. */
+  function storeFile(store: ContentStore, path: string): string | undefined {
+    const content = view.read(path);
+    return content.toString('utf8', 0, summaryMarker.length) === summaryMarker ? undefined : store.put(content);
+  }
+
+  function entryOf(store: ContentStore, path: string, stat: fs.Stats): Entry | undefined {
     const file = join(root, path);
     const statKey = `${stat.ino}:${stat.size}:${stat.ctimeMs}`;
     const cached = hashCache.get(file);
-    const hash = cached?.statKey === statKey && store.has(cached.hash) ? cached.hash : store.put(view.read(path));
+    const hash = cached?.statKey === statKey && store.has(cached.hash) ? cached.hash : storeFile(store, path);
+    if (!hash) return undefined;
     // Timestamps are coarse, so a file that was just written could change again and keep its ctime.
     if (Date.now() - stat.ctimeMs > 2000) hashCache.set(file, { statKey, hash });
     if (stat.isSymbolicLink()) return { kind: 'symlink', hash };
@@ -120,7 +128,8 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
       if (!stat.isDirectory()) {
         if ((!stat.isFile() && !stat.isSymbolicLink()) || isOwnOutput(stat) || isOmitted(path)) return;
         guard(path, stat.size);
-        tree.set(path, entryOf(store, path, stat));
+        const entry = entryOf(store, path, stat);
+        if (entry) tree.set(path, entry);
         return;
       }
       const inner = withRulesOf(view, path, rules);

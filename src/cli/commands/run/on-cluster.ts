@@ -23,10 +23,10 @@ import { messageOf, UserError } from '../../../support/errors.ts';
 import { clusterApi } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { note, printJsonLine } from '../../output/print.ts';
-import { printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
 import type { ControlOptions } from './session.ts';
 import { noObjects, requireNamed } from './session.ts';
+import type { Outcome } from './summary.ts';
 
 const relevant = (findings: Finding[]) => findings.filter(({ clusterOnly }) => !clusterOnly);
 
@@ -83,7 +83,8 @@ async function load(api: Api, loaded: Loaded, options: ControlOptions) {
   const { findings, objects, sets } = await applyAll(api, loaded, options);
   const all = [...relevant(loaded.findings), ...findings];
   for (const finding of all) note(`${finding.severity}: ${formatFinding(finding)}`);
-  return { objects, sets, invalid: all.some(({ severity }) => severity === 'error') };
+  const errors = all.filter(({ severity }) => severity === 'error').map((finding) => formatFinding(finding));
+  return { objects, sets, errors };
 }
 
 function pathsFor(options: ControlOptions): Promise<string[]> {
@@ -94,7 +95,7 @@ function pathsFor(options: ControlOptions): Promise<string[]> {
 
 /** Waits until the controller has listed the folders of each set, and returns the objects that it keeps for them. */
 async function objectsOfSets(api: Api, client: Client, sets: ObjectName[]) {
-  const found = { objects: [] as ObjectName[], invalid: false };
+  const found = { objects: [] as ObjectName[], errors: [] as string[] };
   for (const name of sets) {
     let set: { metadata: { generation: number }; status?: Status } | undefined;
     for (; !set || set.status?.observedGeneration !== set.metadata.generation; await setTimeout(200)) {
@@ -102,21 +103,26 @@ async function objectsOfSets(api: Api, client: Client, sets: ObjectName[]) {
       if (!set) throw new UserError(`The TerraformSet ${keyOf(name)} has been deleted.`);
     }
     const ready = readyOf(set.status);
-    if (ready?.status === 'False') note(`error: TerraformSet ${keyOf(name)}: ${ready.message}`);
-    found.invalid ||= ready?.status === 'False';
+    if (ready?.status === 'False') {
+      const error = `TerraformSet ${keyOf(name)}: ${ready.message}`;
+      note(`error: ${error}`);
+      found.errors.push(error);
+    }
     for (const { metadata } of await client.list(name.namespace))
       if (setNameOf(metadata) === name.name) found.objects.push({ ...name, name: metadata.name });
   }
   return found;
 }
 
-export async function runOnCluster(options: ControlOptions & { changed?: boolean }): Promise<number> {
+export async function runOnCluster(options: ControlOptions & { changed?: boolean }): Promise<Outcome> {
   const api = await clusterApi(options);
   const client = clusterClient(api);
   const applied = await load(api, loadManifests(await pathsFor(options)), options);
   if (applied.objects.length || applied.sets.length) note('Waiting for the controller.');
   const ofSets = await objectsOfSets(api, client, applied.sets);
-  const [objects, invalid] = [[...applied.objects, ...ofSets.objects], applied.invalid || ofSets.invalid];
+  const objects = [...applied.objects, ...ofSets.objects];
+  const errors = [...applied.errors, ...ofSets.errors];
+  const invalid = errors.length > 0;
   if (!invalid) requireNamed(options, objects);
   if (!objects.length && !invalid) throw noObjects(options);
   const check = (name: ObjectName) =>
@@ -127,10 +133,7 @@ export async function runOnCluster(options: ControlOptions & { changed?: boolean
     const all = await Promise.all(objects.map((name) => mustGet(client, name)));
     const items = all.map(({ resource }) => resource);
     const now = all.every(isIdle) ? JSON.stringify(items.map(({ status }) => readyOf(status))) : '';
-    if (now && now === last) {
-      printSummary(options, items);
-      return invalid ? 1 : exitCodeOf(items);
-    }
+    if (now && now === last) return { resources: items, errors, exitCode: invalid ? 1 : exitCodeOf(items) };
     last = now;
   }
 }

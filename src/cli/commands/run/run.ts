@@ -1,4 +1,5 @@
 import { readDetails } from '../../../embedded/client.ts';
+import { formatFinding } from '../../../manifest/findings.ts';
 import { nameFromKey } from '../../../model/objects.ts';
 import { exitCodeOf } from '../../../plan/status/classify.ts';
 import { UserError } from '../../../support/errors.ts';
@@ -7,9 +8,23 @@ import { note } from '../../output/print.ts';
 import { printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
 import { type ControlOptions, noObjects, openSession, requireNamed } from './session.ts';
+import type { Outcome } from './summary.ts';
 
-export async function run(given: ControlOptions & { changed?: boolean }, ...dirs: string[]): Promise<number> {
+type Options = ControlOptions & { changed?: boolean; summary?: string };
+
+export async function run(given: Options, ...dirs: string[]): Promise<number> {
   const options = { ...given, dirs };
+  async function work(): Promise<Outcome> {
+    const outcome = await runOnce(options);
+    printSummary(options, outcome.resources);
+    return outcome;
+  }
+  if (options.summary === undefined) return (await work()).exitCode;
+  const { withSummary } = await import('./summary.ts');
+  return (await withSummary(options.summary, options, work)).exitCode;
+}
+
+async function runOnce(options: Options): Promise<Outcome> {
   if (onCluster(options) && options.planStore !== undefined)
     throw new UserError('--plan-store is for a data folder. A cluster keeps its waiting plans itself.');
   if (onCluster(options) && options.planOnly)
@@ -31,14 +46,14 @@ export async function run(given: ControlOptions & { changed?: boolean }, ...dirs
     await session.stop();
     throw error;
   });
-  const setsFailed = session.sets.reports().some(({ errors }) => errors.length);
+  const setErrors = session.sets.reports().flatMap(({ errors }) => errors);
   if (stoppedEarly) note('Stopping. A running apply finishes first.');
   await session.stop();
 
   const { namespace } = options;
   const inNamespace = (id = '') => !id || !namespace || nameFromKey(id.replace(/^\w+\//, '')).namespace === namespace;
-  const invalid =
-    setsFailed || reporter.findings().some(({ severity, object }) => severity === 'error' && inNamespace(object));
+  const faults = reporter.findings().filter(({ severity, object }) => severity === 'error' && inNamespace(object));
+  const invalid = setErrors.length + faults.length > 0;
   const all = [...session.leftToUp, ...session.objects()].flatMap((name) => readDetails(db, name) ?? []);
   if (!invalid && !stoppedEarly)
     requireNamed(
@@ -47,6 +62,11 @@ export async function run(given: ControlOptions & { changed?: boolean }, ...dirs
     );
   if (!all.length && !invalid) throw noObjects(options);
   const resources = all.map(({ resource }) => resource);
-  printSummary(options, resources);
-  return invalid || stoppedEarly || reporter.hasUnfinished() ? 1 : exitCodeOf(resources);
+  const errors = [
+    ...setErrors,
+    ...faults.map((fault) => formatFinding(fault)),
+    ...reporter.unfinished(),
+    ...(stoppedEarly ? ['The run was interrupted.'] : []),
+  ];
+  return { resources, errors, exitCode: errors.length ? 1 : exitCodeOf(resources) };
 }

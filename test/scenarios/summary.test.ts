@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeFiles } from '../support/files.ts';
+import { embeddedWorld } from '../support/worlds/embedded.ts';
+import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { greeting, secret, terraform } from '../support/worlds/manifests.ts';
+
+async function onCluster() {
+  const world = await kubernetesWorld('tofu', { runner: 'process' });
+  await world.up();
+  return world;
+}
+
+test.for([
+  ['embedded', embeddedWorld],
+  ['kubernetes', onCluster],
+])('run --summary shows what waits and what fails, and no secret (%s)', async ([, makeWorld]) => {
+  const world = await makeWorld();
+  await world.commit({ 'app/main.tf': greeting(), 'broken/main.tf': 'output "a" { value = var.missing }' });
+  await world.declare(
+    secret('values', { subject: 'hunter22' }),
+    terraform('app', { varsFrom: [{ kind: 'Secret', name: 'values' }] }),
+    terraform('broken'),
+  );
+  const file = join(world.dir, 'new', 'summary.md');
+  expect((await world.run('--summary', file)).code).toBe(1);
+  const summary = readFileSync(file, 'utf8');
+  expect(summary).toMatch(/nigari: failed.*broken` \| \*\*failed.*app` \| waiting \| Plan: 1 to add/s);
+  expect(summary).toContain('undeclared input variable');
+  expect(summary).toContain('Hello, (sensitive value)!');
+  expect(summary).not.toContain('hunter22');
+  expect(summary).toContain(`nigari rollout approve ${(await world.json('rollout', 'show')).id}`);
+});
+
+test('a summary inside the source is no input, and has only the applies of its own run', async () => {
+  const world = embeddedWorld();
+  writeFiles(world.repo.dir, { 'main.tf': `${greeting()}\nterraform {\n backend "local" {}\n}` });
+  const file = join(world.repo.dir, 'summary.md');
+  const run = async (...args) => ({
+    code: (await world.cli('run', world.repo.dir, '--summary', file, ...args)).code,
+    summary: readFileSync(file, 'utf8'),
+  });
+  const first = await run();
+  expect(await run()).toEqual({ code: 2, summary: first.summary });
+  await world.json('rollout', 'approve', /rollout-\w+/.exec(first.summary)[0]);
+  expect(await run()).toEqual({ code: 0, summary: expect.stringMatching(/nigari: applied.*Hello, World/s) });
+  expect(await run()).toEqual({ code: 0, summary: expect.stringContaining('nigari: no changes') });
+  expect(await run('--only', 'none')).toEqual({ code: 1, summary: expect.stringMatching(/failed.*no such object/s) });
+});
+
+test('a summary that cannot be written stops the run before it plans', async () => {
+  const world = embeddedWorld();
+  await world.commit({ 'app/main.tf': greeting() });
+  await world.declare(terraform('app', { approvePlan: 'auto' }));
+  expect(await world.run('--summary', world.dir)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--summary needs a file that it can write'),
+  });
+  expect(world.probes.calls('plan')).toBe(0);
+});
