@@ -65,12 +65,21 @@ describe('the image', () => {
   test('has OpenTofu, git with LFS, ssh, CA certificates and SQLite', async () => {
     const { run } = await onNode();
     const script = `
-      terragrunt --version; sops --version --disable-version-check; tofu version; git --version; git lfs version; ssh -G localhost | grep '^user '
+      terragrunt --version; sops --version --disable-version-check; tofu version; git --version; git lfs version; gpg --version; ssh -G localhost | grep '^user '
       test -s /etc/ssl/certs/ca-certificates.crt
       node -e "new (require('/opt/nigari/node_modules/libsql'))(':memory:')"
       echo 'resource "terraform_data" "a" {}' > main.tf; tofu apply -auto-approve -no-color`;
     const output = await run({ ...sh(script), ...inScratch }, scratch);
     expect(output).toMatch(/OpenTofu v1\.1[12]\..*git version.*git-lfs.*user runner.*Apply complete/s);
+  });
+
+  test('has the licences of its programs, and the notices and the SBOM of its bundles', async () => {
+    const { run } = await onNode();
+    const output = await run(sh('cd /opt/nigari; find LICENSE licenses dist -maxdepth 5 -type f -readable'));
+    for (const file of [/^LICENSE$/m, /^dist\/THIRD_PARTY_NOTICES.txt$/m, /^dist\/sbom.cdx.json$/m])
+      expect(output).toMatch(file);
+    for (const name of ['opentofu', 'terragrunt', 'go-sops'])
+      expect(output).toMatch(RegExp(`licenses/${name}-.*LICENSE`));
   });
 
   test('passes SIGTERM to nigari, and not to its children', async () => {
