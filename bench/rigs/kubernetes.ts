@@ -11,6 +11,8 @@ import { type DataResource, type Kind, type KubeObject, kinds, sourceKinds } fro
 import { annotations, belongingTo, labels } from '../../src/kubernetes/api/names.ts';
 import { openHome } from '../../src/kubernetes/home.ts';
 import type { TerraformResource } from '../../src/kubernetes/objects/resource.ts';
+import { packName } from '../../src/kubernetes/records/packs/pack.ts';
+import { isPack } from '../../src/kubernetes/records/packs/repack.ts';
 import { loadPlanKey } from '../../src/kubernetes/records/records.ts';
 import { latestRunOf, ledgerIn, type RunResource } from '../../src/kubernetes/records/run-resource.ts';
 import type { Terraform } from '../../src/model/objects.ts';
@@ -139,7 +141,9 @@ async function secretCopier(api: Api, original: Terraform) {
     let text = JSON.stringify(ledger);
     for (const secret of secrets) {
       const { name, labels: own } = secret.metadata;
-      const [old, fresh] = [name.slice(-12), randomBytes(6).toString('hex')];
+      const [old, fresh] = isPack(secret)
+        ? [name, packName(copy.uid)]
+        : [name.slice(-12), randomBytes(6).toString('hex')];
       text = text.replaceAll(`${old}"`, `${fresh}"`);
       await create(secret, name.replace(old, fresh), belongingTo(copy, own?.[labels.record] ?? ''));
     }

@@ -18,8 +18,9 @@ import { type TerraformResource, toTerraform } from './objects/resource.ts';
 import { readPlanText } from './plan-texts/read.ts';
 import { getBlob } from './records/blobs.ts';
 import { readIndexes } from './records/indexes.ts';
+import { readJobLog } from './records/packs/logs.ts';
 import { anyLedgerIn, approvalIn, latestRunOf, ledgerIn, pastRunIn, type RunResource } from './records/run-resource.ts';
-import { decode, logOf } from './runners/job-secret.ts';
+import { decode } from './runners/job-secret.ts';
 
 const withoutBookkeeping = (resource: TerraformResource) => ({
   ...resource,
@@ -144,7 +145,7 @@ export function clusterClient(api: Api): Client {
         if (ref.kind === 'text' && isStatus(error, 403)) return readPlanText(api, object, ref);
         throw error;
       }),
-    readLog: async ({ namespace }, job, offset) => logOf(await retrying(() => jobSecret(namespace, job))).slice(offset),
+    readLog: async (object, job, offset) => (await retrying(() => readJobLog(api, object, job))).slice(offset),
     changedSince: async () => [],
     user,
     async approve(object, approval) {

@@ -56,6 +56,7 @@ test('holds, spent approvals, history and snapshots outlast a re-created object 
   await world.approve('approved', await world.pending('approved'));
   for (const name of ['lost', 'mistyped', 'vanished', 'spent', 'approved']) await world.applied(name);
 
+  const firstUid = (await world.get('lost')).metadata.uid;
   const objects = [
     auto('lost'),
     auto('mistyped', { workspace: 'prdo' }),
@@ -93,7 +94,12 @@ test('holds, spent approvals, history and snapshots outlast a re-created object 
     annotations: { 'nigari.dev/owner-name': 'gone' },
   };
   await world.declare(secret('garbage', { a: 'b' }, owned));
+  const [{ metadata: pack }] = await world.list('Secret', `nigari.dev/record=pack,nigari.dev/owner=${firstUid}`);
+  await world.patch('Secret', pack.name, { data: { 'inputs.unnamed': 'YQ==' } });
   await expect.poll(() => world.read('Secret', 'garbage')).toBeUndefined();
+  await expect.poll(async () => (await world.read('Secret', pack.name)).data['inputs.unnamed']).toBeUndefined();
+  expect((await world.cli('logs', 'lost', '--run', '1')).stdout).toContain('Apply complete');
+  expect((await world.cli('show', 'plan', 'lost', '--run', '1')).stdout).toContain('Hello, World!');
   expect((await world.json('state', 'restore', 'lost')).message).toContain('Restored snapshot 1');
   await world.until('lost', 'TerraformPlannedNoChanges');
   expect(world.probes.effects()).toHaveLength(5);
@@ -196,4 +202,5 @@ test('a rename that fails halfway is finished, so that the old name does not go 
 
   const ofOld = (kind) => world.list(kind, 'nigari.dev/terraform=old');
   expect([await ofOld('TerraformRun'), await ofOld('Secret')]).toEqual([[], []]);
+  expect((await world.cli('logs', 'new', '--run', '1')).stdout).toContain('Apply complete');
 });

@@ -2,6 +2,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { kinds } from '../../src/kubernetes/api/kinds.ts';
+import { getBlob, putBlob } from '../../src/kubernetes/records/blobs.ts';
+import { blobKey, packOf } from '../../src/kubernetes/records/packs/pack.ts';
 import { serveArtifacts } from '../support/servers/artifacts.ts';
 import { startRegistry } from '../support/servers/registry.ts';
 import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
@@ -11,6 +13,54 @@ import { readyOf } from '../support/worlds/world.ts';
 const prefix = 'infra.contrib.fluxcd.io';
 const sha256 = (bytes) => createHash('sha256').update(bytes).digest('hex');
 const flux = (kind, spec) => ({ apiVersion: 'source.toolkit.fluxcd.io/v1', kind, metadata: { name: 'repo' }, spec });
+
+const tally = (names) => Object.fromEntries(names.map((name) => [name, names.filter((each) => each === name).length]));
+/** The namespace's Secrets by what they hold. Those of state and outputs are `other`. */
+const recordsIn = async (world) =>
+  tally((await world.list('Secret')).map(({ metadata }) => metadata.labels?.['nigari.dev/record'] ?? 'other'));
+const packed = async (world) =>
+  tally(
+    (await world.list('Secret', 'nigari.dev/record=pack'))
+      .flatMap(({ data }) => Object.keys(data))
+      .map((key) => /^nigari-job|^\w+/.exec(key)[0]),
+  );
+
+test('14 objects that have applied and write outputs leave 71 Secrets, and a drift check adds none', async () => {
+  const world = await kubernetesWorld('tofu', { runner: 'process' });
+  await world.commit({ 'app/main.tf': greeting() });
+  const names = [...'abcdefghijklmn'];
+  const spec = (name) => ({ path: 'app', approvePlan: 'auto', writeOutputsToSecret: { name } });
+  await world.declare(...names.map((name) => terraform(name, spec(name))));
+  await world.up();
+  for (const name of names) await world.until(name, 'TerraformOutputsWritten');
+  const wanted = { pack: 14, index: 14, snapshot: 14, source: 1, other: 28 };
+  await expect.poll(() => recordsIn(world)).toEqual(wanted);
+  expect(await world.list('Secret')).toHaveLength(71);
+  await world.reconcile('a');
+  await expect.poll(() => recordsIn(world)).toEqual(wanted);
+  expect((await world.cli('logs', 'a', '--run', '1')).stdout).toContain('Apply complete');
+});
+
+test('what a pack has no room for gets a Secret of its own, and a lost entry makes the plan again', async () => {
+  const world = await kubernetesWorld('tofu', { runner: 'process' });
+  await world.commit({ 'app/main.tf': greeting() });
+  await world.declare(terraform('app'));
+  await world.up();
+  const id = await world.pending('app');
+  const { plan } = (await world.read('TerraformRun', 'app.latest')).status.run;
+  await world.patch('Secret', plan.attachments.at[0], { data: { [blobKey(plan.attachments)]: null } });
+  await world.approve('app', id);
+  await world.applied('app', id);
+  expect([world.probes.calls('plan'), world.probes.calls('apply')]).toEqual([2, 1]);
+
+  const object = { namespace: world.namespace, name: 'full', uid: 'its-uid' };
+  const contents = [100_000, ...Array(14).fill(30_000)].map((size) => randomBytes(size));
+  const refs = [];
+  for (const content of contents) refs.push(await putBlob(world.api, { object }, 'text', content));
+  expect(refs.map((ref) => Boolean(packOf(ref)))).toEqual([false, ...Array(13).fill(true), false]);
+  for (const [index, ref] of refs.entries())
+    expect((await getBlob(world.api, world.namespace, ref)).equals(contents[index])).toBe(true);
+});
 
 test("a plan past 1 MiB is stored in upstream's layout, and applied from there", async () => {
   const world = await kubernetesWorld();
@@ -68,10 +118,10 @@ test('history and what it names are bounded, and outputs have their types beside
   await world.applied('app', ids.at(-1), 'TerraformOutputsWritten');
 
   expect((await world.history('app')).map(({ number }) => number)).toEqual([12, 11, 10, 9, 8, 7, 6, 5, 4, 3]);
-  const stored = async (record) => (await world.list('Secret', `nigari.dev/record=${record}`)).length;
   await expect
-    .poll(() => Promise.all(['text', 'changes', 'job', 'plan', 'attachments'].map(stored)))
-    .toEqual([10, 10, 11, 0, 0]);
+    .poll(() => packed(world))
+    .toEqual({ text: 10, changes: 10, 'nigari-job': 11, outputs: 1, addresses: 1, inputs: 1 });
+  expect(await recordsIn(world)).toEqual({ pack: 1, index: 1, snapshot: 1, source: 1, other: 2 });
   const { data, metadata } = await world.read('Secret', 'out');
   expect(metadata.labels).toEqual({ team: 'a' });
   expect(

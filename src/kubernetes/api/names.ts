@@ -8,7 +8,7 @@ export const labels = {
   /** The uid of the Terraform object that something was stored for. */
   owner: 'nigari.dev/owner',
   terraform: 'nigari.dev/terraform',
-  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source`, `archive` or a kind of blob on a Secret. */
+  /** `latest`, `history` or `backup` on a TerraformRun; `job`, `source`, `archive`, `pack` or a kind of blob on a Secret. */
   record: 'nigari.dev/record',
   /** On a job's Secret: the runner that it is for. On a runner pod: its own name. */
   runner: 'nigari.dev/runner',

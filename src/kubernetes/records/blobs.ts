@@ -1,4 +1,4 @@
-// Blobs as Secrets. A plan and its readable copies have tofu-controller's names, labels and layout.
+// Blobs as Secrets, or as entries of their object's pack. A plan and its readable copies have tofu-controller's names, labels and layout.
 
 import type { Job } from '../../model/job.ts';
 import type { BlobKind, BlobRef } from '../../model/records/blobs.ts';
@@ -7,6 +7,7 @@ import type { Api } from '../api/api.ts';
 import { ownedBy } from '../api/kinds.ts';
 import { annotations, belongingTo, labelValue, shorten } from '../api/names.ts';
 import { compress, readChunks, split, store } from './chunks.ts';
+import { addToPack, blobKey, isPackable, packName, packOf } from './packs/pack.ts';
 
 const upstream = 'infra.contrib.fluxcd.io';
 const isPlanForm = (kind: BlobKind) => kind === 'plan' || kind === 'human' || kind === 'json';
@@ -25,7 +26,10 @@ export async function putBlob(
   if (kind === 'rescued') return putRescued(api, object, content);
   const hash = sha256(content);
   const plain = kind === 'human';
-  const parts = split(plain ? content : await compress(content), `The ${kind} file`, plain);
+  const stored = plain ? content : await compress(content);
+  if (isPackable(kind) && (await addToPack(api, object, blobKey({ kind, hash }), stored)))
+    return { kind, hash, at: [packName(object.uid)] };
+  const parts = split(stored, `The ${kind} file`, plain);
   const chunked = parts.length > 1;
   const fullName = kind === 'json' ? `${object.name}.json` : object.name;
   const base = isPlanForm(kind)
@@ -66,13 +70,9 @@ export async function putBlob(
   return { kind, hash, at };
 }
 
-export async function getBlob(
-  api: Api,
-  namespace: string,
-  { kind, hash, at = [] }: BlobRef,
-): Promise<Buffer | undefined> {
-  const content = await readChunks(api, namespace, at, dataKey(kind));
-  return content && sha256(content) === hash ? content : undefined;
+export async function getBlob(api: Api, namespace: string, ref: BlobRef): Promise<Buffer | undefined> {
+  const content = await readChunks(api, namespace, ref.at ?? [], packOf(ref) ? blobKey(ref) : dataKey(ref.kind));
+  return content && sha256(content) === ref.hash ? content : undefined;
 }
 
 /** State that an apply could not save. It carries no label by which nigari collects things, and outlasts its object. */

@@ -7,17 +7,24 @@ import { type Kind, kinds } from '../api/kinds.ts';
 import { jobName, labels, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
 import { resourceKindOf } from './blobs.ts';
+import { blobKey, packOf } from './packs/pack.ts';
+import { entryName, isPack } from './packs/repack.ts';
 import { anyLedgerIn } from './run-resource.ts';
 import type { Runs } from './runs.ts';
 
 /** Fewer than in a data folder: each run is a few objects in etcd. */
 export const clusterRetention: Retention = { applies: 20, others: 10 };
 
-/** The Secrets and ConfigMaps that the records name, each as `Kind/name`. */
+/** The Secrets and ConfigMaps that the records name, each as `Kind/name`, and the entries of packs. */
 export function namedBy(ledger: Ledger, history: Run[]): Set<string> {
   const { blobs, jobs } = inUse(ledger, history);
   return new Set([
-    ...blobs.flatMap(({ kind, at = [] }) => at.map((name) => `${resourceKindOf(kind)}/${name}`)),
+    ...blobs.flatMap((blob) => {
+      const pack = packOf(blob);
+      return pack
+        ? entryName(pack, blobKey(blob))
+        : (blob.at ?? []).map((name) => `${resourceKindOf(blob.kind)}/${name}`);
+    }),
     ...jobs.map((id) => `Secret/${jobName(id)}`),
   ]);
 }
@@ -34,7 +41,7 @@ export function garbageOf(
   object: Terraform,
   ledger: Ledger,
   retention: Retention,
-): Garbage[] {
+): { garbage: Garbage[]; names: Set<string> } {
   const history = runs.storedFor(object, 'history');
   const old = expiredRuns(
     ledger.run,
@@ -51,6 +58,7 @@ export function garbageOf(
   const unused = (['Secret', 'ConfigMap'] as const).flatMap((kind) =>
     cluster.data[kind]
       .group(storedFor(object))
+      .filter((stored) => !isPack(stored))
       .filter(
         ({ metadata }) => metadata.labels?.[labels.owner] === object.uid && !names.has(`${kind}/${metadata.name}`),
       )
@@ -61,5 +69,6 @@ export function garbageOf(
     .flatMap(({ blob }) => blob.at ?? [])
     .filter((name) => !names.has(`Secret/${name}`) && !unused.some((own) => own.name.name === name))
     .map((name) => ({ kind: kinds.Secret, name: { namespace: object.namespace, name } }));
-  return [...unused, ...agedOut, ...expired.map(({ metadata }) => ({ kind: kinds.TerraformRun, name: metadata }))];
+  const oldRuns = expired.map(({ metadata }) => ({ kind: kinds.TerraformRun, name: metadata }));
+  return { garbage: [...unused, ...agedOut, ...oldRuns], names };
 }

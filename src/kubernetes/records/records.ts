@@ -19,6 +19,8 @@ import { createBackups } from './backups.ts';
 import { getBlob, resourceKindOf } from './blobs.ts';
 import { garbageOf } from './garbage.ts';
 import { createInheritance } from './inherit.ts';
+import { blobKey, packOf } from './packs/pack.ts';
+import { createPacks } from './packs/repack.ts';
 import {
   anyLedgerIn,
   approvalIn,
@@ -35,6 +37,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
   const runs = watchRuns(cluster);
   const backups = createBackups(api, runs);
   const inheritance = createInheritance(cluster, backups, terraforms);
+  const packs = createPacks(cluster);
   const blobs = new LRUCache<string, Buffer>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: (content) => content.length + 200,
@@ -73,20 +76,26 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
     runs.put(await api.replace(kinds.TerraformRun, { ...resource, status: { owner: object.uid, run } }, 'status'));
   }
 
+  /** What cannot be deleted or moved now is tried again at the next commit. */
+  async function cleaningUp(object: Terraform, next: Ledger): Promise<() => Promise<unknown>> {
+    const { garbage, names } = garbageOf(cluster, runs, object, next, retention());
+    const repack = await packs.repacking(object, names, next.lastJob).catch(() => undefined);
+    return () => Promise.allSettled([repack?.(), ...garbage.map(({ kind, name }) => api.remove(kind, name))]);
+  }
+
   async function commit(object: Terraform, version: string | undefined, next: Ledger, retired?: Run) {
     let latest = runs.latestOf(object);
     if (version === undefined) latest = await unless(api.create(kinds.TerraformRun, blankLatest(object)), 409);
     else if (latest?.metadata.resourceVersion !== version) return false;
     if (latest && retired) await addToHistory(object, retired);
-    const garbage = next.claim ? [] : garbageOf(cluster, runs, object, next, retention());
+    const cleanUp = next.claim ? undefined : await cleaningUp(object, next);
     const { run, ...ledger } = next;
     const status = { owner: object.uid, run, ledger };
     const written =
       latest && (await unless(api.replace(kinds.TerraformRun, { ...latest, status }, 'status'), 404, 409));
     if (written) runs.put(written);
     else await fetchLatest(object);
-    // What cannot be deleted now is garbage at the next commit too.
-    if (written) await Promise.allSettled(garbage.map(({ kind, name }) => api.remove(kind, name)));
+    if (written) await cleanUp?.();
     return Boolean(written);
   }
 
@@ -151,7 +160,10 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
       return peers;
     },
 
-    async hasBlob({ namespace }, { kind, hash, at = [] }) {
+    async hasBlob({ namespace }, ref) {
+      const pack = packOf(ref);
+      if (pack) return packs.holds({ namespace, name: pack }, blobKey(ref));
+      const { kind, hash, at = [] } = ref;
       const holds = (part?: { metadata: { annotations?: Record<string, string> } }) =>
         part?.metadata.annotations?.[annotations.hash] === hash;
       const resource = resourceKindOf(kind);
@@ -169,7 +181,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
       return content;
     },
   };
-  return { records, runs, backups, ledgerUnder };
+  return { records, runs, backups, packs, ledgerUnder };
 }
 
 export type ClusterRecords = ReturnType<typeof createRecords>;

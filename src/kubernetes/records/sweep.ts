@@ -9,7 +9,14 @@ import { annotations, labels, ownerNameOf } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Terraforms } from '../objects/terraforms.ts';
 import { namedBy } from './garbage.ts';
+import { isPack } from './packs/repack.ts';
 import type { ClusterRecords } from './records.ts';
+
+/** An object, or some entries of a pack. */
+interface Leftover {
+  id: string;
+  remove(): Promise<unknown>;
+}
 
 /** Answers each question about a name once in a sweep. */
 function once<T>(ask: (name: ObjectName) => Promise<T>) {
@@ -24,11 +31,15 @@ function once<T>(ask: (name: ObjectName) => Promise<T>) {
 export function createSweeper(
   cluster: Cluster,
   terraforms: Terraforms,
-  { runs, ledgerUnder }: ClusterRecords,
+  { runs, packs, ledgerUnder }: ClusterRecords,
   store: ContentStore,
 ) {
   const { api } = cluster;
-  let suspects = new Set<string | undefined>();
+  const whole = (kind: Kind, { metadata }: KubeObject): Leftover => ({
+    id: metadata.uid ?? '',
+    remove: () => api.remove(kind, metadata),
+  });
+  let suspects = new Set<string>();
 
   /** Something goes once two sweeps in a row find it unused, so that a job being prepared keeps its files. */
   return async function sweep(fetched: string[]): Promise<void> {
@@ -45,33 +56,41 @@ export function createSweeper(
     });
 
     const trees: string[][] = [];
-    const found: { kind: Kind; object: KubeObject }[] = [];
+    const found: Leftover[] = [];
     for (const run of runs.all()) {
       const name = ownerNameOf(run.metadata);
       const ledger = name && (await ledgerOf(name));
-      if (name && (await isForgotten(name))) found.push({ kind: kinds.TerraformRun, object: run });
+      if (name && (await isForgotten(name))) found.push(whole(kinds.TerraformRun, run));
       else if (ledger) trees.push(...treesInUse(ledger).map((tree) => [name.namespace, tree]));
     }
     const named = new Set(trees.map(String));
 
-    async function isUnused(kind: string, { metadata }: KubeObject): Promise<boolean> {
+    async function unusedOf(kind: Kind, object: KubeObject): Promise<Leftover | undefined> {
+      const { metadata } = object;
       const { [labels.record]: record, [labels.owner]: owner } = metadata.labels ?? {};
       if (record === 'source')
-        return !named.has(String([metadata.namespace, metadata.annotations?.[annotations.hash]]));
+        return named.has(String([metadata.namespace, metadata.annotations?.[annotations.hash]]))
+          ? undefined
+          : whole(kind, object);
       const name = ownerNameOf(metadata);
       // A snapshot may be all that a restore has brought back so far.
-      if (!name || !owner || record === 'snapshot' || (await uidOf(name)) === owner) return false;
-      return !(await namedFor(name)).has(`${kind}/${metadata.name}`);
+      if (!name || !owner || record === 'snapshot' || (await uidOf(name)) === owner) return undefined;
+      const names = await namedFor(name);
+      if (!isPack(object)) return names.has(`${kind.kind}/${metadata.name}`) ? undefined : whole(kind, object);
+      const pruning = await packs.pruning(object, names);
+      return pruning && { id: String([metadata.uid, pruning.dropped]), remove: pruning.write };
     }
 
     for (const kind of ['Secret', 'ConfigMap'] as const) {
-      for (const object of cluster.data[kind].group('stored'))
-        if (await isUnused(kind, object)) found.push({ kind: kinds[kind], object });
+      for (const object of cluster.data[kind].group('stored')) {
+        const unused = await unusedOf(kinds[kind], object);
+        if (unused) found.push(unused);
+      }
     }
 
     const earlier = suspects;
-    suspects = new Set(found.map(({ object }) => object.metadata.uid));
-    for (const { kind, object } of found) if (earlier.has(object.metadata.uid)) await api.remove(kind, object.metadata);
+    suspects = new Set(found.map(({ id }) => id));
+    for (const { id, remove } of found) if (earlier.has(id)) await remove();
     store.collect([...fetched, ...trees.flatMap(([, tree]) => tree ?? [])], Date.now() - 3_600_000);
   };
 }

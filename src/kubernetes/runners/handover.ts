@@ -1,14 +1,26 @@
 // Gives a stored job to a runner. Its seal says how far that has come: it is made with the key of no runner, then with
 // the key of a reservation while its runner is not yet protected from eviction, and last with that runner's own key.
 
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Job } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
+import { keyOf } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
 import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
 import { type Cluster, runnerGroup } from '../cluster.ts';
-import { altered, decode, isReserved, isSigned, phaseOf, runnerKey, runnerOf, signatureOf } from './job-secret.ts';
+import {
+  aftermathOf,
+  altered,
+  decode,
+  isReserved,
+  isSigned,
+  phaseOf,
+  runnerKey,
+  runnerOf,
+  signatureOf,
+} from './job-secret.ts';
 import type { Launcher, StandingOf } from './launcher.ts';
 
 interface Writes {
@@ -21,17 +33,19 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
   const { api, planKey } = cluster;
   /** One at a time, so that two jobs do not pick the same idle runner. */
   const inTurn = pLimit(1);
-  const keyOf = ({ metadata }: KubeObject, holder: string) => runnerKey(planKey, metadata.namespace, holder);
+  const keyFor = ({ metadata }: KubeObject, holder: string) => runnerKey(planKey, metadata.namespace, holder);
   const sealFor = (secret: DataResource, holder: string) =>
-    signatureOf(keyOf(secret, holder), 'job', secret.metadata.name, secret.data?.job ?? '');
+    signatureOf(keyFor(secret, holder), 'job', secret.metadata.name, secret.data?.job ?? '');
   const reservation = (runner: string) => `reserved ${runner}`;
 
+  /** The runners on which a job has failed, since that job's Secret may go before they do. */
+  const failedOn = new LRUCache<string, true>({ max: 10_000 });
   const standingOf: StandingOf = (namespace, runner) => {
     const has = (group?: 'failed' | 'unsaved') =>
       cluster.data.Secret.group(runnerGroup(namespace, runner, group)).length;
     if (has()) return 'busy';
     if (has('unsaved')) return 'unsaved';
-    return has('failed') ? 'failed' : 'free';
+    return has('failed') || failedOn.has(keyOf({ namespace, name: runner })) ? 'failed' : 'free';
   };
 
   async function orAbandon<T>(object: Terraform, secret: KubeObject, step: Promise<T>): Promise<T | undefined> {
@@ -84,20 +98,24 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
   async function resume(object: Terraform, cached: KubeObject): Promise<void> {
     const secret = await stillQueued(cached);
     if (!secret) return;
-    const job = isSigned(keyOf(secret, ''), 'job', secret) ? decode(secret, 'job') : undefined;
+    const job = isSigned(keyFor(secret, ''), 'job', secret) ? decode(secret, 'job') : undefined;
     await (job ? assign(object, secret, job) : abandon(object, secret, altered));
   }
 
   return {
     assign,
     resume,
+    noteEnded(secret: KubeObject): void {
+      if (aftermathOf(secret) === 'failed')
+        failedOn.set(keyOf({ namespace: secret.metadata.namespace, name: runnerOf(secret) }), true);
+    },
     tidy: () => inTurn(() => launcher.tidy(standingOf)),
 
     /** Lets the runner of a reserved job take it, if it can be protected by now. */
     async confirm(object: Terraform, cached: KubeObject): Promise<boolean> {
       const secret = await stillQueued(cached);
       if (!secret || !isReserved(secret)) return true;
-      if (isSigned(keyOf(secret, reservation(runnerOf(secret))), 'job', secret)) return release(object, secret);
+      if (isSigned(keyFor(secret, reservation(runnerOf(secret))), 'job', secret)) return release(object, secret);
       await abandon(object, secret, altered);
       return true;
     },

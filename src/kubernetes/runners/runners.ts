@@ -1,5 +1,6 @@
 // Hands jobs to runners, and follows them.
 
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { cancelled, type JobResult, type JobState, lostResult } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
@@ -50,6 +51,8 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
   const keyFor = (secret: KubeObject) => runnerKey(planKey, secret.metadata.namespace, runnerOf(secret));
   /** One at a time, so that a tree is stored once. */
   const uploading = pLimit(1);
+  /** A job's Secret goes once its result is committed, when a dependant may still be looking at the claim. */
+  const results = new LRUCache<string, JobResult>({ max: 100 });
 
   /** Changes the job only if it is still as it was seen. */
   async function swap(
@@ -167,7 +170,10 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
         return state.state === 'running' ? { ...state, cancelled: isCancelled(secret) } : state;
       }
       const full = secret && (await api.get<DataResource>(kinds.Secret, name));
-      const result = full && isSigned(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
+      const authentic = full && isSigned(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
+      if (full) handover.noteEnded(full);
+      if (authentic) results.set(claim.id, authentic);
+      const result = full ? authentic : results.get(claim.id);
       // If no authentic result says how far an apply got, it is assumed to have begun, which uses up its approval.
       return { state: 'ended', result: result ?? lostResult(altered, claim.kind === 'apply', Date.now()) };
     },

@@ -37,8 +37,6 @@ interface Usage {
   served: Set<string>;
   /** It has been given up, which the cache of pods may not show yet. */
   dismissed?: boolean;
-  /** A job has failed on it, whose Secret may be gone by now. */
-  failed?: boolean;
 }
 
 export function createPodLauncher(cluster: Cluster, options: PodOptions): Launcher {
@@ -74,10 +72,9 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
     const { namespace, name, annotations: noted = {}, creationTimestamp = '' } = pod.metadata;
     const [used, standing] = [usageOf(pod), standingOf(namespace, name)];
     if (standing === 'busy') used.at = Date.now();
-    if (standing === 'failed') used.failed = true;
     const [account = '', version] = noted[annotations.account]?.split(' ') ?? [];
     const facts = {
-      standing: standing === 'free' && used.failed ? 'failed' : standing,
+      standing,
       alive: !used.dismissed && podHealth(name, pod).state === 'alive',
       accountChanged: !version || version !== accounts.versionOf({ namespace, name: account }),
       inspectable: isInspectable(pod),
@@ -134,7 +131,11 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
 
   /** An object that keeps failing would leave a pod behind at each retry, so only the last one stays. */
   async function dropInspected(pool: string, standingOf: StandingOf): Promise<void> {
-    const kept = pods.group(pool).filter((pod) => fate(pod, standingOf) === 'keep' && usageOf(pod).failed);
+    const kept = pods
+      .group(pool)
+      .filter(
+        (pod) => fate(pod, standingOf) === 'keep' && standingOf(pod.metadata.namespace, pod.metadata.name) === 'failed',
+      );
     for (const pod of kept.sort((a, b) => usageOf(b).at - usageOf(a).at).slice(1)) await remove(pod);
   }
 
