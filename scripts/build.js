@@ -18,6 +18,7 @@ const libraries = [
   '@kubernetes/client-node/dist/config.js',
   'minio',
   'undici',
+  'socks',
   'tar',
   'pino',
   'prom-client',

@@ -2,9 +2,10 @@ import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { idOf } from '../model/objects.ts';
 import { type Ledger, treesInUse } from '../model/records/ledger.ts';
+import { externalArtifactAdvice } from '../model/schema/source-issues.ts';
 import type { SourceDefinition } from '../model/schema/sources.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
-import { credentialsOf } from '../reconcile/inputs/credentials.ts';
+import { type FoundSource, fetchedSource } from '../reconcile/inputs/fetched-source.ts';
 import { accessDenied } from '../reconcile/inputs/inputs.ts';
 import type { Objects, Sets, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
@@ -70,19 +71,30 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
     };
   }
 
-  async function fetched(ref: Reference, tokens: string[], onRead: (id: string) => void) {
+  function find(ref: Reference): FoundSource | undefined {
     const id = idOf(ref.kind, ref);
     const { content, problem } = readRow(db, id) ?? {};
-    if (problem) throw new UserError(`${id} cannot be used: ${problem.message}`);
-    if (!content || content.kind === 'Terraform' || content.kind === 'TerraformSet' || !('spec' in content)) {
-      throw new UserError(`spec.sourceRef: ${id} is not in the manifests.`);
-    }
+    if (problem) return { problem: `${id} cannot be used: ${problem.message}` };
+    if (!content || content.kind === 'Terraform' || content.kind === 'TerraformSet' || !('spec' in content))
+      return undefined;
     watchRepository(id, content);
-    const secret = await credentialsOf(ref, content, objects, onRead);
-    const state = fetchers.resolve(id, content, { secret, tokens, onRead });
+    return { definition: content };
+  }
+
+  async function fetched(ref: Reference, tokens: string[], onRead: (id: string) => void) {
+    if (ref.kind === 'ExternalArtifact') throw new UserError(externalArtifactAdvice);
+    const state = await fetchedSource(
+      { fetchers, objects, find, missing: 'is not in the manifests' },
+      ref,
+      tokens,
+      onRead,
+    );
+    const found = find(ref);
+    if (!found || 'problem' in found) return state;
+    const { kind, spec } = found.definition;
     // Any other source is fetched again before it is used.
-    const isKept = content.spec.suspend && content.kind !== 'Bucket' && storedFetch(id)?.format !== treeFormat;
-    if (!isKept || state.state !== 'ready' || hasOwnPatterns(state.snapshot.view, content.spec.ignore)) return state;
+    const isKept = spec.suspend && kind !== 'Bucket' && storedFetch(idOf(kind, ref))?.format !== treeFormat;
+    if (!isKept || state.state !== 'ready' || hasOwnPatterns(state.snapshot.view, spec.ignore)) return state;
     return { ...state, snapshot: { ...state.snapshot, omissions: omissions.earlierFetch } };
   }
 

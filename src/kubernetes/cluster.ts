@@ -91,6 +91,7 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
     api,
     planKey,
     shard,
+    namespace,
     data,
     watch,
     notify,

@@ -3,15 +3,15 @@
 import { join } from 'node:path';
 import { idOf } from '../model/objects.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
+import { sourceIssues } from '../model/schema/source-issues.ts';
 import {
   type GitRepositorySpec,
   type OciRepositorySpec,
   type SourceDefinition,
   sourceSpecs,
 } from '../model/schema/sources.ts';
-import { sourceIssues } from '../model/schema/support.ts';
 import { type Reference, sourceOf } from '../model/spec.ts';
-import { credentialsOf } from '../reconcile/inputs/credentials.ts';
+import { type FoundSource, fetchedSource } from '../reconcile/inputs/fetched-source.ts';
 import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetchRecord } from '../source/fetch/fetchers.ts';
@@ -24,9 +24,11 @@ import { type Api, unless } from './api/api.ts';
 import { type Kind, type KubeObject, sourceKinds } from './api/kinds.ts';
 import { annotations } from './api/names.ts';
 import type { Cluster } from './cluster.ts';
+import { externalArtifacts } from './external-artifacts.ts';
 import { getBundle } from './runners/bundles.ts';
 
 type SourceKind = keyof typeof sourceKinds;
+type ArtifactKind = SourceKind | 'ExternalArtifact';
 
 interface SourceResource extends KubeObject {
   spec: unknown;
@@ -51,10 +53,10 @@ export async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> 
   return undefined;
 }
 
-/** Flux has no exclusions of its own for a bucket, and hands a copied layer on untouched. */
-function omissionsOf(kind: SourceKind, spec: unknown, { view }: Snapshot): Omissions | undefined {
+/** Flux has no exclusions of its own for a bucket or an ExternalArtifact, and hands a copied layer on untouched. */
+function omissionsOf(kind: ArtifactKind, spec: unknown, { view }: Snapshot): Omissions | undefined {
   const { ignore, layerSelector } = (spec ?? {}) as Partial<OciRepositorySpec>;
-  if (kind === 'Bucket' || layerSelector?.operation === 'copy') return undefined;
+  if (kind === 'Bucket' || kind === 'ExternalArtifact' || layerSelector?.operation === 'copy') return undefined;
   return hasOwnPatterns(view, ignore) ? omissions.ownPatterns : omissions.defaults;
 }
 
@@ -85,7 +87,12 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
     Bucket: watchKind('Bucket'),
   };
 
-  function fromFlux(kind: SourceKind, source: SourceResource, onRead: (id: string) => void): SourceState {
+  const externalArtifact = externalArtifacts<SourceResource>(cluster, {
+    served: (kind) => servedAs(cluster.api, kind),
+    onDelete: (id) => records.delete(id),
+  });
+
+  function fromFlux(kind: ArtifactKind, source: SourceResource, onRead: (id: string) => void): SourceState {
     const { metadata, spec, status } = source;
     const id = idOf(kind, metadata);
     const { url, digest, revision = '' } = status?.artifact ?? {};
@@ -97,28 +104,47 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
       return { ...state, snapshot: { ...state.snapshot, omissions: omissionsOf(kind, spec, state.snapshot) } };
     }
     const why = status?.conditions?.find(({ type }) => type === 'Ready')?.message;
-    throw new UserError(
-      `${id} has no artifact${why ? `: ${why}` : '. If Flux is not installed, run the controller with --sources native.'}`,
-    );
+    const advice =
+      kind === 'ExternalArtifact'
+        ? 'Check the controller that is to make it.'
+        : 'If Flux is not installed, run the controller with --sources native.';
+    throw new UserError(`${id} has no artifact${why ? `: ${why}` : `. ${advice}`}`);
   }
 
-  async function natively(
-    ref: Reference,
-    kind: SourceKind,
-    source: SourceResource,
-    tokens: string[],
-    onRead: (id: string) => void,
-  ) {
-    const id = idOf(kind, ref);
+  function find(kind: SourceKind, ref: Reference): FoundSource | undefined {
+    const source = informers[kind].get(ref);
+    if (!source) return undefined;
     const checked = check<unknown>(sourceSpecs[kind], source.spec);
     const definition = { kind, spec: source.spec } as SourceDefinition;
     const issues = 'issues' in checked ? checked.issues : sourceIssues(definition);
-    if (issues.length) throw new UserError(`${id}: ${issues.map(formatIssue).join('; ')}`);
-    const requested = source.metadata.annotations?.[annotations.reconcile];
-    const secret = await credentialsOf(ref, definition, objects, onRead);
-    const state = fetchers.resolve(id, definition, { secret, tokens: [...tokens, requested ?? []].flat(), onRead });
-    if (state.state !== 'fetching' && !state.refreshing) await report(kind, source, state, requested);
-    return state;
+    const token = source.metadata.annotations?.[annotations.reconcile];
+    const onState = async (state: SourceState) => {
+      if (state.state !== 'fetching' && !state.refreshing) await report(kind, source, state, token);
+    };
+    return issues.length
+      ? { problem: `${idOf(kind, ref)}: ${issues.map(formatIssue).join('; ')}`, onState }
+      : { definition, token, onState };
+  }
+
+  async function stateOf(
+    kind: ArtifactKind,
+    ref: Reference,
+    tokens: string[],
+    onRead: (id: string) => void,
+  ): Promise<SourceState> {
+    if (kind === 'ExternalArtifact') {
+      const source = externalArtifact(ref, onRead);
+      return source ? fromFlux(kind, source, onRead) : { state: 'fetching' };
+    }
+    const source = informers[kind].get(ref);
+    if (!source) throw new UserError(`spec.sourceRef: ${idOf(kind, ref)} does not exist.`);
+    if (mode === 'flux') return fromFlux(kind, source, onRead);
+    return fetchedSource(
+      { fetchers, objects, find: (name) => find(kind, name), missing: 'does not exist' },
+      ref,
+      tokens,
+      onRead,
+    );
   }
 
   /** With no Flux to do it, nigari says on the source how its last fetch went. */
@@ -171,11 +197,8 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
     },
     async resolve(object, tokens, onRead) {
       const [ref, kind] = [sourceOf(object), object.spec.sourceRef?.kind];
-      const source = ref && kind && informers[kind].get(ref);
-      if (!source) throw new UserError(`spec.sourceRef: ${ref && idOf(ref.kind, ref)} does not exist.`);
-      const state =
-        mode === 'flux' ? fromFlux(kind, source, onRead) : await natively(ref, kind, source, tokens, onRead);
-      return { ...state, path: object.spec.path ?? '' };
+      if (!ref || !kind) throw new UserError('spec.sourceRef is required on a cluster.');
+      return { ...(await stateOf(kind, ref, tokens, onRead)), path: object.spec.path ?? '' };
     },
   };
 

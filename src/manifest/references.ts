@@ -1,9 +1,13 @@
 // Checks across the manifests of one load.
 
 import { idOf, keyOf, type Terraform } from '../model/objects.ts';
+import { externalArtifactAdvice } from '../model/schema/source-issues.ts';
+import type { SourceDefinition } from '../model/schema/sources.ts';
 import { type Reference, referencesOf, sourceOf } from '../model/spec.ts';
 import { cycleFinder, describeCycle } from '../reconcile/graph/cycles.ts';
+import { secretRefsOf } from '../source/fetch/secrets.ts';
 import { locateFolder } from '../source/folder/folder.ts';
+import { includeCycle, includedNames } from '../source/include/cycle.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Finding } from './findings.ts';
 import type { Loaded } from './load.ts';
@@ -15,6 +19,23 @@ function terraformIn(manifest: Manifest | undefined): Terraform | undefined {
   if (manifest?.content?.kind !== 'Terraform') return undefined;
   const { namespace, name, id, content } = manifest;
   return { namespace, name, uid: id, generation: 1, spec: content.spec, requests: {} };
+}
+
+function sourceIn(manifest: Manifest | undefined): SourceDefinition | undefined {
+  const { content } = manifest ?? {};
+  return content?.kind === 'GitRepository' || content?.kind === 'OCIRepository' || content?.kind === 'Bucket'
+    ? content
+    : undefined;
+}
+
+/** The objects that a Terraform object or a source reads. */
+export function referencesIn(manifest: Manifest): Reference[] {
+  const [object, source, { namespace }] = [terraformIn(manifest), sourceIn(manifest), manifest];
+  if (!source) return object ? referencesOf(object) : [];
+  return [
+    ...secretRefsOf(source).map(({ name }) => ({ kind: 'Secret', namespace, name })),
+    ...includedNames(source).map((name) => ({ kind: 'GitRepository', namespace, name })),
+  ];
 }
 
 /** A reference to an object outside the files only warns: the object may come from elsewhere. */
@@ -29,19 +50,21 @@ export async function checkReferences({ manifests }: Loaded): Promise<Finding[]>
 
   for (const manifest of manifests.values()) {
     const { file, line, id, content, namespace } = manifest;
-    const report = (severity: Finding['severity'], message: string) =>
-      findings.push({ severity, file, line, object: id, message });
+    const report = (severity: Finding['severity'], message: string, rest?: Pick<Finding, 'clusterOnly'>) =>
+      findings.push({ severity, file, line, object: id, message, ...rest });
     const object = terraformIn(manifest);
-    const secretRef = content && 'spec' in content && 'secretRef' in content.spec ? content.spec.secretRef : undefined;
-    const references: Reference[] = object
-      ? referencesOf(object)
-      : secretRef
-        ? [{ kind: 'Secret', namespace, ...secretRef }]
-        : [];
-    for (const ref of references) {
+    for (const ref of referencesIn(manifest)) {
       const target = idOf(ref.kind, ref);
-      if (!ref.optional && !known.has(target)) report('warning', `refers to ${target}, which is not in these files`);
+      if (ref.optional || known.has(target) || ref.kind === 'ExternalArtifact') continue;
+      report('warning', `refers to ${target}, which is not in these files`);
     }
+    const owner = content?.kind === 'TerraformSet' ? content : object;
+    if (owner?.spec.sourceRef?.kind === 'ExternalArtifact')
+      report('warning', externalArtifactAdvice, { clusterOnly: true });
+    const includesOf = (name: string) =>
+      includedNames(sourceIn(manifests.get(idOf('GitRepository', { namespace, name }))));
+    const included = content?.kind === 'GitRepository' && includeCycle(manifest.name, includesOf);
+    if (included) report('error', included);
     if (!object) continue;
 
     const cycle = await findCycle(object);

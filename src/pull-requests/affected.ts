@@ -57,6 +57,7 @@ export async function impactOn(
     const member = ofSet && previewOfMember(object, ofSet, comparison);
     if (!member && (ofSet || proposedIn(object) || hasVanished(object))) return { type: 'none' };
     const { spec, ignored = [] } = member ?? changedSpec(object, manifests);
+    if (member?.snapshot === base) await comparison.verifyBase();
     // The base is the merge base, so that later commits to the base branch do not count as this pull request's.
     const atHead = (through: Reader) => inputsAt(through, member?.snapshot ?? head, spec);
     const [before, after] = await Promise.all([

@@ -1,16 +1,21 @@
 // Fetches the commits of pull requests.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { idOf, keyOf } from '../model/objects.ts';
+import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
 import type { GitRepositorySpec } from '../model/schema/sources.ts';
-import { credentialsOf } from '../reconcile/inputs/credentials.ts';
+import { secretsOf } from '../reconcile/inputs/fetched-source.ts';
 import type { Home } from '../reconcile/ports.ts';
 import { fetchSource } from '../source/fetch/fetch.ts';
+import { decodeSecrets, type SourceSecrets } from '../source/fetch/secrets.ts';
+import { Unverified } from '../source/git/verify/verify.ts';
+import { includedNames } from '../source/include/cycle.ts';
 import { type Snapshot, storedSnapshot } from '../source/snapshot.ts';
 import type { Tree } from '../source/tree.ts';
 import { remembering } from '../support/cache.ts';
 import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
+import { canonicalJson } from '../support/json.ts';
 import type { Forge, Pull } from './forges/forge.ts';
 import { type ChangedManifests, changedManifests } from './manifest-change.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
@@ -21,10 +26,23 @@ export interface Comparison {
   head: Snapshot;
   paths: string[];
   manifests: ChangedManifests;
+  /** For a preview that runs the merge base's code. It throws if the source's `verify` does not accept that commit. */
+  verifyBase(): Promise<void>;
 }
 
 /** Well below the hour for which the content store keeps files that no record refers to. */
 export const commitCacheMs = 20 * 60_000;
+
+/** How long a comparison waits for a source in `spec.include` that is being fetched. */
+const includeWait = { tries: 300, everyMs: 200 };
+
+/** What a commit's files depend on besides the commit. */
+interface Recipe extends Pick<PreviewSettings, 'source' | 'git'> {
+  /** The digests of the sources in `spec.include`, as the objects have them now. */
+  included: string[];
+  /** The keys that have to have signed the commit. */
+  keys?: Record<string, string>;
+}
 
 export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
   const { store, cacheDir, trustHost } = home.sources;
@@ -33,31 +51,71 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
   // Fetches run one at a time, so that they can share a clone and download only what is new.
   const oneAtATime = pLimit(1);
 
-  async function secretFor({ source, git }: PreviewSettings): Promise<Record<string, Buffer> | undefined> {
+  const readSecrets = (source: ObjectName, spec: GitRepositorySpec) =>
+    secretsOf({ kind: 'GitRepository', ...source }, { kind: 'GitRepository', spec }, home.objects, () => {});
+
+  async function secretsFor({ source, git, keys }: Recipe): Promise<SourceSecrets> {
+    const isGeneric = (git.provider ?? 'generic') === 'generic';
+    const read = await readSecrets(source, {
+      ...git,
+      verify: undefined,
+      secretRef: isGeneric ? git.secretRef : undefined,
+    });
+    const secrets = decodeSecrets({ ...read, ...(keys && { verifySecret: keys }) });
+    if (isGeneric) return secrets;
     // Flux signs in to such a source as a GitHub App or through a cloud, so its Secret holds no login for Git.
-    if ((git.provider ?? 'generic') !== 'generic') {
-      const { username, password } = await forge.gitLogin();
-      return { username: Buffer.from(username), password: Buffer.from(password) };
-    }
-    const definition = { kind: 'GitRepository' as const, spec: git };
-    const found = await credentialsOf({ kind: definition.kind, ...source }, definition, home.objects, () => {});
-    if (!found) return undefined;
-    return Object.fromEntries(Object.entries(found.data).map(([key, value]) => [key, Buffer.from(value, 'base64')]));
+    const { username, password } = await forge.gitLogin();
+    return { ...secrets, secret: { username: Buffer.from(username), password: Buffer.from(password) } };
   }
 
-  const cacheKey = ({ source, git }: PreviewSettings) =>
-    JSON.stringify([keyOf(source), git.url, git.ignore, git.recurseSubmodules]);
-
-  function treeAt(settings: PreviewSettings, commit: string, name?: string): Promise<Tree> {
-    async function fetchRef(ref: GitRepositorySpec['ref']) {
-      const dir = join(cacheDir, sha256(`pulls of ${idOf('GitRepository', settings.source)}`).slice(0, 32));
-      const options = { secret: await secretFor(settings), trustHost, cacheDir: dir, store, signal };
-      return oneAtATime(() => fetchSource({ kind: 'GitRepository', spec: { ...settings.git, ref } }, options));
+  async function includedDigest(ref: ObjectName): Promise<string> {
+    const reader = {
+      ...ref,
+      uid: '',
+      generation: 0,
+      requests: {},
+      spec: { sourceRef: { kind: 'GitRepository' as const, name: ref.name } },
+    };
+    for (let tries = 0; tries < includeWait.tries; tries++) {
+      const included = await home.sources.resolve(reader, [], () => {});
+      if (included.state === 'failed') throw new UserError(`spec.include: ${included.message}`);
+      if (included.state === 'ready') return included.snapshot.pinned?.digest ?? '';
+      await sleep(includeWait.everyMs, undefined, { signal });
     }
-    return trees(cacheKey(settings) + commit, async () => {
-      if (settings.git.include?.length) throw new UserError('A source with spec.include cannot be previewed.');
+    throw new UserError(`spec.include: ${idOf('GitRepository', ref)} has not been fetched yet.`);
+  }
+
+  /**
+   * A preview runs the head's code, so `verify` holds for it too. A pull request has no tag, so its commit has to be signed
+   * in every mode. The merge base needs no signature to be compared.
+   */
+  async function recipesFor({ source, git }: PreviewSettings): Promise<{ base: Recipe; head: Recipe }> {
+    const names = includedNames({ kind: 'GitRepository', spec: git });
+    const included = await Promise.all(names.map((name) => includedDigest({ namespace: source.namespace, name })));
+    const base = { source, git: { ...git, verify: undefined }, included };
+    if (!git.verify) return { base, head: base };
+    const verify = { ...git.verify, mode: 'HEAD' as const };
+    const { verifySecret: keys } = await readSecrets(source, { url: git.url, verify });
+    return { base, head: { source, git: { ...git, verify }, included, keys } };
+  }
+
+  function cacheKey({ source, git, included, keys }: Recipe): string {
+    const { url, ignore, recurseSubmodules, sparseCheckout, include, verify } = git;
+    return sha256(
+      canonicalJson([keyOf(source), url, ignore, recurseSubmodules, sparseCheckout, include, included, verify, keys]),
+    );
+  }
+
+  function treeAt(recipe: Recipe, commit: string, name?: string): Promise<Tree> {
+    const { source, git, included } = recipe;
+    async function fetchRef(ref: GitRepositorySpec['ref']) {
+      const dir = join(cacheDir, sha256(`pulls of ${idOf('GitRepository', source)}`).slice(0, 32));
+      const options = { ...(await secretsFor(recipe)), included, trustHost, cacheDir: dir, store, signal };
+      return oneAtATime(() => fetchSource({ kind: 'GitRepository', spec: { ...git, ref } }, options));
+    }
+    return trees(cacheKey(recipe) + commit, async () => {
       const { revision, tree } = await fetchRef({ commit }).catch((error: unknown) =>
-        name ? fetchRef({ name }) : Promise.reject(error),
+        name && !(error instanceof Unverified) ? fetchRef({ name }) : Promise.reject(error),
       );
       // A fetch by ref name can bring a newer commit, which nobody has allowed to be planned.
       if (!revision.endsWith(commit)) throw new UserError('The pull request has moved on.');
@@ -65,17 +123,20 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
     });
   }
 
-  return (settings: PreviewSettings, pull: Pull, baseCommit: string): Promise<Comparison> =>
-    comparisons(cacheKey(settings) + baseCommit + pull.head, async () => {
+  return async (settings: PreviewSettings, pull: Pull, baseCommit: string): Promise<Comparison> => {
+    const recipes = await recipesFor(settings);
+    return comparisons(cacheKey(recipes.head) + baseCommit + pull.head, async () => {
       const [before, after] = await Promise.all([
-        treeAt(settings, baseCommit),
-        treeAt(settings, pull.head, pull.headRef),
+        treeAt(recipes.base, baseCommit),
+        treeAt(recipes.head, pull.head, pull.headRef),
       ]);
       const base = storedSnapshot(store, `sha1:${baseCommit}`, store.putTree(before));
       const head = storedSnapshot(store, `sha1:${pull.head}`, store.putTree(after));
       const paths = [...new Set([...before.keys(), ...after.keys()])].filter(
         (path) => before.get(path)?.hash !== after.get(path)?.hash || before.get(path)?.kind !== after.get(path)?.kind,
       );
-      return { base, head, paths, manifests: changedManifests(paths, base.view, head.view) };
+      const verifyBase = async () => void (await treeAt(recipes.head, baseCommit));
+      return { base, head, paths, manifests: changedManifests(paths, base.view, head.view), verifyBase };
     });
+  };
 }

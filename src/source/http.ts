@@ -5,11 +5,11 @@ import { HttpError, isCertificateCode, isProtocolCode } from '../support/http/er
 import { maxRedirects } from '../support/http/redirects.ts';
 import type { HttpReply } from '../support/http/request.ts';
 import { shownUrl } from '../support/http/url.ts';
+import type { Connection } from './fetch/connection.ts';
 
 export const downloadRetries = 2;
 
-interface DownloadOptions {
-  signal: AbortSignal;
+interface DownloadOptions extends Connection {
   maxBytes: number;
   accept?: string;
   /** Sent only to the scheme, host and port of the first URL. */
@@ -18,12 +18,12 @@ interface DownloadOptions {
 
 /** A GET that follows redirects. */
 export async function httpGet(url: URL, options: DownloadOptions): Promise<HttpReply> {
-  const { signal, maxBytes, accept = '*/*', authorization } = options;
+  const { accept = '*/*', authorization, ...request } = options;
   const headers = { accept, ...(authorization && { authorization }) };
   try {
-    return await sendHttp({ url, headers, signal, maxBytes, redirects: 'any-origin', retries: downloadRetries });
+    return await sendHttp({ ...request, url, headers, redirects: 'any-origin', retries: downloadRetries });
   } catch (error) {
-    throw error instanceof HttpError ? downloadFailure(error, maxBytes) : error;
+    throw error instanceof HttpError ? downloadFailure(error, options.maxBytes) : error;
   }
 }
 
@@ -32,17 +32,27 @@ export function downloadFailure({ failure, url, message }: HttpError, maxBytes: 
   switch (failure.type) {
     case 'too-large':
       return new UserError(`${shown} is larger than ${maxBytes / 2 ** 20} MiB. Publish something smaller.`);
+    case 'proxy-refused':
+      return new UserError(`The connection to ${origin} failed (${message}). Check the proxy's login and rules.`);
     case 'too-many-redirects':
       return new UserError(`${shown} redirects more than ${maxRedirects} times. Check the server's settings.`);
     case 'redirect-refused':
       return new UserError(`${shown} redirects to an address that is not HTTPS. Check the server's settings.`);
   }
+  if (failure.type === 'connection' && /ALERT_(\w*CERTIFICATE|UNKNOWN_CA)/.test(failure.code)) {
+    const fix = 'Put one that it trusts in tls.crt and tls.key of the Secret in certSecretRef.';
+    return new UserError(`${origin} asks for a valid client certificate (${message}). ${fix}`);
+  }
   if (failure.type === 'connection' && isProtocolCode(failure.code)) {
     return new UserError(`${origin} does not speak TLS (${message}). For plain HTTP, set insecure: true.`);
   }
   if (failure.type === 'connection' && isCertificateCode(failure.code)) {
-    const fix = 'Check its host name and dates, or name its authority in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS.';
+    const fix =
+      'Check its host name and dates, or name its authority in certSecretRef, SSL_CERT_FILE or NODE_EXTRA_CA_CERTS.';
     return new UserError(`The certificate of ${origin} is not trusted (${message}). ${fix}`);
   }
-  return new UserError(`The connection to ${origin} failed (${message}). Check the address and that the server is up.`);
+  // Many servers just close the connection of a client whose certificate they miss or distrust.
+  const wasClosed = failure.type === 'connection' && failure.code === 'ECONNRESET' && url.protocol === 'https:';
+  const fix = `Check the address and that the server is up.${wasClosed ? ' It may want a client certificate: see certSecretRef.' : ''}`;
+  return new UserError(`The connection to ${origin} failed (${message}). ${fix}`);
 }

@@ -4,10 +4,11 @@ import { expect, test } from 'vitest';
 import { openContentStore } from '../../src/source/content-store.ts';
 import { resolveRef } from '../../src/source/git/refs.ts';
 import { sha256 } from '../../src/support/hash.ts';
+import { gitRepo } from '../support/git/git.ts';
 import { dockerConfig, login, startRegistry } from '../support/servers/registry.ts';
 import { s3Keys, startS3 } from '../support/servers/s3.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
-import { greeting, secret, terraform } from '../support/worlds/manifests.ts';
+import { gitRepository, greeting, secret, terraform } from '../support/worlds/manifests.ts';
 
 const moduleFor = (subject) => ({ 'app/main.tf': greeting().replace('World', subject) });
 
@@ -98,4 +99,39 @@ test("a tree that an earlier release cached with Flux's exclusions is made again
   await world.source();
   await world.run();
   expect(await world.outputs('app')).toEqual({ all: ['a.png'] });
+});
+
+test('validate and run name a cycle of includes, a missing one, and an ExternalArtifact', async () => {
+  const world = embeddedWorld();
+  await world.commit(moduleFor('World'));
+  const including = (name) => ({ include: [{ repository: { name } }] });
+  await world.source(including('lib'));
+  await world.declare(terraform('app'), terraform('built', { sourceRef: { kind: 'ExternalArtifact', name: 'built' } }));
+  const validate = () => world.cli('validate', '-f', world.manifests);
+  const [checked, ran] = [await validate(), await world.run()];
+  expect([checked.code, ran.code]).toEqual([0, 1]);
+  expect(checked.all).toContain('refers to GitRepository/default/lib, which is not in these files');
+  expect(ran.stdout).toContain('spec.include: GitRepository/default/lib is not in the manifests.');
+  for (const { stdout } of [checked, ran]) expect(stdout).toContain('an ExternalArtifact exists only on a cluster');
+
+  await world.declare(gitRepository(world.repo.url, including('repo'), { name: 'lib' }));
+  for (const { code, all } of [await validate(), await world.run()]) {
+    expect([code, all]).toEqual([1, expect.stringContaining('spec.include forms a cycle: repo -> lib -> repo.')]);
+  }
+});
+
+test('each run takes the newest commit of a source that is included through another', async () => {
+  const world = embeddedWorld();
+  const lib = gitRepo(join(world.dir, 'lib'));
+  await world.commit({ 'README.md': '' });
+  await world.source({ include: [{ repository: { name: 'middle' }, fromPath: 'lib/app', toPath: 'app' }] });
+  await world.declare(
+    gitRepository(world.repo.url, { include: [{ repository: { name: 'lib' } }] }, { name: 'middle' }),
+    gitRepository(lib.url, {}, { name: 'lib' }),
+    terraform('app', { approvePlan: 'auto' }),
+  );
+  for (const subject of ['first', 'second']) {
+    lib.commit(moduleFor(subject));
+    await applies(world, subject);
+  }
 });

@@ -187,7 +187,8 @@ test("Flux's artifacts and events go through HTTP_PROXY, unless NO_PROXY names t
 
   expect((await fetch({})).files).toEqual(files);
   const status = { conditions: [{ type: 'Ready', status: 'True', reason: 'NoDrift', message: 'No drift' }] };
-  createEvents({ create: async () => {} }, proxied(events.url), expect.unreachable)({ name: 'app' }, status);
+  const change = { object: { name: 'app' }, status, facts: { inputs: { state: 'ready' } }, written: true };
+  createEvents({ create: async () => {} }, proxied(events.url), expect.unreachable)(change);
   await expect.poll(() => events.requests).toHaveLength(1);
   expect(proxy.requests()).toEqual([`GET ${url}`, `POST ${proxied(events.url)}/`]);
   await expect(fetch({ url: `${url}.gone` })).rejects.toThrow('went through HTTP_PROXY. To go direct, add 0.0.0.0');

@@ -29,6 +29,7 @@ const groups = {
   ],
   'old-engines': ['opentofu=1.9'],
   ssh: ['openssh'],
+  gnupg: ['gnupg'],
   jq: ['jq'],
   lfs: ['git-lfs'],
   kustomize: ['kustomize'],
@@ -58,6 +59,7 @@ const awsGroups = {
 /** The Debian packages that tests run, with the folder of the program that has the package's name. */
 const debianPrograms = {
   'docker-registry': 'usr/bin',
+  microsocks: 'usr/bin',
   mmdebstrap: 'usr/bin',
   netavark: 'usr/lib/podman',
   promtool: 'usr/bin',

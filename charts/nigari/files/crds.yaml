@@ -64,7 +64,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253
@@ -1571,7 +1572,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253
@@ -3091,7 +3093,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253

@@ -64,7 +64,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253
@@ -1571,7 +1572,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253
@@ -3091,7 +3093,8 @@ spec:
                         - GitRepository
                         - OCIRepository
                         - Bucket
-                      description: The source's kind.
+                        - ExternalArtifact
+                      description: The source's kind. An ExternalArtifact needs a cluster with Flux.
                     name:
                       type: string
                       maxLength: 253
@@ -7727,6 +7730,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -7758,14 +7762,55 @@ spec:
                   description: Fetch submodules too.
                 verify:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - secretRef
+                  description: Use only revisions that a trusted key has signed.
+                  properties:
+                    mode:
+                      type: string
+                      enum:
+                        - HEAD
+                        - Tag
+                        - TagAndHEAD
+                        - head
+                      description: "What has to be signed: the commit, the tag, or both. Default: HEAD."
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      description: A Secret with PGP public keys, and SSH public keys in entries that end in `.sshpub`.
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 include:
                   type: array
+                  description: Files to add from other sources.
                   items:
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - repository
+                    properties:
+                      repository:
+                        type: object
+                        required:
+                          - name
+                        description: A GitRepository in the same namespace.
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      fromPath:
+                        type: string
+                        description: "The folder or file to take from it. Default: its root."
+                      toPath:
+                        type: string
+                        description: "Where that goes in this source. Default: the repository's name."
                 sparseCheckout:
                   type: array
+                  description: "The only folders to keep. Default: all."
                   items:
                     type: string
             status:
@@ -7837,6 +7882,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -7868,14 +7914,55 @@ spec:
                   description: Fetch submodules too.
                 verify:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - secretRef
+                  description: Use only revisions that a trusted key has signed.
+                  properties:
+                    mode:
+                      type: string
+                      enum:
+                        - HEAD
+                        - Tag
+                        - TagAndHEAD
+                        - head
+                      description: "What has to be signed: the commit, the tag, or both. Default: HEAD."
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      description: A Secret with PGP public keys, and SSH public keys in entries that end in `.sshpub`.
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 include:
                   type: array
+                  description: Files to add from other sources.
                   items:
                     type: object
-                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - repository
+                    properties:
+                      repository:
+                        type: object
+                        required:
+                          - name
+                        description: A GitRepository in the same namespace.
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      fromPath:
+                        type: string
+                        description: "The folder or file to take from it. Default: its root."
+                      toPath:
+                        type: string
+                        description: "Where that goes in this source. Default: the repository's name."
                 sparseCheckout:
                   type: array
+                  description: "The only folders to keep. Default: all."
                   items:
                     type: string
             status:
@@ -7963,6 +8050,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -7975,6 +8063,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the server's CA in `ca.crt`, or a client certificate in `tls.crt` and `tls.key`, or both.
                   properties:
                     name:
                       type: string
@@ -8012,7 +8101,38 @@ spec:
                       description: With copy, no file of the layer is left out.
                 verify:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                  description: Use only artifacts that a trusted key has signed.
+                  properties:
+                    provider:
+                      type: string
+                      enum:
+                        - cosign
+                        - notation
+                      description: Only `cosign`, the default, is supported.
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      description: A Secret with cosign public keys in entries that end in `.pub`.
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    matchOIDCIdentity:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    trustedRootSecretRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
             status:
               type: object
               default:
@@ -8082,6 +8202,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -8094,6 +8215,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the server's CA in `ca.crt`, or a client certificate in `tls.crt` and `tls.key`, or both.
                   properties:
                     name:
                       type: string
@@ -8131,7 +8253,38 @@ spec:
                       description: With copy, no file of the layer is left out.
                 verify:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                  description: Use only artifacts that a trusted key has signed.
+                  properties:
+                    provider:
+                      type: string
+                      enum:
+                        - cosign
+                        - notation
+                      description: Only `cosign`, the default, is supported.
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      description: A Secret with cosign public keys in entries that end in `.pub`.
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    matchOIDCIdentity:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    trustedRootSecretRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
             status:
               type: object
               default:
@@ -8217,6 +8370,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -8229,6 +8383,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the server's CA in `ca.crt`, or a client certificate in `tls.crt` and `tls.key`, or both.
                   properties:
                     name:
                       type: string
@@ -8321,6 +8476,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.
                   properties:
                     name:
                       type: string
@@ -8333,6 +8489,7 @@ spec:
                   type: object
                   required:
                     - name
+                  description: A Secret with the server's CA in `ca.crt`, or a client certificate in `tls.crt` and `tls.key`, or both.
                   properties:
                     name:
                       type: string

@@ -5,8 +5,8 @@ import { displayName } from '../../manifest/findings.ts';
 import type { Loaded } from '../../manifest/load.ts';
 import type { Manifest } from '../../manifest/parse.ts';
 import { baseDirOf, pipeFolderOf } from '../../manifest/paths.ts';
+import { referencesIn } from '../../manifest/references.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
-import { type Reference, referencesOf } from '../../model/spec.ts';
 import { canonicalJson } from '../../support/json.ts';
 import type { Settings } from '../store/objects.ts';
 
@@ -24,13 +24,6 @@ type Definition = { file: string } & (
   /** The command's files leave it to an object's outputs, or name it as optional and do without it. */
   | { role: 'outputs' | 'absent' }
 );
-
-function referencesIn({ namespace, content }: Manifest): Reference[] {
-  if (content?.kind === 'Terraform') return referencesOf({ namespace, spec: content.spec });
-  const secretRef =
-    content && 'spec' in content && content.kind !== 'TerraformSet' ? content.spec.secretRef : undefined;
-  return secretRef ? [{ kind: 'Secret', namespace, name: secretRef.name }] : [];
-}
 
 function definitionsIn({ manifests }: Loaded): Map<string, Definition> {
   const all = [...manifests.values()];
@@ -109,14 +102,21 @@ export function declarations(commands: Command[], hasCounted: HasCounted): Map<s
   if (commands.length < 2) return declared;
 
   const known = commands.map((command) => ({ command, definitions: definitionsIn(command.loaded) }));
-  const readBy = (manifest: Manifest): Declared[] =>
-    referencesIn(manifest)
-      .flatMap((ref) => (ref.kind === 'Terraform' ? [] : (declared.get(idOf(ref.kind, ref)) ?? [])))
-      .flatMap((read) => [read, ...readBy(read.manifest)]);
+  /** The object and all that it reads. Sources may include each other in a cycle. */
+  function withAllRead(object: Declared): Declared[] {
+    const all = new Set([object]);
+    for (const { manifest } of all) {
+      for (const ref of referencesIn(manifest)) {
+        const read = ref.kind !== 'Terraform' && declared.get(idOf(ref.kind, ref));
+        if (read) all.add(read);
+      }
+    }
+    return [...all];
+  }
   for (const object of declared.values()) {
     if (object.manifest.kind !== 'Terraform') continue;
     const found = new Map(
-      [object, ...readBy(object.manifest)]
+      withAllRead(object)
         .flatMap((winner) => conflictsOver(winner, object, known, hasCounted))
         .map((each) => [each.message, each]),
     );

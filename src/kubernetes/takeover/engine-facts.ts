@@ -33,7 +33,10 @@ export function engineFactsReader(api: Api) {
 
   async function fetchView(object: Terraform): Promise<SourceView | undefined> {
     const [ref, kind] = [sourceOf(object), object.spec.sourceRef?.kind];
-    const source = ref && kind && (await api.get<{ status?: { artifact?: { url?: string } } }>(sourceKinds[kind], ref));
+    const source =
+      ref &&
+      kind &&
+      (await api.get<{ status?: { artifact?: { url?: string } } }>({ ...kinds, ...sourceKinds }[kind], ref));
     const url = source?.status?.artifact?.url;
     if (!url) return undefined;
     const signal = AbortSignal.timeout(30_000);

@@ -8,8 +8,9 @@ import { configMapManifest, secretManifest } from './data.ts';
 import { check, type FieldIssue, type FieldPath } from './issues.ts';
 import type { SetSpec } from './set.ts';
 import { setIssues, setManifest } from './set.ts';
+import { sourceIssues } from './source-issues.ts';
 import { bucketManifest, gitRepositoryManifest, ociRepositoryManifest, type SourceDefinition } from './sources.ts';
-import { podOnlySources, sourceIssues, terraformIssues } from './support.ts';
+import { podOnlySources, terraformIssues } from './support.ts';
 import { type TerraformSpec, terraformManifest } from './terraform.ts';
 
 interface Metadata {

@@ -9,7 +9,9 @@ const sourceFields = {
   secretRef: localRef.describe('A Secret with the credentials.').optional(),
   provider: text('How to sign in. Only `generic` is supported.'),
   serviceAccountName: z.string().optional(),
-  proxySecretRef: localRef.optional(),
+  proxySecretRef: localRef
+    .describe('A Secret with the `address` of a proxy, and its `username` and `password` if it needs them.')
+    .optional(),
 };
 
 const gitRepositorySpec = z.strictObject({
@@ -25,15 +27,37 @@ const gitRepositorySpec = z.strictObject({
     })
     .optional(),
   recurseSubmodules: flag('Fetch submodules too.'),
-  verify: passedOn.optional(),
-  include: z.array(passedOn).optional(),
-  sparseCheckout: z.array(z.string()).optional(),
+  verify: z
+    .strictObject({
+      mode: z
+        .enum(['HEAD', 'Tag', 'TagAndHEAD', 'head'])
+        .describe('What has to be signed: the commit, the tag, or both. Default: HEAD.')
+        .optional(),
+      secretRef: localRef.describe(
+        'A Secret with PGP public keys, and SSH public keys in entries that end in `.sshpub`.',
+      ),
+    })
+    .describe('Use only revisions that a trusted key has signed.')
+    .optional(),
+  include: z
+    .array(
+      z.strictObject({
+        repository: localRef.describe('A GitRepository in the same namespace.'),
+        fromPath: text('The folder or file to take from it. Default: its root.'),
+        toPath: text("Where that goes in this source. Default: the repository's name."),
+      }),
+    )
+    .describe('Files to add from other sources.')
+    .optional(),
+  sparseCheckout: z.array(z.string()).describe('The only folders to keep. Default: all.').optional(),
 });
 
 const registryAndBucketFields = {
   ...sourceFields,
   insecure: flag('Use plain HTTP.'),
-  certSecretRef: localRef.optional(),
+  certSecretRef: localRef
+    .describe("A Secret with the server's CA in `ca.crt`, or a client certificate in `tls.crt` and `tls.key`, or both.")
+    .optional(),
 };
 
 const ociRepositorySpec = z.strictObject({
@@ -53,7 +77,15 @@ const ociRepositorySpec = z.strictObject({
       operation: z.enum(['extract', 'copy']).describe('With copy, no file of the layer is left out.').optional(),
     })
     .optional(),
-  verify: passedOn.optional(),
+  verify: z
+    .strictObject({
+      provider: z.enum(['cosign', 'notation']).describe('Only `cosign`, the default, is supported.').optional(),
+      secretRef: localRef.describe('A Secret with cosign public keys in entries that end in `.pub`.').optional(),
+      matchOIDCIdentity: z.array(passedOn).optional(),
+      trustedRootSecretRef: localRef.optional(),
+    })
+    .describe('Use only artifacts that a trusted key has signed.')
+    .optional(),
 });
 
 const bucketSpec = z.strictObject({

@@ -7,19 +7,12 @@ import { environmentsIn } from '../phases.ts';
 import { guardrailIssues } from './guardrails.ts';
 import { hookIssues } from './hooks.ts';
 import type { FieldIssue, FieldPath } from './issues.ts';
-import type { SourceDefinition } from './sources.ts';
 import type { ValueFrom } from './spec/references.ts';
 import type { TerraformSpec } from './terraform.ts';
 
 const issueIf = (wrong: unknown, path: FieldPath, message: string): FieldIssue[] =>
   wrong ? [{ path: ['spec', ...path], message }] : [];
-const refuse = (field: string): FieldIssue => ({
-  path: ['spec', field],
-  message: 'is not supported where nigari fetches the source itself',
-});
 const payloadTypes = ['SpecAndPlan', 'SpecOnly', 'PlanOnly'];
-
-const asksForSomething = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 
 const leaves = (path: string) => posix.normalize(`./${path}/`).startsWith('../');
 
@@ -96,23 +89,3 @@ function valueIssues(entry: { value?: unknown; valueFrom?: ValueFrom }, at: Fiel
 
 export const podOnlySources = (from: ValueFrom | undefined) =>
   (['fieldRef', 'resourceFieldRef', 'fileKeyRef'] as const).filter((field) => from?.[field]);
-
-const unsupportedInSources = [
-  'verify',
-  'include',
-  'sparseCheckout',
-  'proxySecretRef',
-  'serviceAccountName',
-  'sts',
-  'certSecretRef',
-];
-
-export function sourceIssues({ spec }: SourceDefinition): FieldIssue[] {
-  const asked = Object.entries(spec).filter(
-    ([field, value]) => unsupportedInSources.includes(field) && asksForSomething(value),
-  );
-  return [
-    ...asked.map(([field]) => refuse(field)),
-    ...((spec.provider ?? 'generic') === 'generic' ? [] : [refuse('provider')]),
-  ];
-}

@@ -3,17 +3,15 @@ import { posix } from 'node:path';
 import type { ReadEntry } from 'tar';
 import { UserError } from '../../support/errors.ts';
 import type { ContentStore } from '../content-store.ts';
-import { pathFault, quoted, refuseClashes } from '../fetch/paths.ts';
+import { pathFault, plainPath, quoted, refuseClashes } from '../fetch/paths.ts';
 import { type Entry, emptyFolder, sizeGuard, type sourceLimits, type Tree } from '../tree.ts';
 
 export const archiveFix = 'Publish an archive of plain files, folders and links with relative paths.';
 
 const refuse = (name: string, fault: string) => new UserError(`${quoted(name)} in the archive ${fault}. ${archiveFix}`);
 
-/** The path without `.` parts and spare slashes; the root is `''`. */
 function pathOf(name: string): string {
-  const parts = name.split('/').filter((part) => part !== '' && part !== '.');
-  const path = parts.join('/');
+  const path = plainPath(name);
   const fault = name.startsWith('/') ? pathFault(name) : path && pathFault(path);
   if (fault) throw refuse(name, fault);
   return path;

@@ -6,6 +6,7 @@ import type { BucketSpec } from '../../model/schema/sources.ts';
 import { UserError } from '../../support/errors.ts';
 import { minioTransport } from '../../support/http/adapters.ts';
 import { bareHost, httpUrl } from '../../support/http/url.ts';
+import type { Connection } from '../fetch/connection.ts';
 import { downloadRetries } from '../http.ts';
 import { sourceLimits } from '../tree.ts';
 
@@ -59,7 +60,7 @@ export async function openBucket(
   spec: BucketSpec,
   endpoint: URL,
   secret: Record<string, Buffer> | undefined,
-  signal: AbortSignal,
+  connection: Connection,
 ): Promise<BucketClient> {
   const { Client } = await import('minio');
   const client = new Client({
@@ -68,7 +69,7 @@ export async function openBucket(
     useSSL: !spec.insecure,
     region: spec.region,
     ...(secret && keysIn(secret)),
-    transport: minioTransport({ signal, maxBytes: sourceLimits.fileBytes, retries: downloadRetries }),
+    transport: minioTransport({ ...connection, maxBytes: sourceLimits.fileBytes, retries: downloadRetries }),
     // The transport retries. minio's own retries would print to the console.
     retryOptions: { disableRetry: true },
   });

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { BucketSpec } from '../../model/schema/sources.ts';
 import { hasCode, UserError } from '../../support/errors.ts';
 import { readCacheFile, writeCacheFile } from '../fetch/cache.ts';
+import { connectionOf } from '../fetch/connection.ts';
 import { digestOf } from '../fetch/digest.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { pathFault, quoted, refuseClashes } from '../fetch/paths.ts';
@@ -23,7 +24,7 @@ export async function fetchBucket(spec: BucketSpec, options: FetchOptions): Prom
   const endpoint = parseEndpoint(spec);
   setMaxListeners(4 * parallelDownloads, options.signal);
   try {
-    const client = await openBucket(spec, endpoint, options.secret, options.signal);
+    const client = await openBucket(spec, endpoint, options.secret, connectionOf(options));
     const listed = await listWanted(client, spec);
     const objects = await storeObjects(client, listed, `${endpoint.href}${spec.bucketName}`, options);
     const tree = new Map<string, Entry>(objects.map(({ key, hash }) => [key, { kind: 'file', hash }]));

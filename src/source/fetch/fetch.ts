@@ -3,7 +3,9 @@
 import type { SourceDefinition } from '../../model/schema/sources.ts';
 import { withDeadline } from '../../support/deadline.ts';
 import { parseDuration } from '../../support/time.ts';
+import { includesOf } from '../include/files.ts';
 import type { Fetched } from '../tree.ts';
+import { proxyIn } from './connection.ts';
 import type { ArtifactDefinition, FetchOptions } from './options.ts';
 
 const defaultTimeoutMs = 60_000;
@@ -22,8 +24,13 @@ export async function fetchSource(
   switch (kind) {
     case 'GitRepository': {
       const { fetchGit } = await import('../git/fetch.ts');
-      const { secret, trustHost, cacheDir, store, signal } = options;
-      return fetchGit({ ...spec, secret, trustHost, timeoutMs }, cacheDir, store, signal);
+      const { secret, proxySecret, verifySecret = {}, trustHost, cacheDir, store, signal } = options;
+      const resolved = {
+        proxy: proxySecret && proxyIn(proxySecret),
+        verify: spec.verify && { mode: spec.verify.mode, keys: verifySecret },
+        include: includesOf(spec, options.included),
+      };
+      return fetchGit({ ...spec, ...resolved, secret, trustHost, timeoutMs }, cacheDir, store, signal);
     }
     case 'OCIRepository': {
       const { fetchOci } = await import('../oci/fetch.ts');

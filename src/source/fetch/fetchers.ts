@@ -1,7 +1,6 @@
 // Keeps each source fetched once for all the objects that use it.
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import type { DataObject } from '../../model/objects.ts';
 import type { SourceDefinition } from '../../model/schema/sources.ts';
 import { waitMs } from '../../model/spec.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -12,15 +11,18 @@ import type { ContentStore } from '../content-store.ts';
 import { type Snapshot, type SourceState, storedSnapshot } from '../snapshot.ts';
 import { fetchSource } from './fetch.ts';
 import type { ArtifactDefinition } from './options.ts';
+import { decodeSecrets, type SourceSecrets } from './secrets.ts';
 
 type Definition = SourceDefinition | (ArtifactDefinition & { spec: Schedule });
 
-type Schedule = Pick<SourceDefinition['spec'], 'interval' | 'timeout' | 'suspend' | 'secretRef'>;
+type Schedule = Pick<SourceDefinition['spec'], 'interval' | 'timeout' | 'suspend'>;
 
 /** The outcome of a source's last fetch. */
 export interface FetchRecord {
   /** A hash of the fields that choose what is fetched. */
   target: string;
+  /** For a source with `verify`: a hash of the keys that were trusted. */
+  keys?: string;
   startedAt: number;
   artifact?: { revision: string; digest: string };
   error?: string;
@@ -39,8 +41,9 @@ export interface FetcherOptions {
 
 interface TrackedSource {
   definition: Definition;
-  secret?: DataObject;
-  /** A hash of the definition and the Secret. */
+  secrets?: SourceSecrets<string>;
+  included?: string[];
+  /** A hash of the three above. */
   settings: string;
   /** The requests that have already caused a fetch. */
   tokens: Set<string>;
@@ -56,7 +59,9 @@ interface TrackedSource {
 }
 
 interface ResolveOptions {
-  secret?: DataObject;
+  secrets?: SourceSecrets<string>;
+  /** The digest of the tree of each source in `spec.include`. */
+  included?: string[];
   tokens?: string[];
   onRead(id: string): void;
 }
@@ -67,9 +72,17 @@ const endOfFetch = (id: string) => `fetch of ${id}`;
 const retryMs = 15_000;
 const parallelFetches = 4;
 
-function selectionHash({ kind, spec: { interval, timeout, suspend, secretRef, ...chosen } }: Definition): string {
-  return sha256(canonicalJson([kind, chosen]));
+const howToFetch = ['interval', 'timeout', 'suspend', 'secretRef', 'certSecretRef', 'proxySecretRef'];
+
+function selectionHash({ kind, spec }: Definition): string {
+  const chosen = Object.entries(spec).filter(([field]) => !howToFetch.includes(field));
+  return sha256(canonicalJson([kind, Object.fromEntries(chosen)]));
 }
+
+const keysHash = ({ verifySecret }: SourceSecrets<string> = {}) => verifySecret && sha256(canonicalJson(verifySecret));
+
+const unverified =
+  'The keys in spec.verify.secretRef have changed while it is suspended. Resume it, so that it is verified again.';
 
 export function createFetchers(options: FetcherOptions) {
   const { store, records } = options;
@@ -78,19 +91,25 @@ export function createFetchers(options: FetcherOptions) {
   const limit = pLimit(parallelFetches);
 
   /** A source's current state. A new request token starts a fetch, and the state is `refreshing` until that ends. */
-  function resolve(id: string, definition: Definition, { secret, tokens = [], onRead }: ResolveOptions): SourceState {
-    const settings = sha256(canonicalJson([definition, secret?.data]));
+  function resolve(id: string, definition: Definition, request: ResolveOptions): SourceState {
+    const { secrets, included, tokens = [], onRead } = request;
+    const settings = sha256(canonicalJson([definition, secrets, included]));
     const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, refetch: false };
     const source = tracked.get(id) ?? { ...blank, definition, used: true };
     tracked.set(id, source);
 
     const saved = records.get(id);
-    const record = saved?.target === selectionHash(definition) ? saved : undefined;
+    const ofTarget = saved?.target === selectionHash(definition) ? saved : undefined;
+    // What other keys have verified is not used, not even until the next fetch ends.
+    const record = ofTarget?.keys === keysHash(secrets) ? ofTarget : undefined;
     const snapshot = record?.artifact && snapshotOf(source, record.artifact);
     const isMissing = !record?.error && !snapshot && !source.fetching;
     const isRequested = source.settings !== settings || tokens.some((token) => !source.tokens.has(token));
-    Object.assign(source, { definition, secret, settings, used: true });
+    Object.assign(source, { definition, secrets, included, settings, used: true });
     source.tokens = new Set([...source.tokens, ...tokens].slice(-10_000));
+    // A fetch would bring the newest revision, which a suspended source must not get.
+    if (definition.spec.suspend && ofTarget?.artifact && !record)
+      return { state: 'failed', message: `${id}: ${unverified}` };
     const keepsSnapshot = definition.spec.suspend && snapshot;
     if (options.fetch !== 'never' && (isMissing || (isRequested && !keepsSnapshot))) {
       source.awaited = true;
@@ -153,12 +172,12 @@ export function createFetchers(options: FetcherOptions) {
     source.timer = setTimeout(poll, timerDelay(failed ? Math.min(interval, retryMs) : interval));
   }
 
-  async function fetchOnce(id: string, { definition, secret }: TrackedSource): Promise<FetchRecord> {
-    const base = { target: selectionHash(definition), startedAt: Date.now() };
+  async function fetchOnce(id: string, { definition, secrets = {}, included }: TrackedSource): Promise<FetchRecord> {
+    const base = { target: selectionHash(definition), keys: keysHash(secrets), startedAt: Date.now() };
     try {
-      const entries = Object.entries(secret?.data ?? {}).map(([key, value]) => [key, Buffer.from(value, 'base64')]);
       const { revision, tree } = await fetchSource(definition, {
-        secret: secret && Object.fromEntries(entries),
+        ...decodeSecrets(secrets),
+        included,
         trustHost: options.trustHost,
         cacheDir: join(options.cacheDir, sha256(id).slice(0, 32)),
         store,
@@ -182,3 +201,5 @@ export function createFetchers(options: FetcherOptions) {
 
   return { resolve, poke, stop };
 }
+
+export type Fetchers = ReturnType<typeof createFetchers>;

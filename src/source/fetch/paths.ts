@@ -8,6 +8,13 @@ const maxFolders = 100_000;
 /** A name from outside as it may appear in a message: short, and without control characters. */
 export const quoted = (name: string): string => JSON.stringify(name.length > 200 ? `${name.slice(0, 200)}…` : name);
 
+/** A path that a person has written, without `.` parts and spare slashes. The root is `''`. */
+export const plainPath = (text: string): string =>
+  text
+    .split('/')
+    .filter((part) => part !== '' && part !== '.')
+    .join('/');
+
 /** Why a path cannot be in a tree, or undefined if it can. */
 export function pathFault(path: string): string | undefined {
   const names = path.split('/');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { hasCode } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Scratch } from './scratch.ts';
+import type { GitObject } from './verify/verify.ts';
 
 /** The result of the last fetch. */
 export interface LastFetch {
@@ -12,6 +13,8 @@ export interface LastFetch {
   treeDigest: string;
   /** Content store hashes by Git object name. */
   blobs: Record<string, string>;
+  /** What `verify` asks about. */
+  signed?: GitObject[];
   /** Some downloads failed, and are to be tried again. */
   incomplete?: boolean;
 }

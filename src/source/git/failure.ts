@@ -24,6 +24,10 @@ const fixes: [RegExp, string][] = [
     'Put a private key that may read the repository in identity of the secretRef Secret, and its passphrase in password.',
   ],
   [
+    /CONNECT tunnel failed|from proxy after CONNECT|resolve proxy|SOCKS5|returned error: 407/,
+    "Check the proxy's address and login, and that it may reach the server.",
+  ],
+  [
     /Authentication failed|could not read (Username|Password)|returned error: 40[13]/,
     'Put a username and password, or a bearerToken, that may read the repository in the secretRef Secret.',
   ],

@@ -18,6 +18,7 @@ test('ls-remote: annotated tags are peeled', () => {
       expect(parseAdvertisement(`ref: refs/heads/main\tHEAD\n${lines.join('')}`)).toEqual({
         head: 'refs/heads/main',
         commits: new Map(tags.map(([ref, own, peeled]) => [ref, peeled ?? own])),
+        tags: new Map(tags.flatMap(([ref, own, peeled]) => (peeled ? [[ref, own]] : []))),
       });
     }),
   );

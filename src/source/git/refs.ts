@@ -9,6 +9,8 @@ export interface ResolvedRef {
   label?: string;
   /** The remote ref that leads to the commit, if known. */
   ref?: string;
+  /** Git's name for the tag object, if `ref` is an annotated tag. */
+  tag?: string;
   /** Whether the spec names both commit and branch, so that the commit must be found in the history of `ref`. */
   verify?: boolean;
 }
@@ -41,9 +43,9 @@ async function lookUp(git: Git, url: string, field: string, prefix: string, labe
   const ref = prefix + checkedName(field, label);
   // These flags make the server filter; patterns are only applied once every ref has been sent.
   const flags = ['heads', 'tags'].filter((kind) => ref.startsWith(`refs/${kind}/`)).map((kind) => `--${kind}`);
-  const { commits } = await listRemote(git, url, flags, [ref, `${ref}^{}`]);
+  const { commits, tags } = await listRemote(git, url, flags, [ref, `${ref}^{}`]);
   const commit = commits.get(ref);
-  if (commit) return { commit, label, ref };
+  if (commit) return { commit, label, ref, tag: tags.get(ref) };
   const fix = prefix ? `Push it, or correct ref.${field}.` : 'ref.name takes a full name, such as refs/heads/main.';
   throw new UserError(`${url} has no ${prefix ? field : 'ref'} ${JSON.stringify(label)}. ${fix}`);
 }
@@ -51,8 +53,13 @@ async function lookUp(git: Git, url: string, field: string, prefix: string, labe
 async function matchRange(git: Git, url: string, range: string): Promise<ResolvedRef[]> {
   const { highestTags, parseRange } = await import('./semver.ts');
   const accepts = parseRange(range);
-  const { commits } = await listRemote(git, url, ['--tags'], []);
-  const tags = [...commits].map(([ref, commit]) => ({ commit, label: ref.slice('refs/tags/'.length), ref }));
+  const { commits, tags: objects } = await listRemote(git, url, ['--tags'], []);
+  const tags = [...commits].map(([ref, commit]) => ({
+    commit,
+    label: ref.slice('refs/tags/'.length),
+    ref,
+    tag: objects.get(ref),
+  }));
   const labels = tags.map((tag) => tag.label);
   const highest = highestTags(labels, accepts);
   if (highest.length > 0) return tags.filter((tag) => highest.includes(tag.label));
@@ -73,15 +80,17 @@ async function listRemote(git: Git, url: string, flags: string[], patterns: stri
   return parseAdvertisement((await git(['ls-remote', ...flags, '--', url, ...patterns])).toString());
 }
 
-/** Reads the output of `ls-remote`: each ref's commit, with annotated tags peeled, and the branch that HEAD names. */
-export function parseAdvertisement(output: string): { commits: Map<string, string>; head?: string } {
-  const commits = new Map<string, string>();
+/** Reads the output of `ls-remote`: each ref's commit, the object of each annotated tag, and the branch that HEAD names. */
+export function parseAdvertisement(output: string) {
+  const [commits, tags] = [new Map<string, string>(), new Map<string, string>()];
   for (const [, hash = '', ref = '', peeled] of output.matchAll(/^([\da-f]{40}|[\da-f]{64})\t([^\n^]+)(\^\{\})?$/gm)) {
     if (hash.length > 40) throw new UserError('The repository uses SHA-256 object names. Use a SHA-1 repository.');
+    const unpeeled = peeled && commits.get(ref);
+    if (unpeeled) tags.set(ref, unpeeled);
     if (isRefName(ref) && (peeled || !commits.has(ref))) commits.set(ref, hash);
   }
   const head = /^ref: (.+)\tHEAD$/m.exec(output)?.[1];
-  return { commits, head: head && isRefName(head) ? head : undefined };
+  return { commits, tags, head: head && isRefName(head) ? head : undefined };
 }
 
 /** The rules of git-check-ref-format, which keep a name from being read as a pattern or a refspec. */

@@ -1,3 +1,5 @@
+import type { Include } from '../include/files.ts';
+
 export interface GitRef {
   branch?: string;
   tag?: string;
@@ -6,11 +8,21 @@ export interface GitRef {
   commit?: string;
 }
 
+export interface GitVerification {
+  mode?: 'HEAD' | 'head' | 'Tag' | 'TagAndHEAD';
+  /** The entries of the Secret with the trusted keys. */
+  keys: Record<string, Buffer>;
+}
+
 export interface GitSource {
   url: string;
   ref?: GitRef;
   ignore?: string;
   recurseSubmodules?: boolean;
+  sparseCheckout?: string[];
+  include?: Include[];
+  verify?: GitVerification;
+  proxy?: URL;
   timeoutMs: number;
   secret?: Record<string, Buffer>;
   /**

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import { httpUrl, shownUrl } from '../../support/http/url.ts';
+import type { Connection } from '../fetch/connection.ts';
 import { httpGet } from '../http.ts';
 import type { Repository } from './url.ts';
 
@@ -33,7 +34,7 @@ export async function answerChallenge(
   header: string,
   repository: Repository,
   basic: string | undefined,
-  signal: AbortSignal,
+  connection: Connection,
 ): Promise<string | undefined> {
   const challenge = bearerChallenge(header);
   if (!challenge) return basic;
@@ -45,7 +46,7 @@ export async function answerChallenge(
   if (service) realm.searchParams.set('service', service);
   realm.searchParams.set('scope', `repository:${repository.path}:pull`);
 
-  const reply = await httpGet(realm, { authorization: basic, signal, maxBytes: 2 ** 20 });
+  const reply = await httpGet(realm, { ...connection, authorization: basic, maxBytes: 2 ** 20 });
   if (reply.status === 401 || reply.status === 403) throw denied(repository, basic);
   const answer = reply.status === 200 ? readJson(reply.body, tokenReply) : undefined;
   const token = answer?.token || answer?.access_token;

@@ -3,12 +3,14 @@ import { UserError } from '../../support/errors.ts';
 import { archiveLimits, readArchive } from '../archive/archive.ts';
 import type { ContentStore } from '../content-store.ts';
 import { cachedTree } from '../fetch/cache.ts';
+import { connectionOf } from '../fetch/connection.ts';
 import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { quoted } from '../fetch/paths.ts';
 import { fluxIgnore } from '../flux/exclusions.ts';
 import { ignoreTexts, sourceIgnore } from '../ignore.ts';
 import type { Fetched, Tree } from '../tree.ts';
+import { verifyArtifact } from './cosign/verify.ts';
 import { basicCredentials } from './credentials.ts';
 import { readManifest, selectLayer } from './manifest.ts';
 import { openRegistry, type Registry } from './registry.ts';
@@ -19,10 +21,12 @@ export async function fetchOci(spec: OciRepositorySpec, options: FetchOptions): 
   const { secret, store, signal } = options;
   const { mediaType, operation } = spec.layerSelector ?? {};
   const repository = parseRepository(spec.url, spec.insecure);
-  const registry = openRegistry(repository, secret && basicCredentials(secret, repository), signal);
+  const registry = openRegistry(repository, secret && basicCredentials(secret, repository), connectionOf(options));
   const reference = await resolveRef(registry, spec.ref);
   // Asked even for a digest, so that a login that was revoked stops working.
   const manifest = await readManifest(registry, reference);
+  // Before the cache is asked, so that an unchanged artifact is judged by today's keys.
+  if (spec.verify) await verifyArtifact(registry, manifest.digest, options.verifySecret ?? {});
 
   const inputs = ['OCIRepository', manifest.digest, mediaType, operation, spec.ignore];
   const tree = await cachedTree(options, inputs, async () => {

@@ -15,10 +15,13 @@ const accept = [
 const descriptor = z.object({
   mediaType: z.string(),
   digest: z.string(),
+  size: z.number().optional(),
+  annotations: z.record(z.string(), z.string()).nullish(),
   platform: z.object({ os: z.string(), architecture: z.string() }).partial().optional(),
 });
 const manifestSchema = z.object({ layers: z.array(descriptor).nullish(), manifests: z.array(descriptor).nullish() });
 
+export type Descriptor = z.infer<typeof descriptor>;
 export type Manifest = z.infer<typeof manifestSchema> & { digest: string };
 
 /** Reads a manifest by tag or digest. Its `digest` is always that of the bytes received. */
@@ -33,7 +36,14 @@ export async function readManifest({ read, repository }: Registry, reference: st
   return { ...manifest, digest: claimed || digestOf(body) };
 }
 
-function checkedDigest({ digest }: z.infer<typeof descriptor>): string {
+/** The manifest or index at a path of the API, if there is one, with the `Link` header that may lead to its next page. */
+export async function findManifest({ find }: Registry, path: string) {
+  const reply = await find(path, { accept });
+  const manifest = reply && readJson(reply.body, manifestSchema);
+  return manifest && { ...manifest, url: reply.url, link: reply.headers.link };
+}
+
+export function checkedDigest({ digest }: Descriptor): string {
   algorithmOf(digest, 'A digest in the manifest', 'Push the artifact again.');
   return digest;
 }

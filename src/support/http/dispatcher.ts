@@ -2,9 +2,10 @@
 import { setMaxListeners } from 'node:events';
 import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { sha256 } from '../hash.ts';
 import type { HttpRequest } from './request.ts';
+import { connectBySocks, isSocks } from './socks.ts';
 import { caPaths, type TlsSettings, trustedCertificates, versionOf } from './trust.ts';
 import { basicLoginIn } from './url.ts';
 
@@ -32,8 +33,8 @@ export async function withDispatcher<T>(
 ): Promise<T> {
   // Parsing a system's certificates is slow, and plain HTTP needs none.
   const paths = url.protocol === 'https:' || proxy?.protocol === 'https:' ? caPaths(env) : [];
-  const key = sha256([proxy, versionOf(paths), tls.ca, tls.cert, tls.key].join('\0'));
-  const pool = pools.get(key) ?? openPool(proxy, trustedCertificates(paths), tls);
+  const key = sha256([proxy, versionOf(paths), tls.ca, tls.extraCa, tls.cert, tls.key].join('\0'));
+  const pool = pools.get(key) ?? openPool(proxy, trustedCertificates(paths, tls.extraCa), tls);
   pools.set(key, pool);
 
   let onAbort = () => {};
@@ -62,17 +63,31 @@ function openPool(proxy: URL | undefined, ca: string[] | undefined, tls: TlsSett
   setMaxListeners(Infinity, closing.signal);
   const socket = { timeout: connectTimeoutMs, signal: closing.signal };
   const toServer = { ...socket, secureContext: createSecureContext({ ...tls, ca: tls.ca ?? ca }) };
-  const dispatcher = proxy
-    ? new ProxyAgent({
-        uri: proxy.href,
-        // undici itself would send no login that lacks a password.
-        token: basicLoginIn(proxy),
-        // Plain HTTP is forwarded and not tunnelled, as in Go: most proxies allow CONNECT only to port 443.
-        proxyTunnel: false,
-        requestTls: toServer,
-        proxyTls: { ...socket, ca },
-        clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: connectTimeoutMs }),
-      })
-    : new Agent({ connect: toServer });
-  return { dispatcher, closing, activeRequests: 0, hadAbort: false };
+  const opened = (dispatcher: Dispatcher) => ({ dispatcher, closing, activeRequests: 0, hadAbort: false });
+  if (!proxy) return opened(new Agent({ connect: toServer }));
+  if (isSocks(proxy))
+    return opened(new Agent({ connect: socksConnector(proxy, buildConnector(toServer), closing.signal) }));
+  return opened(
+    new ProxyAgent({
+      uri: proxy.href,
+      // undici itself would send no login that lacks a password.
+      token: basicLoginIn(proxy),
+      // Plain HTTP is forwarded and not tunnelled, as in Go: most proxies allow CONNECT only to port 443.
+      proxyTunnel: false,
+      requestTls: toServer,
+      proxyTls: { ...socket, ca },
+      clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: connectTimeoutMs }),
+    }),
+  );
+}
+
+/** undici's own SOCKS support is experimental, and says so on stderr. */
+function socksConnector(proxy: URL, secure: buildConnector.connector, signal: AbortSignal): buildConnector.connector {
+  return (target, done) => {
+    const isSecure = target.protocol === 'https:';
+    connectBySocks(proxy, target.hostname, Number(target.port || (isSecure ? 443 : 80)), signal).then(
+      (socket) => (isSecure ? secure({ ...target, httpSocket: socket }, done) : done(null, socket)),
+      (error: Error) => done(error, null),
+    );
+  };
 }

@@ -27,7 +27,7 @@ export async function exchange(request: HttpRequest): Promise<HttpReply> {
   const { url, env, signal } = request;
   signal?.throwIfAborted();
   if (!isHttp(url)) throw new HttpError('its URL is not HTTP or HTTPS', { type: 'invalid-setting' }, url);
-  const proxy = proxyFor(url, env ?? process.env);
+  const proxy = request.proxy ?? proxyFor(url, env ?? process.env);
   try {
     return await withDispatcher(request, proxy?.url, async (dispatcher) => {
       const response = await dispatcher.request(optionsFor(request));

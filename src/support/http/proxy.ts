@@ -2,12 +2,12 @@
 // undici's EnvHttpProxyAgent differs from Go: it proxies loopback, knows no CIDR, and uses HTTP_PROXY for HTTPS too.
 import { BlockList, isIP } from 'node:net';
 import { HttpError } from './errors.ts';
-import { bareHost, httpUrl } from './url.ts';
+import { bareHost, httpUrl, portOf } from './url.ts';
 
 export interface ProxySetting {
   /** It may hold a password. */
   url: URL;
-  /** The environment variable that names it. */
+  /** The environment variable or the field that names it. */
   variable: string;
 }
 
@@ -27,7 +27,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): ProxySetting | undef
 function isExempt(url: URL, noProxy: string): boolean {
   // Flux writes its Services' names with a final dot, and people do not.
   const host = bareHost(url).replace(/\.$/, '');
-  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
+  const port = String(portOf(url));
   const entries = noProxy.toLowerCase().split(/[\s,]+/);
   return host === 'localhost' || [...loopback, ...entries].some((entry) => entry && matches(entry, host, port));
 }

@@ -1,3 +1,4 @@
+import type { ProxySetting } from './proxy.ts';
 import type { TlsSettings } from './trust.ts';
 
 export interface HttpRequest {
@@ -14,6 +15,8 @@ export interface HttpRequest {
   /** The engine's environment, for a call that must go the way of the engine's own. Default: nigari's. */
   env?: NodeJS.ProcessEnv;
   tls?: TlsSettings;
+  /** Used for every address, whatever the environment says. It may be a SOCKS5 proxy. */
+  proxy?: ProxySetting;
 
   /** The limit for one attempt, from connecting to the last byte of the reply, with its redirects. */
   timeoutMs?: number;

@@ -3,9 +3,12 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 
-/** Settings of one server that replace the usual ones. */
+/** Settings of one server. */
 export interface TlsSettings {
+  /** Trusted in place of the usual authorities. */
   ca?: Buffer;
+  /** Trusted beside them. */
+  extraCa?: string[];
   cert?: Buffer;
   key?: Buffer;
 }
@@ -28,15 +31,17 @@ export function lacksCaFile(env = process.env): boolean {
 export const versionOf = (paths: string[]): string =>
   paths.map((path) => `${path} ${statSync(path, { throwIfNoEntry: false })?.ctimeMs}`).join();
 
-/** For the `ca` option of TLS. Without paths it is undefined, which leaves Node's own settings in force. */
-export function trustedCertificates(paths: string[]): string[] | undefined {
-  if (!paths.length) return undefined;
+/** For the `ca` option of TLS. With nothing to add it is undefined, which leaves Node's own settings in force. */
+export function trustedCertificates(paths: string[], extraCa: string[] = []): string[] | undefined {
+  if (!paths.length && !extraCa.length) return undefined;
   // The `ca` option replaces all that Node would trust, so that is listed again.
   const extra = process.env.NODE_EXTRA_CA_CERTS;
   const texts = [...paths.flatMap(filesAt), ...(extra ? [extra] : [])].map(textOf);
-  const found = texts.flatMap((text) => text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []);
-  return [...new Set([...rootCertificates, ...found])];
+  return [...new Set([...rootCertificates, ...texts.flatMap(certificatesIn), ...extraCa])];
 }
+
+export const certificatesIn = (text: string): string[] =>
+  text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
 
 function filesAt(path: string): string[] {
   try {

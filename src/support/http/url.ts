@@ -17,3 +17,7 @@ export function basicLoginIn({ username, password }: URL): string | undefined {
   if (!username && !password) return undefined;
   return `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
 }
+
+const defaultPorts: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080 };
+
+export const portOf = ({ port, protocol }: URL): number => Number(port || defaultPorts[protocol]);

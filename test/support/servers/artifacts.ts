@@ -40,7 +40,7 @@ export async function serve(handle) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const host = `127.0.0.1:${server.address().port}`;
-  return { host, url: `http://${host}`, requests };
+  return { host, url: `http://${host}`, requests, server };
 }
 
 /** Starts a server program until the test ends, and returns the host and port that `listening` finds in its output. */
@@ -87,10 +87,14 @@ export async function serveArtifacts() {
 export function sourceFetcher(kind, defaults = {}) {
   const cacheDir = tempDir();
   const store = openContentStore(tempDir());
-  async function fetch({ secret, ...spec } = {}, signal = new AbortController().signal) {
-    const buffers = secret && Object.fromEntries(Object.entries(secret).map(([key, text]) => [key, Buffer.from(text)]));
-    const options = { secret: buffers, trustHost: false, cacheDir, store, signal };
-    const { revision, tree } = await fetchSource({ kind, spec: { ...defaults, ...spec } }, options);
+  async function fetch(fields = {}, signal = new AbortController().signal) {
+    const { secret, certSecret, proxySecret, verifySecret, ...spec } = { ...defaults, ...fields };
+    const secrets = Object.entries({ secret, certSecret, proxySecret, verifySecret }).map(([role, texts]) => [
+      role,
+      texts && Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text)])),
+    ]);
+    const options = { ...Object.fromEntries(secrets), trustHost: false, cacheDir, store, signal };
+    const { revision, tree } = await fetchSource({ kind, spec }, options);
     const files = Object.fromEntries([...tree].map(([path, { hash }]) => [path, store.read(hash).toString()]));
     return { revision, files };
   }

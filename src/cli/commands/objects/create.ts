@@ -15,8 +15,11 @@ interface Options extends GlobalOptions {
 }
 
 function manifestFor({ source, path, interval }: Options, name: string, namespace: string | undefined) {
-  const [, kind, sourceName] = /^(GitRepository|OCIRepository|Bucket)\/(.+)$/.exec(source) ?? [];
-  if (!kind) throw new UserError('--source must be GitRepository/NAME, OCIRepository/NAME or Bucket/NAME.');
+  const [, kind, sourceName] = /^(GitRepository|OCIRepository|Bucket|ExternalArtifact)\/(.+)$/.exec(source) ?? [];
+  if (!kind)
+    throw new UserError(
+      '--source must be GitRepository/NAME, OCIRepository/NAME, Bucket/NAME or ExternalArtifact/NAME.',
+    );
   const manifest = {
     apiVersion: terraformApiVersion,
     kind: 'Terraform',

@@ -106,7 +106,10 @@ export function addObjectCommands(program: Command): void {
     .option('--show-sensitive', 'print sensitive outputs too')
     .action(action(async () => (await import('./outputs.ts')).outputs));
   byName('create <new-name>', 'create an object on a cluster, or print its manifest')
-    .requiredOption('--source <kind/name>', 'a GitRepository, OCIRepository or Bucket, such as GitRepository/infra')
+    .requiredOption(
+      '--source <kind/name>',
+      'a GitRepository, OCIRepository, Bucket or ExternalArtifact, such as GitRepository/infra',
+    )
     .option('--path <path>', "the module's folder in the source")
     .option('--interval <duration>', 'the time between drift checks', '10m')
     .option('--export', 'print the manifest, and change nothing')

@@ -7,7 +7,9 @@ export const source = {
   sourceRef: z
     .strictObject({
       apiVersion: text("The source's API version."),
-      kind: z.enum(['GitRepository', 'OCIRepository', 'Bucket']).describe("The source's kind."),
+      kind: z
+        .enum(['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact'])
+        .describe("The source's kind. An ExternalArtifact needs a cluster with Flux."),
       name: nameOf('source'),
       namespace: otherNamespace,
     })

@@ -1,5 +1,4 @@
 // Gives each file of a commit the content that it has in a checkout.
-import { posix } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
 import type { ContentStore } from '../../content-store.ts';
 import { fluxIgnore } from '../../flux/exclusions.ts';
@@ -30,18 +29,20 @@ const unfetchedSubmodule = 'is a submodule that was not fetched, so it is empty.
 
 /** Puts the files that are not ignored into the store. `known` spares reading what an earlier call has stored. */
 export async function storeFiles(
-  { files, submodules }: Files,
+  { files: listed, submodules }: Files,
+  included: Tree,
   ignore: string | undefined,
   store: ContentStore,
   known: Record<string, string>,
   withLfsAccess: WithLfsAccess,
 ): Promise<Contents> {
   const blobs = openBlobs(store, known);
+  const files = listed.filter(({ path }) => !included.has(path));
   const ignoreFiles = checkedFiles(
     files.filter((file) => isIgnoreFile(file.path, file)),
     sizeGuard(),
   );
-  const texts = ignoreTexts(await loadBlobs(ignoreFiles, blobs), store.read);
+  const texts = ignoreTexts(new Map([...(await loadBlobs(ignoreFiles, blobs)), ...included]), store.read);
   const [ignored, isIncidental] = [sourceIgnore(texts, ignore), fluxIgnore(texts, ignore)];
   const kept = files.filter(({ path }) => !ignored(path));
 
@@ -50,13 +51,19 @@ export async function storeFiles(
   const essential = kept.filter((file) => !incidental.has(file));
   const tree = await loadBlobs(checkedFiles(essential, guard), blobs);
   const inProgress = { tree, store, blobs, guard };
+  // As in Flux, this source's ignore rules apply to included files too.
+  for (const [path, entry] of included) {
+    if (ignored(entry.kind === 'folder' ? `${path}/` : path)) continue;
+    guard(path, store.size(entry.hash));
+    tree.set(path, entry);
+  }
   await addIncidental(inProgress, [...incidental]);
   for (const path of submodules.filter((path) => !ignored(`${path}/`))) {
     tree.set(path, { ...emptyFolder(store), withheld: unfetchedSubmodule });
   }
 
   let incomplete = false;
-  const attributed = files.filter(({ path }) => posix.basename(path) === '.gitattributes');
+  const attributed = files.filter(({ checkout }) => checkout.hasAttributes);
   for (const checkout of new Set(attributed.map((file) => file.checkout))) {
     const own = kept.filter(
       (file) => file.checkout === checkout && file.kind !== 'symlink' && !tree.get(file.path)?.withheld,

@@ -1,8 +1,10 @@
+import { posix } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
 import type { Entry } from '../../tree.ts';
 import { download, type Repo } from '../download.ts';
 import { type Remote, submoduleRemote } from '../url.ts';
 import { type GitEntry, parseListing } from './listing.ts';
+import type { Sparse } from './sparse.ts';
 
 /** A commit of the source's repository or of a submodule. */
 export interface Checkout {
@@ -12,6 +14,8 @@ export interface Checkout {
   prefix: string;
   /** Git's name for its `.lfsconfig`. */
   lfsConfig?: string;
+  /** Whether it has a `.gitattributes`, which applies even from outside a sparse checkout. */
+  hasAttributes: boolean;
 }
 
 /** A file by its path in the whole source. */
@@ -31,7 +35,12 @@ export type OpenRepo = (remote: Remote, mountPath: string) => Repo;
 const limits = { depth: 10, submodules: 500 };
 
 /** Lists the files of a downloaded commit and, given `openSubmodule`, downloads and lists its submodules too. */
-export async function listFiles(root: Repo, rootCommit: string, openSubmodule?: OpenRepo): Promise<Files> {
+export async function listFiles(
+  root: Repo,
+  rootCommit: string,
+  sparse: Sparse,
+  openSubmodule?: OpenRepo,
+): Promise<Files> {
   const files: GitFile[] = [];
   const unfetched = new Set<string>();
   let submodules = 0;
@@ -39,11 +48,19 @@ export async function listFiles(root: Repo, rootCommit: string, openSubmodule?: 
   async function walk(repo: Repo, commit: string, prefix: string, depth: number): Promise<void> {
     const args = ['ls-tree', '-r', '-l', '-z', '--full-tree', `${commit}^{commit}`];
     const entries = parseListing(await repo.git(args, { repo: repo.dir }));
-    const links = entries.filter((entry) => entry.kind === 'submodule');
-    const checkout = { repo, commit, prefix, lfsConfig: entries.find(({ path }) => path === '.lfsconfig')?.object };
+    const links = entries.filter((entry) => entry.kind === 'submodule' && sparse.reaches(prefix + entry.path));
+    const checkout = {
+      repo,
+      commit,
+      prefix,
+      lfsConfig: entries.find(({ path }) => path === '.lfsconfig')?.object,
+      hasAttributes: entries.some(({ path }) => posix.basename(path) === '.gitattributes'),
+    };
     for (const { kind, ...entry } of entries) {
-      if (kind === 'submodule') unfetched.add(prefix + entry.path);
-      else files.push({ ...entry, kind, path: prefix + entry.path, checkout });
+      const path = prefix + entry.path;
+      if (!sparse.keeps(path)) continue;
+      if (kind === 'submodule') unfetched.add(path);
+      else files.push({ ...entry, kind, path, checkout });
     }
     const gitmodules = entries.find((entry) => entry.path === '.gitmodules');
     if (!openSubmodule || !gitmodules || links.length === 0) return;
