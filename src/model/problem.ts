@@ -16,6 +16,7 @@ export type Reason =
   | 'InvalidManifest'
   | 'LockHeld'
   | 'ManifestMissing'
+  | 'NamespaceTerminating'
   | 'NoDrift'
   | 'OutputsWritingFailed'
   | 'OutsideWindow'

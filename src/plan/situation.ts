@@ -33,7 +33,8 @@ export const hotfixSituation = (facts: Facts): Situation | undefined =>
 
 function situationWith(facts: Facts, isItsTurn: boolean): Situation {
   const { object, inputs, dependencies, ledger } = facts;
-  if (object.deletion?.dependants.length) {
+  // In a terminating namespace, the dependants cannot be destroyed either.
+  if (object.deletion?.dependants.length && object.problem?.reason !== 'NamespaceTerminating') {
     const message = `Deletion waits for the objects that depend on it: ${object.deletion.dependants.join(', ')}`;
     return { type: 'blocked', problem: { reason: 'DeletionBlockedByDependantsReason', message } };
   }
@@ -80,7 +81,7 @@ export const toPlanAgain = (ledger: Ledger): Ledger => ({
 });
 
 /** Whether a deleted object has resources of its own that have to be destroyed first. */
-export function mustDestroy({ object, ledger }: Facts): boolean {
+export function mustDestroy({ object, ledger }: Pick<Facts, 'object' | 'ledger'>): boolean {
   if (!object.spec.destroyResourcesOnDeletion || setNameOf(object) !== undefined) return false;
   // An object that only ever watched state which matched its code does not own what is in it.
   const adopted = ledger.baseline && !neverApplies(object.spec);

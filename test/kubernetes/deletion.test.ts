@@ -10,7 +10,10 @@ const destroying = { approvePlan: 'auto', destroyResourcesOnDeletion: true };
 async function withFile(spec) {
   const world = await kubernetesWorld();
   const file = join(world.dir, 'managed.txt');
-  await world.commit({ 'app/main.tf': `variable "text" {}\n${managedFile(file, 'var.text')}` });
+  await world.commit({
+    'app/main.tf': `variable "text" {}\n${managedFile(file, 'var.text')}`,
+    'top/main.tf': greeting(),
+  });
   const runnerPodTemplate = { spec: { envFrom: [{ configMapRef: { name: 'values' } }] } };
   const app = (more) =>
     terraform('app', { varsFrom: [{ kind: 'ConfigMap', name: 'values' }], runnerPodTemplate, ...spec, ...more });
@@ -66,17 +69,28 @@ test('without destroyResourcesOnDeletion, resources and state stay', async () =>
   expect([exists(), (await world.state('app')).resources.length]).toEqual([true, 1]);
 });
 
-test('when the namespace goes first, the object says why it stays and how to let it go', async () => {
-  const { world, exists } = await withFile(destroying);
+test('when the namespace goes first, each object says so, what is orphaned, and how to let it go', async () => {
+  const { world, app, exists } = await withFile(destroying);
+  const top = terraform('top', { ...destroying, dependsOn: [{ name: 'app' }] });
+  await world.declare(top, { ...app({ approvePlan: undefined, workspace: 'unapplied' }), metadata: { name: 'new' } });
+  await Promise.all([world.applied('top'), world.pending('new')]);
   await world.kubectl('delete', 'namespace', world.namespace, '--wait=false');
-  await expect
-    .poll(async () => readyOf(await world.get('app')))
-    .toMatchObject({
-      status: 'False',
-      message: expect.stringContaining('set spec.destroyResourcesOnDeletion to false'),
-    });
-  await world.patch('Terraform', 'app', { spec: { destroyResourcesOnDeletion: false } });
-  await world.gone('app');
+  await expect.poll(async () => [...(await world.list('Secret')), ...(await world.list('TerraformRun'))]).toEqual([]);
+  await world.gone('new');
+
+  for (const name of ['app', 'top']) {
+    const { status, message } = readyOf(await world.until(name, 'NamespaceTerminating'));
+    const [cause, orphans, state, wayOut] = message.split('\n');
+    expect([status, cause, orphans, state]).toEqual([
+      'False',
+      expect.stringContaining(`Namespace ${world.namespace} is terminating`),
+      expect.stringMatching(/^1 resource is orphaned: \w+\.\w+\.$/),
+      expect.stringContaining(`the Secret tfstate-default-${name}, is deleted`),
+    ]);
+    const words = /kubectl (.*)/.exec(wayOut)[1].replaceAll("'", '').split(' ');
+    await world.kubectl(...words);
+  }
+  await Promise.all([world.gone('app'), world.gone('top')]);
   expect(exists()).toBe(true);
 });
 

@@ -34,6 +34,8 @@ export const annotations = {
   applied: 'nigari.dev/applied',
   /** On a Terraform object: the lineage of its state, for a restore that brings the object before its records. */
   lineage: 'nigari.dev/state-lineage',
+  /** On a Terraform object that destroys on deletion: its first resources and where its state is, as JSON. */
+  resources: 'nigari.dev/resources',
   /** On a TerraformRun: a copy of what belongs in its status, which backups leave out. */
   backup: 'nigari.dev/backup',
   savedAt: 'nigari.dev/saved-at',

@@ -14,6 +14,7 @@ import { annotations, dependantFinalizer, finalizer, labels, storedFor } from '.
 import type { Cluster } from '../cluster.ts';
 import type { ClusterRecords } from '../records/records.ts';
 import { ledgerIn } from '../records/run-resource.ts';
+import { createResourceNotes } from './orphans.ts';
 import { type TerraformResource, toTerraform } from './resource.ts';
 import type { Terraforms } from './terraforms.ts';
 
@@ -25,6 +26,7 @@ export function createLifecycle(
 ): Lifecycle {
   const { api } = cluster;
   const { own } = terraforms;
+  const resourceNote = createResourceNotes(records);
 
   /** Changes an object's finalizers, reading it again for as long as others write first. */
   async function refinalize(name: ObjectName, change: (resource: TerraformResource) => string[]): Promise<void> {
@@ -68,8 +70,10 @@ export function createLifecycle(
   /** Marks the object itself, since a restore may bring it back before its records, or without them. */
   async function annotate(object: Terraform, ledger: Ledger): Promise<void> {
     const state = ledger.baseline || ledger.lastAttempt || ledger.inherited ? knownState(ledger) : undefined;
+    const resources = await resourceNote(object, ledger);
     const noted = own.get(object)?.metadata.annotations ?? {};
     const wanted = {
+      [annotations.resources]: resources,
       [annotations.applied]: ledger.lastAttempt ? 'true' : noted[annotations.applied],
       [annotations.lineage]: state ? (!state.empty && state.lineage) || undefined : noted[annotations.lineage],
     };

@@ -17,6 +17,7 @@ import { type KubeObject, kinds } from '../api/kinds.ts';
 import { annotations, dependantFinalizer } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
 import { runnerPodOf } from '../takeover/runner-pods.ts';
+import { isTerminating, orphanProblem } from './orphans.ts';
 import { type TerraformResource, toTerraform } from './resource.ts';
 
 const clusterSpec = terraformSpec.required({ sourceRef: true });
@@ -134,10 +135,14 @@ export function watchTerraforms(
       };
     }
     if (!metadata.deletionTimestamp) return object;
-    const hadResources = Boolean(metadata.annotations?.[annotations.applied]);
+    const isOrphaned = object.spec.destroyResourcesOnDeletion && (await isTerminating(api, metadata.namespace));
+    const noted = metadata.annotations ?? {};
+    // Of resources that it has adopted and never changed, only that note is left.
+    const hadResources = Boolean(noted[annotations.applied] || (isOrphaned && noted[annotations.resources]));
     // The object owns that pod, so letting it go would kill an apply.
     const runner = obstacle(name) ? [`the pod ${runnerPodOf(name).name}, which may still be applying`] : [];
-    return { ...object, deletion: { dependants: [...(await dependantsOf(resource)), ...runner], hadResources } };
+    const deletion = { dependants: [...(await dependantsOf(resource)), ...runner], hadResources };
+    return { ...object, deletion, problem: isOrphaned ? orphanProblem(object) : object.problem };
   }
 
   /**

@@ -14,8 +14,9 @@ const progressing = (message: string): ConditionState => ({ status: 'Unknown', r
 /** The Ready condition. A check under unchanged inputs leaves it as it is until the check finds something. */
 export function readiness(facts: Facts): ConditionState {
   const reading = progressOf(facts);
-  if (!facts.object.deletion || !mustDestroy(facts) || reading.reason === 'DeletionBlockedByDependantsReason')
-    return reading;
+  const waitsForOther =
+    reading.reason === 'DeletionBlockedByDependantsReason' || reading.reason === 'NamespaceTerminating';
+  if (!facts.object.deletion || !mustDestroy(facts) || waitsForOther) return reading;
   const note =
     'Deletion waits for the destroy. To delete it and leave its resources, set spec.destroyResourcesOnDeletion to false.';
   return { ...reading, message: `${reading.message}\n${note}` };

@@ -298,6 +298,7 @@ const rows: Record<ReadyReason, Row[]> = {
   VarsGenerationFailed: [ofInputs('VarsGenerationFailed')],
   InvalidManifest: [ofObject('InvalidManifest')],
   ManifestMissing: [ofObject('ManifestMissing')],
+  NamespaceTerminating: [ofObject('NamespaceTerminating')],
   ReconciliationFailed: [ofObject('ReconciliationFailed')],
   RunnerQuotaExhausted: [ofRunner('RunnerQuotaExhausted')],
   RunnerUnavailable: [ofRunner('RunnerUnavailable')],
