@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { start } from '../support/cli.ts';
+import { refuseSecrets } from '../support/cluster/admission.ts';
 import { repoRoot, toolBin } from '../support/tools.ts';
 import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
 import { greeting, secret, terraform, vars } from '../support/worlds/manifests.ts';
@@ -160,29 +161,6 @@ test('a restored object does not repeat its last state command, and a restart do
   await world.until('app', 'TerraformPlannedWithChanges', ({ status }) => /db.tf has become empty/.test(status.holds));
 });
 
-/** Has the API server refuse changes to the namespace's snapshots, and returns the function that ends it. */
-async function freezeSnapshots({ api, namespace: name, kubectl }) {
-  const apiVersion = 'admissionregistration.k8s.io/v1';
-  const apply = (kind, plural, spec) =>
-    api.apply({ apiVersion, plural }, { name }, { apiVersion, kind, metadata: { name }, spec });
-  await apply('ValidatingAdmissionPolicy', 'validatingadmissionpolicies', {
-    matchConstraints: {
-      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } },
-      objectSelector: { matchLabels: { 'nigari.dev/record': 'snapshot' } },
-      resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['secrets'] }],
-    },
-    validations: [{ expression: 'false', message: 'Snapshots are frozen.' }],
-  });
-  await apply('ValidatingAdmissionPolicyBinding', 'validatingadmissionpolicybindings', {
-    policyName: name,
-    validationActions: ['Deny'],
-  });
-  const tryChange = () =>
-    kubectl('label', 'secrets', '-l', 'nigari.dev/record=snapshot', 'a=b', '--dry-run=server').catch(String);
-  await expect.poll(tryChange).toContain('frozen');
-  return () => kubectl('delete', 'validatingadmissionpolicybinding', name);
-}
-
 test('a rename that fails halfway is finished, so that the old name does not go on from its old records', async () => {
   const world = await kubernetesWorld('tofu', { runner: 'process' });
   await world.commit({ 'app/main.tf': 'resource "terraform_data" "a" {}' });
@@ -193,9 +171,9 @@ test('a rename that fails halfway is finished, so that the old name does not go 
   await world.declare(auto('new'));
   await world.until('new', 'TerraformPlannedWithChanges');
 
-  const unfreeze = await freezeSnapshots(world);
+  const unfreeze = await refuseSecrets(world, 'snapshot');
   const renamed = world.json('rename', 'old', 'new');
-  await expect.poll(() => controller.output.all).toContain('Snapshots are frozen.');
+  await expect.poll(() => controller.output.all).toContain('Each snapshot is frozen.');
   await unfreeze();
   await renamed;
   await world.until('new', 'TerraformPlannedNoChanges');

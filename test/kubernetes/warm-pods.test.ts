@@ -1,6 +1,8 @@
 // When a warm pod is replaced, and who may evict it.
 import { expect, onTestFinished, test } from 'vitest';
 import { kinds } from '../../src/kubernetes/api/kinds.ts';
+import { encode } from '../../src/kubernetes/runners/job-secret.ts';
+import { refuseSecrets } from '../support/cluster/admission.ts';
 import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
@@ -77,6 +79,24 @@ test('a pod past its maximum age finishes its job, and takes no other', async ()
   await expect.poll(() => podNames(world)).toEqual([]);
 });
 
+test('a pod that has the only copy of state is neither retired nor evicted until it has saved that', async () => {
+  const world = await kubernetesWorld();
+  await world.commit({ 'app/main.tf': greeting(world.probes.effect('created')) });
+  await world.declare(terraform('app', { ...auto, retryInterval: '1h' }));
+  const applying = world.probes.close('inside');
+  await world.up('--runner-max-age=1ms');
+  await applying.reached();
+  const allow = await refuseSecrets(world, 'tfstate');
+  applying.open();
+  await expect.poll(async () => (await world.get('app')).status.reconciliationFailures).toBe(1);
+  await allow();
+  const [pod] = await podNames(world);
+  await expect(evict(world, pod)).rejects.toMatchObject({ status: 429 });
+  await world.reconcile('app');
+  expect([(await world.state('app')).resources.length, world.probes.effects()]).toEqual([1, ['created']]);
+  await expect.poll(() => podNames(world)).not.toContain(pod);
+});
+
 test('a warm pod that dies before it takes its job, or never takes it, costs no attempt', async () => {
   const world = await kubernetesWorld();
   await world.commit({ 'app/main.tf': greeting() });
@@ -84,15 +104,15 @@ test('a warm pod that dies before it takes its job, or never takes it, costs no 
   await world.declare(app('a'));
   await world.up('--runner-creation-timeout=10s');
   const id = await world.pending('app');
-  const isAssigned = async (pod) =>
-    (await world.list('Secret', `nigari.dev/runner=${pod}`)).some(
+  const queuedOn = async (pod) =>
+    (await world.list('Secret', `nigari.dev/runner=${pod}`)).find(
       ({ metadata }) => metadata.annotations['nigari.dev/phase'] === 'queued',
     );
 
   const [dying] = await podNames(world);
   await world.node.freeze(dying);
   await world.declare(app('b'));
-  await expect.poll(() => isAssigned(dying)).toBe(true);
+  await expect.poll(() => queuedOn(dying)).toBeDefined();
   await world.node.fail(dying, 'OOMKilled');
   const next = await world.pending('app', { not: [id] });
 
@@ -104,6 +124,16 @@ test('a warm pod that dies before it takes its job, or never takes it, costs no 
   const { ledger } = (await world.read('TerraformRun', 'app.latest')).status;
   expect([ledger.jobs, world.probes.calls('plan'), world.probes.calls('apply')]).toEqual([3, 2, 1]);
   expect((await world.history('app')).map(({ result }) => result)).toEqual(['applied', 'superseded']);
+
+  const [last] = await podNames(world);
+  await world.node.freeze(last);
+  await world.declare(app('c'));
+  await expect.poll(() => queuedOn(last)).toBeDefined();
+  await world.patch('Secret', (await queuedOn(last)).metadata.name, { data: { job: encode({ id: 'another' }) } });
+  await world.node.fail(last, 'Error');
+  await expect
+    .poll(async () => (await world.history('app')).map(({ error }) => JSON.stringify(error)).join())
+    .toContain('altered');
 });
 
 test('a drain waits for an apply, which outlives the controller and the other objects of its pod', async () => {
