@@ -1,15 +1,15 @@
 // The commands in a pull request's comments, and whether their authors may give them.
 
 import type { TerraformSpec } from '../model/schema/terraform.ts';
-import { markerStart } from './comment/markdown.ts';
-import type { Comment, Pull, User } from './forges/forge.ts';
+import { markerOf } from './comment/markdown.ts';
+import type { Comment, CommentId, Pull, User } from './forges/forge.ts';
 import { ghost } from './forges/shared.ts';
 
 export type Command = { type: 'replan' } | { type: 'allow'; commit: string };
 
 /** Commands in quotes, code and HTML comments are ignored, so that mentioning one does not run it. */
 export function commandsIn(body: string): Command[] {
-  if (body.startsWith(markerStart)) return [];
+  if (markerOf(body)) return [];
   const plainText = body
     .replace(/^ {0,3}(```|~~~)[\s\S]*?(^ {0,3}\1.*$|$(?![\s\S]))/gm, '')
     .replace(/<!--[\s\S]*?(-->|$(?![\s\S]))|`[^`\n]*`/g, '')
@@ -25,7 +25,9 @@ export interface Permissions {
   /** Why its head may not be planned. */
   untrusted?: 'fork' | 'author';
   /** The newest `!replan` of somebody with write access. */
-  replan?: { id: number; by: string };
+  replan?: { id: CommentId; by: string };
+  /** The credentials may not read who has write access. */
+  ignoresCommands?: true;
 }
 
 /**
@@ -46,8 +48,14 @@ export const trusts = (
 export async function permissionsOf(
   pull: Pull,
   comments: Comment[],
-  mayWrite: (user: User) => Promise<boolean>,
+  ask: (user: User) => Promise<boolean | undefined>,
 ): Promise<Permissions> {
+  let ignoresCommands: true | undefined;
+  async function mayWrite(user: User) {
+    const answer = await ask(user);
+    if (answer === undefined) ignoresCommands = true;
+    return answer;
+  }
   async function newest(matches: (command: Command) => boolean): Promise<Comment | undefined> {
     for (const comment of comments.toReversed())
       if (commandsIn(comment.body).some(matches) && (await mayWrite(comment.author))) return comment;
@@ -56,7 +64,12 @@ export async function permissionsOf(
   const replan = await newest(({ type }) => type === 'replan');
   let untrusted: Permissions['untrusted'];
   if (pull.fork) untrusted = 'fork';
-  else if (!(await mayWrite(pull.author))) untrusted = 'author';
+  // Where the author's access is unknown, it is enough that the commits were pushed to the repository itself.
+  else if ((await mayWrite(pull.author)) === false) untrusted = 'author';
   const allowed = untrusted && (await newest((command) => command.type === 'allow' && command.commit === pull.head));
-  return { untrusted: allowed ? undefined : untrusted, replan: replan && { id: replan.id, by: replan.author.login } };
+  return {
+    untrusted: allowed ? undefined : untrusted,
+    replan: replan && { id: replan.id, by: replan.author.name ?? replan.author.login },
+    ignoresCommands,
+  };
 }

@@ -42,7 +42,8 @@ export interface Others {
 export interface RepositoryContext extends Reader {
   forge: Forge;
   compare: ReturnType<typeof createCommits>;
-  mayWrite(user: User): Promise<boolean>;
+  /** Undefined if the credentials may not find out. */
+  mayWrite(user: User): Promise<boolean | undefined>;
   watchedObjects: Map<string, WatchedObject>;
   watchedSets: Map<string, WatchedSet>;
   /** What else the overall status of this pull request has to answer for. */

@@ -18,10 +18,10 @@ export async function receive(
   const hasSharedSecret = delivery.signedWith(sharedSecret);
   const repositories = planner
     .repositories()
-    .filter(({ settings }) => settings.repository.toLowerCase() === repository.toLowerCase())
+    .filter(({ settings }) => !repository || settings.repository.toLowerCase() === repository.toLowerCase())
     .filter(({ settings }) => hasSharedSecret || delivery.signedWith(settings.secret.webhookSecret?.trim() ?? ''));
   if (!hasSharedSecret && !repositories.length) return 'unsigned';
-  if (about.type === 'other') return 'accepted';
+  if (!repository || about.type === 'other') return 'accepted';
 
   for (const { poll } of repositories) poll(about.type === 'pull' ? about.number : undefined);
   const watchedObjects = repositories.flatMap(({ watchedObjects }) => [...watchedObjects.values()]);

@@ -20,7 +20,7 @@ import { createPublisher, type StoredRow } from './comment/publish.ts';
 import { rowFor, unplannedRow } from './comment/rows.ts';
 import { commitCacheMs } from './commits.ts';
 import type { RepositoryContext, WatchedObject, WatchedSet } from './context.ts';
-import { type Pull, RateLimited } from './forges/forge.ts';
+import { type CommentId, type Pull, RateLimited } from './forges/forge.ts';
 import type { SetChange } from './set-change.ts';
 import { changeOfSet, propose } from './set-change.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
@@ -43,16 +43,22 @@ export function followOpenPull(context: RepositoryContext) {
   const { forge } = context;
   const publisher = createPublisher(context);
   const impacts = new Map<string, { version: string; expires: number; impact: Impact }>();
-  let details: { version: string; reads: number; permissions: Permissions; base?: string } | undefined;
+  let details: { version: string; said: string; reads: number; permissions: Permissions; base?: string } | undefined;
 
-  /** A forge's times are in whole seconds, so each version is read twice: a comment may have come in the same second. */
+  /**
+   * A forge's times are in whole seconds, so each version is read twice: a comment may have come in the same second.
+   * Where there are no versions, each poll reads the comments.
+   */
   async function readDetails(pull: Pull, polled: boolean) {
     const version = pull.head + pull.baseBranch + pull.version;
     const reads = details?.version === version ? details.reads : 0;
-    if (details && reads >= (polled ? 2 : 1)) return details;
+    const isEveryPoll = polled && pull.version === undefined;
+    if (details && reads >= (polled ? 2 : 1) && !isEveryPoll) return details;
     const comments = await forge.comments(pull.number);
     publisher.setComment(ownComment(comments, context.commentId));
-    details = { version, reads: reads + 1, permissions: await permissionsOf(pull, comments, context.mayWrite) };
+    const said = sha256(JSON.stringify(comments));
+    if (details?.said === said && reads >= 2) return details;
+    details = { version, said, reads: reads + 1, permissions: await permissionsOf(pull, comments, context.mayWrite) };
     return details;
   }
 
@@ -114,7 +120,7 @@ export function followOpenPull(context: RepositoryContext) {
     watched: WatchedObject,
     pull: Pull,
     base: string,
-    replanId?: number,
+    replanId?: CommentId,
     upstream?: Upstream,
   ): Promise<Impact> {
     const version = [watched.version, base, pull.head, replanId, upstream?.key].join();
@@ -144,7 +150,7 @@ export function followOpenPull(context: RepositoryContext) {
     pull: Pull,
     impact: Impact,
     above: Above,
-    replanId?: number,
+    replanId?: CommentId,
   ): Promise<Preview | undefined> {
     const { object, ledger } = watched;
     const { number, head } = pull;

@@ -11,6 +11,7 @@ import type { Home } from '../reconcile/ports.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
+import type { Pull } from './forges/forge.ts';
 import { createRefreshQueue } from './refresh-queue.ts';
 import { type Repository, type RepositoryOptions, watchRepository } from './repository.ts';
 import { type ConfigState, readConfig } from './settings/config.ts';
@@ -110,16 +111,20 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
         const leftOut = [...faults.values()].flatMap((fault) => fault.leftOut ?? []);
         return othersOf(repository, [...repositories.values()], leftOut, pull);
       },
-      onOutcome: () => syncBeside(repository),
+      onOutcome: (pulls) => syncBeside(repository, pulls),
     });
     known?.stop();
     repositories.set(id, repository);
     return repository;
   }
 
-  function syncBeside(repository: Repository): void {
-    for (const other of repositories.values())
-      if (other !== repository && sharesStatus(other, repository)) other.requestSync();
+  /** One that has not got to all of `pulls` lists them now, since the overall status waits for it. */
+  function syncBeside(repository: Repository, pulls: Pull[] = []): void {
+    for (const other of repositories.values()) {
+      if (other === repository || !sharesStatus(other, repository)) continue;
+      if (pulls.every(other.outcomeFor)) other.requestSync();
+      else other.poll();
+    }
   }
 
   /** A refresh token works once, so its replacement has to be saved. */

@@ -14,10 +14,12 @@ import { timerDelay } from '../support/time.ts';
 import { followClosedPull } from './closed-pull.ts';
 import { createCommits } from './commits.ts';
 import type { RepositoryContext, WatchedObject, WatchedSet } from './context.ts';
-import { type Pull, RateLimited, type User } from './forges/forge.ts';
+import { ForgeError } from './forges/client/http.ts';
+import { AccessUnknown, type Pull, RateLimited, type User } from './forges/forge.ts';
 import { openForge } from './forges/index.ts';
 import { followOpenPull } from './open-pull.ts';
 import { withdraw } from './set-change.ts';
+import { siblingUrl } from './settings/location.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
 import { followMergeQueue } from './statuses/merge-queue.ts';
 
@@ -32,7 +34,7 @@ export interface RepositoryOptions extends Reader, Pick<RepositoryContext, 'link
   assigned(): Promise<unknown>;
   othersFor: RepositoryContext['othersFor'];
   /** Called after a sync that has changed an outcome or the problem. */
-  onOutcome(): void;
+  onOutcome(pulls: Pull[]): void;
 }
 
 /** Of more open pull requests than this, only the newest are followed. */
@@ -59,7 +61,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
   const wanted = new Map<string, Map<number, PreviewWork>>();
   const open = new Map<number, ReturnType<typeof followOpenPull>>();
   const closed = new Map<number, ReturnType<typeof followClosedPull>>();
-  const writers = new LRUCache<number, boolean, User>({
+  const writers = new LRUCache<User['id'], boolean, User>({
     max: 1000,
     ttl: 2000,
     fetchMethod: (_id, _stale, { context }) => forge.mayWrite(context),
@@ -73,18 +75,28 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
   let nextSync = Number.POSITIVE_INFINITY;
   let pausedUntil = 0;
   let problem: string | undefined;
-  /** The first error in a pull request during this sync. */
-  let pullProblem: string | undefined;
+  /** What the credentials were not allowed to do to a pull request during this sync. */
+  let refusal: string | undefined;
   let announced = '';
   let timer: NodeJS.Timeout | undefined;
 
+  const compare = createCommits(home, forge, signal);
   const context: RepositoryContext = {
     ...options,
     forge,
     watchedObjects,
     watchedSets,
-    compare: createCommits(home, forge, signal),
-    mayWrite: async (user) => Boolean(await writers.fetch(user.id, { context: user })),
+    compare(from, pull, base) {
+      // The merge base is in the fork too.
+      const url = pull.headRepository ? siblingUrl(from.git.url, pull.headRepository) : from.git.url;
+      return compare({ ...from, git: { ...from.git, url } }, pull, base);
+    },
+    mayWrite: (user) =>
+      writers.fetch(user.id, { context: user }).then(Boolean, (error: unknown) => {
+        if (!(error instanceof AccessUnknown)) throw error;
+        options.onError(`commands in ${settings.repository}`, error);
+        return undefined;
+      }),
     commentId: keyedHash(home.planKey, 'comment', shard ?? '', keyOf(settings.secretName)).slice(0, 12),
     statusContext: `nigari/${settings.secretName.namespace}${shard ? `@${shard}` : ''}`,
     setWanted(key, pull, work) {
@@ -113,7 +125,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     problem = now;
     if (isNew) for (const key of watchedObjects.keys()) options.wake(key);
     const state = sha256(JSON.stringify([now, pulls?.map(outcomeFor)]));
-    if (state !== announced) options.onOutcome();
+    if (state !== announced) options.onOutcome(pulls ?? []);
     announced = state;
   }
 
@@ -122,7 +134,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     work().catch((error: unknown) => {
       if (error instanceof RateLimited) throw error;
       if (signal.aborted) return;
-      pullProblem ??= messageOf(error);
+      if (error instanceof ForgeError && [401, 403].includes(error.status)) refusal ??= error.message;
       options.onError(`${settings.repository}#${number}`, error);
     });
 
@@ -131,7 +143,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     // Otherwise a pull request would pass for harmless while the objects that it affects are still being read.
     await options.assigned();
     signal.throwIfAborted();
-    pullProblem = undefined;
+    refusal = undefined;
     const numbers = new Set(pulls.map(({ number }) => number));
     for (const number of open.keys()) {
       if (numbers.has(number)) continue;
@@ -179,7 +191,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
           [...watchedObjects.values()].some(({ object }) => home.objects.manages(object)) ||
           [...watchedSets.values()].some(({ set }) => home.sets.get(set));
         if (isLeading) await sync(polled);
-        announce(pullProblem);
+        announce(refusal);
         pausedUntil = Date.now() + pauseAfterSyncMs(watchedObjects.size, open.size);
       } catch (error) {
         pollDue ||= polled;

@@ -3,13 +3,22 @@ import { createServer } from 'node:http';
 import { expect } from 'vitest';
 import { openForge } from '../../src/pull-requests/forges/index.ts';
 import { tempDir } from '../support/files.ts';
+import { startAzure } from '../support/forges/azure.ts';
+import { startBitbucketCloud } from '../support/forges/bitbucket/cloud.ts';
+import { startBitbucketServer } from '../support/forges/bitbucket/server.ts';
 import { gitIn } from '../support/forges/driver.ts';
 import { startGitHub } from '../support/forges/github.ts';
 import { startGitLab } from '../support/forges/gitlab.ts';
 import { listen } from '../support/git/servers.ts';
 
 export const pageSize = 2;
-export const mocks = { github: () => startGitHub({ pageSize }), gitlab: () => startGitLab({ pageSize }) };
+export const mocks = {
+  github: () => startGitHub({ pageSize }),
+  gitlab: () => startGitLab({ pageSize }),
+  bitbucket: () => startBitbucketCloud({ pageSize }),
+  bitbucketserver: () => startBitbucketServer({ pageSize }),
+  azure: () => startAzure(),
+};
 export const minute = 60_000;
 
 export const connect = (driver, settings = {}) =>
@@ -21,8 +30,10 @@ export const failureOf = (promise) =>
     (error) => error,
   );
 
-export async function remoteTip(driver, forge, ref) {
+export async function remoteTip(driver, forge, ref, repository = driver.repository) {
   const { username, password } = await forge.gitLogin();
   const header = `http.extraHeader=Authorization: Basic ${btoa(`${username}:${password}`)}`;
-  return (await gitIn(tempDir())('-c', header, 'ls-remote', driver.cloneUrl, ref)).slice(0, 40);
+  return (
+    await gitIn(tempDir())('-c', header, 'ls-remote', driver.cloneUrl.replace(driver.repository, repository), ref)
+  ).slice(0, 40);
 }

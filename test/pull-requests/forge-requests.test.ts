@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { azureRoots } from '../../src/pull-requests/forges/azure/azure.ts';
 import { RateLimited } from '../../src/pull-requests/forges/forge.ts';
 import { githubRoot } from '../../src/pull-requests/forges/github/github.ts';
 import { UserError } from '../../src/support/errors.ts';
@@ -13,7 +14,7 @@ describe('requests', () => {
     expect(given.map(githubRoot)).toEqual([given[0], given[0], given[3], given[3]]);
   });
 
-  test.each(['github', 'gitlab'])('to %s are conditional, and stop for rate limits', async (provider) => {
+  test.each(['github', 'gitlab'])('to %s are conditional', async (provider) => {
     const driver = await mocks[provider]();
     const forge = connect(driver);
     await driver.push('a', { a: '1' });
@@ -23,7 +24,11 @@ describe('requests', () => {
     expect(driver.requests.map(({ status }) => status)).toEqual([200, 200, 304, 304]);
     await driver.close(1);
     expect(await forge.openPulls()).toHaveLength(2);
+  });
 
+  test.each(Object.keys(mocks))('to %s stop for rate limits', async (provider) => {
+    const driver = await mocks[provider]();
+    const forge = connect(driver);
     for (const kind of ['primary', 'secondary']) {
       driver.rateLimit(600, kind);
       const limit = await failureOf(forge.openPulls());
@@ -33,8 +38,26 @@ describe('requests', () => {
       await expect(connect(driver).mayWrite(driver.users.maintainer)).rejects.toThrow(RateLimited);
       expect(driver.requests).toHaveLength(sent);
       vi.setSystemTime(limit.until + 1000);
-      expect(await forge.openPulls()).toHaveLength(2);
+      expect(await forge.openPulls()).toEqual([]);
     }
+  });
+
+  test('to Azure DevOps go to the organization, read every page, and pause when a reply asks for it', async () => {
+    const roots = { root: 'https://dev.azure.com/acme', identities: 'https://vssps.dev.azure.com/acme' };
+    for (const base of ['https://dev.azure.com', roots.root, 'https://acme.visualstudio.com'])
+      expect(azureRoots(base, 'acme')).toEqual(roots);
+    expect(azureRoots('https://git.test/tfs/Acme', 'acme').root).toBe('https://git.test/tfs/Acme');
+
+    const driver = await mocks.azure();
+    await driver.push('a', { a: '1' });
+    const number = await driver.open('a');
+    for (let count = 0; count < 200; count++) driver.copyPull(number);
+    expect(await connect(driver).openPulls()).toHaveLength(201);
+
+    const apiUrl = await serve((_, response) => response.writeHead(200, { 'retry-after': 30 }).end('{"value":[]}'));
+    const slowed = connect(driver, { apiUrl });
+    expect(await slowed.openPulls()).toEqual([]);
+    await expect(slowed.openPulls()).rejects.toThrow(RateLimited);
   });
 
   test('see the page that follows a full one which has not changed', async () => {

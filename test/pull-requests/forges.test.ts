@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
+import { AccessUnknown } from '../../src/pull-requests/forges/forge.ts';
 import { readDelivery } from '../../src/pull-requests/forges/index.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { startGitea } from '../support/forges/gitea/gitea.ts';
@@ -38,16 +39,18 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
   const abandoned = await driver.open('abandoned');
   const listed = (await forge.openPulls()).sort((a, b) => a.number - b.number);
   expect(listed).toMatchObject([
-    { number, state: 'open', head: first, baseBranch: 'main', fork: false, author: maintainer },
+    { number, state: 'open', head: first, branch: 'feature/a#1', baseBranch: 'main', fork: false, author: maintainer },
     { number: forked, head: forkHead, fork: true, author: outsider },
     { number: abandoned },
   ]);
   expect(listed[0].merge).toBeUndefined();
   expect(await forge.pull(forked)).toEqual(listed[1]);
-  expect(await remoteTip(driver, forge, listed[1].headRef)).toBe(forkHead);
+  expect(await remoteTip(driver, forge, listed[1].headRef, listed[1].headRepository)).toBe(forkHead);
   expect(await forge.mergeBase(listed[1])).toBe(root);
   expect(await forge.pull(999)).toBeUndefined();
-  await expect(connect(driver, { repository: 'acme/gone' }).pull(1)).rejects.toThrow("the repository's name");
+  await expect(connect(driver, { repository: `${driver.repository}-gone` }).pull(1)).rejects.toThrow(
+    "the repository's name",
+  );
   await delivered({ type: 'pull', number: forked });
 
   // Permissions.
@@ -61,7 +64,7 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
   const longest = 'x'.repeat(forge.commentLimit);
   expect(await forge.writeComment(number, longest, id)).toBe(id);
   expect((await driver.comments(number))[0].body.length).toBe(longest.length);
-  await driver.deleteComment(number, id);
+  await driver.deleteComment(number, (await driver.comments(number))[0].id);
   const again = await forge.writeComment(number, 'again', id);
   await delivered({ type: 'pull', number });
 
@@ -74,7 +77,7 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
   };
   const updated = await headAt(second);
   expect(await remoteTip(driver, forge, updated.headRef)).toBe(second);
-  expect(updated.version).not.toBe(listed[0].version);
+  expect(updated.version ?? 'none').not.toBe(listed[0].version);
   expect(await forge.mergeBase(updated)).toBe(moved);
   const third = await driver.push('feature/a#1', { a: '3' }, { force: true, from: root });
   expect(await forge.mergeBase(await headAt(third))).toBe(root);
@@ -103,15 +106,17 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
   // Statuses, on a commit that no branch of the repository has.
   const statuses = [
     { context: 'plan/a', state: 'success', description: '1 to add', url: 'https://example.com/a' },
-    { context: 'plan/b', state: 'failure', description: 'x'.repeat(140) },
+    { context: `plan/b/${'long'.repeat(20)}1`, state: 'pending', description: 'Planning' },
+    { context: `plan/b/${'long'.repeat(20)}2`, state: 'failure', description: 'x'.repeat(140) },
     { context: 'plan/c', state: 'pending', description: 'Planning' },
   ];
-  for (const status of [{ ...statuses[2], context: 'plan/a' }, ...statuses, statuses[2]]) {
+  for (const status of [{ ...statuses[3], context: 'plan/a' }, ...statuses, statuses[3]]) {
     await (await forge.statusTarget(listed[1])).write(status);
   }
-  for (const found of [await (await forge.statusTarget(listed[1])).read(), await driver.statuses(forkHead)]) {
-    expect(found.sort((a, b) => a.context.localeCompare(b.context))).toEqual(statuses);
-  }
+  const byContext = (found) => found.sort((a, b) => a.context.localeCompare(b.context));
+  expect(byContext(await (await forge.statusTarget(listed[1])).read())).toEqual(statuses);
+  expect(byContext(await driver.statuses(forkHead))).toMatchObject(statuses);
+  expect(await (await forge.statusTarget(await forge.pull(number))).read()).toEqual([]);
 
   // Closing, and each way to merge.
   await driver.close(abandoned);
@@ -119,7 +124,10 @@ test.each(Object.keys(start))('%s keeps the contract through the life of pull re
   async function expectMerge(merged, style, base) {
     const commit = await driver.merge(merged, style);
     const pull = await forge.pull(merged);
-    expect(pull, style).toMatchObject({ state: 'merged', merge: { commit, by: 'maintainer' } });
+    expect(pull, style).toMatchObject({
+      state: 'merged',
+      merge: { commit, by: expect.stringMatching(/^maintainer\b/) },
+    });
     expect(Math.abs(pull.merge.at - Date.now())).toBeLessThan(minute);
     expect(await forge.mergeBase(pull), style).toBe(base);
     return commit;
@@ -181,6 +189,15 @@ test('gitea tells writers from readers in an organization, without admin rights'
   expect(await writers()).toEqual(everyone);
 });
 
+test('bitbucketserver lists the replies to a comment', async () => {
+  const driver = await start.bitbucketserver();
+  await driver.push('a', { a: '1' });
+  const number = await driver.open('a');
+  const forge = connect(driver);
+  driver.reply(number, driver.reply(number, await forge.writeComment(number, 'plan'), 'why?').id, '!replan');
+  expect((await forge.comments(number)).map(({ body }) => body)).toEqual(['plan', 'why?', '!replan']);
+});
+
 describe('credentials', () => {
   test('a GitHub App knows its own comments and renews its token in time', async () => {
     const driver = await start.github();
@@ -218,8 +235,33 @@ describe('credentials', () => {
     expect((await renewed.comments(number)).map(({ own }) => own)).toEqual([false, true]);
   });
 
+  test('Bitbucket Cloud takes an API token with its email address, and an access token that belongs to no user', async () => {
+    const driver = await start.bitbucket();
+    await driver.push('a', { a: '1' });
+    const number = await driver.open('a');
+    const personal = connect(driver, { secret: { username: `${driver.email}\n`, token: driver.token } });
+    await personal.writeComment(number, 'plan');
+    expect(driver.requests.at(-1).headers.authorization).toMatch(/^Basic /);
+    const withAccessToken = () => connect(driver, { secret: { token: driver.accessToken() } });
+    await withAccessToken().writeComment(number, 'plan');
+    expect((await withAccessToken().comments(number)).map(({ own }) => own)).toEqual([false, true]);
+    await expect(withAccessToken().mayWrite(driver.users.maintainer)).rejects.toThrow(AccessUnknown);
+  });
+
+  test('Azure DevOps says which scopes it takes to read permissions', async () => {
+    const driver = await start.azure();
+    const refusal = await failureOf(
+      connect(driver, { secret: { token: driver.codeToken() } }).mayWrite(driver.users.bot),
+    );
+    expect([refusal instanceof AccessUnknown, refusal.message]).toEqual([
+      true,
+      expect.stringContaining('Identity (Read)'),
+    ]);
+  });
+
   test.each([
     ['gitlab', 'gitlabOAuthRefreshToken', (driver) => driver.oauthSecret()],
+    ['bitbucket', 'oauthRefreshToken', (driver) => driver.oauthSecret()],
     ['gitea', 'oauthRefreshToken', () => giteaOAuthSecret(gitea)],
   ])('%s OAuth2 hands over each new refresh token, and shares it', async (provider, key, authorize) => {
     const driver = await start[provider]();
@@ -246,6 +288,8 @@ describe('credentials', () => {
     [{ secret: { githubAppID: '1', githubAppInstallationID: '2', githubAppPrivateKey: 'x' } }, 'in PEM'],
     [{ provider: 'gitlab', secret: { token: '\n' } }, 'gitlabOAuthClientID'],
     [{ provider: 'gitea', secret: { oauthClientID: 'a', oauthClientSecret: 'b' } }, 'lacks oauthRefreshToken'],
+    [{ provider: 'azure', secret: { token: 'a' } }, 'organization/project'],
+    [{ provider: 'bitbucketserver', secret: { password: 'a' } }, 'needs the key token'],
     [{ secret: { token: 'two\nlines' } }, 'one word'],
     [{ apiUrl: 'http://user:password@127.0.0.1' }, 'without credentials'],
     [{ repository: 'a/b/c' }, 'owner/name'],

@@ -1,5 +1,8 @@
-// The flow on the mocks of GitHub and GitLab.
+// The flow on the mocks of the hosted forges.
 import { expect, test } from 'vitest';
+import { startAzure } from '../support/forges/azure.ts';
+import { startBitbucketCloud } from '../support/forges/bitbucket/cloud.ts';
+import { startBitbucketServer } from '../support/forges/bitbucket/server.ts';
 import { startGitHub } from '../support/forges/github.ts';
 import { startGitLab } from '../support/forges/gitlab.ts';
 import { addressOf, reviewing } from '../support/forges/previews.ts';
@@ -32,6 +35,41 @@ test.each([
 
   await forge.merge(pull, 'squash');
   await shows(pull, 'applied `plan-main-');
+  expect(await world.outputs('app')).toEqual({ greeting: 'Hello, World!' });
+});
+
+test.each([
+  ['Bitbucket Cloud', startBitbucketCloud, { provider: 'bitbucket' }, 'by webhook'],
+  ['Bitbucket Data Center', startBitbucketServer, {}, 'by webhook'],
+  ['Azure DevOps', startAzure, {}, 'by polling'],
+])('%s: a fork is allowed, previewed, and approved by merging', async (name, start, settings, how) => {
+  const [world, forge] = [embeddedWorld(), await start()];
+  const { object, shows, states } = await reviewing(world, forge, { interval: how === 'by polling' ? '300ms' : '1h' });
+  await forge.push('main', { 'app/main.tf': '# Nothing yet\n' });
+  const branchPlanner = { enabled: true, secretRef: { name: 'forge' }, ...settings };
+  await world.declare(object('app', { approvePlan: 'merged', branchPlanner }));
+  const address = await addressOf(await world.up('--listen', '127.0.0.1:0'));
+  if (how === 'by webhook') await forge.addWebhook(`${address}/webhooks`, 'signed');
+  await world.until('app', 'TerraformPlannedNoChanges');
+  const deliver = async (key) => (await fetch(`${address}/webhooks`, forge.pushDelivery(key))).status;
+  expect([await deliver('signed'), await deliver('guessed')]).toEqual([202, 401]);
+
+  const head = await forge.push('change', { 'app/main.tf': greeting() }, { fork: true });
+  const pull = await forge.open('change');
+  await forge.comment(pull, `!allow ${head}`, forge.users.outsider);
+  await shows(pull, 'comes from a fork');
+  await states(head, { all: 'pending' });
+  // A pull request is read twice after it changes. The next comment must be found without that.
+  const listings = () => forge.requests.filter(({ url }) => /pull-?requests\?/.test(url)).length;
+  if (how === 'by polling') await expect.poll(listings).toBeGreaterThan(listings() + 3);
+  await forge.comment(pull, `!allow ${head}`);
+  const comment = await shows(pull, '1 to add');
+  await states(head, { app: 'success', all: 'success' });
+  expect(/<(!--|details|sub)/.test(comment)).toBe(name === 'Azure DevOps');
+  expect(forge.urls().some((url) => url.startsWith('/outsider/infra.git/'))).toBe(name === 'Bitbucket Cloud');
+
+  await forge.merge(pull, 'squash');
+  expect(await shows(pull, 'applied `plan-main-')).toContain('approved by `maintainer');
   expect(await world.outputs('app')).toEqual({ greeting: 'Hello, World!' });
 });
 

@@ -64,6 +64,13 @@ test('an affected object that cannot be previewed fails the status, and says why
   await world.declare(object('unset'));
   await states(head, { ...Object.fromEntries(names.map((name) => [name, 'success'])), all: 'success' });
   await expect.poll(() => Promise.all(['typo', 'revoked'].map(problemOf))).toEqual([undefined, undefined]);
+
+  // The second token has no secret for webhooks, and its next poll is an hour away.
+  await states(await forge.push('harmless', { 'revoked/a.tf': resource('c') }), {
+    app: 'success',
+    revoked: 'success',
+    all: 'success',
+  });
 });
 
 test('an author is trusted by the objects that list it, and a merge group gets the result of its pull requests', async () => {

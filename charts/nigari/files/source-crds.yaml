@@ -1493,7 +1493,10 @@ spec:
                         - github
                         - gitlab
                         - gitea
-                      description: "The forge; `gitea` stands for Forgejo too. Default: told from the host's name."
+                        - bitbucket
+                        - bitbucketserver
+                        - azure
+                      description: "The forge. `gitea` is also Forgejo, `bitbucket` is Bitbucket Cloud, and `bitbucketserver` is Data Center. Default: told from the source's URL."
                     apiUrl:
                       type: string
                       description: "The forge's API. Default: on the host of the source's URL."
@@ -1501,7 +1504,7 @@ spec:
                       type: object
                       required:
                         - name
-                      description: A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.
+                      description: A Secret with the forge's `token`, or the keys of an App or an OAuth client, and a `webhookSecret`.
                       properties:
                         name:
                           type: string
@@ -3001,7 +3004,10 @@ spec:
                         - github
                         - gitlab
                         - gitea
-                      description: "The forge; `gitea` stands for Forgejo too. Default: told from the host's name."
+                        - bitbucket
+                        - bitbucketserver
+                        - azure
+                      description: "The forge. `gitea` is also Forgejo, `bitbucket` is Bitbucket Cloud, and `bitbucketserver` is Data Center. Default: told from the source's URL."
                     apiUrl:
                       type: string
                       description: "The forge's API. Default: on the host of the source's URL."
@@ -3009,7 +3015,7 @@ spec:
                       type: object
                       required:
                         - name
-                      description: A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.
+                      description: A Secret with the forge's `token`, or the keys of an App or an OAuth client, and a `webhookSecret`.
                       properties:
                         name:
                           type: string
@@ -4557,7 +4563,10 @@ spec:
                                 - github
                                 - gitlab
                                 - gitea
-                              description: "The forge; `gitea` stands for Forgejo too. Default: told from the host's name."
+                                - bitbucket
+                                - bitbucketserver
+                                - azure
+                              description: "The forge. `gitea` is also Forgejo, `bitbucket` is Bitbucket Cloud, and `bitbucketserver` is Data Center. Default: told from the source's URL."
                             apiUrl:
                               type: string
                               description: "The forge's API. Default: on the host of the source's URL."
@@ -4565,7 +4574,7 @@ spec:
                               type: object
                               required:
                                 - name
-                              description: A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.
+                              description: A Secret with the forge's `token`, or the keys of an App or an OAuth client, and a `webhookSecret`.
                               properties:
                                 name:
                                   type: string
@@ -6014,7 +6023,10 @@ spec:
                                   - github
                                   - gitlab
                                   - gitea
-                                description: "The forge; `gitea` stands for Forgejo too. Default: told from the host's name."
+                                  - bitbucket
+                                  - bitbucketserver
+                                  - azure
+                                description: "The forge. `gitea` is also Forgejo, `bitbucket` is Bitbucket Cloud, and `bitbucketserver` is Data Center. Default: told from the source's URL."
                               apiUrl:
                                 type: string
                                 description: "The forge's API. Default: on the host of the source's URL."
@@ -6022,7 +6034,7 @@ spec:
                                 type: object
                                 required:
                                   - name
-                                description: A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.
+                                description: A Secret with the forge's `token`, or the keys of an App or an OAuth client, and a `webhookSecret`.
                                 properties:
                                   name:
                                     type: string
@@ -7475,7 +7487,10 @@ spec:
                                   - github
                                   - gitlab
                                   - gitea
-                                description: "The forge; `gitea` stands for Forgejo too. Default: told from the host's name."
+                                  - bitbucket
+                                  - bitbucketserver
+                                  - azure
+                                description: "The forge. `gitea` is also Forgejo, `bitbucket` is Bitbucket Cloud, and `bitbucketserver` is Data Center. Default: told from the source's URL."
                               apiUrl:
                                 type: string
                                 description: "The forge's API. Default: on the host of the source's URL."
@@ -7483,7 +7498,7 @@ spec:
                                 type: object
                                 required:
                                   - name
-                                description: A Secret with the forge's `token`, or a GitHub App's keys, and a `webhookSecret`.
+                                description: A Secret with the forge's `token`, or the keys of an App or an OAuth client, and a `webhookSecret`.
                                 properties:
                                   name:
                                     type: string

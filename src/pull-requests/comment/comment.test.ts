@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { runs } from '../../../test/support/vitest/runs.ts';
 import { commandsIn, permissionsOf } from '../commands.ts';
 import { renderComment, shownIn, withResults } from './comment.ts';
+import { html, plain } from './markdown.ts';
 
 const hostile = fc.string({
   unit: fc.constantFrom(
@@ -13,6 +14,9 @@ const hostile = fc.string({
     '\r',
     '\n/merge',
     '@all',
+    '@{557058:a}',
+    '@<a>',
+    '\n\n[//]: # (results)\n\n',
     '</details>',
     '<!-- results -->',
     '|',
@@ -44,18 +48,20 @@ test('whatever plans hold, the comment fits, keeps its structure and mentions no
     fc.property(
       fc.array(row, { minLength: 1, maxLength: 40, size: 'max' }),
       fc.constantFrom(16_000, 65_536),
-      (rows, limit) => {
-        const body = renderComment({ id: 'id', pull: 1, head: 'a'.repeat(40), rows }, limit);
+      fc.constantFrom(html, plain),
+      (rows, limit, markup) => {
+        const body = renderComment({ id: 'id', pull: 1, head: 'a'.repeat(40), rows }, limit, markup);
         const merged = withResults(
           body,
           rows.map(({ object }) => ({ object, result: 'applied.' })),
         );
         expect(Buffer.byteLength(merged)).toBeLessThanOrEqual(limit);
         expect(merged.startsWith(body)).toBe(true);
-        expect(body).not.toMatch(/@\w|^\/|\r/m);
-        const folds = body.match(/<details>/g)?.length ?? 0;
+        expect(body).not.toMatch(/@[\w{<]|^\/|\r/m);
+        if (markup === plain) expect(merged).not.toMatch(/<(!--|\/|details|sub)/);
+        const folds = body.match(/^(<details>|#### )/gm)?.length ?? 0;
         expect([body.match(/<\/details>/g)?.length ?? 0, body.match(/^ *(```|~~~)/gm)?.length ?? 0]).toEqual([
-          folds,
+          markup === html ? folds : 0,
           2 * folds,
         ]);
         expect(shownIn(body)).toHaveLength(body.match(/^\| \[/gm).length);
@@ -118,6 +124,18 @@ test('a pull request is planned only if it is trusted, or a writer has allowed i
         written.findLastIndex((entry) => entry.writer && entry.body === '!replan'),
       );
     }),
+  );
+});
+
+test('where access is unknown, a branch of the repository is planned, a fork is not, and no command counts', async () => {
+  const comments = [{ id: 1, body: `!replan\n!allow ${head}`, author: {} }];
+  const of = (fork) => permissionsOf({ fork, head, author: {} }, comments, async () => undefined);
+  expect([await of(false), await of(true)]).toEqual([
+    { ignoresCommands: true },
+    { untrusted: 'fork', ignoresCommands: true },
+  ]);
+  expect(renderComment({ id: 'id', pull: 1, head, rows: [], ...(await of(true)) }, 32_767)).toContain(
+    'Commands are ignored',
   );
 });
 

@@ -14,7 +14,7 @@ import {
 import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
-import { bytes, code, cutBlock, markerStart } from './markdown.ts';
+import { bytes, code, cutBlock, html, type Markup, markerOf } from './markdown.ts';
 
 export interface Row {
   object: ObjectName;
@@ -44,7 +44,6 @@ export interface PullSummary extends Permissions {
 
 /** Bytes that are kept free for the results after a merge. */
 const resultsBytes = 6000;
-const resultsStart = '\n\n<!-- results -->\n';
 const minPlanBytes = 600;
 
 const stateOrder = ['error', 'left-out', 'changes', 'deferred', 'untrusted', 'planning', 'suspended', 'no-changes'];
@@ -72,7 +71,8 @@ export function describeRow(row: Row): string {
   return stateTexts[state] ?? 'No changes';
 }
 
-export function renderComment({ id, pull, head, rows, untrusted, replan }: PullSummary, limit: number): string {
+export function renderComment(summary: PullSummary, limit: number, markup = html): string {
+  const { id, pull, head, rows, untrusted, replan, ignoresCommands } = summary;
   const sorted = rows.toSorted(
     (a, b) =>
       destructiveCount(b) - destructiveCount(a) ||
@@ -82,7 +82,7 @@ export function renderComment({ id, pull, head, rows, untrusted, replan }: PullS
   const room = limit - resultsBytes;
   const listed = takeFitting(sorted, room / 3, (row) => `${tableLine(row)} ${row.mark}`);
   const marks = listed.flatMap(({ mark }) => mark ?? []);
-  const parts = [`${markerLine(id, marks)}\n### Plan for ${code(head.slice(0, 10))}`];
+  const parts = [`${markerLine(id, marks, markup)}${markup.afterHidden}### Plan for ${code(head.slice(0, 10))}`];
 
   if (untrusted) {
     const why = untrusted === 'fork' ? 'comes from a fork' : 'is by somebody without write access';
@@ -99,9 +99,12 @@ export function renderComment({ id, pull, head, rows, untrusted, replan }: PullS
     if (lines.length) parts.push(lines.join('\n'));
   }
   const asked = replan ? `Checked again for ${code(replan.by)} (comment ${replan.id}). ` : '';
-  const footer = `<sub>${asked}Comment \`!replan\` to plan again.</sub>`;
+  const hint = ignoresCommands
+    ? "Commands are ignored, because nigari's token may not read who has write access."
+    : 'Comment `!replan` to plan again.';
+  const footer = markup.small(asked + hint);
   const left = room - bytes(parts.join('\n\n') + footer) - 400;
-  return [...parts, ...detailsBlocks(listed, pull, left), footer].join('\n\n');
+  return [...parts, ...detailsBlocks(listed, pull, left, markup), footer].join('\n\n');
 }
 
 /** The first items that fit. */
@@ -149,14 +152,15 @@ function warnings(row: Row): string[] {
 }
 
 /** Short plans are shown whole, and the long ones share what is left. */
-function detailsBlocks(rows: Row[], pull: number, room: number): string[] {
+function detailsBlocks(rows: Row[], pull: number, room: number, markup: Markup): string[] {
+  const blockOf = (row: Row, text: string, cut: boolean) => detailsBlock(row, pull, text, cut, markup);
   const withText = rows.filter(({ text }) => text);
-  const shown = takeFitting(withText, room, (row) => detailsBlock(row, pull, ' '.repeat(minPlanBytes), true));
+  const shown = takeFitting(withText, room, (row) => blockOf(row, ' '.repeat(minPlanBytes), true));
   const texts = new Map<Row, string>();
-  let left = room - bytes(shown.map((row) => detailsBlock(row, pull, '', true)).join('\n\n'));
+  let left = room - bytes(shown.map((row) => blockOf(row, '', true)).join('\n\n'));
   for (const row of shown.toSorted((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))) {
     const { text, cut } = blocksOfRow(row, Math.floor(left / (shown.length - texts.size)));
-    texts.set(row, detailsBlock(row, pull, text, cut));
+    texts.set(row, blockOf(row, text, cut));
     left -= bytes(text);
   }
   const omitted = withText.length - shown.length;
@@ -172,14 +176,13 @@ function blocksOfRow({ text = '', reportsAt }: Row, room: number): { text: strin
   return { text: `${plan.text}\n\n${reports.text}`, cut: plan.cut || reports.cut };
 }
 
-function detailsBlock(row: Row, pull: number, text: string, cut: boolean): string {
+function detailsBlock(row: Row, pull: number, text: string, cut: boolean, markup: Markup): string {
   const { object, url } = row;
   const command = code(`nigari show plan ${object.name} -n ${object.namespace} --pull ${pull}`);
   const rest = cut
-    ? `Cut to fit. ${url ? `[Read all of it](${url}), or run` : 'For all of it, run'} ${command}.\n\n`
+    ? `\n\nCut to fit. ${url ? `[Read all of it](${url}), or run` : 'For all of it, run'} ${command}.`
     : '';
-  const summary = `<summary><code>${keyOf(object)}</code>: ${describeRow(row)}</summary>`;
-  return `<details${hasFailed(row) ? ' open' : ''}>${summary}\n\n${text}\n\n${rest}</details>`;
+  return markup.section(keyOf(object), describeRow(row), text + rest, hasFailed(row));
 }
 
 /** The comment with what became of its plans. The plans stay as they were when the pull request was merged. */
@@ -190,18 +193,21 @@ export function withResults(body: string, results: { object: ObjectName; result:
     String,
   );
   const more = results.length > lines.length ? `\n- ${results.length - lines.length} more: see \`nigari get\`.` : '';
+  const { hidden, afterHidden } = markerOf(body)?.markup ?? html;
+  const resultsStart = `\n\n${hidden('results')}${afterHidden}`;
   return `${body.split(resultsStart, 1)[0]}${resultsStart}### After the merge\n\n${lines.join('\n')}${more}`;
 }
 
-// The marker is the comment's first line, an HTML comment. nigari finds its comment by it after a restart, and reads
+// The marker is the comment's first line, and hidden. nigari finds its comment by it after a restart, and reads
 // from it which plans were shown when the pull request was merged.
 
-export const markerLine = (id: string, shown: string[]): string => `${markerStart}${[id, ...shown].join(' ')} -->`;
+export const markerLine = (id: string, shown: string[], markup = html): string =>
+  markup.hidden(['nigari', id, ...shown].join(' '));
 
 export const ownComment = (comments: Comment[], id: string): Comment | undefined =>
-  comments.find(({ own, body }) => own && body.startsWith(`${markerStart}${id} `));
+  comments.find(({ own, body }) => own && markerOf(body)?.words[0] === id);
 
-export const shownIn = (body: string): string[] => (body.split('\n', 1)[0] ?? '').split(' ').slice(3, -1);
+export const shownIn = (body: string): string[] => markerOf(body)?.words.slice(1) ?? [];
 
 /** An HMAC, so that nobody can forge it or copy it from another pull request. */
 export const shownMark = (planKey: string, uid: string, pull: number, effect: string): string =>

@@ -8,7 +8,7 @@ const neutralize = (text: string): string =>
   text
     .replace(/\r\n?|[\u2028\u2029]/g, '\n')
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '')
-    .replace(/@(?=[\p{L}\p{N}_])|`(?=`)|~(?=~)|<(?=[/!])|^(?=\/)/gmu, `$&${zeroWidthSpace}`);
+    .replace(/@(?=[\p{L}\p{N}_{<"])|\[(?=\/\/\])|`(?=`)|~(?=~)|<(?=[/!])|^(?=\/)/gmu, `$&${zeroWidthSpace}`);
 
 export const block = (text: string): string => `\`\`\`text\n${neutralize(text).trimEnd()}\n\`\`\``;
 
@@ -30,4 +30,34 @@ export function cutBlock(text: string, limit: number): { text: string; cut: bool
   }
 }
 
-export const markerStart = '<!-- nigari ';
+/** The parts of a comment that Markdown itself has no syntax for. */
+export interface Markup {
+  /** A line that readers do not see. It has to be followed by `afterHidden`. */
+  hidden(text: string): string;
+  afterHidden: string;
+  small(text: string): string;
+  section(name: string, summary: string, content: string, isOpen: boolean): string;
+}
+
+export const html: Markup = {
+  hidden: (text) => `<!-- ${text} -->`,
+  afterHidden: '\n',
+  small: (text) => `<sub>${text}</sub>`,
+  section: (name, summary, content, isOpen) =>
+    `<details${isOpen ? ' open' : ''}><summary><code>${name}</code>: ${summary}</summary>\n\n${content}\n\n</details>`,
+};
+
+/** For a forge that shows HTML as text. A link definition that nothing uses is not shown. */
+export const plain: Markup = {
+  hidden: (text) => `[//]: # (${text})`,
+  afterHidden: '\n\n',
+  small: (text) => text,
+  section: (name, summary, content) => `#### ${code(name)}: ${summary}\n\n${content}`,
+};
+
+/** The first line of a comment of nigari's: the markup that it is in, and the words after "nigari". */
+export function markerOf(body: string): { markup: Markup; words: string[] } | undefined {
+  const [, inHtml, inPlain] = /^(?:<!-- nigari (.*) -->|\[\/\/\]: # \(nigari (.*)\))/.exec(body) ?? [];
+  const words = (inHtml ?? inPlain)?.split(' ');
+  return words && { markup: inHtml === undefined ? plain : html, words };
+}

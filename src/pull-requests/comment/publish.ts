@@ -7,6 +7,7 @@ import type { Comment, CommitStatus, Pull } from '../forges/forge.ts';
 import { type Outcome, outcomeOf, overallOf } from '../statuses/overall.ts';
 import { createStatusWriter } from '../statuses/writer.ts';
 import { type Row, renderComment } from './comment.ts';
+import { html, plain } from './markdown.ts';
 
 /** A row with a reference to its stored plan, whose text is read only if the comment has to be rendered. */
 export type StoredRow = Row & { blob?: BlobRef };
@@ -47,7 +48,7 @@ export function createPublisher(context: RepositoryContext) {
         head,
         rows: await Promise.all(rows.map(withText)),
       };
-      rendered = { from, body: renderComment(summary, forge.commentLimit) };
+      rendered = { from, body: renderComment(summary, forge.commentLimit, forge.rendersHtml ? html : plain) };
     }
     const { body } = rendered;
     if (comment?.body.replaceAll('\r\n', '\n').trim() === body) return;

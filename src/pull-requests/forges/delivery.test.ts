@@ -44,11 +44,52 @@ describe('readDelivery', () => {
     );
   });
 
+  test.each([
+    ['repo:push', { repository: { full_name: 'a/b' } }, 'a/b', { type: 'push' }],
+    [
+      'pr:merged',
+      { pullRequest: { id: 3, toRef: { repository: { slug: 'b', project: { key: 'A' } } } } },
+      'A/b',
+      { type: 'pull', number: 3 },
+    ],
+    ['diagnostics:ping', { test: true }, undefined, { type: 'other' }],
+  ])("verifies the body of Bitbucket's %s", (event, payload, repository, about) => {
+    const body = JSON.stringify(payload);
+    const signature = `sha256=${createHmac('sha256', 'secret').update(body).digest('hex')}`;
+    const read = (sent) =>
+      readDelivery(new Headers({ 'x-event-key': event, 'x-hub-signature': signature }), Buffer.from(sent));
+    expect(read(body)).toMatchObject({ repository, about });
+    expect([body, `${body} `].map((sent) => read(sent).signedWith('secret'))).toEqual([true, false]);
+  });
+
+  test('takes the password of a service hook of Azure DevOps as its secret', () => {
+    const resource = { repository: { remoteUrl: 'https://acme.visualstudio.com/ops/_git/infra' } };
+    const body = Buffer.from(JSON.stringify({ eventType: 'git.push', resource }));
+    fc.assert(
+      fc.property(fc.constantFrom('', 'hook'), text, (user, secret) => {
+        const authorization = `Basic ${Buffer.from(`${user}:${secret}`).toString('base64')}`;
+        const delivery = readDelivery(new Headers({ authorization }), body);
+        expect(delivery).toMatchObject({ repository: 'acme/ops/infra', about: { type: 'push' } });
+        expect([secret, `${secret}x`, ''].map(delivery.signedWith)).toEqual([true, false, false]);
+        expect([secret, ''].map(readDelivery(new Headers(), body).signedWith)).toEqual([false, false]);
+      }),
+    );
+  });
+
   test('neither throws on nor verifies anything that is unsigned', () => {
     const named = { repository: { full_name: 'a/b' }, project: { path_with_namespace: 'a/b' } };
-    const fields = fc.constantFrom('issue', 'pull_request', 'object_kind', 'object_attributes', 'merge_request');
+    const fields = fc.constantFrom(
+      'issue',
+      'pull_request',
+      'object_kind',
+      'object_attributes',
+      'merge_request',
+      'pullrequest',
+      'pullRequest',
+      'resource',
+    );
     const odd = fc.dictionary(fields, fc.jsonValue()).map((extra) => JSON.stringify({ ...named, ...extra }));
-    const forges = fc.constantFrom('gitlab', ...Object.keys(signatureHeaders));
+    const forges = fc.constantFrom('gitlab', 'bitbucket', ...Object.keys(signatureHeaders));
     const events = fc.constantFrom('push', 'pull_request', 'issue_comment', 'ping');
     fc.assert(
       fc.property(
@@ -57,7 +98,10 @@ describe('readDelivery', () => {
         fc.oneof(odd, fc.json(), fc.uint8Array()),
         fc.string(),
         (forge, event, body, secret) => {
-          const delivery = readDelivery(new Headers({ [`x-${forge}-event`]: event }), Buffer.from(body));
+          const delivery = readDelivery(
+            new Headers({ [forge === 'bitbucket' ? 'x-event-key' : `x-${forge}-event`]: event }),
+            Buffer.from(body),
+          );
           expect(delivery?.signedWith(secret)).not.toBe(true);
           expect(readDelivery(new Headers(), Buffer.from(body))).toBeUndefined();
         },

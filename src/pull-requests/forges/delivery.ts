@@ -26,6 +26,14 @@ export function safeEqual(given: Buffer | string, expected: string): boolean {
   return timingSafeEqual(digest(given), digest(expected));
 }
 
+/** Whether one of the signatures is the body's HMAC, in hex. */
+export const signedByAny = (signatures: (string | null | undefined)[], body: Buffer) => (secret: string) => {
+  const expected = createHmac('sha256', secret).update(body).digest('hex');
+  return secret !== '' && signatures.some((signature) => safeEqual(signature ?? '', expected));
+};
+
+export const sha256In = (header: string | null) => /^sha256=(.*)$/.exec(header ?? '')?.[1];
+
 const githubPayload = z.object({
   repository: z.object({ full_name: z.string().min(1) }),
   pull_request: lenient(z.object({ number: pullNumber })),
@@ -46,16 +54,13 @@ export function readGitHubFormat(
   const commented = event === 'issue_comment' && (is_pull || issue?.pull_request) ? issue : undefined;
   const pull = event.startsWith('pull_request') ? (pull_request ?? issue) : commented;
   const signatures = [
-    /^sha256=(.*)$/.exec(headers.get('x-hub-signature-256') ?? '')?.[1],
+    sha256In(headers.get('x-hub-signature-256')),
     ...signatureHeaders.map((name) => headers.get(name)),
   ];
   return {
     repository: payload.repository.full_name,
     // A merge group is a new branch.
     about: subjectOf(event === 'push' || event === 'merge_group', pull?.number),
-    signedWith(secret) {
-      const expected = createHmac('sha256', secret).update(body).digest('hex');
-      return secret !== '' && signatures.some((signature) => safeEqual(signature ?? '', expected));
-    },
+    signedWith: signedByAny(signatures, body),
   };
 }

@@ -10,9 +10,14 @@ export interface ForgeDefinition {
   /** Matches the host names that are taken for this forge when the spec names no provider. */
   hostPattern: RegExp;
   /** For a service whose API is on another host than its repositories. Otherwise the default is the Git URL's host. */
-  hostedService?: { gitHosts: string[]; apiUrl: string };
+  hostedService?: { gitHosts: RegExp; apiUrl: string };
   /** Whether a repository's path may have more parts than `owner/name`. */
   hasNestedGroups: boolean;
+  /**
+   * For a forge whose Git URLs have a form of their own: the repository's name, and the path under which the forge is
+   * served. Undefined for a URL of another form. `path` has no `.git`, and no slash at either end.
+   */
+  readGitUrl?(host: string, path: string): { repository: string; prefix: string } | undefined;
   /** `apiUrl` is that of the settings, checked and without a final slash. All requests must go through `send`. */
   open(settings: ForgeSettings, apiUrl: string, send: Send): Forge;
   /** Returns undefined unless the request is this forge's event about a repository. */
@@ -20,8 +25,11 @@ export interface ForgeDefinition {
 }
 
 export interface User {
+  /** No two accounts have the same. */
   login: string;
-  id: number;
+  id: number | string;
+  /** What to call it, where the login is not made for reading. */
+  name?: string;
 }
 
 export interface Pull {
@@ -29,20 +37,24 @@ export interface Pull {
   state: 'open' | 'closed' | 'merged';
   /** The commit at its tip. */
   head: string;
-  /** Where the base repository has that commit, such as `refs/pull/7/head`. */
+  /** A ref that points to that commit, such as `refs/pull/7/head`. */
   headRef: string;
+  /** The fork that has `headRef`, as `owner/name`, on a forge where the base repository does not. */
+  headRepository?: string;
   branch: string;
   baseBranch: string;
   /** Its branch is in another repository, or in one that is gone. */
   fork: boolean;
   author: User;
-  /** Changes when it is pushed to or commented on, as far as a listing shows. */
-  version: string;
+  /** Changes when it is pushed to or commented on, as far as a listing shows. Absent if that shows no comments. */
+  version?: string;
   merge?: { commit: string; by: string; at: number };
 }
 
+export type CommentId = number | string;
+
 export interface Comment {
-  id: number;
+  id: CommentId;
   author: User;
   body: string;
   /** Written with these credentials, or by any app if they are an app's and the forge does not say whose. */
@@ -78,6 +90,8 @@ export interface MergeGroup {
 export interface Forge {
   /** The most UTF-8 bytes that a comment may have. */
   commentLimit: number;
+  /** Otherwise it shows the tags and comments of HTML as text. */
+  rendersHtml: boolean;
   openPulls(): Promise<Pull[]>;
   /** Undefined if it has been deleted. */
   pull(number: number): Promise<Pull | undefined>;
@@ -88,7 +102,8 @@ export interface Forge {
   /** Oldest first, without the forge's own system notes. */
   comments(pull: number): Promise<Comment[]>;
   /** Edits the comment with this ID, or adds one if there is none or it has been deleted. Returns its ID. */
-  writeComment(pull: number, body: string, id?: number): Promise<number>;
+  writeComment(pull: number, body: string, id?: CommentId): Promise<CommentId>;
+  /** Throws `AccessUnknown` if the credentials may not find out. */
   mayWrite(user: User): Promise<boolean>;
   /** For its head. Undefined while the forge is not ready for statuses, which takes a minute at most. */
   statusTarget(pull: Pull): Promise<StatusTarget | undefined>;
@@ -118,10 +133,17 @@ export class RateLimited extends UserError {
   }
 }
 
+/** The credentials may not read who has write access. */
+export class AccessUnknown extends UserError {
+  constructor(needs: string) {
+    super(`The commands !allow and !replan are ignored: to see who has write access, the credentials need ${needs}.`);
+  }
+}
+
 /** A webhook's request, before its signature has been verified. */
 export interface Delivery {
-  /** As in `ForgeSettings`. */
-  repository: string;
+  /** As in `ForgeSettings`. A test of the connection may name none. */
+  repository?: string;
   about: { type: 'push' } | { type: 'pull'; number: number } | { type: 'other' };
   signedWith(secret: string): boolean;
 }

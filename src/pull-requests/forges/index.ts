@@ -2,13 +2,23 @@
 import { UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { httpUrl } from '../../support/http/url.ts';
+import { azure } from './azure/definition.ts';
+import { bitbucket } from './bitbucket/cloud/definition.ts';
+import { bitbucketServer } from './bitbucket/server/definition.ts';
 import { limitedSend } from './client/rate-limit.ts';
 import type { Delivery, Forge, ForgeDefinition, ForgeSettings, Provider } from './forge.ts';
 import { gitea } from './gitea/definition.ts';
 import { github } from './github/definition.ts';
 import { gitlab } from './gitlab/definition.ts';
 
-export const forges: Record<Provider, ForgeDefinition> = { github, gitlab, gitea };
+export const forges: Record<Provider, ForgeDefinition> = {
+  github,
+  gitlab,
+  gitea,
+  bitbucket,
+  bitbucketserver: bitbucketServer,
+  azure,
+};
 
 const providers = Object.keys(forges) as Provider[];
 
@@ -16,9 +26,13 @@ const providers = Object.keys(forges) as Provider[];
 export const providerAt = (apiHost: string): Provider | undefined =>
   providers.find((provider) => forges[provider].hostPattern.test(apiHost));
 
+/** The forge that the form of a Git URL suggests. */
+export const providerOfUrl = (host: string, path: string): Provider | undefined =>
+  providers.find((provider) => forges[provider].readGitUrl?.(host, path));
+
 /** The API of a hosted service, if its Git URLs have this host. */
 export const hostedApiUrl = (gitHost: string): string | undefined =>
-  Object.values(forges).find(({ hostedService }) => hostedService?.gitHosts.includes(gitHost))?.hostedService?.apiUrl;
+  Object.values(forges).find(({ hostedService }) => hostedService?.gitHosts.test(gitHost))?.hostedService?.apiUrl;
 
 /** Checks the settings. Nothing is sent until the forge is used. */
 export function openForge(settings: ForgeSettings): Forge {

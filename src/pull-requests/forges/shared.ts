@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import type { Api } from './client/api.ts';
 import { ignore, path } from './client/http.ts';
-import type { CommitStatus, Pull, StatusTarget, User } from './forge.ts';
+import type { CommentId, CommitStatus, Pull, StatusTarget, User } from './forge.ts';
 
 export const sha = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const time = z.string().transform(Date.parse).pipe(z.number());
@@ -15,10 +15,10 @@ export const ghost: User = { login: 'ghost', id: -1 };
 export const account = z.object({ login: z.string(), id: z.number() });
 export const accountOrGhost = account.nullish().transform((user) => user ?? ghost);
 
-export function ownerAndName(repository: string): { owner: string; repo: string } {
+export function ownerAndName(repository: string): { owner: string; name: string; repo: string } {
   const [owner, name, ...rest] = repository.split('/');
   if (!owner || !name || rest.length) throw new UserError(`The repository "${repository}" is not owner/name.`);
-  return { owner, repo: path`/repos/${owner}/${name}` };
+  return { owner, name, repo: path`/repos/${owner}/${name}` };
 }
 
 /** A pull request that moves between pages while they are read is listed twice. */
@@ -38,10 +38,34 @@ export function newestStatuses(listed: ListedStatus[]): CommitStatus[] {
   const newest = new Map(byId(listed).map((status) => [status.context, status]));
   return [...newest.values()].map(({ context, state, description, target_url }) => ({
     context,
-    state: state === 'success' ? state : /^(fail|error|cancel|warning)/.test(state) ? 'failure' : 'pending',
+    state: /^succe/i.test(state)
+      ? 'success'
+      : /^(fail|error|cancel|warning|stopped)/i.test(state)
+        ? 'failure'
+        : 'pending',
     description: description ?? '',
     ...(target_url ? { url: target_url } : {}),
   }));
+}
+
+/**
+ * The commit at which a pull request left its base branch, from the commits that only the pull request has. `contains`
+ * is as in `Forge`.
+ */
+export async function branchPoint(
+  { head, baseBranch }: Pick<Pull, 'head' | 'baseBranch'>,
+  own: { id: string; parents: string[] }[],
+  contains: (commit: string, ancestor: string) => Promise<boolean>,
+): Promise<string> {
+  if (own.length === 0) return head;
+  if (!own.some(({ id }) => id === head)) throw new UserError('The pull request has moved on.');
+  const shared = new Set(own.flatMap(({ parents }) => parents));
+  for (const { id } of own) shared.delete(id);
+  // Each merge of the base branch into the pull request adds one. The newest has the others in its history.
+  let [best, ...others] = shared;
+  if (!best) throw new UserError(`The pull request has no history in common with ${baseBranch}.`);
+  for (const other of others) if (await contains(other, best)) best = other;
+  return best;
 }
 
 /** GitHub and Gitea keep statuses on the commit, and take them in the same way. */
@@ -61,7 +85,7 @@ export function commitStatuses(
 }
 
 /** GitHub and Gitea keep a pull request's comments in the same place. */
-export async function writeIssueComment(api: Api, repo: string, pull: number, body: string, id?: number) {
+export async function writeIssueComment(api: Api, repo: string, pull: number, body: string, id?: CommentId) {
   const edited =
     id === undefined
       ? undefined

@@ -5,7 +5,7 @@ import { parseRemote } from '../../source/git/url.ts';
 import { UserError } from '../../support/errors.ts';
 import { httpUrl } from '../../support/http/url.ts';
 import type { ForgeSettings } from '../forges/forge.ts';
-import { forges, hostedApiUrl, providerAt } from '../forges/index.ts';
+import { forges, hostedApiUrl, providerAt, providerOfUrl } from '../forges/index.ts';
 
 export type Location = Pick<ForgeSettings, 'provider' | 'apiUrl' | 'repository'>;
 
@@ -23,34 +23,43 @@ export function locate(gitUrl: string, { provider, apiUrl }: NonNullable<Terrafo
   const { host, web, path } = partsOf(gitUrl);
   const api = httpUrl(apiUrl || (hostedApiUrl(host) ?? web));
   if (!api) throw new UserError('spec.branchPlanner.apiUrl must be given, as an https:// or http:// URL.');
-  const chosen = provider ?? providerAt(api.hostname);
+  const chosen = provider ?? providerAt(api.hostname) ?? providerOfUrl(host, path);
   if (!chosen) throw new UserError(`spec.branchPlanner.provider is needed: ${api.hostname} could be any forge.`);
+  const read = forges[chosen].readGitUrl?.(host, path);
+  if (read && !apiUrl) api.pathname = read.prefix;
 
   // A forge may be served under a path prefix. That is in its repositories' HTTP URLs, but not in their names.
   const prefix = api.pathname.replace(/\/api\/v\d\/?$|\/$/, '').slice(1);
   const fullName = prefix && path.startsWith(`${prefix}/`) ? path.slice(prefix.length + 1) : path;
   const repository = forges[chosen].hasNestedGroups && host ? fullName : fullName.split('/').slice(-2).join('/');
-  return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository };
+  return { provider: chosen, apiUrl: api.href.replace(/\/$/, ''), repository: read?.repository ?? repository };
 }
 
-/** Whether two Git URLs lead to one repository, be it over HTTPS or SSH. */
-export function isSameRepository(a: string, b: string): boolean {
-  const identityOf = (gitUrl: string) => {
-    const { host, path } = partsOf(gitUrl);
-    return `${hostedApiUrl(host) ?? host} ${path}`.toLowerCase();
-  };
+/** The URL's host, and its path without what the forge's HTTP and SSH URLs differ in. Nothing, if it is not valid. */
+function identityOf(gitUrl: string): { host: string; name: string } | undefined {
   try {
-    return a === b || identityOf(a) === identityOf(b);
+    const { host, path } = partsOf(gitUrl);
+    const provider = providerAt(host) ?? providerOfUrl(host, path);
+    const name = (provider && forges[provider].readGitUrl?.(host, path)?.repository) ?? path;
+    return { host: hostedApiUrl(host) ?? host, name: name.toLowerCase() };
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+export function isSameRepository(a: string, b: string): boolean {
+  const [first, second] = [a, b].map(identityOf);
+  return a === b || (first !== undefined && first.host === second?.host && first.name === second.name);
 }
 
 /** Whether a webhook's repository is the one at this URL. */
 export function isRepository(gitUrl: string, repository: string): boolean {
-  try {
-    return `/${partsOf(gitUrl).path}`.toLowerCase().endsWith(`/${repository.toLowerCase()}`);
-  } catch {
-    return false;
-  }
+  const identity = identityOf(gitUrl);
+  const names = identity ? [identity.name, partsOf(gitUrl).path.toLowerCase()] : [];
+  return names.some((name) => `/${name}`.endsWith(`/${repository.toLowerCase()}`));
+}
+
+/** The URL of another `owner/name` on the same host. */
+export function siblingUrl(gitUrl: string, repository: string): string {
+  return gitUrl.replace(/[^/:]+\/[^/]+\/*$/, () => `${repository}.git`);
 }

@@ -7,6 +7,8 @@ import type { ReadData } from '../../reconcile/inputs/data-reader.ts';
 import { accessDenied } from '../../reconcile/inputs/inputs.ts';
 import type { Home } from '../../reconcile/ports.ts';
 import { UserError } from '../../support/errors.ts';
+import { httpUrl } from '../../support/http/url.ts';
+import { hostedApiUrl } from '../forges/index.ts';
 import { defaultSecretName, lists, type PlannerConfig, textsIn } from './config.ts';
 import { type Location, locate, partsOf } from './location.ts';
 
@@ -65,7 +67,9 @@ export async function previewSettingsOf(
 function checkTokenHost(gitUrl: string, { apiUrl }: Location, hosts: string[] | undefined): void {
   const gitHost = partsOf(gitUrl).host;
   const api = new URL(apiUrl).hostname;
-  const isAllowed = (hosts ?? [gitHost]).some((host) => api === host || api === `api.${host}`);
+  const isAllowed = (hosts ?? [gitHost]).some(
+    (host) => api === host || api === `api.${host}` || api === httpUrl(hostedApiUrl(host) ?? '')?.hostname,
+  );
   if (isAllowed) return;
   throw new UserError(
     `The shared token is not sent to ${api}. List that under "hosts" in the ConfigMap, or set spec.branchPlanner.secretRef.`,

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { UserError } from '../../support/errors.ts';
 import { changedManifests, changedSpec } from '../manifest-change.ts';
 import { parseConfig } from './config.ts';
-import { locate } from './location.ts';
+import { isRepository, isSameRepository, locate, siblingUrl } from './location.ts';
 import { previewSettingsOf } from './preview-settings.ts';
 
 const place = { namespace: 'flux-system', name: 'branch-planner' };
@@ -18,7 +18,62 @@ test.each([
     ['gitlab', 'https://example.com/lab/api/v4', 'a/b/c'],
   ],
   ['http://127.0.0.1:3000/org/infra.git', { provider: 'gitea' }, ['gitea', 'http://127.0.0.1:3000', 'org/infra']],
+  ['https://me@bitbucket.org/acme/infra.git', {}, ['bitbucket', 'https://api.bitbucket.org', 'acme/infra']],
+  ['ssh://git@altssh.bitbucket.org:443/acme/infra', {}, ['bitbucket', 'https://api.bitbucket.org', 'acme/infra']],
+  ['https://git.test/code/scm/ops/infra.git', {}, ['bitbucketserver', 'https://git.test/code', 'ops/infra']],
+  ['ssh://git@bitbucket.test:7999/~ann/infra.git', {}, ['bitbucketserver', 'https://bitbucket.test', '~ann/infra']],
+  ['https://gitlab.test/scm/ops/infra.git', {}, ['gitlab', 'https://gitlab.test', 'scm/ops/infra']],
+  ['https://acme@dev.azure.com/acme/My%20Ops/_git/infra', {}, ['azure', 'https://dev.azure.com', 'acme/My Ops/infra']],
+  ['https://dev.azure.com/acme/_git/infra', {}, ['azure', 'https://dev.azure.com', 'acme/infra/infra']],
+  ['git@ssh.dev.azure.com:v3/acme/ops/infra', {}, ['azure', 'https://dev.azure.com', 'acme/ops/infra']],
+  ['ssh://acme@vs-ssh.visualstudio.com/v3/acme/ops/infra', {}, ['azure', 'https://dev.azure.com', 'acme/ops/infra']],
+  [
+    'https://acme.visualstudio.com/DefaultCollection/ops/_git/infra',
+    {},
+    ['azure', 'https://dev.azure.com', 'acme/ops/infra'],
+  ],
+  ['https://acme.visualstudio.com/_git/infra', {}, ['azure', 'https://dev.azure.com', 'acme/infra/infra']],
+  ['ssh://git.test:22/tfs/Main/ops/_git/infra', {}, ['azure', 'https://git.test/tfs', 'Main/ops/infra']],
+  ['https://git.test/tfs/Main/_git/infra', {}, ['azure', 'https://git.test/tfs', 'Main/infra/infra']],
 ])('%s is located', (url, settings, expected) => expect(Object.values(locate(url, settings))).toEqual(expected));
+
+test.each([
+  ['https://bitbucket.org/acme/infra', 'git@bitbucket.org:acme/infra.git', 'acme/infra'],
+  ['https://bitbucket.test/scm/ops/infra.git', 'ssh://git@bitbucket.test:7999/ops/infra.git', 'OPS/infra'],
+  [
+    'https://dev.azure.com/acme/My%20Ops/_git/infra',
+    'ssh://git@ssh.dev.azure.com/v3/acme/My%20Ops/infra',
+    'acme/My Ops/infra',
+  ],
+])('%s and %s are one repository', (http, ssh, name) => {
+  expect([isSameRepository(http, ssh), isRepository(http, name), isRepository(ssh, name)]).toEqual([true, true, true]);
+  expect([isSameRepository(http, `${ssh}2`), isRepository(http, `${name}2`)]).toEqual([false, false]);
+});
+
+test('a fork is fetched from the host of the source', () => {
+  const urls = ['https://me@bitbucket.org/acme/infra/', 'git@bitbucket.org:acme/infra.git'];
+  expect(urls.map((url) => siblingUrl(url, 'ann/ops'))).toEqual([
+    'https://me@bitbucket.org/ann/ops.git',
+    'git@bitbucket.org:ann/ops.git',
+  ]);
+});
+
+test('any URL is located on its own host or service, or refused', () => {
+  const hosts = fc.constantFrom('git.test', 'dev.azure.com', 'a.visualstudio.com', 'bitbucket.org', 'stash.test');
+  const parts = fc.array(fc.constantFrom('scm', '_git', 'v3', 'tfs', 'a', '', '..', '%', '%2F', 'b.test', '@'), {
+    maxLength: 6,
+  });
+  fc.assert(
+    fc.property(hosts, parts, (host, path) => {
+      try {
+        const { hostname } = new URL(locate(`https://${host}/${path.join('/')}`, {}).apiUrl);
+        expect([host, 'dev.azure.com', 'api.bitbucket.org']).toContain(hostname);
+      } catch (error) {
+        expect(error).toBeInstanceOf(UserError);
+      }
+    }),
+  );
+});
 
 test('the list of resources is read as people save it, or refused by name', () => {
   const { resources, secret } = parseConfig(place, {
@@ -53,6 +108,7 @@ test("a tenant cannot have the operator's token sent elsewhere", async () => {
     'is not sent to',
   );
   await expect(target('https://gitlab.other.example/a/b', {}, ['github.com'])).rejects.toThrow('is not sent to');
+  expect((await target('ssh://git@ssh.dev.azure.com/v3/a/b/c', {})).secretName).toEqual(place);
   expect(await target(github, { enabled: false })).toBeUndefined();
 });
 

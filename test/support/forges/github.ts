@@ -1,7 +1,7 @@
 // A mock of GitHub Enterprise Server, written from GitHub's REST and webhook reference.
 import { createHmac, generateKeyPairSync, randomUUID, verify } from 'node:crypto';
 import { hostedForge, users } from './hosted.ts';
-import { reply } from './rest.ts';
+import { barePages, reply } from './rest.ts';
 
 const repository = 'acme/infra';
 const baseRepo = { id: 1, full_name: repository };
@@ -43,6 +43,7 @@ const dialect = {
   provider: 'github',
   repository,
   pullRef: (number) => `refs/pull/${number}/head`,
+  pageOf: barePages((next) => (next ? { link: `<${next}>; rel="next"` } : {})),
   limited: ({ kind, seconds, until }) =>
     kind === 'primary'
       ? reply(

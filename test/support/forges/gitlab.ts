@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { gitLabPipelines } from './gitlab-pipelines.ts';
 import { hostedForge, users } from './hosted.ts';
-import { reply } from './rest.ts';
+import { barePages, reply } from './rest.ts';
 
 const repository = 'acme/platform/infra';
 const projectFields = { id: 1, path_with_namespace: repository };
@@ -42,6 +42,7 @@ const dialect = {
   provider: 'gitlab',
   repository,
   pullRef: (number) => `refs/merge-requests/${number}/head`,
+  pageOf: barePages((next) => ({ 'x-next-page': next ? next.searchParams.get('page') : '' })),
   limited({ kind, seconds, until }) {
     const quota = kind === 'primary' ? { 'ratelimit-remaining': 0, 'ratelimit-reset': Math.ceil(until / 1000) } : {};
     return reply(429, { message: 'Retry later' }, { 'retry-after': seconds, ...quota });

@@ -1,4 +1,4 @@
-// What the mocks of GitHub and GitLab share: a real Git repository, pull requests, tokens and webhooks.
+// What the mocks of hosted forges share: a real Git repository, pull requests, tokens and webhooks.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { tempDir } from '../files.ts';
@@ -6,23 +6,30 @@ import { gitHttpServer } from '../git/servers.ts';
 import { gitIn, workingCopy } from './driver.ts';
 import { restServer } from './rest.ts';
 
-export const users = {
+const defaultUsers = {
   maintainer: { login: 'maintainer', id: 11 },
   outsider: { login: 'outsider', id: 12 },
   bot: { login: 'bot', id: 13 },
 };
 
+export { defaultUsers as users };
+
 /**
  * `dialect` has what differs: `provider`, `repository`, `pullRef(number)`, `limited(limit)`, which gives the
- * reply while a rate limit holds, and `delivery(event, secret)`, which gives a webhook's headers and body.
+ * reply while a rate limit holds, and `delivery(event, secret)`, which gives a webhook's headers and body. It
+ * may have its own `users`, a `gitPath` and an `apiPath`, a `forkPath` at which the fork is served, and what
+ * `restServer` takes.
  */
 export async function hostedForge(dialect, { pageSize = 5 } = {}) {
   const dir = tempDir();
-  const bare = join(dir, `${dialect.repository}.git`);
-  await gitIn(dir)('init', '--quiet', '--bare', '--template=', '--initial-branch=main', bare);
+  const { users = defaultUsers, gitPath = `${dialect.repository}.git`, apiPath = '', forkPath } = dialect;
+  const served = forkPath ? [gitPath, forkPath] : [gitPath];
+  for (const path of served)
+    await gitIn(dir)('init', '--quiet', '--bare', '--template=', '--initial-branch=main', path);
+  const bare = join(dir, gitPath);
   const git = gitIn(bare);
   const copy = await workingCopy(join(dir, 'copy'), bare);
-  const [pulls, comments, statuses, hooks] = [[], [], [], []];
+  const [pulls, comments, deletedComments, statuses, hooks] = [[], [], [], [], []];
   const forked = new Set();
   const tokens = new Map();
   let lastId = 100;
@@ -36,16 +43,16 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
   const rest = restServer({ ...dialect, pageSize, holder });
 
   function intercept(request, response) {
-    if (!request.url.startsWith(`/${dialect.repository}.git/`)) return rest.handle(request, response);
+    if (!served.some((path) => request.url.startsWith(`/${path}/`))) return rest.handle(request, response);
     const basic = request.headers.authorization?.replace('Basic ', '');
     return basic !== undefined && !holder(atob(basic).split(':')[1]) && response.writeHead(401).end();
   }
-  const { url } = await gitHttpServer(dir, { intercept });
+  const { url, requests: allRequests } = await gitHttpServer(dir, { intercept });
 
   /** As on a forge, nobody waits for a delivery, and one that fails is not repeated. */
   function emit(event) {
     for (const hook of hooks) {
-      fetch(hook.url, { method: 'POST', ...dialect.delivery(event, hook.secret) })
+      fetch(hook.url, { method: 'POST', ...dialect.delivery(event, hook.secret, driver) })
         .then((response) => response.arrayBuffer())
         .catch(() => {});
     }
@@ -57,12 +64,20 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
 
   async function follow(pull) {
     await copy.send(bare, pull.branch, true, dialect.pullRef(pull.number));
+    if (pull.fork && forkPath) await copy.send(join(dir, forkPath), pull.branch, true);
     const [head, baseTip] = [await copy.resolve(pull.branch), await tipOf(pull.base)];
     Object.assign(pull, { head, baseTip, mergeBase: await mergeBase(baseTip, head), updated: new Date() });
+    pull.pushes = [...(pull.pushes ?? []), { head, mergeBase: pull.mergeBase }];
+  }
+
+  /** Newest first, as `{ id, parents }`. */
+  async function commitsBetween(since, until) {
+    const lines = await git('rev-list', '--parents', '--end-of-options', `${since}..${until}`);
+    return (lines.match(/.+/g) ?? []).map((line) => line.split(' ')).map(([id, ...parents]) => ({ id, parents }));
   }
 
   function addComment(pull, body, author, system = false) {
-    const comment = { id: ++lastId, number: pull.number, author, body, system };
+    const comment = { id: ++lastId, number: pull.number, author, body, system, at: new Date() };
     comments.push(comment);
     pull.updated = new Date();
     if (!system) emit({ type: 'comment', pull, comment });
@@ -83,9 +98,9 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
 
   const driver = {
     provider: dialect.provider,
-    apiUrl: url,
+    apiUrl: url + apiPath,
     repository: dialect.repository,
-    cloneUrl: `${url}/${dialect.repository}.git`,
+    cloneUrl: `${url}/${gitPath}`,
     token: grant(users.bot),
     users,
     async push(branch, files, options = {}) {
@@ -114,7 +129,7 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
     async deleteComment(_number, id) {
       const index = comments.findIndex((comment) => comment.id === id);
       if (index === -1) throw new Error(`There is no comment ${id}.`);
-      comments.splice(index, 1);
+      deletedComments.push(...comments.splice(index, 1));
     },
     comments: async (number) =>
       comments
@@ -153,6 +168,10 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
 
     /** Each request to the API, as `{ method, url, status, headers }`. */
     requests: rest.requests,
+    /** The options with which `fetch` sends the webhook of a push. */
+    pushDelivery: (secret) => ({ method: 'POST', ...dialect.delivery({ type: 'push' }, secret, driver) }),
+    /** The URL of each request to the API or to Git. */
+    urls: () => allRequests.map((request) => request.url),
     /** Refuses requests for so many seconds, as a `primary` or `secondary` limit. No arguments lift it. */
     rateLimit: rest.rateLimit,
     /** All that were ever set on the commit, oldest first. */
@@ -171,6 +190,16 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
   }
 
   await driver.push('main', { 'README.md': 'Infrastructure\n' });
-  const records = { pulls, comments, statuses, find, addComment, addStatus, newestStatuses };
+  const records = {
+    pulls,
+    comments,
+    deletedComments,
+    statuses,
+    commitsBetween,
+    find,
+    addComment,
+    addStatus,
+    newestStatuses,
+  };
   return { driver, route: rest.route, emit, git, mergeBase, grant, ...records };
 }

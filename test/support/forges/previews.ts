@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { markerOf } from '../../../src/pull-requests/comment/markdown.ts';
 import { gitRepository, secret, terraform } from '../worlds/manifests.ts';
 
 /** The address of a controller that was started with `--listen 127.0.0.1:0`. */
@@ -12,11 +13,11 @@ export async function addressOf(controller) {
 export async function reviewing(world, forge, { interval = '1h' } = {}) {
   await world.declare(
     secret('forge', { token: forge.token, webhookSecret: 'signed' }),
-    secret('git', { username: forge.users.bot.login, password: forge.token }),
+    secret('git', { username: 'bot', password: forge.token }),
     gitRepository(forge.cloneUrl, { interval, secretRef: { name: 'git' } }),
   );
   const branchPlanner = { enabled: true, provider: forge.provider, apiUrl: forge.apiUrl, secretRef: { name: 'forge' } };
-  const own = async (pull) => (await forge.comments(pull)).filter(({ body }) => body.startsWith('<!-- nigari'));
+  const own = async (pull) => (await forge.comments(pull)).filter(({ body }) => markerOf(body));
   return {
     object: (name, spec = {}) => terraform(name, { branchPlanner, ...spec }),
     /** Waits until the one comment has this text, and returns all of it. */

@@ -10,31 +10,38 @@ class Reply {
   }
 }
 
-export function restServer({ provider, pageSize, holder, limited }) {
+/** Pages as GitHub and GitLab make them. `headersFor` gets the URL of the next page, if there is one. */
+export const barePages = (headersFor) => (items, url, pageSize) => {
+  const page = Number(url.searchParams.get('page') ?? 1);
+  const size = Math.min(pageSize, Number(url.searchParams.get('per_page') ?? 20));
+  const next = new URL(url);
+  next.searchParams.set('page', page + 1);
+  const more = items.length > page * size;
+  // A page that is smaller than a real forge's would look unchanged when another comes to follow it.
+  const salt = size < 100 ? String(more) : '';
+  return Object.assign(reply(200, items.slice((page - 1) * size, page * size), headersFor(more && next)), { salt });
+};
+
+const bearerIn = ({ authorization }) => authorization?.replace(/^Bearer /, '');
+/** The user and the password. */
+export const basicIn = ({ authorization = '' }) =>
+  authorization.startsWith('Basic ') ? atob(authorization.slice(6)).split(':') : [];
+const badCredentials = () => reply(401, { message: 'Bad credentials' });
+
+/** `pageOf(items, url, pageSize)` makes a page of a list. `refuse(url)` may turn down any request. */
+export function restServer(options) {
+  const { pageSize, holder, limited, pageOf, tokenIn = bearerIn, unauthorized = badCredentials, refuse } = options;
   const routes = [];
   const requests = [];
   let limit;
 
   /**
-   * Each `*` of the pattern matches one segment. The handler gets `{ user, query, body, bearer }` and those segments,
+   * Each `*` of the pattern matches one segment. The handler gets `{ user, query, body, bearer, headers }` and those segments,
    * and returns a `reply`, an object, a list to be paged, or nothing for a 404.
    */
   function route(method, pattern, handler, { anonymous = false } = {}) {
-    const path = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '([^/]+)')}$`);
+    const path = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '([^/]+)')}$`, 'i');
     routes.push({ method, path, handler, anonymous });
-  }
-
-  function pageOf(items, url) {
-    const page = Number(url.searchParams.get('page') ?? 1);
-    const size = Math.min(pageSize, Number(url.searchParams.get('per_page') ?? 20));
-    const next = new URL(url);
-    next.searchParams.set('page', page + 1);
-    const more = items.length > page * size;
-    const link = more ? { link: `<${next}>; rel="next"` } : {};
-    const headers = provider === 'gitlab' ? { 'x-next-page': more ? page + 1 : '' } : link;
-    // A page that is smaller than a real forge's would look unchanged when another comes to follow it.
-    const salt = size < 100 ? String(more) : '';
-    return Object.assign(reply(200, items.slice((page - 1) * size, page * size), headers), { salt });
   }
 
   async function answer(request) {
@@ -44,15 +51,20 @@ export function restServer({ provider, pageSize, holder, limited }) {
     const url = new URL(request.url, `http://${request.headers.host}`);
     const found = routes.find(({ method, path }) => method === request.method && path.test(url.pathname));
     if (!found) return notFound();
-    const bearer = request.headers.authorization?.replace(/^Bearer /, '');
+    const bearer = tokenIn(request.headers);
     const user = holder(bearer);
-    if (!user && !found.anonymous) return reply(401, { message: 'Bad credentials' });
+    if (!user && !found.anonymous) return unauthorized(request.headers);
+    const refusal = refuse?.(url);
+    if (refusal) return refusal;
     const json = request.headers['content-type'] === 'application/json';
     const body = json ? JSON.parse(text) : Object.fromEntries(new URLSearchParams(text));
     const segments = found.path.exec(url.pathname).slice(1).map(decodeURIComponent);
-    const result = await found.handler({ user, query: url.searchParams, body, bearer }, ...segments);
+    const result = await found.handler(
+      { user, query: url.searchParams, body, bearer, headers: request.headers },
+      ...segments,
+    );
     if (result instanceof Reply) return result;
-    if (Array.isArray(result)) return pageOf(result, url);
+    if (Array.isArray(result)) return pageOf(result, url, pageSize);
     return result ? reply(request.method === 'POST' ? 201 : 200, result) : notFound();
   }
 

@@ -2,14 +2,16 @@
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
-import type { Credentials } from './credentials.ts';
+import { basic, type Credentials } from './credentials.ts';
 import { ForgeError, parseJson, parseReply, type Reply, type Send } from './http.ts';
+import type { Paging } from './paging.ts';
 
-const pageSize = 100;
 const maxPages = 100;
 
 export interface Api {
   get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
+  /** The headers of the reply to a GET. */
+  headersOf(path: string): Promise<Reply['headers']>;
   /** Every page. A list that is too long is an error, because callers would take a part of it for the whole. */
   list<T>(path: string, item: z.ZodType<T>): Promise<T[]>;
   write<T>(method: 'POST' | 'PUT' | 'PATCH', path: string, body: object, schema: z.ZodType<T>): Promise<T>;
@@ -20,7 +22,7 @@ interface ApiOptions {
   send: Send;
   credentials: Credentials;
   signal: AbortSignal;
-  pageSizeParameter: string;
+  paging: Paging;
   /** Sent with every request. */
   headers?: Record<string, string>;
   /** What the credentials must be allowed to do. */
@@ -28,16 +30,24 @@ interface ApiOptions {
 }
 
 export function createApi(options: ApiOptions): Api {
-  const { root, send, credentials, signal, pageSizeParameter, needs } = options;
+  const { root, send, credentials, signal, paging, needs } = options;
   const cache = new LRUCache<string, Reply>({
     max: 2000,
     maxSize: 16 * 2 ** 20,
     sizeCalculation: (reply) => reply.text.length + 1,
   });
 
+  const { username } = credentials;
+  const authorizationOf = (token: string) => (username === undefined ? `Bearer ${token}` : basic(username, token));
+
   async function call(method: string, url: URL, extra: Record<string, string>, body?: string): Promise<Reply> {
     const attempt = (token: string) => {
-      const headers = { accept: 'application/json', authorization: `Bearer ${token}`, ...options.headers, ...extra };
+      const headers = {
+        accept: 'application/json',
+        authorization: authorizationOf(token),
+        ...options.headers,
+        ...extra,
+      };
       return send({ method, url, headers, body, signal });
     };
     signal.throwIfAborted();
@@ -69,18 +79,20 @@ export function createApi(options: ApiOptions): Api {
       return parseReply(schema, (await read(url)).text, url);
     },
 
+    headersOf: async (path) => (await call('GET', new URL(root + path), {})).headers,
+
     async list<T>(path: string, item: z.ZodType<T>) {
       const url = new URL(root + path);
-      url.searchParams.set(pageSizeParameter, String(pageSize));
+      url.searchParams.set(paging.sizeParameter, String(paging.size));
       const pages: T[][] = [];
       while (pages.length < maxPages) {
         const reply = await read(url);
-        const page = parseReply(z.array(item).nullable(), reply.text, url) ?? [];
+        const page = parseReply(paging.itemsOf(item), reply.text, url);
         pages.push(page);
-        const next = nextQuery(reply.headers, url);
+        const next = paging.nextQuery(reply, url, page.length);
         if (next === undefined) {
           // A full last page is not cached: its ETag stays the same when a page is added after it.
-          if (page.length >= pageSize) cache.delete(url.href);
+          if (page.length >= paging.size) cache.delete(url.href);
           return pages.flat();
         }
         url.search = next;
@@ -96,21 +108,16 @@ export function createApi(options: ApiOptions): Api {
   };
 }
 
-/** Only a link's query is used: behind a proxy, a forge names its public address, which may differ from apiUrl. */
-function nextQuery(headers: Reply['headers'], url: URL): string | undefined {
-  const link = /<[^<>?]*\?([^<>]*)>\s*;\s*rel="?next\b/.exec(headers.link ?? '')?.[1];
-  const page = headers['x-next-page'];
-  if (link || !page) return link;
-  const query = new URLSearchParams(url.search);
-  query.set('page', page);
-  return query.toString();
-}
-
-const errorBody = z.object({ message: z.unknown().optional(), error: z.unknown().optional() });
+const withMessage = z.object({ message: z.unknown() });
+const errorBody = z.object({
+  message: z.unknown().optional(),
+  error: z.unknown().optional(),
+  errors: z.array(withMessage).optional().catch(undefined),
+});
 
 function errorMessageIn(text: string): string {
-  const { message, error } = errorBody.safeParse(parseJson(text)).data ?? {};
-  const detail = message ?? error ?? '';
+  const { message, error, errors } = errorBody.safeParse(parseJson(text)).data ?? {};
+  const detail = message ?? withMessage.safeParse(error).data?.message ?? error ?? errors?.[0]?.message ?? '';
   return typeof detail === 'string' ? detail : JSON.stringify(detail);
 }
 

@@ -2,6 +2,8 @@ import { UserError } from '../../../support/errors.ts';
 
 export interface Credentials {
   token(): Promise<string>;
+  /** If there is one, the token is sent as its password and not as a bearer token. */
+  username?: string;
   /** Forgets a token that the forge has refused, if another can be had. */
   discard?(token: string): void;
   /** The login that these credentials write as, if the forge cannot be asked with the token. */
@@ -29,8 +31,12 @@ export function keyGroup<Key extends string>(secret: Record<string, string>, key
   );
 }
 
+export const basic = (username: string, password: string): string =>
+  `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+
 export function plainToken(secret: Record<string, string>): Credentials {
-  const token = secret.token?.trim() ?? '';
+  const token = secret.token?.trim();
+  if (!token) throw new UserError("The forge's Secret needs the key token.");
   if (!/^[!-~]+$/.test(token)) throw new UserError("The key token of the forge's Secret must be one word of ASCII.");
   return { token: async () => token };
 }

@@ -1,9 +1,9 @@
-// OAuth2 access tokens from a refresh token, for GitLab and Gitea.
+// OAuth2 access tokens from a refresh token, for the forges that issue them.
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
 import type { ForgeSettings } from '../forge.ts';
-import { type Credentials, type Grant, keyGroup, plainToken, renewingToken } from './credentials.ts';
+import { basic, type Credentials, type Grant, keyGroup, plainToken, renewingToken } from './credentials.ts';
 import { parseReply, type Send } from './http.ts';
 
 const granted = z.object({
@@ -23,7 +23,13 @@ interface TokenState {
 const tokenStates = new LRUCache<string, TokenState>({ max: 1000 });
 
 /** OAuth2 if the Secret has the keys that start with `prefix`, and its plain token otherwise. */
-export function oauthOrToken(settings: ForgeSettings, send: Send, url: URL, prefix: string): Credentials {
+export function oauthOrToken(
+  settings: ForgeSettings,
+  send: Send,
+  url: URL,
+  prefix: string,
+  clientIn: 'body' | 'header' = 'body',
+): Credentials {
   const keys = { id: `${prefix}ClientID`, secret: `${prefix}ClientSecret`, refresh: `${prefix}RefreshToken` };
   const client = keyGroup(settings.secret, keys);
   if (!client) return plainToken(settings.secret);
@@ -37,9 +43,13 @@ export function oauthOrToken(settings: ForgeSettings, send: Send, url: URL, pref
   tokenStates.set(stateKey(refresh), state);
 
   async function obtain(): Promise<Grant> {
-    const form = { grant_type: 'refresh_token', client_id: id, client_secret: secret };
+    const form = { grant_type: 'refresh_token', ...(clientIn === 'body' && { client_id: id, client_secret: secret }) };
     const body = new URLSearchParams({ ...form, refresh_token: state.refreshToken }).toString();
-    const headers = { accept: 'application/json', 'content-type': 'application/x-www-form-urlencoded' };
+    const headers = {
+      accept: 'application/json',
+      'content-type': 'application/x-www-form-urlencoded',
+      ...(clientIn === 'header' && { authorization: basic(id, secret) }),
+    };
     // Sent without the signal: cancelling it could lose the new refresh token after the old one was used up.
     const reply = await send({ method: 'POST', url, headers, body });
     if (reply.status !== 200) {

@@ -16,7 +16,8 @@ export function limitedSend(account: string): Send {
     const reply = await exchange(request);
     const isUsedUp = header(reply, 'remaining') === '0';
     const refused = isLimited(reply, isUsedUp);
-    if (refused || isUsedUp) {
+    // Azure DevOps asks for a pause before it begins to refuse.
+    if (refused || isUsedUp || retryAfterMs(reply)) {
       const until = Math.max(Date.now() + waitOf(reply, isUsedUp), pauses.get(account) ?? 0);
       pauses.set(account, until);
       if (refused) throw new RateLimited(until);
@@ -33,7 +34,9 @@ function isLimited({ status, headers, text }: Reply, isUsedUp: boolean): boolean
 }
 
 function waitOf(reply: Reply, isUsedUp: boolean): number {
-  const untilReset = Number(header(reply, 'reset')) * 1000 - serverTime(reply);
+  const reset = Number(header(reply, 'reset')) * 1000;
+  // Bitbucket Cloud gives the seconds that are left, and the others a time.
+  const untilReset = reset <= 60 * minute ? reset : reset - serverTime(reply);
   const waits = [retryAfterMs(reply) ?? Number.NaN, isUsedUp ? untilReset : Number.NaN].filter(Number.isFinite);
   // GitHub asks for a minute's pause when it names no time. No forge has a window of more than an hour.
   return waits.length ? Math.min(Math.max(...waits, 1000), 60 * minute) : minute;

@@ -24,7 +24,7 @@ const writesCode = ({ permission, units_map }: Team) =>
  */
 export async function giteaMayWrite(api: Api, owner: string, repo: string, user: User, self: User): Promise<boolean> {
   const { login, id } = user;
-  if (id <= 0) return false;
+  if (Number(id) <= 0) return false;
   // Only a positive answer is reliable: Gitea reports "read" for a team whose access is set for each unit.
   const reported = await api.get(repo + path`/collaborators/${login}/permission`, access).catch(ignore(403, 404));
   if (reported?.user.id === id && writes(reported.permission)) return true;

@@ -3,6 +3,7 @@ import { createApi } from '../client/api.ts';
 import { memoized } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
 import { oauthOrToken } from '../client/oauth.ts';
+import { linkPaging } from '../client/paging.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
 import {
   account,
@@ -52,7 +53,7 @@ export function openGitea(settings: ForgeSettings, base: string, send: Send): Fo
     send,
     credentials,
     signal: settings.signal,
-    pageSizeParameter: 'limit',
+    paging: linkPaging('limit'),
     needs: 'write access, and the scopes write:repository, write:issue, read:user and read:organization',
   });
   const self = memoized(() => api.get('/user', account));
@@ -69,6 +70,7 @@ export function openGitea(settings: ForgeSettings, base: string, send: Send): Fo
   return {
     // Gitea has no limit, but proxies in front of it often stop at 1 MiB, and JSON adds to the size.
     commentLimit: 2 ** 18,
+    rendersHtml: true,
     async openPulls() {
       const pulls: Pull[] = [];
       for (const pull of await api.list(`${repo}/pulls?state=open`, pullRequest.nullable())) {

@@ -4,7 +4,7 @@ import { openGitHub } from './github.ts';
 
 export const github: ForgeDefinition = {
   hostPattern: /github|\.ghe\.com$/,
-  hostedService: { gitHosts: ['github.com', 'ssh.github.com', 'www.github.com'], apiUrl: 'https://api.github.com' },
+  hostedService: { gitHosts: /^(ssh\.|www\.)?github\.com$/, apiUrl: 'https://api.github.com' },
   hasNestedGroups: false,
   open: openGitHub,
   readDelivery: (headers, body) => readGitHubFormat(headers.get('x-github-event'), headers, body),

@@ -3,6 +3,7 @@ import { UserError } from '../../../support/errors.ts';
 import { createApi } from '../client/api.ts';
 import { memoized } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
+import { linkPaging } from '../client/paging.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
 import {
   account,
@@ -10,6 +11,7 @@ import {
   byId,
   commitStatuses,
   distinct,
+  ghost,
   ownerAndName,
   sha,
   statusFields,
@@ -56,7 +58,7 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
     send,
     credentials,
     signal,
-    pageSizeParameter: 'per_page',
+    paging: linkPaging('per_page'),
     headers: versionHeader,
     needs,
   });
@@ -82,6 +84,7 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
 
   return {
     commentLimit: 65_536,
+    rendersHtml: true,
     openPulls: async () => distinct((await api.list(`${repo}/pulls?state=open`, pullRequest)).map(toPull)),
     async pull(number) {
       const found = await getPull(number).catch(ignore(404, 410));
@@ -108,7 +111,7 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
     },
     writeComment: (pull, body, id) => writeIssueComment(api, repo, pull, body, id),
     async mayWrite({ login, id }) {
-      if (id <= 0) return false;
+      if (id === ghost.id) return false;
       const found = await api.get(repo + path`/collaborators/${login}/permission`, access).catch(ignore(404));
       // The ID is checked because a login can pass to someone else.
       // Maintainers and custom roles are reported by their base role.

@@ -3,6 +3,7 @@ import { createApi } from '../client/api.ts';
 import { memoized } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
 import { oauthOrToken } from '../client/oauth.ts';
+import { linkPaging } from '../client/paging.ts';
 import type { Forge, ForgeSettings, Pull } from '../forge.ts';
 import { byId, distinct, ghost, sha, time, withId } from '../shared.ts';
 import { pipelineStatuses } from './statuses.ts';
@@ -43,7 +44,7 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
     send,
     credentials,
     signal: settings.signal,
-    pageSizeParameter: 'per_page',
+    paging: linkPaging('per_page'),
     needs: 'the api scope and the Developer role',
   });
   const self = memoized(() => api.get('/user', withId));
@@ -53,6 +54,7 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
 
   return {
     commentLimit: 1_000_000,
+    rendersHtml: true,
     openPulls: async () =>
       distinct(
         (await api.list(`${project}/merge_requests?state=opened`, mergeRequest)).flatMap((r) => toPull(r) ?? []),
@@ -84,7 +86,7 @@ export function openGitLab(settings: ForgeSettings, base: string, send: Send): F
       return (edited ?? (await api.write('POST', notes, { body }, withId))).id;
     },
     async mayWrite({ id }) {
-      if (id <= 0) return false;
+      if (id === ghost.id) return false;
       const found = await api.get(project + path`/members/all/${id}`, member).catch(ignore(404));
       return (
         found?.state === 'active' && found.membership_state !== 'awaiting' && found.access_level >= developerAccessLevel
