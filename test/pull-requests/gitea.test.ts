@@ -33,6 +33,11 @@ inBothHomes('pull requests on Gitea', (newWorld) => {
       secret('values', { token: 'hunter2-hunter2' }),
       object('app', { ...spec, approvePlan: 'auto' }),
       object('other'),
+      object('typo', {
+        path: './other',
+        suspend: true,
+        branchPlanner: { ...object('typo').spec.branchPlanner, secretRef: { name: 'froge' } },
+      }),
     );
     const start = async () => {
       const controller = await world.up('--listen', '127.0.0.1:0');
@@ -43,6 +48,9 @@ inBothHomes('pull requests on Gitea', (newWorld) => {
     const { controller, address } = await start();
     await world.applied('app');
     await world.pending('other');
+    await expect
+      .poll(async () => (await world.get('typo')).status?.warnings)
+      .toEqual([expect.stringMatching(/Pull requests are not previewed. The Secret .*froge/)]);
     await world.declare(object('app', { ...spec, approvePlan: 'merged' }));
     const before = [(await world.applied('app')).status, store.state];
     const forged = {
