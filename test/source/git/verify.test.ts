@@ -63,6 +63,8 @@ test.each(kinds)('%s: each mode asks for its own objects', async (_, signer, end
   for (const ref of [{ name: 'refs/tags/v1.1.0' }, { semver: '1.x' }]) {
     expect((await at('TagAndHEAD', ref)).revision).toContain(signed);
   }
+  repo.git('update-ref', 'refs/tags/v2.0.0', 'refs/tags/v1.0.0');
+  await expect(at('Tag', { semver: '>=1' })).rejects.toThrow('the tag "v2.0.0" was made as "v1.0.0"');
   // The commit stays the same, and only the tag is replaced.
   repo.git('tag', '--force', '--message', 'Unsigned', 'v1.1.0');
   await expect(at('TagAndHEAD', { semver: '1.x' })).rejects.toThrow('tag "v1.1.0" is not signed');
@@ -71,11 +73,14 @@ test.each(kinds)('%s: each mode asks for its own objects', async (_, signer, end
   expect((await at('HEAD', { semver: '1.x' })).revision).toContain(signed);
 });
 
-test('a PGP subkey may sign, and a revoked or expired key may not', async () => {
+test('a PGP subkey may sign, and a key that is commented out, revoked or expired may not', async () => {
   const { repo, verified } = verifier();
   const [ada, old] = [pgpSigner({ subkey: true }), pgpSigner({ expired: true })];
   const commit = ada.commit(repo, {});
   expect((await verified({ anyName: ada.publicKey })).revision).toContain(commit);
+  const commentedOut = ada.publicKey.replace(/^/gm, '# ');
+  await expect(verified({ team: `${old.publicKey}${commentedOut}` })).rejects.toThrow('which is not trusted');
+  await expect(verified({ first: ada.revocation, second: ada.publicKey })).rejects.toThrow('which is revoked');
   await expect(verified({ before: ada.publicKey, after: ada.revoke() })).rejects.toThrow('which is revoked');
   old.commit(repo, {});
   await expect(verified({ old: old.publicKey })).rejects.toThrow('which has expired');

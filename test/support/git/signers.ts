@@ -48,12 +48,15 @@ export function pgpSigner({ expired = false, subkey = false } = {}) {
   const fingerprint = certificate.replace('.rev', '');
   if (subkey) gpg(['--passphrase=', '--quick-add-key', fingerprint, 'ed25519', 'sign']);
   const exported = () => gpg(['--armor', '--export']);
+  const revocation = readFileSync(join(home, 'openpgp-revocs.d', certificate), 'utf8');
   return {
     ...signer({ 'gpg.program': program, 'user.signingKey': fingerprint }),
     publicKey: exported(),
+    /** The certificate that gpg has saved for revoking the key. */
+    revocation,
     /** Revokes the key, and returns it as it is then published. */
     revoke() {
-      gpg(['--import'], readFileSync(join(home, 'openpgp-revocs.d', certificate), 'utf8').replace(':-----', '-----'));
+      gpg(['--import'], revocation.replace(':-----', '-----'));
       return exported();
     },
   };

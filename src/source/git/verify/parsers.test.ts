@@ -45,8 +45,15 @@ test('SSH keys lose their options and comments', () => {
   );
 });
 
+test.for(['ada@example.com valid-before="20240101"', 'expiry-time="20240101"', '@revoked', '* cert-authority'])(
+  'an SSH key is not trusted without the limit that its line gives it: %s',
+  (limit) => expect(sshKeysIn(`${limit} ssh-ed25519 AAAAC3+/=`)).toEqual([]),
+);
+
 test('of armoured blocks, only public keys are taken', () => {
   const key = armoured('PGP PUBLIC KEY BLOCK');
   const text = `note\n${key.replaceAll('\n', '\n  ')}${armoured('PGP PRIVATE KEY BLOCK')}${key}`;
   expect(pgpKeysIn(text)).toEqual([key, key]);
+  expect(pgpKeysIn(key.trim() + key)).toEqual([key.trim(), key]);
+  for (const mark of ['#', '# ', '// ']) expect(pgpKeysIn(key.replace(/^/gm, mark))).toEqual([]);
 });

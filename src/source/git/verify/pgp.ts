@@ -2,13 +2,16 @@
 import { mkdirSync } from 'node:fs';
 import { type CheckPlace, runChecker } from './program.ts';
 
-/** The armoured key blocks in a text. */
+/**
+ * The armoured key blocks in a text. gpg would read past the marks that comment a key out, so a block has to start its
+ * line, or follow another, or the colon with which gpg saves a revocation certificate.
+ */
 export const pgpKeysIn = (text: string): string[] =>
   text
     .split('\n')
     .map((line) => line.trim())
     .join('\n')
-    .split(/(?=-----BEGIN )/)
+    .split(/(?<=^:?|-----)(?=-----BEGIN )/m)
     .filter((block) => block.startsWith('-----BEGIN PGP PUBLIC KEY BLOCK-----'));
 
 const faults: Record<string, (key: string) => string> = {
@@ -28,7 +31,9 @@ export async function pgpFault(payload: Buffer, signature: string, keys: string[
   const gpg = (args: string[], input: Buffer) =>
     runChecker('gpg', [...flags, '--trust-model', 'always', '--status-fd', '1', ...args], input, signal);
   // One file for each, so that a damaged key does not take the others with it.
-  if (keys.length) await gpg(['--import', ...keys.map((key) => scratch.write(`${key}\n`))], Buffer.alloc(0));
+  const files = keys.map((key) => scratch.write(`${key}\n`));
+  // Twice, since gpg drops a revocation certificate that comes before its key.
+  if (keys.length) await gpg(['--import', ...files, ...files], Buffer.alloc(0));
 
   const { ok, stdout, complaint } = await gpg(['--verify', scratch.write(signature), '-'], payload);
   const status = [...stdout.matchAll(/^\[GNUPG:\] (\w+) ?(\w*)/gm)].map(([, word = '', key = '']) => ({ word, key }));

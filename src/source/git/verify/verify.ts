@@ -34,7 +34,13 @@ export async function objectsToVerify(repo: Repo, target: ResolvedRef, { mode }:
     if ((await git('rev-parse', `${tag}^{commit}`)).trim() !== commit) {
       throw new Unverified(`spec.verify: the tag ${name} is not for commit ${commit}. Check the server.`);
     }
-    objects.push({ type: 'tag', name, text: await git('cat-file', 'tag', tag) });
+    const text = await git('cat-file', 'tag', tag);
+    // Whoever may push could otherwise offer an old signed tag as the newest version.
+    const ownName = Buffer.from(/^tag (.*)$/m.exec(text)?.[1] ?? '', 'latin1').toString();
+    if (`refs/tags/${ownName}` !== ref) {
+      throw new Unverified(`spec.verify: the tag ${name} was made as ${quoted(ownName)}. Sign a tag of its own name.`);
+    }
+    objects.push({ type: 'tag', name, text });
   }
   if (mode !== 'Tag') objects.push({ type: 'commit', name: commit, text: await git('cat-file', 'commit', commit) });
   return objects;
@@ -70,7 +76,7 @@ export async function verifyObjects(objects: GitObject[], verify: GitVerificatio
     const fault = await faultOf(object);
     if (!fault) continue;
     const unread = keys.unread.length
-      ? ` No key can be read from ${keys.unread.join(', ')}: give armoured PGP keys, or SSH keys under a name that ends in .sshpub.`
+      ? ` No key can be read from ${keys.unread.join(', ')}: give armoured PGP keys, or SSH keys without options under a name that ends in .sshpub.`
       : '';
     const fix = 'Sign it with a key that is in the Secret in verify.secretRef.';
     throw new Unverified(`spec.verify: ${object.type} ${object.name} ${fault}. ${fix}${unread}`);
