@@ -60,7 +60,8 @@ export function trackedIn(root: string): Set<string> {
 function listTracked(root: string): Set<string> {
   const paths = new Set<string>();
   try {
-    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--recurse-submodules'];
+    // In a container the checkout often belongs to another user. Without fsmonitor, its settings start no program here.
+    const args = ['-c', 'core.fsmonitor=false', '-c', 'safe.directory=*', 'ls-files', '-z', '--recurse-submodules'];
     const env = { PATH: process.env.PATH, HOME: process.env.HOME };
     const listed = execFileSync('git', args, { cwd: root, env, stdio: 'pipe', maxBuffer: 2 ** 27, encoding: 'utf8' });
     for (const file of listed.split('\0')) {
