@@ -3,6 +3,8 @@ stages: [plan, apply]
 
 variables:
   NIGARI_PASS_ENV: AWS_*
+  # The data folder has to belong to the image's user, and GitLab makes .nigari as root when it unpacks the artifacts.
+  DATA_FOLDER: .nigari/data
 
 .nigari:
   image:
@@ -16,8 +18,8 @@ plan:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - nigari run . --plan-only --plan-store .nigari/plans --summary .nigari/plan.md || test $? = 2
-    - nigari rollout show -o json > .nigari/rollout.json
+    - nigari run . --data "$DATA_FOLDER" --plan-only --plan-store .nigari/plans --summary .nigari/plan.md || test $? = 2
+    - nigari rollout show --data "$DATA_FOLDER" -o json > .nigari/rollout.json
     - node -p 'require("./.nigari/rollout.json").id ?? ""' > .nigari/rollout
   artifacts:
     when: always
@@ -34,9 +36,9 @@ apply:
   script:
     - rollout=$(cat .nigari/rollout)
     - if [ -z "$rollout" ]; then echo 'Nothing waits.'; exit 0; fi
-    - nigari run . --changed --plan-only --plan-store .nigari/plans --summary .nigari/apply.md || test $? = 2
-    - nigari rollout approve "$rollout"
-    - nigari run . --changed --plan-store .nigari/plans --summary .nigari/apply.md
+    - nigari run . --data "$DATA_FOLDER" --changed --plan-only --plan-store .nigari/plans --summary .nigari/apply.md || test $? = 2
+    - nigari rollout approve "$rollout" --data "$DATA_FOLDER"
+    - nigari run . --data "$DATA_FOLDER" --changed --plan-store .nigari/plans --summary .nigari/apply.md
   artifacts:
     when: always
     paths: [.nigari/apply.md]

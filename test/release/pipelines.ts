@@ -1,8 +1,9 @@
 // Runs the jobs of the CI recipes. The scripts are the real ones; what the services do around them is written here from
 // their documentation: a new checkout for each job, variables, outputs and artifacts.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { nigariBin, start } from '../support/cli.ts';
 import { tempDir, writeFiles } from '../support/files.ts';
@@ -108,7 +109,11 @@ export function gitlab(repo) {
     const { script, needs = [], artifacts: kept } = jobs[name];
     const { workspace, env } = withNigari(repo);
     for (const earlier of needs) cpSync(join(artifacts, earlier), workspace, { recursive: true });
+    // The runner unpacks artifacts as root, into folders that the image's user may write in, but not change.
+    const unpacked = needs.length ? [join(workspace, '.nigari')] : [];
+    for (const dir of unpacked) chmodSync(dir, 0o777);
     const result = await runStep(script.join('\n'), { cwd: workspace, env: { ...env, ...variables } });
+    for (const dir of unpacked) expect(statSync(dir).mode & 0o777, `the mode of ${dir}`).toBe(0o777);
     rmSync(join(artifacts, name), { recursive: true, force: true });
     mkdirSync(join(artifacts, name));
     copyPresent(kept.paths, workspace, join(artifacts, name));
