@@ -24,7 +24,7 @@ function hashOf(dir) {
   const hash = createHash('sha256').update(process.version);
   for (const path of fs.readdirSync(dir, { recursive: true, encoding: 'utf8' }).sort()) {
     const file = join(dir, path);
-    if (fs.statSync(file).isFile() && !path.endsWith('.compiled')) hash.update(path).update(fs.readFileSync(file));
+    if (fs.statSync(file).isFile()) hash.update(path).update(path.endsWith('.compiled') ? '' : fs.readFileSync(file));
   }
   return hash.digest('hex').slice(0, 12);
 }
@@ -75,9 +75,13 @@ export async function addBuild(dist, fill) {
   try {
     fs.mkdirSync(join(dist, draft));
     const files = await fill(join(dist, draft));
-    const build = `build-${hashOf(join(dist, draft))}`;
+    const hash = hashOf(join(dist, draft));
+    const build = `build-${hash}`;
+    const folder = join(dist, build);
     fs.appendFileSync(note, `\n${build}`);
-    if (!fs.existsSync(join(dist, build))) fs.renameSync(join(dist, draft), join(dist, build));
+    // A removal that was killed leaves a part of a build under the name of the whole.
+    if (fs.existsSync(folder) && hashOf(folder) !== hash) fs.rmSync(folder, { recursive: true });
+    if (!fs.existsSync(folder)) fs.renameSync(join(dist, draft), folder);
 
     const previous = currentBuild(dist);
     replaceFile(join(dist, 'package.json'), `${JSON.stringify({ type: 'commonjs', build })}\n`);

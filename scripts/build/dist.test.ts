@@ -41,3 +41,10 @@ test('the same code gives the same build, and a build that fails changes nothing
   await expect(build('broken')).rejects.toThrow('broken');
   expect([currentBuild(dist), kept(), readFileSync(join(dist, 'notices.txt'), 'utf8')]).toEqual([first, ['a'], 'a']);
 });
+
+test('a build that has lost a file, as when its removal was killed, is made again', async () => {
+  const { dist, build, kept } = folder();
+  rmSync(join(dist, await build('a'), 'code'));
+  await build('a');
+  expect(kept()).toEqual(['a']);
+});

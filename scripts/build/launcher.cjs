@@ -11,7 +11,7 @@ try {
   writeFileSync(note, basename(__dirname));
   process.on('exit', () => rmSync(note, { force: true }));
 } catch {
-  // A package or an image has no such folder, and is not built again.
+  // In a package or an image the folder is missing or read-only, and nothing is built again.
 }
 
 const base = __filename.replace(/\.js$/, '');
