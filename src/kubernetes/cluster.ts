@@ -29,7 +29,10 @@ function ownKeys(values: Record<string, string> = {}, unread: string[]) {
 function lean(object: KubeObject): KubeObject {
   const { name, namespace, uid, resourceVersion, ...rest } = object.metadata;
   const own = ownKeys(rest.labels, [labels.terraform]);
-  const noted = ownKeys(rest.annotations, phaseOf(object) === 'done' ? [annotations.findings] : []);
+  const noted = ownKeys(
+    rest.annotations,
+    phaseOf(object) === 'done' ? [annotations.findings, annotations.findingsSeal] : [],
+  );
   if (!own && !noted) return { metadata: { name, namespace, resourceVersion } };
   return { metadata: { name, namespace, uid, resourceVersion, labels: own, annotations: noted } };
 }

@@ -96,6 +96,7 @@ async function startJob(observer: Observer, seen: Observed, decided: JobAction):
     (await home.objects.readersOf(facts.object)).length > 0;
   const job = jobFor(home.planKey, observed, ledger.claim, action, lacksOutputs);
   const prepared = await home.runners.prepare(facts.object, job);
+  Object.assign(ledger.claim, prepared.forClaim);
   const claimed = await home.records.commit(facts.object, version, ledger).catch((error: unknown) => {
     prepared.release?.();
     throw error;

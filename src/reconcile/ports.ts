@@ -95,6 +95,8 @@ export interface Sources {
 }
 
 export interface PreparedJob {
+  /** What the home needs to know of the job later, and has to keep where no runner can write. */
+  forClaim?: Pick<Claim, 'signedReports'>;
   start(): Promise<void>;
   discard(): Promise<void>;
   /** Frees the runner that was set aside for it, after a commit that has thrown. It writes nothing. */

@@ -1,5 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { loadPlanKey } from '../../src/kubernetes/records/records.ts';
+import { ending, runnerKey } from '../../src/kubernetes/runners/job-secret.ts';
 import { kubeconfigFor } from '../support/cluster/cluster.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { kubernetesWorld, roleBinding } from '../support/worlds/kubernetes.ts';
@@ -93,6 +95,27 @@ test("what the runner's role can write counts for nothing without the controller
   expect(readyOf(await world.until('app', 'RunnerLost')).message).toContain('altered');
   gate.open();
   await world.pending('app');
+});
+
+test('a runner cannot report on a job that was given to another', async () => {
+  const world = await kubernetesWorld('tofu', { runner: 'process' });
+  await world.commit({ 'app/main.tf': greeting() });
+  await world.declare(terraform('app'));
+  const gate = world.probes.close('before-plan');
+  await world.up();
+  await gate.reached();
+  const [{ metadata: job }] = await world.list('Secret', 'nigari.dev/record=job');
+
+  const key = runnerKey(await loadPlanKey(world.api, 'nigari-system'), world.namespace, 'another');
+  const outcome = { type: 'failed', reason: 'TFExecPlanFailed', message: 'Made up.', began: false };
+  const { metadata, data } = ending(key, job.name, { outcome, timings: {}, finishedAt: Date.now() });
+  await world.patch('Secret', job.name, {
+    metadata: { ...metadata, labels: { 'nigari.dev/runner': 'another' } },
+    data,
+  });
+  await expect.poll(async () => (await world.get('app')).status.reconciliationFailures).toBe(1);
+  expect(JSON.stringify(await world.history('app'))).toContain('altered');
+  gate.open();
 });
 
 test("an object reaches neither another namespace's source nor the controller's files", async () => {

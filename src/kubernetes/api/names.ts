@@ -30,6 +30,7 @@ export const annotations = {
   /** On a run that waits for an archive: its ID there. */
   apply: 'nigari.dev/apply',
   findings: 'nigari.dev/findings',
+  findingsSeal: 'nigari.dev/findings-seal',
   /** On a Terraform object that has had resources. It outlasts the records when a namespace is emptied. */
   applied: 'nigari.dev/applied',
   /** On a Terraform object: the lineage of its state, for a restore that brings the object before its records. */
@@ -46,6 +47,8 @@ export const annotations = {
   heartbeat: 'nigari.dev/heartbeat',
   process: 'nigari.dev/process',
   engine: 'nigari.dev/engine',
+  /** On a job's Secret: the controller's signature of the runner that it was given to. */
+  assignment: 'nigari.dev/assignment',
   /** On a job's Secret: when it was given to its runner. */
   assignedAt: 'nigari.dev/assigned-at',
   /** On a job's Secret: its runner was already running then. */

@@ -22,6 +22,7 @@ import {
   signatureOf,
 } from './job-secret.ts';
 import type { Launcher, StandingOf } from './launcher.ts';
+import { assignmentOf } from './reports.ts';
 
 interface Writes {
   /** Changes the job only if it is still as it was seen. */
@@ -74,6 +75,7 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
       const reserves = job.kind !== 'plan' && launcher.protect !== undefined;
       const noted = {
         ...runner.annotations,
+        [annotations.assignment]: assignmentOf(planKey, secret, runner.name),
         [annotations.assignedAt]: new Date().toISOString(),
         [annotations.warm]: runner.warm ? 'true' : null,
         [annotations.reserved]: reserves ? 'true' : null,

@@ -6,9 +6,7 @@ import { timingSafeEqual } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Job, JobResult } from '../../model/job.ts';
 import type { Problem } from '../../model/problem.ts';
-import type { StateReport } from '../../model/records/recovery.ts';
 import { keyedHash, sha256 } from '../../support/hash.ts';
-import { structureIn } from '../../support/json.ts';
 import type { DataResource, KubeObject } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
 
@@ -29,21 +27,23 @@ export const altered: Problem = { reason: 'RunnerLost', message: "The job's Secr
 export const runnerKey = (planKey: string, namespace: string, runner: string): string =>
   keyedHash(planKey, 'runner', namespace, runner);
 
+/** The key that no runner has. */
+export const controllerKey = (planKey: string, namespace: string): string => runnerKey(planKey, namespace, '');
+
 type Part = 'job' | 'result';
 
 export const encode = (value: Job | JobResult): string => gzipSync(JSON.stringify(value)).toString('base64');
 
-export const signatureOf = (key: string, part: Part, jobName: string, encoded: string): string =>
-  Buffer.from(keyedHash(key, part, jobName, sha256(encoded)), 'hex').toString('base64');
+export const signatureOf = (key: string, part: Part | 'runner' | 'findings', jobName: string, text: string): string =>
+  Buffer.from(keyedHash(key, part, jobName, sha256(text)), 'hex').toString('base64');
 
-export function isSigned(key: string, part: Part, { metadata, data = {} }: DataResource): boolean {
-  const [found, wanted] = [data[`${part}.seal`] ?? '', signatureOf(key, part, metadata.name, data[part] ?? '')].map(
-    (signature) => Buffer.from(signature),
-  );
-  return (
-    found !== undefined && wanted !== undefined && found.length === wanted.length && timingSafeEqual(found, wanted)
-  );
+export function isSameSignature(found: string | undefined, wanted: string): boolean {
+  const [a, b] = [Buffer.from(found ?? ''), Buffer.from(wanted)];
+  return a.length === b.length && timingSafeEqual(a, b);
 }
+
+export const isSigned = (key: string, part: Part, { metadata, data = {} }: DataResource): boolean =>
+  isSameSignature(data[`${part}.seal`], signatureOf(key, part, metadata.name, data[part] ?? ''));
 
 export function decode<P extends Part>(
   { data }: DataResource,
@@ -77,7 +77,3 @@ export function ending(key: string, name: string, result: JobResult, hasUnsavedS
 }
 
 export const isCancelled = ({ metadata }: KubeObject): boolean => Boolean(metadata.annotations?.[annotations.cancel]);
-
-/** The last report on state that the job's runner saved. */
-export const stateReportIn = ({ metadata }: KubeObject): StateReport =>
-  (structureIn(metadata.annotations?.[annotations.findings] ?? '') as StateReport | undefined) ?? {};

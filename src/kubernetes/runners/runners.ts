@@ -6,6 +6,7 @@ import { cancelled, type JobResult, type JobState, lostResult } from '../../mode
 import type { Terraform } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
 import type { Claim } from '../../model/records/ledger.ts';
+import type { StateReport } from '../../model/records/recovery.ts';
 import { setNameOf } from '../../model/sets.ts';
 import type { Runners } from '../../reconcile/ports.ts';
 import type { ContentStore } from '../../source/content-store.ts';
@@ -18,19 +19,17 @@ import { bundleName, putBundle } from './bundles.ts';
 import { createHandover } from './handover.ts';
 import {
   altered,
-  decode,
+  controllerKey,
   encode,
   ending,
   isCancelled,
   isReserved,
-  isSigned,
   phaseOf,
-  runnerKey,
   runnerOf,
   signatureOf,
-  stateReportIn,
 } from './job-secret.ts';
 import type { Launcher } from './launcher.ts';
+import { resultIn, stateReportIn } from './reports.ts';
 
 export interface RunnersOptions {
   launcher: Launcher;
@@ -48,7 +47,6 @@ const warmStartMs = 20_000;
 export function createRunners(cluster: Cluster, { launcher, store, startTimeoutMs }: RunnersOptions) {
   const { api, planKey } = cluster;
   const secrets = cluster.data.Secret;
-  const keyFor = (secret: KubeObject) => runnerKey(planKey, secret.metadata.namespace, runnerOf(secret));
   /** One at a time, so that a tree is stored once. */
   const uploading = pLimit(1);
   /** A job's Secret goes once its result is committed, when a dependant may still be looking at the claim. */
@@ -70,16 +68,16 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     object: Terraform,
     secret: KubeObject,
     problem: Problem,
-    { host, proved }: { host?: string; proved?: boolean } = {},
+    { host, proved, report = {} }: { host?: string; proved?: boolean; report?: StateReport } = {},
   ): Promise<JobState> {
     const phase = phaseOf(secret);
-    const report = stateReportIn(secret);
     const result: JobResult = {
       ...lostResult(isCancelled(secret) ? cancelled : problem, phase === 'applying', Date.now(), report),
       leftLock: proved ? report.leftLock : undefined,
       diedOn: phase === 'queued' ? undefined : host,
     };
-    if (!(await swap(secret, ending(keyFor(secret), secret.metadata.name, result)))) return running;
+    const { namespace, name } = secret.metadata;
+    if (!(await swap(secret, ending(controllerKey(planKey, namespace), name, result)))) return running;
     if (runnerOf(secret)) await launcher.dismiss(object, runnerOf(secret));
     return { state: 'ended', result };
   }
@@ -96,10 +94,10 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
       await handover.reassign(object, secret);
       return running;
     }
-    if (health.state === 'gone') return abandon(object, secret, health.problem, health);
+    // A plan writes no state, so its lock may be broken. An apply that has begun may still be at work.
+    if (health.state === 'gone' || (health.state === 'leaving' && phase !== 'applying'))
+      return abandon(object, secret, health.problem, { ...health, report: stateReportIn(planKey, claim, secret) });
     if (health.state === 'leaving') {
-      // A plan writes no state, so its lock may be broken. An apply that has begun may still be at work.
-      if (phase !== 'applying') return abandon(object, secret, health.problem, health);
       const message = `${health.problem.message} Its apply may still be running. If its node is gone for good, delete the pod with --force.`;
       return { state: 'running', obstacle: { reason: 'RunnerLost', message } };
     }
@@ -152,10 +150,11 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
           labels: own.labels,
           annotations: { ...own.annotations, [annotations.phase]: 'queued' },
         },
-        data: { job: encoded, 'job.seal': signatureOf(runnerKey(planKey, namespace, ''), 'job', name, encoded) },
+        data: { job: encoded, 'job.seal': signatureOf(controllerKey(planKey, namespace), 'job', name, encoded) },
       });
       secrets.put(secret);
       return {
+        forClaim: { signedReports: true },
         start: () => handover.assign(object, secret, job),
         discard: () => api.remove(kinds.Secret, { namespace, name }),
       };
@@ -170,7 +169,7 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
         return state.state === 'running' ? { ...state, cancelled: isCancelled(secret) } : state;
       }
       const full = secret && (await api.get<DataResource>(kinds.Secret, name));
-      const authentic = full && isSigned(keyFor(full), 'result', full) ? decode(full, 'result') : undefined;
+      const authentic = full && resultIn(planKey, claim, full);
       if (full) handover.noteEnded(full);
       if (authentic) results.set(claim.id, authentic);
       const result = full ? authentic : results.get(claim.id);

@@ -14,6 +14,7 @@ import { annotations } from '../api/names.ts';
 import { getBlob, putBlob } from '../records/blobs.ts';
 import { getBundle } from '../runners/bundles.ts';
 import { ending, type Phase, phaseOf, runnerOf } from '../runners/job-secret.ts';
+import { savingReport } from '../runners/reports.ts';
 
 export interface RunnerSetting {
   api: Api;
@@ -104,7 +105,7 @@ export async function workOn(
         return stored ? { tree: content.readTree(digest), read: content.read } : undefined;
       },
       async note(report) {
-        const patch = { metadata: { annotations: { [annotations.findings]: JSON.stringify(report) } } };
+        const patch = { metadata: { annotations: savingReport(key, name, report) } };
         const written = writes.then(() => retrying(() => api.patch(kinds.Secret, { namespace, name }, patch)));
         writes = written.catch(() => {});
         await written;

@@ -66,6 +66,8 @@ export interface Claim {
   cancelled?: Cancellation;
   /** For a job that carries out a state command. */
   command?: GivenCommand;
+  /** On a cluster: the choice of its runner, and all that this reports, are signed. An older release signed less. */
+  signedReports?: boolean;
   startedAt: number;
 }
 
