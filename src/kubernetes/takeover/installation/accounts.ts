@@ -32,12 +32,18 @@ export function accountsOf({ namespace, spec }: Terraform): ObjectName[] {
 
 const covers = (list: string[] | undefined, value: string) => Boolean(list?.includes(value) || list?.includes('*'));
 
-/** A runner takes its job from a Secret, and writes the result there. */
-const writesSecrets = ({ rules }: Role) =>
-  rules?.some(
-    ({ apiGroups, resources, verbs, resourceNames }) =>
-      covers(apiGroups, '') && covers(resources, 'secrets') && covers(verbs, 'update') && !resourceNames?.length,
-  );
+/** A runner watches for its job, which is a Secret, and patches it. tofu-controller's runner got its job over gRPC. */
+const runnerVerbs = ['get', 'list', 'watch', 'create', 'update', 'patch'];
+
+function missingVerbs(roles: Role[]): string[] {
+  const onSecrets = roles
+    .flatMap(({ rules }) => rules ?? [])
+    .filter(
+      ({ apiGroups, resources, resourceNames }) =>
+        covers(apiGroups, '') && covers(resources, 'secrets') && !resourceNames?.length,
+    );
+  return runnerVerbs.filter((verb) => !onSecrets.some(({ verbs }) => covers(verbs, verb)));
+}
 
 function binds({ metadata, subjects = [] }: Binding, { namespace, name }: ObjectName): boolean {
   if (metadata.namespace && metadata.namespace !== namespace) return false;
@@ -58,8 +64,7 @@ function rolesOf(account: ObjectName, { roles, bindings }: Access): Role[] {
           metadata.name === roleRef.name &&
           (metadata.namespace || '') === (roleRef.kind === 'Role' ? account.namespace : ''),
       ),
-    )
-    .filter(writesSecrets);
+    );
 }
 
 function cureFor({ namespace, name }: ObjectName): string {
@@ -73,8 +78,13 @@ function problemsOf(name: ObjectName, access: Access, isInstalled: boolean): str
   if (!account) return [`does not exist. ${name.name === 'tf-runner' ? '' : 'Create it. '}${cureFor(name)}`];
   const roles = rolesOf(name, access);
   const problems: string[] = [];
-  if (!roles.length) problems.push(`may not write Secrets there, as a runner must. ${cureFor(name)}`);
-  else if (roles.every(({ metadata }) => metadata.name === upstreamRole && !metadata.namespace)) {
+  const missing = missingVerbs(roles);
+  if (missing.length) {
+    const verbs = missing.includes('update') ? 'write' : missing.join(' or ');
+    problems.push(`may not ${verbs} Secrets there, as a runner must. ${cureFor(name)}`);
+  } else if (
+    missingVerbs(roles.filter(({ metadata }) => metadata.name !== upstreamRole || metadata.namespace)).length
+  ) {
     const isBoundByChart = !isInstalled && name.name === 'tf-runner' && isFromUpstreamChart(account);
     const cure = isBoundByChart ? 'Installing nigari binds it, unless you list other namespaces.' : cureFor(name);
     problems.push(`has its rights only from ${upstreamRole}, which is removed with tofu-controller. ${cure}`);

@@ -39,6 +39,8 @@ describe('runner accounts', () => {
     { metadata: { name: 'nigari-runner' }, rules },
     { metadata: { name: 'own', namespace: 'team' }, rules },
     { metadata: { name: 'view' }, rules: [{ ...rules[0], verbs: ['get'] }] },
+    { metadata: { name: 'backend' }, rules: [{ ...rules[0], verbs: ['get', 'list', 'create', 'update', 'delete'] }] },
+    { metadata: { name: 'rest' }, rules: [{ ...rules[0], verbs: ['watch', 'patch'] }] },
     { metadata: { name: 'aggregated' }, rules: null },
   ];
   const account = { kind: 'ServiceAccount', name: 'tf-runner', namespace: 'team' };
@@ -56,6 +58,9 @@ describe('runner accounts', () => {
     [[bind('tf-runner-role')], ['only from tf-runner-role']],
     [[bind('tf-runner-role'), bind('view', 'team'), bind('aggregated')], ['only from tf-runner-role']],
     [[bind('tf-runner-role'), bind('nigari-runner', 'team')], []],
+    [[bind('backend', 'team')], ['may not watch or patch Secrets']],
+    [[bind('backend', 'team'), bind('tf-runner-role')], ['only from tf-runner-role']],
+    [[bind('backend', 'team'), bind('rest', 'team')], []],
     [[bind('nigari-runner', 'other')], ['may not write Secrets']],
     [[bind('own', 'team')], ['may not write Secrets']],
     [[bind('own', 'team', { kind: 'ServiceAccount', name: 'tf-runner' }, 'Role')], []],
