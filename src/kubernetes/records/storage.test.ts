@@ -4,6 +4,7 @@ import { runs } from '../../../test/support/vitest/runs.ts';
 import { labelValue, runName } from '../api/names.ts';
 import { encode, isSigned, runnerKey, signatureOf } from '../runners/job-secret.ts';
 import { split } from './chunks.ts';
+import { packOf } from './packs/pack.ts';
 
 test('parts fit in a Secret, join to the whole, and as text never cut a character', () => {
   fc.assert(
@@ -47,4 +48,9 @@ test('a signature holds for one runner, one job and one direction', () => {
     isSigned(key, 'result', secret('job-1', { result: job, 'result.seal': signature })),
     isSigned(key, 'job', secret('job-1', { job })),
   ]).toEqual([true, false, false, false, false, false]);
+});
+
+test("rescued state, whose Secret has its object's name, is never taken for a pack", () => {
+  const at = ['nigari-pack-a-errored-tfstate-1'];
+  expect([packOf({ kind: 'rescued', at }), packOf({ kind: 'text', at })]).toEqual([undefined, at[0]]);
 });

@@ -23,7 +23,8 @@ export const packName = (uid: string): string => prefix + sha256(uid).slice(0, 3
 export const blobKey = ({ kind, hash }: BlobRef): string => `${kind}.${hash}`;
 
 /** The pack that holds the blob, unless that has Secrets of its own. */
-export const packOf = ({ at = [] }: BlobRef): string | undefined => at.find((name) => name.startsWith(prefix));
+export const packOf = ({ kind, at = [] }: BlobRef): string | undefined =>
+  isPackable(kind) ? at.find((name) => name.startsWith(prefix)) : undefined;
 
 export const sizeOf = (data: Record<string, string> = {}): number =>
   Object.values(data).reduce((sum, entry) => sum + entry.length, 0);
