@@ -48,6 +48,11 @@ test.for([
   await expect(render(values)).rejects.toThrow(message);
 });
 
+test('a key that is left empty in a values file is accepted', async () => {
+  const { deployment } = await render({ podLabels: null, podAnnotations: null, serviceAccountAnnotations: null });
+  expect(deployment.spec.template.metadata).toEqual({ labels: deployment.spec.selector.matchLabels });
+});
+
 test("each of tofu-controller's values takes effect, or is named as ignored", async () => {
   const unused = [
     'caCertValidityDuration',

@@ -20,7 +20,7 @@ controller:
     verbs: [update]
   # No update or patch: that is the right to approve.
   - apiGroups: [nigari.dev]
-    resources: [terraformruns, terraformplans]
+    resources: [terraformruns]
     verbs: [get, list, watch, create, delete]
   - apiGroups: [nigari.dev]
     resources: [terraformruns/status]
@@ -116,10 +116,10 @@ read:
     resources: [terraformruns, terraformsets]
     verbs: [get, list, watch]
 
-# Redacted plans, logs and outputs in the console, which alone looks at the subresource, and waiting plans in commands.
 plans:
+  # Redacted plans, logs and outputs in the console, which alone looks at the subresource.
   - apiGroups: [nigari.dev]
-    resources: [terraformruns/plan, terraformplans]
+    resources: [terraformruns/plan]
     verbs: [get]
   # The redacted text of a plan that waits, for `nigari show plan`.
   - apiGroups: [nigari.dev]

@@ -17,7 +17,7 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels:
     {{- include "nigari.labels" . | nindent 4 }}
-  {{- with merge (dict) .Values.serviceAccountAnnotations ((.Values.serviceAccount).annotations | default dict) }}
+  {{- with merge (dict) (.Values.serviceAccountAnnotations | default dict) ((.Values.serviceAccount).annotations | default dict) }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}

@@ -29,7 +29,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "nigari.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "nigari.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
