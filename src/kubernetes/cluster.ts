@@ -1,10 +1,12 @@
 // The caches that the controller's adapters share.
 import { setMaxListeners } from 'node:events';
 import { idOf, type ObjectName } from '../model/objects.ts';
+import { UserError } from '../support/errors.ts';
 import type { Api } from './api/api.ts';
 import { type InformerOptions, startInformer } from './api/informer.ts';
 import { type KubeObject, kinds } from './api/kinds.ts';
 import { annotations, labels, ownerNameOf, storedFor } from './api/names.ts';
+import { lacksRight, withAdvice } from './api/rights.ts';
 import { aftermathOf, phaseOf } from './runners/job-secret.ts';
 
 export interface ClusterOptions {
@@ -55,8 +57,10 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
     if (owner) notify('Terraform', owner);
   };
 
+  const onWatchError = (error: unknown) => onError(lacksRight(error) ? new UserError(withAdvice(error)) : error);
+
   function watch<T extends KubeObject>(options: Omit<InformerOptions<T>, 'signal' | 'onError' | 'namespace'>) {
-    const informer = startInformer<T>(api, { ...options, namespace, signal, onError });
+    const informer = startInformer<T>(api, { ...options, namespace, signal, onError: onWatchError });
     syncs.push(informer.synced);
     return informer;
   }

@@ -1,9 +1,14 @@
 // When a warm pod is replaced, and who may evict it.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { kinds } from '../../src/kubernetes/api/kinds.ts';
 import { encode } from '../../src/kubernetes/runners/job-secret.ts';
 import { refuseSecrets } from '../support/cluster/admission.ts';
-import { kubernetesWorld } from '../support/worlds/kubernetes.ts';
+import { chartDir } from '../support/cluster/clients.ts';
+import { kubeconfigFor } from '../support/cluster/cluster.ts';
+import { kubernetesWorld, roleBinding } from '../support/worlds/kubernetes.ts';
 import { greeting, terraform, vars } from '../support/worlds/manifests.ts';
 import { readyOf } from '../support/worlds/world.ts';
 
@@ -192,4 +197,40 @@ test('an apply does not begin on a pod that cannot be protected', async () => {
   await world.reconcile('app');
   await world.applied('app');
   expect(await world.api.list(kinds.PodDisruptionBudget, world.namespace)).toEqual([]);
+});
+
+test('a controller that lacks a right says which', async () => {
+  const world = await kubernetesWorld();
+  const { api, namespace } = world;
+  await world.commit({ 'app/main.tf': greeting() });
+  await world.declare(terraform('app', { ...auto, retryInterval: '1h' }));
+  const { controller: common, home } = parse(readFileSync(join(chartDir, 'files/rules.yaml'), 'utf8'));
+  const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', plural: 'roles' };
+  const grant = (verbsOn) => {
+    const more = Object.entries(verbsOn).map(([name, verbs]) => ({ apiGroups: [''], resources: [name], verbs }));
+    const rules = [...common, ...home, ...more];
+    const metadata = { namespace, name: 'own' };
+    return api.apply(role, metadata, { apiVersion: role.apiVersion, kind: 'Role', metadata, rules });
+  };
+  const pods = ['get', 'list', 'watch', 'create', 'delete'];
+  await grant({ pods });
+  const binding = roleBinding('own', { kind: 'User', name: namespace });
+  await world.declare({ ...binding, roleRef: { ...binding.roleRef, kind: 'Role' } });
+  world.env.RUNTIME_NAMESPACE = namespace;
+  const kubeconfig = await kubeconfigFor(world.cluster, { user: namespace });
+  const { output } = world.start('controller', '--kubeconfig', kubeconfig, '--sources', 'native');
+  await expect.poll(() => output.all).toMatch(/cannot list resource ."serviceaccounts.*rules\.yaml/);
+  const refusal = async () => {
+    const { reason, message } = readyOf(await world.get('app')) ?? {};
+    return `${reason}: ${message}`;
+  };
+
+  await grant({ pods, serviceaccounts: ['list', 'watch'] });
+  await expect.poll(refusal).toMatch(/^RunnerUnavailable: .*cannot get resource "serviceaccounts".*rules\.yaml/s);
+
+  await grant({ pods, serviceaccounts: ['get', 'list', 'watch'] });
+  await world.reconcile('app');
+  await expect.poll(refusal).toMatch(/^RunnerUnavailable: .*cannot patch resource "pods".*rules\.yaml/s);
+  expect(await refusal()).not.toContain('--runner-disruption-budget');
+  expect(world.probes.calls('apply')).toBe(0);
 });

@@ -9,6 +9,7 @@ import { keyOf } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
 import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
+import { lacksRight, withAdvice } from '../api/rights.ts';
 import { type Cluster, runnerGroup } from '../cluster.ts';
 import {
   aftermathOf,
@@ -53,8 +54,9 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
     try {
       return await step;
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      await abandon(object, secret, error);
+      const failure = lacksRight(error) ? new Failure('RunnerUnavailable', withAdvice(error)) : error;
+      if (!(failure instanceof Failure)) throw error;
+      await abandon(object, secret, failure);
       return undefined;
     }
   }

@@ -10,6 +10,7 @@ import { canonicalJson } from '../../../support/json.ts';
 import { isStatus } from '../../api/api.ts';
 import { kinds } from '../../api/kinds.ts';
 import { annotations, labels } from '../../api/names.ts';
+import { lacksRight, withAdvice } from '../../api/rights.ts';
 import type { Cluster } from '../../cluster.ts';
 import { identityVariable, type RunnerIdentity } from '../../worker/worker.ts';
 import { runnerKey } from '../job-secret.ts';
@@ -39,6 +40,9 @@ interface Usage {
   dismissed?: boolean;
 }
 
+const withoutBudget =
+  '\nTo apply without a PodDisruptionBudget, start the controller with --runner-disruption-budget=false.';
+
 export function createPodLauncher(cluster: Cluster, options: PodOptions): Launcher {
   const { api, planKey, shard } = cluster;
   const { image, idleMs, engine, maxAgeMs = Number.POSITIVE_INFINITY, disruptionBudget = true } = options;
@@ -67,6 +71,10 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
   };
   const isInspectable = ({ metadata }: Pod) => Boolean(metadata.annotations?.[annotations.keepIfFailed]);
   const hasCrashed = (pod: Pod) => pod.status?.phase === 'Failed';
+
+  /** It has neither a job nor unsaved state. */
+  const isSpare = ({ metadata }: Pod, standingOf: StandingOf) =>
+    ['free', 'failed'].includes(standingOf(metadata.namespace, metadata.name));
 
   function fate(pod: Pod, standingOf: StandingOf) {
     const { namespace, name, annotations: noted = {}, creationTimestamp = '' } = pod.metadata;
@@ -129,6 +137,11 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
     if (!deletionTimestamp) await api.remove(kinds.Pod, { namespace, name });
   }
 
+  async function tidyUp(pod: Pod, standingOf: StandingOf): Promise<void> {
+    if (fate(pod, standingOf) === 'delete') await remove(pod);
+    else if (isProtected(pod) && isSpare(pod, standingOf)) cached(await unprotect(api, pod, disruptionBudget));
+  }
+
   /** An object that keeps failing would leave a pod behind at each retry, so only the last one stays. */
   async function dropInspected(pool: string, standingOf: StandingOf): Promise<void> {
     const kept = pods
@@ -163,8 +176,7 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
         .group(pool)
         .filter((pod) => pod.metadata.namespace === namespace && fate(pod, standingOf) === 'reuse');
       let pod = free.find((candidate) => usageOf(candidate).served.has(object.uid)) ?? free[0];
-      const mayGo = ({ metadata }: Pod) =>
-        metadata.namespace === namespace && ['free', 'failed'].includes(standingOf(namespace, metadata.name));
+      const mayGo = (other: Pod) => other.metadata.namespace === namespace && isSpare(other, standingOf);
       if (pod && job.kind === 'plan' && isProtected(pod) && mayGo(pod))
         cached(await unprotect(api, pod, disruptionBudget));
       try {
@@ -188,11 +200,10 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
         return isRunning(cached(await protect(api, pod, disruptionBudget)));
       } catch (error) {
         if (!isStatus(error, 400, 403, 422)) throw error;
-        const cause = messageOf(error).replaceAll(` "${name}"`, '');
-        throw new Failure(
-          'RunnerUnavailable',
-          `The runner pod cannot be protected from eviction: ${cause}\nTo apply without a PodDisruptionBudget, start the controller with --runner-disruption-budget=false.`,
-        );
+        const cause = (lacksRight(error) ? withAdvice(error) : messageOf(error)).replaceAll(` "${name}"`, '');
+        // The pod's annotations are written with or without a budget.
+        const optOut = !disruptionBudget || cause.startsWith('pods ') ? '' : withoutBudget;
+        throw new Failure('RunnerUnavailable', `The runner pod cannot be protected from eviction: ${cause}${optOut}`);
       }
     },
 
@@ -207,12 +218,11 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
     },
 
     async tidy(standingOf) {
-      for (const pod of pods.all().filter(({ metadata }) => !metadata.deletionTimestamp)) {
-        const standing = standingOf(pod.metadata.namespace, pod.metadata.name);
-        if (fate(pod, standingOf) === 'delete') await remove(pod);
-        else if (isProtected(pod) && (standing === 'free' || standing === 'failed'))
-          cached(await unprotect(api, pod, disruptionBudget));
-      }
+      // A refusal in one namespace must not keep the pods of the others.
+      const errors: unknown[] = [];
+      for (const pod of pods.all().filter(({ metadata }) => !metadata.deletionTimestamp))
+        await tidyUp(pod, standingOf).catch((error: unknown) => errors.push(error));
+      if (errors.length) throw errors[0];
     },
   };
 }
