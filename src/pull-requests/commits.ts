@@ -18,7 +18,7 @@ import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Forge, Pull } from './forges/forge.ts';
 import { type ChangedManifests, changedManifests } from './manifest-change.ts';
-import type { PreviewSettings } from './settings/preview-settings.ts';
+import { isFetchedWithToken, type PreviewSettings } from './settings/preview-settings.ts';
 
 /** A pull request's head and merge base, and what differs between them. */
 export interface Comparison {
@@ -55,7 +55,7 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
     secretsOf({ kind: 'GitRepository', ...source }, { kind: 'GitRepository', spec }, home.objects, () => {});
 
   async function secretsFor({ source, git, keys }: Recipe): Promise<SourceSecrets> {
-    const isGeneric = (git.provider ?? 'generic') === 'generic';
+    const isGeneric = !isFetchedWithToken(git);
     const read = await readSecrets(source, {
       ...git,
       verify: undefined,
@@ -63,7 +63,6 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
     });
     const secrets = decodeSecrets({ ...read, ...(keys && { verifySecret: keys }) });
     if (isGeneric) return secrets;
-    // Flux signs in to such a source as a GitHub App or through a cloud, so its Secret holds no login for Git.
     const { username, password } = await forge.gitLogin();
     return { ...secrets, secret: { username: Buffer.from(username), password: Buffer.from(password) } };
   }

@@ -57,22 +57,25 @@ export async function previewSettingsOf(
   const secretName = own.secretRef
     ? { namespace, name: own.secretRef.name }
     : (shared ?? { namespace, name: defaultSecretName });
-  if (secretName.namespace !== namespace) checkTokenHost(git.url, location, config?.hosts);
+  if (secretName.namespace !== namespace) checkTokenHost(git, location, config?.hosts);
   const secret = await read('Secret', secretName);
   if (!secret) throw new UserError(`The Secret ${keyOf(secretName)}, with the forge's token, does not exist.`);
   return { ...location, source, git, secretName, secret: textsIn(secret) };
 }
 
+/** Flux signs in to such a source as a GitHub App or through a cloud, so its Secret holds no login for Git. */
+export const isFetchedWithToken = ({ provider = 'generic' }: GitRepositorySpec): boolean => provider !== 'generic';
+
 /** A tenant must not be able to have the operator's token sent to a server of its choice. */
-function checkTokenHost(gitUrl: string, { apiUrl }: Location, hosts: string[] | undefined): void {
-  const gitHost = partsOf(gitUrl).host;
-  const api = new URL(apiUrl).hostname;
-  const isAllowed = (hosts ?? [gitHost]).some(
-    (host) => api === host || api === `api.${host}` || api === httpUrl(hostedApiUrl(host) ?? '')?.hostname,
-  );
-  if (isAllowed) return;
+function checkTokenHost(git: GitRepositorySpec, { apiUrl }: Location, hosts: string[] | undefined): void {
+  const gitHost = partsOf(git.url).host;
+  const serviceOf = (host: string) => httpUrl(hostedApiUrl(host) ?? '')?.hostname ?? host;
+  const allowed = (hosts ?? [gitHost]).flatMap((host) => [host, `api.${host}`, serviceOf(host)]);
+  const receivers = [new URL(apiUrl).hostname, ...(isFetchedWithToken(git) ? [serviceOf(gitHost)] : [])];
+  const refused = receivers.find((host) => !allowed.includes(host));
+  if (refused === undefined) return;
   throw new UserError(
-    `The shared token is not sent to ${api}. List that under "hosts" in the ConfigMap, or set spec.branchPlanner.secretRef.`,
+    `The shared token is not sent to ${refused}. List that under "hosts" in the ConfigMap, or set spec.branchPlanner.secretRef.`,
   );
 }
 

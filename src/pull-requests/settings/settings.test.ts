@@ -95,9 +95,9 @@ test('the list of resources is read as people save it, or refused by name', () =
 });
 
 test("a tenant cannot have the operator's token sent elsewhere", async () => {
-  const target = (url, branchPlanner, hosts?) =>
+  const target = (url, branchPlanner, hosts?, provider?) =>
     previewSettingsOf(
-      { sources: { gitSpec: () => ({ url }) } },
+      { sources: { gitSpec: () => ({ url, provider }) } },
       { namespace: 'team', name: 'app', spec: { branchPlanner, sourceRef: { kind: 'GitRepository', name: 'repo' } } },
       { secret: place, resources: [{ namespace: 'team' }], hosts },
       async () => ({ data: {} }),
@@ -109,6 +109,10 @@ test("a tenant cannot have the operator's token sent elsewhere", async () => {
   );
   await expect(target('https://gitlab.other.example/a/b', {}, ['github.com'])).rejects.toThrow('is not sent to');
   expect((await target('ssh://git@ssh.dev.azure.com/v3/a/b/c', {})).secretName).toEqual(place);
+  // A source with a provider is fetched with the forge's token.
+  const fetchedAt = (url) => target(url, { apiUrl: 'https://api.github.com' }, ['github.com'], 'github');
+  await expect(fetchedAt('https://other.example/org/infra')).rejects.toThrow('is not sent to other.example');
+  expect((await fetchedAt(github)).secretName).toEqual(place);
   expect(await target(github, { enabled: false })).toBeUndefined();
 });
 
