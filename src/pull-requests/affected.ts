@@ -26,6 +26,11 @@ export type Impact =
   | { type: 'deferred'; reason: string }
   | { type: 'plan'; stamp: Stamp; inputs: JobInputs; ignored: string[]; manifest: boolean; open?: string[] };
 
+function isAbsent({ view }: Snapshot, path: string): boolean {
+  const kinds = path.split('/').map((_, index, parts) => view.kind(parts.slice(0, index + 1).join('/')));
+  return !kinds.at(-1) && !kinds.includes('symlink');
+}
+
 /** `upstream` are the objects above it whose outputs the pull request changes. */
 export async function impactOn(
   reader: Reader,
@@ -42,12 +47,16 @@ export async function impactOn(
   };
 
   /** For an object whose other inputs cannot be read, such as one that lacks a Secret. */
-  async function hasSameFiles({ sourceRef, path, watchPaths, tfVarsFiles, terragrunt }: TerraformSpec) {
+  async function hasSameFiles({ sourceRef, path, watchPaths = [], tfVarsFiles = [], terragrunt }: TerraformSpec) {
+    // Variable files are only watched: one that is encrypted cannot be read without its key.
+    const spec = { sourceRef, path, terragrunt, watchPaths: [...watchPaths, ...tfVarsFiles] };
     const versionAt = async (snapshot: Snapshot) => {
-      const { fact } = await inputsAt(reader, snapshot, { sourceRef, path, watchPaths, tfVarsFiles, terragrunt });
-      return fact.state === 'ready' ? fact.stamp.fingerprint : JSON.stringify(fact);
+      const { fact } = await inputsAt(reader, snapshot, spec);
+      return fact.state === 'ready' ? fact.stamp.fingerprint : undefined;
     };
-    return (await versionAt(base)) === (await versionAt(head));
+    // If not even its files are known, it may be affected.
+    const version = await versionAt(base);
+    return version !== undefined && version === (await versionAt(head));
   }
 
   try {
@@ -67,8 +76,9 @@ export async function impactOn(
     const manifest = !member && spec !== object.spec;
     if (after.type === 'failed') {
       const failedAlready = before.fact.state === 'failed' && before.fact.message === after.message;
-      const isUnrelated =
-        failedAlready && !touchesFolder && !manifest && !member?.isAffected && (await hasSameFiles(object.spec));
+      const isUntouched = failedAlready && !touchesFolder && !manifest && !member?.isAffected;
+      // A pull request may be older than the object's folder.
+      const isUnrelated = isUntouched && (isAbsent(head, folder) || (await hasSameFiles(object.spec)));
       return isUnrelated ? { type: 'none' } : { type: 'error', message: after.message };
     }
     if (after.type === 'deferred') return after;

@@ -35,7 +35,7 @@ export interface Others {
   /** Each of these has `leftOut`. */
   objects: WatchedObject[];
   sets: WatchedSet[];
-  /** Of the other tokens that work. Undefined for one that has not got to this commit yet. */
+  /** Of the other tokens that work, and of other pull requests with the same head. Undefined for one that is not known yet. */
   outcomes: (Outcome | undefined)[];
 }
 

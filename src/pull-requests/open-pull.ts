@@ -76,6 +76,7 @@ export function followOpenPull(context: RepositoryContext) {
   let ignoredHead: string | undefined;
   /** The objects and sets that the last sync has answered for. */
   let covered = new Set<string>();
+  let coveredBase: string | undefined;
   const watchedKeys = () => [...context.watchedObjects.keys(), ...context.watchedSets.keys()];
   /** Its head at the last sync, unless the base branch had that already. */
   let unmergedHead: string | undefined;
@@ -177,10 +178,11 @@ export function followOpenPull(context: RepositoryContext) {
   return {
     /** The objects for the folders that it adds. */
     proposed: () => proposed,
-    /** Nothing, until it has been synced at this head, and with all that is watched now. */
-    outcomeAt(head: string): Outcome | undefined {
+    /** Nothing, until it has been synced at this head and base branch, and with all that is watched now. */
+    outcomeAt({ head, baseBranch }: Pull): Outcome | undefined {
       const outcome = ignoredHead ? unaffected(ignoredHead) : publisher.outcome();
-      return outcome?.head === head && watchedKeys().every((key) => covered.has(key)) ? outcome : undefined;
+      const isCurrent = outcome?.head === head && coveredBase === baseBranch;
+      return isCurrent && watchedKeys().every((key) => covered.has(key)) ? outcome : undefined;
     },
     isIgnored: () => ignoredHead !== undefined,
     /** Makes the next sync read the comments again, after a webhook for this pull request. */
@@ -239,6 +241,7 @@ export function followOpenPull(context: RepositoryContext) {
       const shown = { ...permissions, untrusted: isHeld ? permissions.untrusted : undefined };
       if (isRelevant) await publisher.publish(pull, shown, rows, { others: others.outcomes, polled });
       covered = new Set(keys);
+      coveredBase = pull.baseBranch;
     },
   };
 }

@@ -75,7 +75,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
   let nextSync = Number.POSITIVE_INFINITY;
   let pausedUntil = 0;
   let problem: string | undefined;
-  /** What the credentials were not allowed to do to a pull request during this sync. */
+  /** What the credentials were not allowed to do to an open pull request during this sync. */
   let refusal: string | undefined;
   let announced = '';
   let timer: NodeJS.Timeout | undefined;
@@ -86,6 +86,12 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     forge,
     watchedObjects,
     watchedSets,
+    othersFor(pull) {
+      const others = options.othersFor(pull);
+      // Statuses belong to the commit, which can be the head of pull requests into several branches.
+      const sameHead = pulls?.filter(({ number, head }) => head === pull.head && number !== pull.number) ?? [];
+      return { ...others, outcomes: [...others.outcomes, ...sameHead.flatMap(allOutcomesFor)] };
+    },
     compare(from, pull, base) {
       // The merge base is in the fork too.
       const url = pull.headRepository ? siblingUrl(from.git.url, pull.headRepository) : from.git.url;
@@ -111,22 +117,25 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     },
   };
 
-  const outcomeFor = ({ number, head }: Pull) => open.get(number)?.outcomeAt(head);
+  const outcomeFor = (pull: Pull) => open.get(pull.number)?.outcomeAt(pull);
+  const allOutcomesFor = (pull: Pull) => [outcomeFor(pull), ...options.othersFor(pull).outcomes];
 
   const syncMergeQueue = followMergeQueue(context, (number) => {
     const pull = pulls?.find((each) => each.number === number);
-    if (!pull || open.get(number)?.isIgnored()) return undefined;
-    return [outcomeFor(pull), ...options.othersFor(pull).outcomes];
+    return pull && !open.get(number)?.isIgnored() ? allOutcomesFor(pull) : undefined;
   });
 
-  /** Tells the objects of a new problem, and the other tokens of a new outcome. */
+  /** Tells the objects of a new problem, and all that share an overall status of a new outcome. */
   function announce(now: string | undefined): void {
     const isNew = problem !== now;
     problem = now;
     if (isNew) for (const key of watchedObjects.keys()) options.wake(key);
-    const state = sha256(JSON.stringify([now, pulls?.map(outcomeFor)]));
-    if (state !== announced) options.onOutcome(pulls ?? []);
+    const listed = pulls ?? [];
+    const state = sha256(JSON.stringify([now, listed.map((pull) => [pull.baseBranch, outcomeFor(pull)])]));
+    if (state === announced) return;
     announced = state;
+    options.onOutcome(listed);
+    if (new Set(listed.map(({ head }) => head)).size < listed.length) requestSync();
   }
 
   /** Reports an error in one pull request without stopping the others. A rate limit stops them all. */
@@ -134,9 +143,14 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
     work().catch((error: unknown) => {
       if (error instanceof RateLimited) throw error;
       if (signal.aborted) return;
-      if (error instanceof ForgeError && [401, 403].includes(error.status)) refusal ??= error.message;
       options.onError(`${settings.repository}#${number}`, error);
     });
+
+  /** Anybody can open a pull request from a fork that the credentials may not use, and that is no fault of theirs. */
+  function noteRefusal({ fork }: Pull, error: unknown): never {
+    if (!fork && error instanceof ForgeError && [401, 403].includes(error.status)) refusal ??= error.message;
+    throw error;
+  }
 
   async function sync(polled: boolean): Promise<void> {
     if (polled || !pulls) pulls = (await forge.openPulls()).toSorted((a, b) => b.number - a.number).slice(0, pullLimit);
@@ -166,11 +180,12 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
       pulls.map((pull) => {
         const follow = open.get(pull.number) ?? followOpenPull(context);
         open.set(pull.number, follow);
-        return limit(() => isolated(pull.number, () => follow.sync(pull, polled)));
+        const work = () => follow.sync(pull, polled).catch((error: unknown) => noteRefusal(pull, error));
+        return limit(() => isolated(pull.number, work));
       }),
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-    await isolated('merge-queue', () => syncMergeQueue(polled));
+    if (pulls.length) await isolated('merge-queue', () => syncMergeQueue(polled));
     synced = true;
     const proposed = new Set([...open.values()].flatMap((follow) => follow.proposed()));
     for (const { object, ledger } of all)

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { startGitHub } from '../support/forges/github.ts';
 import { addressOf, reviewing } from '../support/forges/previews.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
-import { greeting, secret } from '../support/worlds/manifests.ts';
+import { gitRepository, greeting, secret } from '../support/worlds/manifests.ts';
 
 const resource = (name) => `resource "terraform_data" "${name}" {}\n`;
 const callsShared = 'module "shared" {\n  source = "../shared"\n}\n';
@@ -71,6 +71,64 @@ test('an affected object that cannot be previewed fails the status, and says why
     revoked: 'success',
     all: 'success',
   });
+});
+
+test('a commit is not green for one base branch while it fails for another', async () => {
+  const { world, forge, object, up, states } = await start({
+    'app/main.tf': callsShared,
+    'app/sealed.tfvars.json': JSON.stringify({ a: 'ENC[AES256_GCM,data:]', sops: { mac: 'ENC[AES256_GCM,data:]' } }),
+    'shared/main.tf': '# Nothing yet\n',
+    'stage/main.tf': '# Nothing yet\n',
+  });
+  await forge.push('stage', { a: '1' });
+  const source = gitRepository(
+    forge.cloneUrl,
+    { ref: { branch: 'stage' }, secretRef: { name: 'git' } },
+    { name: 'stage' },
+  );
+  const onStage = { sourceRef: { kind: 'GitRepository', name: 'stage' } };
+  // Its key is missing, so it fails for a change to the module that it calls.
+  const app = (settings?) =>
+    object('app', settings, {
+      tfVarsFiles: ['app/sealed.tfvars.json'],
+      decryption: { provider: 'sops', secretRef: { name: 'absent' } },
+    });
+  await world.declare(source, app(), object('stage', {}, onStage), object('folder-to-come'));
+  const harmless = await forge.push('harmless', { 'README.md': 'Read me\n' });
+  await forge.open('harmless');
+  const head = await forge.push('change', { 'shared/main.tf': resource('a') });
+  const toMain = await forge.open('change');
+  // Neither of these is needed for a preview.
+  forge.deny(/^GET .*\/(statuses$|matching-refs)/, 403);
+  await up();
+  await states(harmless, { all: 'success' });
+  await states(head, { app: 'failure', all: 'failure' });
+
+  // Statuses belong to the commit, so the two pull requests share them.
+  const toStage = await forge.open('change', { base: 'stage' });
+  const stageHead = await forge.push('second', { 'stage/main.tf': resource('b') });
+  await forge.open('second', { base: 'stage' });
+  await states(stageHead, { stage: 'success', all: 'success' });
+  await states(head, { app: 'failure', all: 'failure' });
+  expect(forge.everyStatus(head).map(({ state }) => state)).not.toContain('success');
+  expect((await world.get('stage')).status.conditions.map(({ type }) => type)).not.toContain('PullRequests');
+  await forge.close(toMain);
+  await states(head, { app: 'failure', all: 'success' });
+
+  // The second token has no secret for webhooks, and its next poll is an hour away.
+  await world.declare(secret('second', { token: forge.token }), app({ secretRef: { name: 'second' } }));
+  await states(await forge.push('second', { b: '1' }), { stage: 'success', all: 'success' });
+  await forge.retarget(toStage, 'main');
+  await states(head, { app: 'failure', all: 'failure' });
+
+  await world.declare(app({ secretRef: { nme: 'forge' } }));
+  await expect
+    .poll(() => forge.statuses(head))
+    .toContainEqual({
+      context: 'nigari/default/app',
+      state: 'failure',
+      description: 'Affected, and cannot be previewed',
+    });
 });
 
 test('an author is trusted by the objects that list it, and a merge group gets the result of its pull requests', async () => {

@@ -1,3 +1,4 @@
+import { ignore } from '../forges/client/http.ts';
 import type { CommitStatus, StatusTarget } from '../forges/forge.ts';
 
 const textOf = ({ state, description }: CommitStatus) => `${state} ${description}`;
@@ -10,8 +11,11 @@ export function createStatusWriter() {
   return {
     hasWritten: (wanted: CommitStatus[]) => wanted.every(isWritten),
     async write(target: StatusTarget, wanted: CommitStatus[]): Promise<void> {
-      if (written?.id !== target.id)
-        written = { id: target.id, texts: new Map((await target.read()).map((each) => [each.context, textOf(each)])) };
+      if (written?.id !== target.id) {
+        // Reading only saves writes, and some tokens may write statuses but not list them.
+        const existing = (await target.read().catch(ignore(401, 403, 404))) ?? [];
+        written = { id: target.id, texts: new Map(existing.map((each) => [each.context, textOf(each)])) };
+      }
       // Some forges are green as soon as all statuses so far are, so success comes last.
       const rank = ({ state }: CommitStatus) => Number(state === 'success');
       for (const status of wanted.toSorted((a, b) => rank(a) - rank(b))) {

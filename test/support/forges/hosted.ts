@@ -125,6 +125,10 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
       emit({ type: 'opened', pull });
       return pull.number;
     },
+    async retarget(number, base) {
+      await follow(Object.assign(find(number), { base }));
+      emit({ type: 'pushed', pull: find(number) });
+    },
     comment: async (number, body, as = users.maintainer) => addComment(find(number), body, as).id,
     async deleteComment(_number, id) {
       const index = comments.findIndex((comment) => comment.id === id);
@@ -174,6 +178,8 @@ export async function hostedForge(dialect, { pageSize = 5 } = {}) {
     urls: () => allRequests.map((request) => request.url),
     /** Refuses requests for so many seconds, as a `primary` or `secondary` limit. No arguments lift it. */
     rateLimit: rest.rateLimit,
+    /** From now on, requests whose method and path match get this status. */
+    deny: rest.deny,
     /** All that were ever set on the commit, oldest first. */
     everyStatus: (commit) => statuses.filter((status) => status.commit === commit),
     revokeTokens: () => tokens.clear(),

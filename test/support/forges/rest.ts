@@ -33,6 +33,7 @@ export function restServer(options) {
   const { pageSize, holder, limited, pageOf, tokenIn = bearerIn, unauthorized = badCredentials, refuse } = options;
   const routes = [];
   const requests = [];
+  const denials = [];
   let limit;
 
   /**
@@ -49,6 +50,8 @@ export function restServer(options) {
     if (limit) limit.until ??= Date.now() + limit.seconds * 1000;
     if (limit?.until > Date.now()) return limited(limit);
     const url = new URL(request.url, `http://${request.headers.host}`);
+    const denial = denials.find(({ pattern }) => pattern.test(`${request.method} ${url.pathname}`));
+    if (denial) return reply(denial.status, { message: 'Denied' });
     const found = routes.find(({ method, path }) => method === request.method && path.test(url.pathname));
     if (!found) return notFound();
     const bearer = tokenIn(request.headers);
@@ -90,5 +93,5 @@ export function restServer(options) {
     limit = { kind, seconds };
   }
 
-  return { route, handle, requests, rateLimit };
+  return { route, handle, requests, rateLimit, deny: (pattern, status) => denials.push({ pattern, status }) };
 }
