@@ -35,15 +35,16 @@ export interface Permissions {
  * the forge vouches for, and never a name in a commit. Whoever else adds to a branch of the repository can push to it,
  * but a fork's owner decides who pushes there, so no list of authors covers a fork.
  */
-export const trusts = (
+export function trusts(
   { branchPlanner }: Pick<TerraformSpec, 'branchPlanner'>,
   { author }: Pull,
   { untrusted }: Permissions,
-): boolean =>
-  !untrusted ||
-  (untrusted === 'author' &&
-    author.id !== ghost.id &&
-    (branchPlanner?.trustedAuthors ?? []).some((login) => login.toLowerCase() === author.login.toLowerCase()));
+): boolean {
+  if (untrusted !== 'author' || author.id === ghost.id) return !untrusted;
+  // A UUID names an account too. A number does not, since it could be somebody else's login.
+  const names = [author.login, ...(typeof author.id === 'string' ? [author.id] : [])].map((name) => name.toLowerCase());
+  return (branchPlanner?.trustedAuthors ?? []).some((listed) => names.includes(listed.toLowerCase()));
+}
 
 export async function permissionsOf(
   pull: Pull,

@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { AccessUnknown } from '../../src/pull-requests/forges/forge.ts';
 import { readDelivery } from '../../src/pull-requests/forges/index.ts';
 import { UserError } from '../../src/support/errors.ts';
+import { startBitbucketServer } from '../support/forges/bitbucket/server.ts';
 import { startGitea } from '../support/forges/gitea/gitea.ts';
 import { giteaOAuthSecret } from '../support/forges/gitea/oauth.ts';
 import { connect, failureOf, minute, mocks, pageSize, remoteTip, serve } from './forge-calls.ts';
@@ -198,7 +199,30 @@ test('bitbucketserver lists the replies to a comment', async () => {
   expect((await forge.comments(number)).map(({ body }) => body)).toEqual(['plan', 'why?', '!replan']);
 });
 
+test('bitbucket gets no link that it would refuse', async () => {
+  const driver = await start.bitbucket();
+  const head = await driver.push('a', { a: '1' });
+  const forge = connect(driver);
+  const target = await forge.statusTarget(await forge.pull(await driver.open('a')));
+  await target.write({ context: 'plan', state: 'success', description: '1 to add', url: 'http://nigari:8080/a' });
+  expect(await driver.statuses(head)).toMatchObject([{ url: expect.stringContaining('/pull-requests/1') }]);
+});
+
 describe('credentials', () => {
+  test.each([
+    ['azure', start.azure],
+    ['bitbucketserver', () => startBitbucketServer({ stripsHeaders: true })],
+  ])('where %s does not say whose they are, the comments that they have written are known', async (_, begin) => {
+    const driver = await begin();
+    driver.deny(/connectionData$/, 401);
+    await driver.push('a', { a: '1' });
+    const number = await driver.open('a');
+    const forge = connect(driver);
+    await driver.comment(number, 'plan', driver.users.outsider);
+    await forge.writeComment(number, 'plan');
+    expect((await forge.comments(number)).map(({ own }) => own)).toEqual([false, true]);
+  });
+
   test('a GitHub App knows its own comments and renews its token in time', async () => {
     const driver = await start.github();
     await driver.push('a', { a: '1' });

@@ -134,9 +134,9 @@ test('where access is unknown, a branch of the repository is planned, a fork is 
     { ignoresCommands: true },
     { untrusted: 'fork', ignoresCommands: true },
   ]);
-  expect(renderComment({ id: 'id', pull: 1, head, rows: [], ...(await of(true)) }, 32_767)).toContain(
-    'Commands are ignored',
-  );
+  const comment = renderComment({ id: 'id', pull: 1, head, rows: [], ...(await of(true)) }, 32_767);
+  expect(comment).toContain('Commands are ignored');
+  expect(comment).not.toContain('!allow');
 });
 
 test('a deposed object, the order of a replacement and a destroyed import are named', () => {

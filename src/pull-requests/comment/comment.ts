@@ -86,9 +86,11 @@ export function renderComment(summary: PullSummary, limit: number, markup = html
 
   if (untrusted) {
     const why = untrusted === 'fork' ? 'comes from a fork' : 'is by somebody without write access';
+    const remedy = ignoresCommands
+      ? 'can push it to a branch of this repository, and open a pull request from there.'
+      : `can allow this very commit with a comment:\n\n\`\`\`text\n!allow ${head}\n\`\`\``;
     parts.push(
-      `Not planned${rows.length ? ' for every object' : ''}: this pull request ${why}, and a plan runs its code with real credentials. Somebody with write access who has read it can allow this very commit with a comment:`,
-      `\`\`\`text\n!allow ${head}\n\`\`\``,
+      `Not planned${rows.length ? ' for every object' : ''}: this pull request ${why}, and a plan runs its code with real credentials. Somebody with write access who has read it ${remedy}`,
     );
   } else if (!rows.length) parts.push('No changes: this pull request affects no object.');
   if (rows.length) {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import type { Api } from './client/api.ts';
 import { ignore, path } from './client/http.ts';
-import type { CommentId, CommitStatus, Pull, StatusTarget, User } from './forge.ts';
+import type { CommentId, CommitStatus, Forge, Pull, StatusTarget, User } from './forge.ts';
 
 export const sha = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const time = z.string().transform(Date.parse).pipe(z.number());
@@ -66,6 +66,21 @@ export async function branchPoint(
   if (!best) throw new UserError(`The pull request has no history in common with ${baseBranch}.`);
   for (const other of others) if (await contains(other, best)) best = other;
   return best;
+}
+
+/** For a forge that may not say whose the credentials are. The comments written since the start are known anyway. */
+export function rememberingOwnComments(forge: Forge): Forge {
+  const written = new Set<string>();
+  return {
+    ...forge,
+    comments: async (pull) =>
+      (await forge.comments(pull)).map((each) => ({ ...each, own: each.own || written.has(`${pull} ${each.id}`) })),
+    async writeComment(pull, body, id) {
+      const made = await forge.writeComment(pull, body, id);
+      written.add(`${pull} ${made}`);
+      return made;
+    },
+  };
 }
 
 /** GitHub and Gitea keep statuses on the commit, and take them in the same way. */

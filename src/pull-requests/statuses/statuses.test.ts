@@ -74,9 +74,11 @@ test.each([
   ['author', { login: 'Renovate[bot]', id: 1 }, true],
   ['author', { login: 'renovate', id: 2 }, false],
   ['author', ghost, false],
+  ['author', { login: '557058:bot', id: '{uuid}' }, true],
+  ['author', { login: 'numbered', id: 7 }, false],
   ['fork', { login: 'renovate[bot]', id: 1 }, false],
   [undefined, { login: 'writer', id: 3 }, true],
 ])('with the doubt %s, %j is trusted: %s', (untrusted, author, expected) => {
-  const spec = { branchPlanner: { trustedAuthors: ['renovate[bot]', 'ghost'] } };
+  const spec = { branchPlanner: { trustedAuthors: ['renovate[bot]', 'ghost', '{uuid}', '7'] } };
   expect(trusts(spec, { author }, { untrusted })).toBe(expected);
 });

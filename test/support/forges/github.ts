@@ -93,9 +93,11 @@ export async function startGitHub(options) {
     const merged = merge ? [{ event: 'merged', commit_id: merge.commit }] : [];
     return [{ event: 'referenced', commit_id: 'e'.repeat(40) }, ...merged, { event: 'closed', commit_id: null }];
   });
-  route('GET', `${repo}/git/matching-refs/heads/*/`, async (_, prefix) => {
-    const lines = await host.git('for-each-ref', '--format=%(refname) %(objectname)', `refs/heads/${prefix}/`);
-    return [...lines.matchAll(/^(\S+) (\S+)$/gm)].map(([, ref, sha]) => ({ ref, object: { type: 'commit', sha } }));
+  route('GET', `${repo}/git/matching-refs/heads/*`, async (_, prefix) => {
+    const lines = await host.git('for-each-ref', '--format=%(refname) %(objectname)');
+    return [...lines.matchAll(/^(\S+) (\S+)$/gm)]
+      .filter(([, ref]) => ref.startsWith(`refs/heads/${prefix}`))
+      .map(([, ref, sha]) => ({ ref, object: { type: 'commit', sha } }));
   });
   route('GET', `${repo}/issues/*/comments`, (_, number) => {
     const written = host.comments.filter((comment) => comment.number === Number(number) && !comment.system);

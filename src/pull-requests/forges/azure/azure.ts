@@ -5,7 +5,7 @@ import { memoized, plainToken } from '../client/credentials.ts';
 import { ignore, path, type Send } from '../client/http.ts';
 import { type Paging, queryWith } from '../client/paging.ts';
 import type { Forge, ForgeSettings, Pull, StatusTarget } from '../forge.ts';
-import { distinct, newestStatuses, withId } from '../shared.ts';
+import { distinct, newestStatuses, rememberingOwnComments, withId } from '../shared.ts';
 import { azureMayWrite } from './access.ts';
 import { comment, commitRef, iteration, listOf, pullRequest, status, thread, toPull } from './schemas.ts';
 
@@ -106,7 +106,7 @@ export function openAzure(settings: ForgeSettings, base: string, send: Send): Fo
     };
   }
 
-  return {
+  return rememberingOwnComments({
     // No limit is published. Other tools post this much.
     commentLimit: 150_000,
     rendersHtml: true,
@@ -131,7 +131,10 @@ export function openAzure(settings: ForgeSettings, base: string, send: Send): Fo
     contains: async (commit, ancestor) =>
       (await commonAncestors(commit, ancestor).catch(ignore(400, 404)))?.includes(ancestor) ?? false,
     async comments(pull) {
-      const [me, threads] = await Promise.all([self(), api.get(`${request(pull)}/threads`, listOf(thread))]);
+      const [me, threads] = await Promise.all([
+        self().catch(ignore(400, 401, 403, 404)),
+        api.get(`${request(pull)}/threads`, listOf(thread)),
+      ]);
       return threads
         .filter(({ isDeleted }) => !isDeleted)
         .flatMap(({ id, comments }) => comments.map((each) => ({ ...each, id: `${id}.${each.id}` })))
@@ -158,5 +161,5 @@ export function openAzure(settings: ForgeSettings, base: string, send: Send): Fo
       return any && !found ? undefined : statusesOn(pull.number, found?.id);
     },
     gitLogin: async () => ({ username: 'nigari', password: await credentials.token() }),
-  };
+  });
 }

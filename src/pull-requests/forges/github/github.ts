@@ -120,9 +120,9 @@ export function openGitHub(settings: ForgeSettings, base: string, send: Send): F
     statusTarget: async ({ head }) => statusesOn(head),
     async mergeGroups() {
       // A repository without commits answers with a 409.
-      const refs = await api.list(`${repo}/git/matching-refs/heads/gh-readonly-queue/`, gitRef).catch(ignore(404, 409));
+      const refs = await api.list(`${repo}/git/matching-refs/heads/gh-readonly-queue`, gitRef).catch(ignore(404, 409));
       return (refs ?? []).flatMap(({ ref, object: { sha: commit } }) => {
-        const [, pull, base] = /\/pr-(\d+)-([0-9a-f]+)$/.exec(ref) ?? [];
+        const [, pull, base] = /^refs\/heads\/gh-readonly-queue\/.+\/pr-(\d+)-([0-9a-f]+)$/.exec(ref) ?? [];
         return base ? { pull: Number(pull), commit, base, statuses: statusesOn(commit) } : [];
       });
     },

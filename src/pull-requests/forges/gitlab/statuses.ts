@@ -22,7 +22,7 @@ type Pipeline = z.infer<typeof pipeline>;
 const mergeRequest = z.object({
   target_project_id: z.number(),
   head_pipeline: pipeline.nullish(),
-  // It is null until the first pipeline of a new merge request has been made.
+  // It is null until GitLab has asked for the first pipeline of a new merge request.
   prepared_at: z.string().nullish(),
 });
 const parents = z.object({ parent_ids: z.array(sha) });

@@ -133,10 +133,17 @@ export async function startBitbucketCloud(options) {
       .filter(({ id }) => query.get('q') === `user.uuid="${id}"`)
       .map((each) => ({ permission: levels[each.name], user: showUser(each) }));
   });
-  route('GET', `${repo}/commit/*/statuses`, (_, commit) => builds.list(commit));
-  route('POST', `${repo}/commit/*/statuses/build`, ({ body }, commit) =>
-    builds.add(commit, body) ? body : failure(400, 'Bad request'),
-  );
+  // Only the fork knows its commits.
+  const homeOf = (commit) => (host.pulls.some((pull) => pull.fork && pull.head === commit) ? fork : repository);
+  for (const name of [repository, fork]) {
+    const statuses = `/2.0/repositories/${name}/commit/*/statuses`;
+    route('GET', statuses, (_, commit) => homeOf(commit) === name && builds.list(commit));
+    route('POST', `${statuses}/build`, ({ body }, commit) => {
+      if (homeOf(commit) !== name) return undefined;
+      if (!new URL(body.url).hostname.includes('.')) return failure(400, 'url: Enter a valid URL.');
+      return builds.add(commit, body) ? body : failure(400, 'Bad request');
+    });
+  }
 
   const [client, refreshTokens] = [{ id: 'consumer', secret: randomUUID() }, new Set()];
   const newRefreshToken = () => [...refreshTokens.add(randomUUID())].at(-1);

@@ -46,7 +46,8 @@ const dialect = {
   repository: 'ACME/infra',
   gitPath: 'bitbucket/scm/acme/infra.git',
   apiPath: '/bitbucket',
-  pullRef: (number) => `refs/pull-requests/${number}/from`,
+  // Only the mock knows of this one.
+  pullRef: (number) => `refs/internal/${number}`,
   unauthorized: () => failure(401, 'Authentication failed. Please check your credentials and try again.'),
   pageOf(items, url, pageSize) {
     const start = Number(url.searchParams.get('start'));
@@ -60,13 +61,17 @@ const dialect = {
     signedDelivery(events[type], pull ? { pullRequest: showPull(pull) } : { repository: baseRepo }, secret),
 };
 
-/** Runs until the test ends. The driver also has `reply(number, id, body)`, which answers a comment. */
+/**
+ * Runs until the test ends. With `stripsHeaders`, it is behind a proxy that drops its own headers. The driver also has
+ * `reply(number, id, body)`, which answers a comment.
+ */
 export async function startBitbucketServer(options) {
   const host = await hostedForge(dialect, options);
   const { route, find } = host;
   const rest = '/bitbucket/rest';
   const repo = `${rest}/api/1.0/projects/ACME/repos/infra`;
   const builds = buildsOf(host, 255);
+  await host.git('config', 'uploadpack.hideRefs', 'refs/internal');
   const commentsOf = (number) => host.comments.filter((each) => each.number === Number(number) && !each.system);
   const commentAt = (number, id) => commentsOf(number).find((each) => each.id === Number(id));
   const counted = (pull) => ({ ...showPull(pull), properties: { commentCount: commentsOf(pull.number).length } });
@@ -77,7 +82,7 @@ export async function startBitbucketServer(options) {
     comments: host.comments.filter(({ parent }) => parent === comment.id).map(threadOf),
   });
 
-  route('GET', repo, ({ user }) => reply(200, baseRepo, { 'x-ausername': user.login, 'x-auserid': user.id }));
+  route('GET', repo, ({ user }) => reply(200, baseRepo, options?.stripsHeaders ? {} : { 'x-ausername': user.login }));
   route('GET', `${repo}/pull-requests`, ({ query }) =>
     host.pulls.map(counted).filter(({ state }) => state === (query.get('state') ?? 'OPEN')),
   );
@@ -85,6 +90,11 @@ export async function startBitbucketServer(options) {
   route('GET', `${repo}/pull-requests/*/commits`, async (_, number) => {
     const { baseTip, head } = find(number);
     return (await host.commitsBetween(baseTip, head)).map(showCommit);
+  });
+  // Since version 7, a pull request's ref is brought up to date only when its changes are looked at.
+  route('GET', `${repo}/pull-requests/*/changes`, async (_, number) => {
+    await host.git('update-ref', `refs/pull-requests/${number}/from`, find(number).head);
+    return [];
   });
   route('GET', `${repo}/commits`, async ({ query }) =>
     (await host.commitsBetween(query.get('since'), query.get('until')).catch(() => undefined))?.map(showCommit),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { httpUrl } from '../../../../support/http/url.ts';
 import { createApi } from '../../client/api.ts';
 import { memoized } from '../../client/credentials.ts';
 import { ignore, parseJson, path, type Send } from '../../client/http.ts';
@@ -60,7 +61,9 @@ export function openBitbucketCloud(settings: ForgeSettings, base: string, send: 
       id: head,
       read: async () => fromBuilds(await onCommit((route) => api.list(route, build)), page),
       async write(status) {
-        const fields = { ...toBuild(status, page, statusKeyLimit), refname: branch };
+        // A link to a host without a domain, such as localhost, would have the whole status refused.
+        const url = httpUrl(status.url ?? '')?.hostname.includes('.') ? status.url : undefined;
+        const fields = { ...toBuild({ ...status, url }, page, statusKeyLimit), refname: branch };
         await onCommit((route) => api.write('POST', `${route}/build`, fields, z.unknown()));
       },
     };
@@ -99,7 +102,7 @@ export function openBitbucketCloud(settings: ForgeSettings, base: string, send: 
       if (id === ghost.id) return false;
       const route = path`/workspaces/${owner}/permissions/repositories/${name}?q=${`user.uuid=${JSON.stringify(id)}`}`;
       const listed = await api.list(route, permission).catch(ignore(401, 403, 404));
-      if (!listed) throw new AccessUnknown("an administrator's access to the workspace");
+      if (!listed) throw new AccessUnknown('to belong to an administrator of the repository');
       return listed.some((each) => each.user.uuid === id && ['write', 'admin'].includes(each.permission));
     },
     statusTarget: async (pull) => statusesOn(pull),

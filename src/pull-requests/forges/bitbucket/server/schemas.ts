@@ -43,14 +43,19 @@ export const activity = z.object({
   commit: withCommit.nullish(),
 });
 
-export const toPull = ({ id, state, fromRef, toRef, ...pull }: z.infer<typeof pullRequest>): Pull => ({
-  number: id,
-  state: ({ OPEN: 'open', MERGED: 'merged', DECLINED: 'closed' } as const)[state],
-  head: fromRef.latestCommit,
-  headRef: `refs/pull-requests/${id}/from`,
-  branch: fromRef.displayId,
-  baseBranch: toRef.displayId,
-  fork: !fromRef.repository || fromRef.repository.id !== toRef.repository?.id,
-  author: pull.author?.user ?? ghost,
-  version: `${fromRef.latestCommit} ${pull.updatedDate} ${pull.properties?.commentCount ?? 0}`,
-});
+export function toPull({ id, state, fromRef, toRef, ...pull }: z.infer<typeof pullRequest>): Pull {
+  const isHere = fromRef.repository && fromRef.repository.id === toRef.repository?.id;
+  // The ref of another pull request is in this repository too, and may hold a fork's commits.
+  const fork = !isHere || !/^refs\/(heads|tags)\//.test(fromRef.id);
+  return {
+    number: id,
+    state: ({ OPEN: 'open', MERGED: 'merged', DECLINED: 'closed' } as const)[state],
+    head: fromRef.latestCommit,
+    headRef: fork ? `refs/pull-requests/${id}/from` : fromRef.id,
+    branch: fromRef.displayId,
+    baseBranch: toRef.displayId,
+    fork,
+    author: pull.author?.user ?? ghost,
+    version: `${fromRef.latestCommit} ${pull.updatedDate} ${pull.properties?.commentCount ?? 0}`,
+  };
+}

@@ -1,11 +1,12 @@
+import { unescape as decode } from 'node:querystring';
 import * as z from 'zod';
-import { UserError } from '../../../../support/errors.ts';
+import { remembering } from '../../../../support/cache.ts';
 import { createApi } from '../../client/api.ts';
 import { memoized, plainToken } from '../../client/credentials.ts';
 import { ignore, parseJson, path, type Send } from '../../client/http.ts';
 import { type Paging, queryWith } from '../../client/paging.ts';
 import { AccessUnknown, type Forge, type ForgeSettings, type Pull, type StatusTarget } from '../../forge.ts';
-import { branchPoint, byId, distinct, ghost, ownerAndName, withId } from '../../shared.ts';
+import { branchPoint, byId, distinct, ghost, ownerAndName, rememberingOwnComments, withId } from '../../shared.ts';
 import { build, commentLimit, fromBuilds, toBuild, valuesOf } from '../shared.ts';
 import { account, activity, comment, commit, pullRequest, toPull } from './schemas.ts';
 
@@ -39,9 +40,19 @@ export function openBitbucketServer(settings: ForgeSettings, base: string, send:
   // No call says whose a token is, but a header of every reply does.
   const self = memoized(async () => {
     const login = (await api.headersOf(repo))['x-ausername'] ?? credentials.username;
-    if (!login) throw new UserError(`${site} does not say whose the token is. Add the key username to the Secret.`);
-    return new URLSearchParams(`login=${login.replaceAll('+', '%2B')}`).get('login') ?? login;
+    return login && decode(login).toLowerCase();
   });
+
+  const refreshed = remembering<unknown>({ max: 2000 });
+  /** A fork's commits are fetched through the pull request's ref, which moves only when its changes are looked at. */
+  async function withCurrentRef(found: z.infer<typeof pullRequest>): Promise<Pull> {
+    const pull = toPull(found);
+    const look = () => api.get(`${request(pull.number)}/changes?limit=1`, z.unknown());
+    // If that fails, so may the fetch, but not the other pull requests.
+    if (pull.fork && pull.state === 'open')
+      await refreshed(`${pull.number} ${pull.head}`, look).catch(ignore(400, 401, 403, 404, 409, 500));
+    return pull;
+  }
 
   async function contains(tip: string, ancestor: string): Promise<boolean> {
     const route = repo + path`/commits?since=${tip}&until=${ancestor}&limit=1`;
@@ -77,13 +88,18 @@ export function openBitbucketServer(settings: ForgeSettings, base: string, send:
     };
   }
 
-  return {
+  return rememberingOwnComments({
     commentLimit,
     rendersHtml: false,
-    openPulls: async () => distinct((await api.list(`${repo}/pull-requests?state=OPEN`, pullRequest)).map(toPull)),
+    async openPulls() {
+      const pulls: Pull[] = [];
+      for (const found of await api.list(`${repo}/pull-requests?state=OPEN`, pullRequest))
+        pulls.push(await withCurrentRef(found));
+      return distinct(pulls);
+    },
     async pull(number) {
       const found = await api.get(request(number), pullRequest).catch(ignore(404));
-      if (found) return { ...toPull(found), merge: await mergeOf(found) };
+      if (found) return { ...(await withCurrentRef(found)), merge: await mergeOf(found) };
       // A repository that is gone gives a 404 too. This call throws in that case.
       await api.get(repo, withId);
     },
@@ -104,7 +120,7 @@ export function openBitbucketServer(settings: ForgeSettings, base: string, send:
           id,
           author,
           body: text,
-          own: author.login.toLowerCase() === me.toLowerCase(),
+          own: author.login.toLowerCase() === me,
         }));
     },
     async writeComment(pull, text, id) {
@@ -119,11 +135,11 @@ export function openBitbucketServer(settings: ForgeSettings, base: string, send:
       // Unlike the repository's list of permissions, this needs no administrator, and counts groups and the project.
       const filter = path`permission.1=REPO_WRITE&permission.1.projectKey=${owner}&permission.1.repositorySlug=${name}`;
       const route = `/api/1.0/users?filter=${encodeURIComponent(login)}&${filter}`;
-      const writers = await api.list(route, account).catch(ignore(401, 403));
+      const writers = await api.list(route, account).catch(ignore(401, 403, 404));
       if (!writers) throw new AccessUnknown('to belong to a user, and not to a project or a repository');
       return writers.some((writer) => writer.id === id && writer.active);
     },
     statusTarget: async (pull) => statusesOn(pull),
-    gitLogin: async () => ({ username: await self(), password: await credentials.token() }),
-  };
+    gitLogin: async () => ({ username: (await self()) ?? 'x-token-auth', password: await credentials.token() }),
+  });
 }
