@@ -5,7 +5,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
  * file's size, unless it has the timings of an earlier run.
  */
 const order = [
-  '/test/embedded/package.',
+  '/test/release/package.',
   '/test/embedded/',
   '/test/backends/postgres.',
   '/test/pull-requests/forges.',
