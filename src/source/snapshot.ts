@@ -20,6 +20,8 @@ export interface Snapshot {
   omissions?: Omissions;
   /** The files for a runner, kept in the content store. They include at least the footprint. */
   capture(footprint: Footprint): Tree;
+  /** For a folder: whether what `view` has listed or read has been edited since. Each edit is reported once. */
+  wasEdited?(): boolean;
   /** The same without these files, for a source that changes when state is written. */
   without?(isLeftOut: (path: string) => boolean): Snapshot;
   /** For a source of which `capture` gives only a part: all of it. Changes outside the footprint are not watched. */

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -289,5 +289,40 @@ describe('the files that are named as changed', () => {
   test('after a plan of a release that did not note what it had captured', async () => {
     const edit = { 'm/main.tf': calling, 'm/new.tf': '' };
     expect(await namedAfter([start, edit], ({ captured, ...stamp }) => stamp)).toEqual(['m/main.tf', 'm/new.tf']);
+  });
+});
+
+describe('a local folder that is edited between inspection and capture', () => {
+  const reads = value('file("../data/a.txt")');
+
+  /** Finds the module's files, and makes the edit for each capture just before it. */
+  function edited(editOf) {
+    const root = tempDir();
+    writeFiles(root, { 'm/main.tf': value('1'), 'data/a.txt': '' });
+    // Timestamps are coarse, so the edit might otherwise leave the folder's as it was.
+    utimesSync(join(root, 'm'), 0, 0);
+    const store = openContentStore(tempDir());
+    const snapshot = folderSnapshot(root, { store, skip: [], onFolder() {} });
+    let captures = 0;
+    function capture(footprint) {
+      writeFiles(root, editOf(++captures));
+      return snapshot.capture(footprint);
+    }
+    const additions = { texts: [], varFiles: [], watched: [] };
+    return createModuleFiles(store).find({ ...snapshot, capture }, 'm', additions);
+  }
+
+  test.each([
+    ['a changed file', { 'm/main.tf': reads }],
+    ['a new file', { 'm/more.tf': reads }],
+    ['a renamed file', { 'm/main.tf': null, 'm/more.tf': reads }],
+  ])('has the footprint of %s', async (_, edit) => {
+    const { module } = await edited((capture) => (capture === 1 ? edit : {}));
+    expect(module.footprint.files).toContain('data/a.txt');
+  });
+
+  test('gives a result even if the edits never stop', async () => {
+    const { module } = await edited((capture) => ({ 'm/main.tf': value('1'.repeat(capture + 1)) }));
+    expect(module.dir).toBe('m');
   });
 });

@@ -122,6 +122,18 @@ async function inspect(
   };
 }
 
+/**
+ * An edit between the two steps would pair the old code's footprint with the new code, so both are repeated. A folder
+ * that keeps changing is taken as it is, and the next change is noticed as usual.
+ */
+async function inspectAndCapture(snapshot: Snapshot, path: string, additions: Additions) {
+  for (let attempt = 1; ; attempt++) {
+    const inspected = await inspect(snapshot, path, additions);
+    const captured = snapshot.capture(inspected.module.footprint);
+    if (!snapshot.wasEdited?.() || attempt === 3) return { ...inspected, captured };
+  }
+}
+
 function digestOf(entries: [string, Entry][]): string {
   const listing = entries.map(([file, { kind, hash }]) => JSON.stringify([file, kind, hash]));
   return sha256(listing.sort().join('\n'));
@@ -140,10 +152,9 @@ export function createModuleFiles(store: ContentStore) {
     const cached = key && results.get(key);
     if (cached && store.has(cached.tree)) return cached;
 
-    const { module, clues } = await inspect(snapshot, path, additions);
+    const { module, clues, captured } = await inspectAndCapture(snapshot, path, additions);
     const { dir, footprint } = module;
     const { hints, opaque, warnings } = clues;
-    const captured = snapshot.capture(footprint);
     const counted = counter.count(within(captured, snapshot, footprint), { view, dir, footprint, hints, opaque });
     checkSymlinks(
       view,

@@ -47,7 +47,9 @@ function missingStore(): never {
   throw new Error('This snapshot has no store for its files.');
 }
 
-/** Hashes by path, each valid while the file's inode, size and ctime stay the same. */
+const statKeyOf = (stat?: fs.Stats) => (stat ? `${stat.ino}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : '');
+
+/** Hashes by path, each valid while the file's inode, size and times stay the same. */
 const hashCache = new Map<string, { statKey: string; hash: string }>();
 
 export function folderSnapshot(root: string, options: FolderOptions, isOmitted = (_path: string) => false): Snapshot {
@@ -91,7 +93,7 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
 
   function entryOf(store: ContentStore, path: string, stat: fs.Stats): Entry | undefined {
     const file = join(root, path);
-    const statKey = `${stat.ino}:${stat.size}:${stat.ctimeMs}`;
+    const statKey = statKeyOf(stat);
     const cached = hashCache.get(file);
     const hash = cached?.statKey === statKey && store.has(cached.hash) ? cached.hash : storeFile(store, path);
     if (!hash) return undefined;
@@ -150,10 +152,23 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
     return tree;
   }
 
+  const shown = new Map<string, string>();
+  function noted(path: string): string {
+    if (!shown.has(path)) shown.set(path, statKeyOf(statOf(path)));
+    return path;
+  }
+
+  function wasEdited(): boolean {
+    const isEdited = [...shown].some(([path, statKey]) => statKeyOf(statOf(path)) !== statKey);
+    shown.clear();
+    return isEdited;
+  }
+
   const unwatched = viewWith(() => {});
   return {
     origin: root,
-    view,
+    view: { kind: view.kind, list: (folder) => view.list(noted(folder)), read: (path) => view.read(noted(path)) },
+    wasEdited,
     without: (more) => folderSnapshot(root, options, more),
     capture: (footprint) => capture(view, footprint, Boolean(footprint.unproved)),
     captureAll: (footprint) => capture(unwatched, footprint, true),
