@@ -42,6 +42,7 @@ inOneHome('incidents', (newWorld) => {
     const file = join(world.dir, 'managed');
     const commit = (input) => world.commit({ 'app/main.tf': managedFile(file) + data('a', input) });
     await commit('1');
+    await world.source({ interval: '200ms' });
     await world.declare(terraform('app', { approvePlan: 'auto', guardrails: { holdDrift: true } }));
     await world.up();
     await world.applied('app');
@@ -50,7 +51,6 @@ inOneHome('incidents', (newWorld) => {
     await world.reconcile('app');
     const repair = await world.pending('app', { reason: 'DriftDetected' });
     await commit('2');
-    await world.reconcile('app');
     const both = await world.pending('app', { not: [repair] });
     expect(await world.json('explain', 'app')).toMatchObject({
       guardrails: [{ name: 'holdDrift', action: 'hold', message: expect.stringContaining('local_file.managed') }],
@@ -63,7 +63,6 @@ inOneHome('incidents', (newWorld) => {
     await world.applied('app', both);
 
     await commit('3');
-    await world.reconcile('app');
     await world.until('app', 'TerraformAppliedSucceed', ({ status }) => status.plan.lastApplied !== both);
   });
 

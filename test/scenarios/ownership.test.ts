@@ -14,6 +14,7 @@ inBothHomesSwapped('resources that two objects manage', (newWorld) => {
       'a/main.tf': provider + made + thing('bucket', arn) + thing('queue', 'jobs'),
       'b/main.tf': provider + made + thing('store', arn) + thing('queue', 'jobs'),
     });
+    await world.source({ interval: '200ms' });
     await world.declare(
       terraform('a', { approvePlan: 'auto', guardrails: { holdDrift: true } }),
       terraform('b', { approvePlan: 'auto' }),
@@ -36,7 +37,6 @@ inBothHomesSwapped('resources that two objects manage', (newWorld) => {
     ]);
 
     await world.commit({ 'b/main.tf': provider + made + thing('store', arn, 2) });
-    await world.reconcile('b');
     await sharing('b', 1);
     expect(things.has('jobs'), 'a name that is not unique holds nothing').toBe(false);
     expect(readyOf(await world.reconcile('a')).message).toContain('restapi_object.bucket (restapi_object.store of b)');
@@ -46,7 +46,6 @@ inBothHomesSwapped('resources that two objects manage', (newWorld) => {
     await world.commit({
       'b/main.tf': `${provider + made}removed {\n from = restapi_object.store\n lifecycle { destroy = false }\n}\n`,
     });
-    await world.reconcile('b');
     await sharing('b', 0);
     await world.until('a', 'DriftDetected', ({ status }) => !status.sharedResources);
     expect(things.has(arn)).toBe(true);
