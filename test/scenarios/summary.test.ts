@@ -59,3 +59,33 @@ test('a summary that cannot be written stops the run before it plans', async () 
   });
   expect(world.probes.calls('plan')).toBe(0);
 });
+
+test("a CI job's summary tells a failed preview from an empty one, and holds no first plan", async () => {
+  const world = embeddedWorld();
+  const base = (version) => ({
+    'base/main.tf': `terraform {\n backend "local" { path = "${world.dir}/base.tfstate" }\n}
+resource "terraform_data" "a" { triggers_replace = ${version} }`,
+  });
+  const file = join(world.dir, 'summary.md');
+  async function summaryIn(data) {
+    await world.run('--data', join(world.dir, data), '--summary', file);
+    return readFileSync(file, 'utf8');
+  }
+  await world.commit(base(1));
+  await world.declare(terraform('base', { approvePlan: 'auto' }));
+  expect(await summaryIn('first')).toContain('nigari: applied');
+
+  await world.commit({ ...base(2), 'empty/main.tf': 'locals {}', 'broken/main.tf': 'output "a" { value = var.a }' });
+  const dependsOn = [{ name: 'base' }];
+  await world.declare(terraform('base'), terraform('empty', { dependsOn }), terraform('broken', { dependsOn }));
+  const summary = await summaryIn('second');
+  expect(summary).toContain('`default/base` | waiting | **Plan: 1 to replace** |');
+  expect(summary).toContain('`default/empty` | waiting | Preview: no changes |');
+  expect(summary).toContain('`default/broken` | waiting | **Preview failed** |');
+  expect(summary).toMatch(/<details open>.*broken.*Preview failed[^<]*<\/summary>[^<]*undeclared input variable/);
+  expect(summary).not.toContain('Held');
+  const shown = await world.cli('rollout', 'show', '--data', join(world.dir, 'second'));
+  expect(shown.stdout).toMatch(/broken +deferred +its preview has failed/);
+  expect(summary).toContain(/rollout-\w+/.exec(shown.stdout)[0]);
+  expect(await summaryIn('second')).toContain('Held: Its first plan');
+});

@@ -9,8 +9,18 @@ import { classify, isFailure, standings } from '../../plan/status/classify.ts';
 import { block, bytes, code, cutBlock } from '../../pull-requests/comment/markdown.ts';
 import { describeLosses } from './rollout.ts';
 
+const kindWords = {
+  waiting: 'Plan',
+  preview: 'Preview',
+  'empty preview': 'Preview: no changes',
+  'unknown preview': 'Preview: not known yet',
+  'failed preview': 'Preview failed',
+  applied: 'Applied',
+  'failed apply': 'Apply failed',
+};
+
 export interface SummaryPlan {
-  kind: 'waiting' | 'preview' | 'applied' | 'failed apply';
+  kind: keyof typeof kindWords;
   id?: string;
   summary?: PlanSummary;
   text: string;
@@ -47,16 +57,18 @@ function headingOf({ exitCode, objects }: RunSummary): string {
   return objects.some(({ plans }) => plans.some(({ kind }) => kind === 'applied')) ? 'applied' : 'no changes';
 }
 
-const kindWords = { waiting: 'Plan', preview: 'Preview', applied: 'Applied', 'failed apply': 'Apply failed' };
-
 function changesOf({ kind, summary }: SummaryPlan): string {
   const counts = summary && describeCounts(summary);
   return [kindWords[kind], counts].filter(Boolean).join(': ');
 }
 
+const isFailedPreview = ({ kind }: SummaryPlan) => kind === 'failed preview';
+
 function tableRow({ resource, plans }: SummaryObject): string {
   const standing = classify(resource);
-  const changes = plans.map((plan) => (destructiveCount(plan) ? `**${changesOf(plan)}**` : changesOf(plan)));
+  const changes = plans.map((plan) =>
+    destructiveCount(plan) || isFailedPreview(plan) ? `**${changesOf(plan)}**` : changesOf(plan),
+  );
   const cells = [
     code(keyOf(resource.metadata)),
     isFailure(standing) ? `**${standing}**` : standing,
@@ -95,6 +107,7 @@ function sectionsOf({ resource, plans }: SummaryObject): Section[] {
   const own = plans.map((plan) => ({
     title: `${name}, ${changesOf(plan)}${plan.id ? ` (${inHtml(plan.id)})` : ''}`,
     text: plan.text,
+    isOpen: isFailedPreview(plan),
   }));
   const standing = classify(resource);
   const message = readyOf(resource.status)?.message;

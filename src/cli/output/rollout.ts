@@ -30,7 +30,8 @@ export const itemJson = ({ details: { object }, ...item }: Item, text: string) =
   guardrails: item.verdicts,
 });
 
-function changesOf({ summary, certainty }: Item): string {
+function changesOf({ summary, certainty, hasFailed }: Item): string {
+  if (hasFailed) return 'its preview has failed';
   if (summary) return describeCounts(summary);
   return certainty === 'exact' ? 'no changes' : 'not known yet';
 }

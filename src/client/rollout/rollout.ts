@@ -9,7 +9,7 @@ import type { Certainty, Preview } from '../../model/records/previews.ts';
 import type { PlannedRun } from '../../model/records/run.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
-import { firstPlanHold, holdsOn } from '../../plan/approval/hold.ts';
+import { type Exemption, firstPlanHold, holdsOn } from '../../plan/approval/hold.ts';
 import { destructiveCount } from '../../plan/describe.ts';
 import { groupsAmong, inOrder } from '../../plan/downstream/order.ts';
 import { lastRollout, needsOwnId } from '../../plan/downstream/rollout.ts';
@@ -38,6 +38,8 @@ export interface Item {
   obstacle?: string;
   /** Nothing can approve it. */
   isForbidden?: boolean;
+  /** Its preview has failed. `reason` has the error. */
+  hasFailed?: boolean;
   /** Its preview is not yet about what waits now. */
   isBehind?: boolean;
 }
@@ -51,14 +53,14 @@ const notPreviewed =
   'It has not been previewed with the plans that wait now. A running controller or "nigari run" does that.';
 
 /** A controller may not have noted it yet, and notes none for a preview. */
-function firstHold(details: Pick<Details, 'object' | 'ledger'>, run?: PlannedRun, preview?: Preview): string[] {
+function firstHold(details: Parameters<typeof firstPlanHold>[0], run?: PlannedRun, preview?: Preview): string[] {
   const stamp = { destroy: Boolean(details.object.spec.destroy), parts: preview?.parts ?? {} };
   const shown = run ?? (preview?.plan && { stamp, plan: preview.plan });
   const hold = shown && firstPlanHold(details, shown);
   return hold && !run?.hold?.includes(hold) ? [hold] : [];
 }
 
-function itemOf({ role, status }: Member, details: Details): Item {
+function itemOf({ role, status }: Member, details: Details, demand?: Exemption): Item {
   const { object, ledger } = details;
   const run = role === 'plan' ? waitingRun(details) : undefined;
   const shown = role === 'preview' ? status?.preview : undefined;
@@ -76,8 +78,9 @@ function itemOf({ role, status }: Member, details: Details): Item {
     text: plan?.text,
     verdicts,
     approvals,
+    hasFailed: shown?.state === 'deferred' && ledger.downstream?.error !== undefined,
     isBehind: role === 'behind',
-    holds: [...(run ? holdsOn(run, ledger) : []), ...firstHold(details, run, preview)],
+    holds: [...(run ? holdsOn(run, ledger) : []), ...firstHold({ object, ledger, demand }, run, preview)],
   };
   if (neverApplies(object.spec)) return { ...item, obstacle: 'Its spec forbids applying it.', isForbidden: true };
   if (verdicts.some(({ action }) => action === 'deny'))
@@ -121,13 +124,21 @@ async function caughtUp(client: Client, namespace: string | undefined, { timeout
   }
 }
 
-/** `whole` has all that waits. Each of `groups` has the objects that are linked with each other, and their rollout. */
-export async function readRollouts(client: Client, namespace: string | undefined, patience: Patience) {
+/**
+ * `whole` has all that waits. Each of `groups` has the objects that are linked with each other, and their rollout.
+ * With `demand`, the holds are those of that run. The IDs do not depend on it.
+ */
+export async function readRollouts(
+  client: Client,
+  namespace: string | undefined,
+  patience: Patience,
+  demand?: Exemption,
+) {
   const members = await caughtUp(client, namespace, patience);
   const items = new Map<Member, Item>();
   await inParallel(members, async (member) => {
     const details = member.role === 'unaffected' ? undefined : await client.get(member);
-    if (details) items.set(member, itemOf(member, details));
+    if (details) items.set(member, itemOf(member, details, demand));
   });
   return {
     whole: rolloutOf(members, items),

@@ -62,9 +62,12 @@ export const holdsFor = (ledger: Ledger, claim: Claim, plan: SavedPlan): string[
     (check) => check(ledger, claim, plan) ?? [],
   );
 
+/** A run that has created its data folder makes only first plans, so it does not hold them. */
+export type Exemption = Pick<Facts['demand'], 'newDataFolder'>;
+
 /** Why the waiting plan needs a person because nothing yet shows that the object and its state belong together. */
 export function firstPlanHold(
-  { object, ledger, demand }: Pick<Facts, 'object' | 'ledger'> & { demand?: Facts['demand'] },
+  { object, ledger, demand }: Pick<Facts, 'object' | 'ledger'> & { demand?: Exemption },
   run: { stamp: Pick<Stamp, 'destroy' | 'parts'>; plan: Pick<SavedPlan, 'summary'> } | undefined = pendingRun(ledger),
 ): string | undefined {
   if (run?.stamp.destroy && hasVanished(object))

@@ -31,7 +31,7 @@ async function runOnce(options: Options): Promise<Outcome> {
     throw new UserError('--plan-only is for a data folder. On a cluster the controller applies: set spec.planOnly.');
   if (onCluster(options)) return (await import('./on-cluster.ts')).runOnCluster(options);
   const interrupted = stopRequested().then(() => true);
-  const { db, session, reporter } = await openSession(options, options.changed ? 'changed' : 'all');
+  const { db, session, reporter, newDataFolder } = await openSession(options, options.changed ? 'changed' : 'all');
   async function checkAll(): Promise<void> {
     if (session.leftToUp.length) {
       if (options.planOnly) throw new UserError('--plan-only cannot hold while an `up` looks after these objects.');
@@ -68,5 +68,5 @@ async function runOnce(options: Options): Promise<Outcome> {
     ...reporter.unfinished(),
     ...(stoppedEarly ? ['The run was interrupted.'] : []),
   ];
-  return { resources, errors, exitCode: errors.length ? 1 : exitCodeOf(resources) };
+  return { resources, errors, newDataFolder, exitCode: errors.length ? 1 : exitCodeOf(resources) };
 }

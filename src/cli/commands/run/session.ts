@@ -84,7 +84,7 @@ export async function openSession(
     });
     const finishArchiving = await keepRecord(db, options, app, reporter.onNote);
     const stop = () => session.stop().finally(finishArchiving).finally(app.close);
-    return { db, app, session: { ...session, stop }, reporter };
+    return { db, app, session: { ...session, stop }, reporter, newDataFolder };
   } catch (error) {
     pool.close();
     throw error;

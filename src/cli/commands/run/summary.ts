@@ -25,6 +25,7 @@ export interface Outcome {
   resources: Resource[];
   /** Those that belong to no object's status. */
   errors: string[];
+  newDataFolder?: boolean;
 }
 
 async function appliesSince(client: Client, { metadata }: Resource, since: number): Promise<SummaryPlan[]> {
@@ -42,8 +43,15 @@ async function appliesSince(client: Client, { metadata }: Resource, since: numbe
   );
 }
 
+function kindOf({ run, hasFailed, summary, certainty }: Item): SummaryPlan['kind'] {
+  if (run) return 'waiting';
+  if (hasFailed) return 'failed preview';
+  if (summary) return 'preview';
+  return certainty === 'exact' ? 'empty preview' : 'unknown preview';
+}
+
 const waitingPlan = async (client: Client, item: Item): Promise<SummaryPlan> => ({
-  kind: item.run ? 'waiting' : 'preview',
+  kind: kindOf(item),
   id: item.run?.plan.id,
   summary: item.summary,
   text: await textOf(client, item),
@@ -52,7 +60,7 @@ const waitingPlan = async (client: Client, item: Item): Promise<SummaryPlan> => 
 
 async function gather(client: Client, options: GlobalOptions, outcome: Outcome, since: number): Promise<RunSummary> {
   const objects = outcome.resources.map((resource) => ({ resource, plans: [] as SummaryPlan[] }));
-  const { whole } = await readRollouts(client, options.namespace, { timeoutMs: 60_000 });
+  const { whole } = await readRollouts(client, options.namespace, { timeoutMs: 60_000 }, outcome);
   const items = new Map(whole.items.map((item) => [keyOf(item.details.object), item]));
   const shown: Item[] = [];
   await inParallel(objects, async ({ resource, plans }) => {
