@@ -55,6 +55,7 @@ export function runJson(run: Run) {
     result,
     cause,
     revision: stamp.revision,
+    includedRevisions: stamp.includedRevisions,
     fingerprint: stamp.fingerprint,
     planId: plan?.id,
     destroy: stamp.destroy,

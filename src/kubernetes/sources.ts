@@ -16,6 +16,7 @@ import type { Objects, Sources } from '../reconcile/ports.ts';
 import { openContentStore } from '../source/content-store.ts';
 import { createFetchers, type FetchRecord } from '../source/fetch/fetchers.ts';
 import { hasOwnPatterns, omissions } from '../source/flux/exclusions.ts';
+import { revisionsByName } from '../source/include/revisions.ts';
 import type { Omissions, Snapshot, SourceState } from '../source/snapshot.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson } from '../support/json.ts';
@@ -34,6 +35,8 @@ interface SourceResource extends KubeObject {
   spec: unknown;
   status?: {
     artifact?: { url?: string; digest?: string; revision: string };
+    observedInclude?: { repository: { name: string } }[];
+    includedArtifacts?: { revision: string }[];
     conditions?: { type: string; status: string; message?: string; lastTransitionTime?: string }[];
   };
 }
@@ -99,7 +102,9 @@ export function createSources(cluster: Cluster, objects: Objects, { mode, cacheD
     if (url && digest) {
       // A download that failed is repeated, so the interval matters only then.
       const artifact = { url, digest, revision, interval: '8760h' };
-      const state = fetchers.resolve(id, { kind: 'Artifact', spec: artifact }, { onRead });
+      const names = (status?.observedInclude ?? []).map(({ repository }) => repository.name);
+      const includedRevisions = revisionsByName(names, status?.includedArtifacts ?? []);
+      const state = fetchers.resolve(id, { kind: 'Artifact', spec: artifact }, { includedRevisions, onRead });
       if (state.state !== 'ready') return state;
       return { ...state, snapshot: { ...state.snapshot, omissions: omissionsOf(kind, spec, state.snapshot) } };
     }

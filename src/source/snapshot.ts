@@ -10,10 +10,17 @@ export interface Omissions {
   message: string;
 }
 
+export interface Pinned {
+  revision: string;
+  digest: string;
+  /** The revision of each source that it includes, by name. */
+  includedRevisions?: Record<string, string>;
+}
+
 /** A source at one moment. */
 export interface Snapshot {
   /** Absent for a folder, which has no revisions and can change at any time. */
-  pinned?: { revision: string; digest: string };
+  pinned?: Pinned;
   /** The root of a folder on this machine. */
   origin?: string;
   view: SourceView;

@@ -185,6 +185,11 @@ test.each([
     'status',
   );
   await world.until('app', 'ArtifactFailed', (resource) => readyOf(resource).message.includes('digest'));
-  await world.patch(kind, 'repo', { status: { artifact } }, 'status');
+  const includes = { observedInclude: [{ repository: { name: 'lib' } }], includedArtifacts: [artifact] };
+  const hasIncludes = kind === 'GitRepository';
+  await world.patch(kind, 'repo', { status: { artifact, ...(hasIncludes && includes) } }, 'status');
   await expectNewPlanForEachValue(world, sourceRef, 'main');
+  expect((await world.history('app'))[0].includedRevisions).toEqual(
+    hasIncludes ? { lib: artifact.revision } : undefined,
+  );
 });

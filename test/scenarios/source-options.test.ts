@@ -40,6 +40,9 @@ inBothHomesSwapped('includes and signatures', (newWorld) => {
     await trust(ada);
     await world.applied('app', second);
     expect(JSON.stringify(await world.state('app'))).toContain('Hello, Moon!');
+    expect((await world.json('audit')).items[0].includedRevisions).toEqual({
+      lib: `main@sha1:${lib.git('rev-parse', 'HEAD').trim()}`,
+    });
 
     await declareLib({ suspend: true });
     await trust(bob);

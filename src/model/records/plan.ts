@@ -7,6 +7,8 @@ export interface Stamp {
   /** A short HMAC for each input, by its name for people. */
   parts: Record<string, string>;
   revision: string;
+  /** The revision of each source in the source's `spec.include`, by name. */
+  includedRevisions?: Record<string, string>;
   /** The digest of the source tree. */
   tree: string;
   destroy: boolean;

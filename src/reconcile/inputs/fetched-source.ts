@@ -5,7 +5,8 @@ import type { Reference } from '../../model/spec.ts';
 import type { Fetchers } from '../../source/fetch/fetchers.ts';
 import { type SourceSecrets, secretRefsOf } from '../../source/fetch/secrets.ts';
 import { includeCycle, includedNames } from '../../source/include/cycle.ts';
-import type { SourceState } from '../../source/snapshot.ts';
+import { revisionsByName } from '../../source/include/revisions.ts';
+import type { Pinned, SourceState } from '../../source/snapshot.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Objects } from '../ports.ts';
 
@@ -83,15 +84,21 @@ export function fetchedSource(
     if (cycle) return failed(`${id}: ${cycle}`);
     const includes = await Promise.all(includedNames(definition).map(stateOf));
     const refreshing = includes.some((state) => state.refreshing);
-    const included: string[] = [];
+    const pinned: Pinned[] = [];
     for (const state of includes) {
       if (state.state === 'failed') return { ...failed(`${id}: spec.include: ${state.message}`), refreshing };
-      if (state.state === 'ready') included.push(state.snapshot.pinned?.digest ?? '');
+      if (state.state === 'ready' && state.snapshot.pinned) pinned.push(state.snapshot.pinned);
     }
-    if (included.length < includes.length) return { state: 'fetching' };
+    if (pinned.length < includes.length) return { state: 'fetching' };
     try {
       const secrets = await secretsOf(ref, definition, objects, onRead);
-      const state = fetchers.resolve(id, definition, { secrets, included, tokens: tokens.concat(token ?? []), onRead });
+      const state = fetchers.resolve(id, definition, {
+        secrets,
+        included: pinned.map(({ digest }) => digest),
+        includedRevisions: revisionsByName(includedNames(definition), pinned),
+        tokens: tokens.concat(token ?? []),
+        onRead,
+      });
       return refreshing ? { ...state, refreshing } : state;
     } catch (error) {
       if (error instanceof UserError) return failed(error.message);

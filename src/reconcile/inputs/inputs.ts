@@ -229,6 +229,7 @@ async function gather(
   const stamp = {
     ...hashes,
     revision: snapshot.pinned?.revision ?? `local@sha256:${keyedHash(home.planKey, files)}`,
+    includedRevisions: snapshot.pinned?.includedRevisions,
     tree,
     destroy: job.destroy,
     absent: [...data.absent].sort(),

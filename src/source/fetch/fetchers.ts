@@ -8,7 +8,7 @@ import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { timerDelay } from '../../support/time.ts';
 import type { ContentStore } from '../content-store.ts';
-import { type Snapshot, type SourceState, storedSnapshot } from '../snapshot.ts';
+import { type Pinned, type Snapshot, type SourceState, storedSnapshot } from '../snapshot.ts';
 import { fetchSource } from './fetch.ts';
 import type { ArtifactDefinition } from './options.ts';
 import { decodeSecrets, type SourceSecrets } from './secrets.ts';
@@ -24,7 +24,7 @@ export interface FetchRecord {
   /** For a source with `verify`: a hash of the keys that were trusted. */
   keys?: string;
   startedAt: number;
-  artifact?: { revision: string; digest: string };
+  artifact?: Pinned;
   error?: string;
 }
 
@@ -45,6 +45,7 @@ interface TrackedSource {
   included?: string[];
   /** A hash of the three above. */
   settings: string;
+  includedRevisions?: Pinned['includedRevisions'];
   /** The requests that have already caused a fetch. */
   tokens: Set<string>;
   /** Objects wait for the first fetch and for one that was asked for, but not for a routine one. */
@@ -62,6 +63,7 @@ interface ResolveOptions {
   secrets?: SourceSecrets<string>;
   /** The digest of the tree of each source in `spec.include`. */
   included?: string[];
+  includedRevisions?: Pinned['includedRevisions'];
   tokens?: string[];
   onRead(id: string): void;
 }
@@ -92,7 +94,7 @@ export function createFetchers(options: FetcherOptions) {
 
   /** A source's current state. A new request token starts a fetch, and the state is `refreshing` until that ends. */
   function resolve(id: string, definition: Definition, request: ResolveOptions): SourceState {
-    const { secrets, included, tokens = [], onRead } = request;
+    const { secrets, included, includedRevisions, tokens = [], onRead } = request;
     const settings = sha256(canonicalJson([definition, secrets, included]));
     const blank = { settings: '', tokens: new Set<string>(), awaited: false, fetching: false, refetch: false };
     const source = tracked.get(id) ?? { ...blank, definition, used: true };
@@ -105,7 +107,7 @@ export function createFetchers(options: FetcherOptions) {
     const snapshot = record?.artifact && snapshotOf(source, record.artifact);
     const isMissing = !record?.error && !snapshot && !source.fetching;
     const isRequested = source.settings !== settings || tokens.some((token) => !source.tokens.has(token));
-    Object.assign(source, { definition, secrets, included, settings, used: true });
+    Object.assign(source, { definition, secrets, included, includedRevisions, settings, used: true });
     source.tokens = new Set([...source.tokens, ...tokens].slice(-10_000));
     // A fetch would bring the newest revision, which a suspended source must not get.
     if (definition.spec.suspend && ofTarget?.artifact && !record)
@@ -122,10 +124,10 @@ export function createFetchers(options: FetcherOptions) {
     return snapshot ? { state: 'ready', snapshot, refreshing } : { state: 'fetching' };
   }
 
-  function snapshotOf(source: TrackedSource, { revision, digest }: NonNullable<FetchRecord['artifact']>) {
-    const pinned = source.snapshot?.pinned;
-    if (pinned?.digest !== digest || pinned.revision !== revision) {
-      source.snapshot = store.has(digest) ? storedSnapshot(store, revision, digest) : undefined;
+  function snapshotOf(source: TrackedSource, pinned: Pinned) {
+    if (canonicalJson(source.snapshot?.pinned ?? null) !== canonicalJson(pinned)) {
+      const { revision, digest } = pinned;
+      source.snapshot = store.has(digest) ? { ...storedSnapshot(store, revision, digest), pinned } : undefined;
     }
     return source.snapshot;
   }
@@ -172,7 +174,8 @@ export function createFetchers(options: FetcherOptions) {
     source.timer = setTimeout(poll, timerDelay(failed ? Math.min(interval, retryMs) : interval));
   }
 
-  async function fetchOnce(id: string, { definition, secrets = {}, included }: TrackedSource): Promise<FetchRecord> {
+  async function fetchOnce(id: string, source: TrackedSource): Promise<FetchRecord> {
+    const { definition, secrets = {}, included, includedRevisions } = source;
     const base = { target: selectionHash(definition), keys: keysHash(secrets), startedAt: Date.now() };
     try {
       const { revision, tree } = await fetchSource(definition, {
@@ -183,7 +186,7 @@ export function createFetchers(options: FetcherOptions) {
         store,
         signal: stopping.signal,
       });
-      return { ...base, artifact: { revision, digest: store.putTree(tree) } };
+      return { ...base, artifact: { revision, digest: store.putTree(tree), includedRevisions } };
     } catch (error) {
       return { ...base, error: messageOf(error) };
     }

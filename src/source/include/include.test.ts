@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { refuseClashes } from '../fetch/paths.ts';
 import { includeCycle } from './cycle.ts';
 import { includedFiles } from './files.ts';
+import { revisionsByName } from './revisions.ts';
 
 const tree = new Map(
   ['a.tf', 'net/main.tf', 'network/main.tf'].map((path) => [path, { kind: 'file' as const, hash: path }]),
@@ -60,4 +61,10 @@ test('a cycle is reported exactly if one can be reached', () => {
     }),
   );
   expect(includeCycle('a', (name) => [name === 'b' ? 'c' : 'b'])).toContain('forms a cycle: b -> c -> b.');
+});
+
+test('the revisions of included sources have those of their own includes', () => {
+  const included = [{ revision: 'a', includedRevisions: { base: 'b' } }, { revision: 'c' }];
+  expect(revisionsByName(['lib', 'net'], included)).toEqual({ lib: 'a', base: 'b', net: 'c' });
+  expect(revisionsByName(['lib'], [])).toBeUndefined();
 });

@@ -17,6 +17,7 @@ export const run = z.object({
   result: runResult,
   cause: z.object({ kind: causeKind, changed: strings }),
   revision: z.string(),
+  includedRevisions: z.record(z.string(), z.string()).optional(),
   fingerprint: z.string(),
   planId: z.string().optional(),
   destroy: z.boolean(),
