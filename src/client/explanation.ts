@@ -179,6 +179,8 @@ function adviceFor(details: Details, attended: boolean): Advice {
           ...(resource.status?.dependencyFailed ? [] : [{ verb: 'rollout show' }]),
         ],
       };
+    case 'NamespaceTerminating':
+      return { why: 'Nothing can run in a namespace that is being deleted. The message has the way out.', steps: [] };
     case 'ManifestMissing':
       return {
         why: 'Nothing is done for it until its manifest is back. If it is gone for good, delete its records.',

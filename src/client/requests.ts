@@ -1,6 +1,8 @@
 import { keyOf, type ObjectName } from '../model/objects.ts';
 import type { PartialScope } from '../model/records/plan.ts';
 import { partialToken, scopeIn } from '../model/schema/partial-request.ts';
+import { readyOf } from '../model/status.ts';
+import { namespaceFlag } from '../plan/describe.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Client, Details } from './client.ts';
@@ -16,8 +18,16 @@ export async function mustGet(client: Client, name: ObjectName): Promise<Details
 
 export const requestToken = (): string => `${new Date().toISOString()}-${crypto.randomUUID().slice(0, 8)}`;
 
-export const timedOut = ({ name }: ObjectName) =>
-  new UserError(`Timed out. The request stands; follow it with: nigari logs ${name} --follow`);
+export const timedOut = (object: ObjectName) =>
+  new UserError(
+    `Timed out. The request stands; follow it with: nigari logs ${object.name}${namespaceFlag(object)} --follow`,
+  );
+
+/** Nothing can be stored in a namespace that is being deleted, so no answer would come. */
+export function refuseIfTerminating({ resource }: Details): void {
+  const ready = readyOf(resource.status);
+  if (ready?.reason === 'NamespaceTerminating') throw new UserError(ready.message);
+}
 
 export interface Waiting {
   timeoutMs?: number;
@@ -40,7 +50,13 @@ export async function ask(
   await client.request(name, kind, token);
   // A later request replaces ours. Its job starts after we asked, so its answer is ours too.
   const tokens = new Set<string | undefined>([token]);
-  const logs = followLogs(client, onLog);
+  let logs = followLogs(client, onLog);
+  /** Somebody who may ask, but may not read logs, still gets the answer. */
+  function withoutLogs(error: unknown): void {
+    if (!(error instanceof UserError)) throw error;
+    onLog(error.message);
+    logs = async () => {};
+  }
   let answered = false;
 
   for (;;) {
@@ -52,8 +68,9 @@ export async function ask(
       throw new UserError(`A replan with other addresses came in between. See: nigari explain ${name.name}`);
     answered ||= tokens.has(kind === 'replan' ? ledger.answer?.token : ledger.handledReconcile);
     const serving = tokens.has(ledger.claim?.requests[kind]) ? ledger.claim?.id : undefined;
-    await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]);
+    await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]).catch(withoutLogs);
     if (answered && done(details)) return details;
+    refuseIfTerminating(details);
     if (Date.now() >= deadline) throw timedOut(name);
     await client.nextChange();
   }

@@ -37,6 +37,11 @@ const mayNotApprove = (user: string, { namespace }: ObjectName) =>
     `Approving is forbidden for ${user}: it takes "patch" on terraformruns in ${namespace}, as in the role nigari-approver.`,
   );
 
+const mayNotReadLogs = ({ namespace, name }: ObjectName) =>
+  new UserError(
+    `Reading logs is forbidden for you: it takes "get" on secrets in ${namespace}. Status shows the progress: kubectl -n ${namespace} get tf ${name} --watch`,
+  );
+
 export function clusterClient(api: Api): Client {
   const defaultNamespace = process.env.FLUX_SYSTEM_NAMESPACE || api.connection.namespace;
   // Jobs are Secrets, and not everyone who may see an object may read those.
@@ -145,7 +150,14 @@ export function clusterClient(api: Api): Client {
         if (ref.kind === 'text' && isStatus(error, 403)) return readPlanText(api, object, ref);
         throw error;
       }),
-    readLog: async (object, job, offset) => (await retrying(() => readJobLog(api, object, job))).slice(offset),
+    async readLog(object, job, offset) {
+      const log = await unless(
+        retrying(() => readJobLog(api, object, job)),
+        403,
+      );
+      if (log === undefined) throw mayNotReadLogs(object);
+      return log.slice(offset);
+    },
     changedSince: async () => [],
     user,
     async approve(object, approval) {

@@ -87,6 +87,8 @@ export function decide(facts: Facts, now: number): Action {
 
 function ownWork(facts: Facts, now: number): Action {
   if (mayRelease(facts)) return { type: 'release' };
+  // No record can be made there, and failing to make one would replace the status that gives the way out.
+  if (facts.object.problem?.reason === 'NamespaceTerminating' && !facts.ledger.claim) return idle();
   if (endedJob(facts)) return { type: 'record' };
   if (withHidden(facts.ledger, facts.sensitiveOutputs) !== facts.ledger) return { type: 'hide' };
   if (withApprover(facts.ledger, facts.approval) !== facts.ledger) return { type: 'count' };

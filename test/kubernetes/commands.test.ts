@@ -18,9 +18,10 @@ test('an approver reads the waiting plan without the right to read Secrets, and 
     terraform('app'),
     roleBinding('nigari-viewer', user('viewer')),
     roleBinding('nigari-approver', user('approver')),
+    roleBinding('nigari-editor', user('editor')),
   );
-  const [viewer, approver] = await Promise.all(
-    ['viewer', 'approver'].map((name) => kubeconfigFor(world.cluster, { user: name })),
+  const [viewer, approver, editor] = await Promise.all(
+    ['viewer', 'approver', 'editor'].map((name) => kubeconfigFor(world.cluster, { user: name })),
   );
   await world.up();
   const id = await world.pending('app');
@@ -34,6 +35,11 @@ test('an approver reads the waiting plan without the right to read Secrets, and 
     code: 1,
     stderr: expect.stringContaining('"get" on terraformplans'),
   });
+
+  const noLogs = expect.stringContaining('Reading logs is forbidden');
+  expect(await world.cli('logs', 'app', '--kubeconfig', approver)).toMatchObject({ code: 1, stderr: noLogs });
+  const replanned = await world.cli('replan', 'app', '--kubeconfig', editor);
+  expect(replanned).toMatchObject({ stdout: expect.stringContaining('Plan: 1 to add'), stderr: noLogs });
 
   expect(await world.kubectl('get', 'tf')).toMatch(/READY +CHANGES +STATUS.*\napp +Unknown +1 to add/);
   expect(await world.kubectl('describe', 'tf', 'app')).toMatch(/Counts:\s+Create: +1/);

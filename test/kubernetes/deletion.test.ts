@@ -78,6 +78,10 @@ test('when the namespace goes first, each object says so, what is orphaned, and 
   await expect.poll(async () => [...(await world.list('Secret')), ...(await world.list('TerraformRun'))]).toEqual([]);
   await world.gone('new');
 
+  await world.until('top', 'NamespaceTerminating');
+  const [explained, asked] = await Promise.all([world.json('explain', 'top'), world.cli('reconcile', 'top')]);
+  expect([explained.next, asked.code, asked.stderr]).toEqual([[], 1, expect.stringContaining('is terminating')]);
+
   for (const name of ['app', 'top']) {
     const { status, message } = readyOf(await world.until(name, 'NamespaceTerminating'));
     const [cause, orphans, state, wayOut] = message.split('\n');
