@@ -43,6 +43,7 @@ test.for([
   [{ serviceAccount: { create: false } }, 'needs serviceAccount.name'],
   [{ ingress: { enabled: true } }, 'needs ingress.hosts'],
   [{ podDisruptionBudget: { enabled: true, minAvailable: 1, maxUnavailable: 0 } }, 'not both'],
+  [{ replicas: 3, replicaCount: 2 }, 'Set only one'],
   [{ engine: 'pulumi' }, 'engine'],
 ])('%j is refused', async ([values, message]) => {
   await expect(render(values)).rejects.toThrow(message);

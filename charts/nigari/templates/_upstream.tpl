@@ -5,6 +5,10 @@
 {{- if (.Values.eksSecurityGroupPolicy).create -}}
 {{- fail "eksSecurityGroupPolicy.create: runners are not in the controller's namespace. Create a SecurityGroupPolicy in each runner namespace, with a podSelector for app.kubernetes.io/name=tf-runner, and remove this value." -}}
 {{- end -}}
+{{- $replicas := int .Values.replicas -}}
+{{- if and (ne $replicas 1) (ne $replicas (int (dig "replicaCount" $replicas .Values.AsMap))) -}}
+{{- fail "replicas and replicaCount are two names for one value, and they differ. Set only one of them." -}}
+{{- end -}}
 {{- range $field := list "podLabels" "podAnnotations" "nodeSelector" "tolerations" "affinity" "env" -}}
 {{- if get $.Values.runner $field -}}
 {{- fail (printf "runner.%s is not a value of this chart or of tofu-controller's. Use spec.runnerPodTemplate in each Terraform object." $field) -}}
