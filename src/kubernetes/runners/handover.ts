@@ -14,6 +14,7 @@ import { type Cluster, runnerGroup } from '../cluster.ts';
 import {
   aftermathOf,
   altered,
+  controllerKey,
   decode,
   isReserved,
   isSigned,
@@ -102,7 +103,9 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
   async function resume(object: Terraform, cached: KubeObject): Promise<void> {
     const secret = await stillQueued(cached);
     if (!secret) return;
-    const job = isSigned(keyFor(secret, ''), 'job', secret) ? decode(secret, 'job') : undefined;
+    const job = isSigned(controllerKey(planKey, secret.metadata.namespace), 'job', secret)
+      ? decode(secret, 'job')
+      : undefined;
     await (job ? assign(object, secret, job) : abandon(object, secret, altered));
   }
 

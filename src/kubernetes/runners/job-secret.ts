@@ -2,11 +2,10 @@
 // runner in the namespace. Job and result are therefore signed with a key that only the controller and the one
 // runner have.
 
-import { timingSafeEqual } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Job, JobResult } from '../../model/job.ts';
 import type { Problem } from '../../model/problem.ts';
-import { keyedHash, sha256 } from '../../support/hash.ts';
+import { keyedHash, safeEqual, sha256 } from '../../support/hash.ts';
 import type { DataResource, KubeObject } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
 
@@ -37,13 +36,8 @@ export const encode = (value: Job | JobResult): string => gzipSync(JSON.stringif
 export const signatureOf = (key: string, part: Part | 'runner' | 'findings', jobName: string, text: string): string =>
   Buffer.from(keyedHash(key, part, jobName, sha256(text)), 'hex').toString('base64');
 
-export function isSameSignature(found: string | undefined, wanted: string): boolean {
-  const [a, b] = [Buffer.from(found ?? ''), Buffer.from(wanted)];
-  return a.length === b.length && timingSafeEqual(a, b);
-}
-
 export const isSigned = (key: string, part: Part, { metadata, data = {} }: DataResource): boolean =>
-  isSameSignature(data[`${part}.seal`], signatureOf(key, part, metadata.name, data[part] ?? ''));
+  safeEqual(data[`${part}.seal`] ?? '', signatureOf(key, part, metadata.name, data[part] ?? ''));
 
 export function decode<P extends Part>(
   { data }: DataResource,

@@ -4,10 +4,11 @@
 import type { JobResult } from '../../model/job.ts';
 import type { Claim } from '../../model/records/ledger.ts';
 import type { StateReport } from '../../model/records/recovery.ts';
+import { safeEqual } from '../../support/hash.ts';
 import { structureIn } from '../../support/json.ts';
 import type { DataResource, KubeObject } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
-import { controllerKey, decode, isSameSignature, isSigned, runnerKey, runnerOf, signatureOf } from './job-secret.ts';
+import { controllerKey, decode, isSigned, runnerKey, runnerOf, signatureOf } from './job-secret.ts';
 
 /** The claim says which signatures are due, since a runner could remove them from the Secret. */
 type Due = Pick<Claim, 'signedReports'>;
@@ -18,7 +19,7 @@ export const assignmentOf = (planKey: string, { metadata }: KubeObject, runner: 
 function keyOfAssigned(planKey: string, { signedReports }: Due, secret: KubeObject): string | undefined {
   const { namespace, annotations: noted = {} } = secret.metadata;
   const runner = runnerOf(secret);
-  const isAssigned = isSameSignature(noted[annotations.assignment], assignmentOf(planKey, secret, runner));
+  const isAssigned = safeEqual(noted[annotations.assignment] ?? '', assignmentOf(planKey, secret, runner));
   return isAssigned || !signedReports ? runnerKey(planKey, namespace, runner) : undefined;
 }
 
@@ -37,6 +38,6 @@ export function savingReport(key: string, jobName: string, report: StateReport):
 export function stateReportIn(planKey: string, claim: Due, secret: KubeObject): StateReport {
   const { name, annotations: noted = {} } = secret.metadata;
   const [text = '', key] = [noted[annotations.findings], keyOfAssigned(planKey, claim, secret)];
-  const isSealed = key && isSameSignature(noted[annotations.findingsSeal], signatureOf(key, 'findings', name, text));
+  const isSealed = key && safeEqual(noted[annotations.findingsSeal] ?? '', signatureOf(key, 'findings', name, text));
   return isSealed || !claim.signedReports ? ((structureIn(text) as StateReport | undefined) ?? {}) : {};
 }

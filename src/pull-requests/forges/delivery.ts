@@ -1,6 +1,7 @@
 // What the forges share in reading a webhook's request.
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import * as z from 'zod';
+import { safeEqual } from '../../support/hash.ts';
 import { parseJson } from './client/http.ts';
 import type { Delivery } from './forge.ts';
 
@@ -18,12 +19,6 @@ export function payloadOf(headers: Headers, body: Buffer): unknown {
 export function subjectOf(isPush: boolean, pull?: number): Delivery['about'] {
   if (isPush) return { type: 'push' };
   return pull ? { type: 'pull', number: pull } : { type: 'other' };
-}
-
-/** Compares digests, so that the time taken reveals neither the content nor the length of `expected`. */
-export function safeEqual(given: Buffer | string, expected: string): boolean {
-  const digest = (value: Buffer | string) => createHash('sha256').update(value).digest();
-  return timingSafeEqual(digest(given), digest(expected));
 }
 
 /** Whether one of the signatures is the body's HMAC, in hex. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { safeEqual } from '../../../support/hash.ts';
 import { httpUrl } from '../../../support/http/url.ts';
-import { lenient, payloadOf, pullNumber, safeEqual, subjectOf } from '../delivery.ts';
+import { lenient, payloadOf, pullNumber, subjectOf } from '../delivery.ts';
 import type { Delivery, ForgeDefinition } from '../forge.ts';
 import { openAzure } from './azure.ts';
 import { readAzureUrl } from './git-url.ts';

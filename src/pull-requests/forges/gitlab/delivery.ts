@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { lenient, payloadOf, pullNumber, safeEqual, subjectOf } from '../delivery.ts';
+import { safeEqual } from '../../../support/hash.ts';
+import { lenient, payloadOf, pullNumber, subjectOf } from '../delivery.ts';
 import type { Delivery } from '../forge.ts';
 
 const payloadSchema = z.object({
