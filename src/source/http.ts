@@ -27,6 +27,8 @@ export async function httpGet(url: URL, options: DownloadOptions): Promise<HttpR
   }
 }
 
+const closedCodes = ['ECONNRESET', 'EPIPE', 'ENOTCONN'];
+
 export function downloadFailure({ failure, url, message }: HttpError, maxBytes: number): UserError {
   const [shown, { origin }] = [shownUrl(url), url];
   switch (failure.type) {
@@ -43,6 +45,11 @@ export function downloadFailure({ failure, url, message }: HttpError, maxBytes: 
     const fix = 'Put one that it trusts in tls.crt and tls.key of the Secret in certSecretRef.';
     return new UserError(`${origin} asks for a valid client certificate (${message}). ${fix}`);
   }
+  // Only a server that speaks TLS sends an alert. Before TLS 1.3, no alert names a missing client certificate.
+  if (failure.type === 'connection' && failure.code.includes('_ALERT_')) {
+    const fix = 'Check its TLS settings. It may want a client certificate: see certSecretRef.';
+    return new UserError(`${origin} refused the TLS handshake (${message}). ${fix}`);
+  }
   if (failure.type === 'connection' && isProtocolCode(failure.code)) {
     return new UserError(`${origin} does not speak TLS (${message}). For plain HTTP, set insecure: true.`);
   }
@@ -52,7 +59,7 @@ export function downloadFailure({ failure, url, message }: HttpError, maxBytes: 
     return new UserError(`The certificate of ${origin} is not trusted (${message}). ${fix}`);
   }
   // Many servers just close the connection of a client whose certificate they miss or distrust.
-  const wasClosed = failure.type === 'connection' && failure.code === 'ECONNRESET' && url.protocol === 'https:';
+  const wasClosed = failure.type === 'connection' && closedCodes.includes(failure.code) && url.protocol === 'https:';
   const fix = `Check the address and that the server is up.${wasClosed ? ' It may want a client certificate: see certSecretRef.' : ''}`;
   return new UserError(`The connection to ${origin} failed (${message}). ${fix}`);
 }

@@ -36,6 +36,11 @@ const fixes: [RegExp, string][] = [
     /certificate|\bSSL\b|\bTLS\b|gnutls/i,
     "Put the server's CA in ca.crt of the secretRef Secret, and tls.crt and tls.key if it asks for a client certificate.",
   ],
+  // A server hangs up on a client whose certificate it misses. curl's words depend on the moment that it notices.
+  [
+    /access 'https:.*': (Recv failure|Send failure|Failed sending|Empty reply|getpeername\(\) failed)/,
+    'The server closed the connection. If it asks for a client certificate, put tls.crt and tls.key in the secretRef Secret.',
+  ],
   [/dubious ownership/, 'Run as the owner of the repository, or add it to safe.directory in the git configuration.'],
   [/not found|not appear to be a git repo/i, 'Check the url, and that the credentials may read the repository.'],
   [/resolve host|connect|timed out/i, 'Check the url, and that this machine can reach the server.'],

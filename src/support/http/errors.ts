@@ -40,7 +40,7 @@ export function reasonWithoutUrl(error: unknown): string {
   return error instanceof HttpError ? error.message : (codeOf(error) ?? 'it failed');
 }
 
-/** Whether a connection failed because the other side does not speak TLS. */
+/** Whether a connection failed because the other side does not speak TLS, or refused the handshake. */
 export const isProtocolCode = (code: string): boolean => code === 'EPROTO' || code.startsWith('ERR_SSL');
 
 export const isCertificateCode = (code: string): boolean => /CERT|SIGNATURE/.test(code);
