@@ -18,15 +18,16 @@ export async function mustGet(client: Client, name: ObjectName): Promise<Details
 
 export const requestToken = (): string => `${new Date().toISOString()}-${crypto.randomUUID().slice(0, 8)}`;
 
-export const timedOut = (object: ObjectName) =>
-  new UserError(
-    `Timed out. The request stands; follow it with: nigari logs ${object.name}${namespaceFlag(object)} --follow`,
-  );
-
-/** Nothing can be stored in a namespace that is being deleted, so no answer would come. */
-export function refuseIfTerminating({ resource }: Details): void {
+/** Waits until a request that has no answer yet is worth checking again. It throws if none will come in time. */
+export async function keepWaiting(client: Client, { object, resource }: Details, deadline: number): Promise<void> {
   const ready = readyOf(resource.status);
+  // Nothing can be stored in a namespace that is being deleted, so no answer would come.
   if (ready?.reason === 'NamespaceTerminating') throw new UserError(ready.message);
+  if (Date.now() >= deadline) {
+    const command = `nigari logs ${object.name}${namespaceFlag(object)} --follow`;
+    throw new UserError(`Timed out. The request stands; follow it with: ${command}`);
+  }
+  await client.nextChange();
 }
 
 export interface Waiting {
@@ -70,9 +71,7 @@ export async function ask(
     const serving = tokens.has(ledger.claim?.requests[kind]) ? ledger.claim?.id : undefined;
     await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]).catch(withoutLogs);
     if (answered && done(details)) return details;
-    refuseIfTerminating(details);
-    if (Date.now() >= deadline) throw timedOut(name);
-    await client.nextChange();
+    await keepWaiting(client, details, deadline);
   }
 }
 

@@ -6,7 +6,7 @@ import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { timestamp } from '../support/time.ts';
 import type { Client, Details } from './client.ts';
-import { mustGet, refuseIfTerminating, timedOut } from './requests.ts';
+import { keepWaiting, mustGet } from './requests.ts';
 
 /** Records a state command. Its reply will carry the token. */
 export async function fileStateCommand(client: Client, name: ObjectName, command: StateCommand) {
@@ -36,9 +36,7 @@ export async function sendStateCommand(
         `Another command for ${name.name} came in between. Check it with: nigari explain ${name.name}`,
       );
     }
-    refuseIfTerminating(details);
-    if (Date.now() >= deadline) throw timedOut(name);
-    await client.nextChange();
+    await keepWaiting(client, details, deadline);
   }
 }
 
@@ -57,9 +55,7 @@ export async function cancelJob(
     // A plan that ends by itself may lead straight to its apply.
     if (claim.id !== job?.id) await client.request(name, 'cancel', claim.id);
     job = claim;
-    refuseIfTerminating(details);
-    if (Date.now() >= deadline) throw timedOut(name);
-    await client.nextChange();
+    await keepWaiting(client, details, deadline);
   }
 }
 
