@@ -27,8 +27,6 @@ export async function httpGet(url: URL, options: DownloadOptions): Promise<HttpR
   }
 }
 
-const closedCodes = ['ECONNRESET', 'EPIPE', 'ENOTCONN'];
-
 export function downloadFailure({ failure, url, message }: HttpError, maxBytes: number): UserError {
   const [shown, { origin }] = [shownUrl(url), url];
   switch (failure.type) {
@@ -41,25 +39,32 @@ export function downloadFailure({ failure, url, message }: HttpError, maxBytes: 
     case 'redirect-refused':
       return new UserError(`${shown} redirects to an address that is not HTTPS. Check the server's settings.`);
   }
-  if (failure.type === 'connection' && /ALERT_(\w*CERTIFICATE|UNKNOWN_CA)/.test(failure.code)) {
+  return connectionFailure(url, message, failure.type === 'connection' ? failure.code : '');
+}
+
+const closedCodes = ['ECONNRESET', 'EPIPE', 'ENOTCONN'];
+
+/** `code` is that of the system or of TLS, and is empty for a failure that has none, such as a timeout. */
+function connectionFailure({ origin, protocol }: URL, message: string, code: string): UserError {
+  if (/ALERT_(\w*CERTIFICATE|UNKNOWN_CA)/.test(code)) {
     const fix = 'Put one that it trusts in tls.crt and tls.key of the Secret in certSecretRef.';
     return new UserError(`${origin} asks for a valid client certificate (${message}). ${fix}`);
   }
   // Only a server that speaks TLS sends an alert. Before TLS 1.3, no alert names a missing client certificate.
-  if (failure.type === 'connection' && failure.code.includes('_ALERT_')) {
+  if (code.includes('_ALERT_')) {
     const fix = 'Check its TLS settings. It may want a client certificate: see certSecretRef.';
     return new UserError(`${origin} refused the TLS handshake (${message}). ${fix}`);
   }
-  if (failure.type === 'connection' && isProtocolCode(failure.code)) {
+  if (isProtocolCode(code)) {
     return new UserError(`${origin} does not speak TLS (${message}). For plain HTTP, set insecure: true.`);
   }
-  if (failure.type === 'connection' && isCertificateCode(failure.code)) {
+  if (isCertificateCode(code)) {
     const fix =
       'Check its host name and dates, or name its authority in certSecretRef, SSL_CERT_FILE or NODE_EXTRA_CA_CERTS.';
     return new UserError(`The certificate of ${origin} is not trusted (${message}). ${fix}`);
   }
   // Many servers just close the connection of a client whose certificate they miss or distrust.
-  const wasClosed = failure.type === 'connection' && closedCodes.includes(failure.code) && url.protocol === 'https:';
+  const wasClosed = closedCodes.includes(code) && protocol === 'https:';
   const fix = `Check the address and that the server is up.${wasClosed ? ' It may want a client certificate: see certSecretRef.' : ''}`;
   return new UserError(`The connection to ${origin} failed (${message}). ${fix}`);
 }
