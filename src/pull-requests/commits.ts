@@ -129,8 +129,8 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
         treeAt(recipes.base, baseCommit),
         treeAt(recipes.head, pull.head, pull.headRef),
       ]);
-      const base = storedSnapshot(store, `sha1:${baseCommit}`, store.putTree(before));
-      const head = storedSnapshot(store, `sha1:${pull.head}`, store.putTree(after));
+      const base = storedSnapshot(store, { revision: `sha1:${baseCommit}`, digest: store.putTree(before) });
+      const head = storedSnapshot(store, { revision: `sha1:${pull.head}`, digest: store.putTree(after) });
       const paths = [...new Set([...before.keys(), ...after.keys()])].filter(
         (path) => before.get(path)?.hash !== after.get(path)?.hash || before.get(path)?.kind !== after.get(path)?.kind,
       );

@@ -41,7 +41,7 @@ export type SourceState = { refreshing?: boolean } & (
   | { state: 'failed'; message: string }
 );
 
-export function storedSnapshot(store: ContentStore, revision: string, digest: string): Snapshot {
-  const tree = store.readTree(digest);
-  return { pinned: { revision, digest }, view: viewOf(tree, store.read), capture: () => tree };
+export function storedSnapshot(store: ContentStore, pinned: Pinned): Snapshot {
+  const tree = store.readTree(pinned.digest);
+  return { pinned, view: viewOf(tree, store.read), capture: () => tree };
 }

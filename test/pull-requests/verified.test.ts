@@ -16,7 +16,7 @@ function comparing() {
   const data = async () => ({ data: { 'team.sshpub': btoa(given.key) } });
   async function resolve() {
     const tree = new Map([['main.tf', { kind: 'file', hash: store.put(Buffer.from(given.included)) }]]);
-    return { state: 'ready', snapshot: storedSnapshot(store, '', store.putTree(tree)) };
+    return { state: 'ready', snapshot: storedSnapshot(store, { revision: '', digest: store.putTree(tree) }) };
   }
   const home = { objects: { data }, sources: { store, cacheDir, trustHost: true, resolve } };
   const compare = createCommits(home, {}, new AbortController().signal);

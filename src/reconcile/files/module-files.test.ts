@@ -36,7 +36,7 @@ function finder() {
       const incidental = isExcludedByDefault(path) || undefined;
       return [path, { kind: 'file', hash: store.put(Buffer.from(text)), incidental, ...fields }];
     });
-    return storedSnapshot(store, 'main', store.putTree(new Map(entries)));
+    return storedSnapshot(store, { revision: 'main', digest: store.putTree(new Map(entries)) });
   }
   return {
     changedBetween,

@@ -58,7 +58,7 @@ async function fingerprintOf(spec) {
     path,
     { kind: 'file', hash: store.put(Buffer.from(text)) },
   ]);
-  const snapshot = storedSnapshot(store, 'main@sha1:0', store.putTree(new Map(entries)));
+  const snapshot = storedSnapshot(store, { revision: 'main@sha1:0', digest: store.putTree(new Map(entries)) });
   const home = {
     planKey: 'key',
     objects: {

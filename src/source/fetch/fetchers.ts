@@ -126,8 +126,7 @@ export function createFetchers(options: FetcherOptions) {
 
   function snapshotOf(source: TrackedSource, pinned: Pinned) {
     if (canonicalJson(source.snapshot?.pinned ?? null) !== canonicalJson(pinned)) {
-      const { revision, digest } = pinned;
-      source.snapshot = store.has(digest) ? { ...storedSnapshot(store, revision, digest), pinned } : undefined;
+      source.snapshot = store.has(pinned.digest) ? storedSnapshot(store, pinned) : undefined;
     }
     return source.snapshot;
   }
