@@ -4,13 +4,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { installTools } from '../test/support/tools.ts';
+import { awsCliConfig, installAwsTools, installTools } from '../test/support/tools.ts';
 import { type Row, rounds } from './measure.ts';
 import { plot } from './plot.ts';
 import { asJson, asTable } from './report.ts';
 import { embeddedRig } from './rigs/embedded.ts';
 import { kubernetesRig } from './rigs/kubernetes.ts';
-import { type Rig, withRig } from './rigs/rig.ts';
+import { type Rig, type RigOptions, withRig } from './rigs/rig.ts';
+import { aws } from './suites/aws.ts';
 import { backlog } from './suites/backlog.ts';
 import { discovery } from './suites/discovery.ts';
 import { firstSync, providers } from './suites/first-sync.ts';
@@ -21,19 +22,26 @@ import { previews } from './suites/previews.ts';
 import { shards } from './suites/shards.ts';
 import { commands, reaction } from './suites/single.ts';
 import { soak } from './suites/soak.ts';
+import { terragrunt } from './suites/terragrunt.ts';
 import { warm } from './suites/warm.ts';
 
 type Suite = (scratch: string) => Promise<Row[]>;
 
-const inEachHome = (name: string, suite: (rig: Rig, scratch: string) => Promise<Row[]>): Record<string, Suite> => ({
-  [`${name}-embedded`]: (scratch) => withRig(embeddedRig(scratch), (rig) => suite(rig, scratch)),
-  [`${name}-kubernetes`]: (scratch) => withRig(kubernetesRig(scratch), (rig) => suite(rig, scratch)),
+const inEachHome = (
+  name: string,
+  suite: (rig: Rig, scratch: string) => Promise<Row[]>,
+  options?: RigOptions,
+): Record<string, Suite> => ({
+  [`${name}-embedded`]: (scratch) => withRig(embeddedRig(scratch, options), (rig) => suite(rig, scratch)),
+  [`${name}-kubernetes`]: (scratch) => withRig(kubernetesRig(scratch, options), (rig) => suite(rig, scratch)),
 });
 
 const suites: Record<string, Suite> = {
   commands,
   ...inEachHome('reaction', reaction),
   ...inEachHome('warm', warm),
+  ...inEachHome('aws', aws, { cliConfig: awsCliConfig }),
+  terragrunt,
   ...inEachHome('fleet', fleet),
   sync: firstSync,
   discovery,
@@ -60,6 +68,7 @@ const rows: Row[] = [];
 for (const [name, suite] of Object.entries(suites)) {
   if (positionals.length && !positionals.some((start) => name.startsWith(start))) continue;
   console.error(`${new Date().toLocaleTimeString('en-GB')} ${name}`);
+  if (name.startsWith('aws')) installAwsTools();
   const scratch = mkdtempSync(join(tmpdir(), 'nigari-bench-'));
   try {
     rows.push(...(await suite(scratch)));

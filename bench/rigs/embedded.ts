@@ -16,10 +16,11 @@ import { gitRepository } from '../../test/support/worlds/manifests.ts';
 import { exec } from '../measure.ts';
 import { type Running, startNigari } from '../processes.ts';
 import { countFetches, countPlans, createProject, nigariBin } from '../project.ts';
-import { inDefault, type Manifest, type Rig } from './rig.ts';
+import { inDefault, type Manifest, type Rig, type RigOptions } from './rig.ts';
 
-export async function embeddedRig(scratch: string) {
+export async function embeddedRig(scratch: string, { cliConfig }: RigOptions = {}) {
   const project = createProject(scratch);
+  if (cliConfig) project.env.TF_CLI_CONFIG_FILE = cliConfig;
   const { dir } = project;
   const [plans, fetches] = [countPlans(dir), countFetches(dir)];
   const env = { ...project.env, PATH: `${dirname(plans.path)}:${project.env.PATH}` };
@@ -37,6 +38,7 @@ export async function embeddedRig(scratch: string) {
     dir,
     db,
     nigari: project.nigari,
+    engine: plans.path,
     env: project.env,
     async declare(objects) {
       for (const object of objects)

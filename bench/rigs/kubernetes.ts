@@ -25,11 +25,11 @@ import { forEach } from '../measure.ts';
 import { type Running, startNigari } from '../processes.ts';
 import { countPlans, createProject, nigariBin } from '../project.ts';
 import { serveArtifacts } from './artifacts.ts';
-import { inDefault, type Rig } from './rig.ts';
+import { inDefault, type Rig, type RigOptions } from './rig.ts';
 
 const [namespace, ownNamespace] = ['default', 'nigari-system'];
 
-export async function kubernetesRig(scratch: string) {
+export async function kubernetesRig(scratch: string, { cliConfig }: RigOptions = {}) {
   const cluster = await startCluster();
   const closing = new AbortController();
   const undo: (() => unknown)[] = [() => closing.abort(), cluster.stop];
@@ -38,7 +38,7 @@ export async function kubernetesRig(scratch: string) {
   const plans = countPlans(dir);
   mkdirSync(join(dir, 'tmp'));
   Object.assign(env, { TMPDIR: join(dir, 'tmp'), RUNTIME_NAMESPACE: ownNamespace });
-  const podEnv = { PATH: dirname(plans.path), TF_CLI_CONFIG_FILE: env.TF_CLI_CONFIG_FILE ?? '' };
+  const podEnv = { PATH: dirname(plans.path), TF_CLI_CONFIG_FILE: cliConfig ?? env.TF_CLI_CONFIG_FILE ?? '' };
   const node = await startNode(cluster, { namespace, binds: [dir, join(toolBin('engines'), '../..')], env: podEnv });
   undo.unshift(node.stop);
   const kubeconfig = await kubeconfigFor(cluster, { serviceAccount: 'nigari', namespace: ownNamespace });

@@ -9,6 +9,11 @@ export interface Manifest {
   metadata: { name: string; namespace?: string };
 }
 
+export interface RigOptions {
+  /** Where the engine finds its providers. */
+  cliConfig?: string;
+}
+
 export interface Rig {
   title: 'embedded' | 'Kubernetes';
   dir: string;

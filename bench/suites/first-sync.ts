@@ -35,7 +35,7 @@ export async function firstSync(scratch: string): Promise<Row[]> {
     },
     { first: 1, last: fewRounds },
   );
-  const row = against(`First sync of ${names.length} objects`, nigari, bare, 1.2, `the engine, ${parallel} at a time`);
+  const row = against(`First sync of ${names.length} objects`, nigari, bare, 1.15, `the engine, ${parallel} at a time`);
   return [{ ...row, profile: medians(phases) }];
 }
 

@@ -7,6 +7,7 @@ import { guardrailIssues, type OperatorGuardrails, operatorGuardrails } from '..
 import { hookIssues } from '../model/schema/hooks.ts';
 import type { FieldPath } from '../model/schema/issues.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
+import { markIn } from '../support/change-mark.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { readDocuments, yamlLimits } from './yaml.ts';
 
@@ -37,10 +38,7 @@ export function parseGuardrails(file: string, bytes: Uint8Array): OperatorGuardr
 const known = new Map<string, { version: string; documents: OperatorGuardrails[] }>();
 
 /** Changes with the file. */
-export function guardrailsVersion(file: string): string {
-  const stat = statSync(file, { throwIfNoEntry: false });
-  return `${stat?.ino}:${stat?.size}:${stat?.ctimeMs}`;
-}
+export const guardrailsVersion = (file: string): string => markIn(statSync(file, { throwIfNoEntry: false })) ?? '';
 
 export function readGuardrails(file: string): OperatorGuardrails[] {
   const version = guardrailsVersion(file);

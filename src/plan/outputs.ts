@@ -52,3 +52,14 @@ export function holdsOutputs(actual: DataObject | undefined, wanted: DataObject)
 
 export const secretsAmong = (outputs: Outputs): string[] =>
   Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? leavesOf(parseJson(value)) : []));
+
+/** In the format of `output -json`. */
+export const asOutputJson = (outputs: Outputs): string =>
+  canonicalJson(
+    Object.fromEntries(
+      Object.entries(outputs).map(([name, { value, type, sensitive }]) => [
+        name,
+        { value: parseJson(value), type: parseJson(type), sensitive },
+      ]),
+    ),
+  );

@@ -91,6 +91,16 @@ export function startSets(home: Home, options: SetOptions = {}) {
     if (waitMs) state.timer = setTimeout(sync, waitMs, key).unref();
   }
 
+  const setsIn = (namespace: string) => [...tracked].filter(([key]) => nameFromKey(key).namespace === namespace);
+
+  /** Otherwise the first job of each object would count as a change, and have the set look at all the others. */
+  function noteVersions(namespace: string): void {
+    for (const name of home.objects.list().filter((object) => object.namespace === namespace)) {
+      const version = home.sets.versionOf(name);
+      if (version !== undefined) versions.set(keyOf(name), version);
+    }
+  }
+
   function trackedAt(key: string): Tracked {
     const state = tracked.get(key) ?? { inTurn: pLimit(1), unsettled: [] };
     tracked.set(key, state);
@@ -99,6 +109,9 @@ export function startSets(home: Home, options: SetOptions = {}) {
 
   /** Resolves once a sync that began after this call has ended. */
   function sync(key: string): Promise<void> {
+    const { namespace } = nameFromKey(key);
+    // Another set may have read the objects before their last change, and has yet to hear of that.
+    if (!setsIn(namespace).length) noteVersions(namespace);
     const state = trackedAt(key);
     state.queued ??= state
       .inTurn(async () => {
@@ -117,7 +130,7 @@ export function startSets(home: Home, options: SetOptions = {}) {
   }
 
   function onObjectChange(name: ObjectName): void {
-    const near = [...tracked].filter(([key]) => nameFromKey(key).namespace === name.namespace);
+    const near = setsIn(name.namespace);
     const version = near.length ? home.sets.versionOf(name) : undefined;
     const hasChanged = version !== versions.get(keyOf(name));
     if (version === undefined) versions.delete(keyOf(name));

@@ -24,11 +24,12 @@ export function folderIn(other: Placed, root: string | undefined, object: Placed
   return isWithin(dir, '..') ? undefined : dir;
 }
 
-/** The objects of a namespace. `hint` is a text that their rows must hold, which saves parsing the others. */
+/** The objects of a namespace. `hint` is a text that their paths must hold, which saves parsing the others. */
 export const objectsIn = (db: Database, namespace: string, hint = '') =>
   db
     .all<{ id: string }>(
-      'SELECT id FROM objects WHERE id GLOB ? AND instr(body, ?) ORDER BY id',
+      `SELECT id FROM objects WHERE id GLOB ?1 AND instr(body, ?2)
+        AND instr(json_extract(body, '$.content.spec.path', '$.file', '$.baseDir'), ?2) ORDER BY id`,
       `Terraform/${namespace}/*`,
       JSON.stringify(hint).slice(1, -1),
     )

@@ -9,6 +9,7 @@ import { forceUnlock, pullState, pushState, removeFromState } from './commands.t
 import { decrypt, encrypt } from './encryption.ts';
 import { recordedBackend } from './init/data-folder.ts';
 import type { EngineSession } from './process.ts';
+import { withoutProviders } from './schemas/commands.ts';
 
 export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile: string | undefined): StateAccess {
   const { workspace } = setup.inputs;
@@ -19,10 +20,10 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
     async read() {
       const stored = ownFile && fs.existsSync(ownFile) ? fs.readFileSync(ownFile, 'utf8') : undefined;
       // Encrypted state has no list of resources, and only the engine can read it.
-      const text = stored?.includes('"resources"') ? stored : await pullState(uninterruptible);
+      const text = stored?.includes('"resources"') ? stored : await withoutProviders(uninterruptible, pullState);
       return { ...readState(text), text, stored };
     },
-    pull: () => pullState(session),
+    pull: () => withoutProviders(session, pullState),
     async readStored() {
       const { type = 'local', config = {} } = recordedBackend(session.cwd);
       return storedState(type, { ...session, config, workspace });

@@ -1,4 +1,3 @@
-import { unzipSync } from 'fflate';
 import type { Outputs } from '../../model/job.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import type { FailedCheck, InventoryEntry } from '../../model/status.ts';
@@ -37,6 +36,8 @@ export interface State extends StateVersion {
   /** The managed resources' IDs, by address. */
   ids: Map<string, string>;
   inventory(): InventoryEntry[];
+  /** Of its resources and data sources. */
+  types(): string[];
   /** The managed resources as the backend has them, with deposed objects. */
   resources(): StateResource[];
   /** The outputs as the backend has them. In a plan's state, `outputs` are the planned ones. */
@@ -79,6 +80,7 @@ export function readState(text: string): State {
     empty: !outputs.length && !managed.some(({ instances }) => instances?.length),
     ids,
     failedChecks: failedInState(state.check_results ?? []),
+    types: () => (state.resources ?? []).map(({ type }) => type),
     inventory: () =>
       managed.flatMap(({ name, type, instances = [] }) =>
         instances.map(({ attributes }) => ({ n: name, t: type, id: String(attributes?.arn ?? attributes?.id ?? '') })),
@@ -111,30 +113,6 @@ function parseKey(key: string): unknown {
   );
   const value: unknown = JSON.parse(json);
   return typeof value === 'string' ? value.replace(/([$%])\1\{/g, '$1{') : value;
-}
-
-/** The state that a plan was made against, unless the plan file is encrypted. It saves asking the backend again. */
-export function stateInPlan(planFile: Buffer): State | undefined {
-  if (planFile.toString('latin1', 0, 2) !== 'PK') return undefined;
-  const read = (entry: string) => {
-    const content = unzipSync(planFile, { filter: ({ name }) => name === entry })[entry];
-    return content && readState(Buffer.from(content).toString());
-  };
-  const refreshed = read('tfstate');
-  // The refresh has dropped what is gone, and added what the plan imports.
-  let previous: State | undefined;
-  const stored = (otherwise: State) => {
-    previous ??= read('tfstate-prev') ?? otherwise;
-    return previous;
-  };
-  const state = refreshed && {
-    ...refreshed,
-    resources: () => stored(refreshed).resources(),
-    storedOutputs: () => stored(refreshed).storedOutputs(),
-  };
-  if (!state || state.empty || state.ids.size) return state;
-  // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
-  return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };
 }
 
 export const isEncrypted = (content: Buffer): boolean =>

@@ -5,24 +5,21 @@ import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { Deferred, type PlannedDependency } from '../../model/planned.ts';
 import type { UnitInputs } from '../../model/terragrunt.ts';
-import { cacheFolder } from '../../model/terragrunt.ts';
 import { type StandIn, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { secretsAmong } from '../../plan/outputs.ts';
 import { messageOf } from '../../support/errors.ts';
 import { isMarked, isRecord, leavesOf, parseJson, toJson } from '../../support/json.ts';
 import { documentIn } from '../cli/commands.ts';
 import { sessionOf } from '../cli/driver.ts';
-import { currentLock, dataFile } from '../cli/init/data-folder.ts';
+import { currentLock, dataFile, recordedBackend } from '../cli/init/data-folder.ts';
 import { keepProviders, lendProviders } from '../cli/init/provider-cache.ts';
-import { captureEngine } from '../cli/process.ts';
+import { captureEngine, type EngineSession } from '../cli/process.ts';
+import { withoutProviders } from '../cli/schemas/commands.ts';
 import type { DriverSetup } from '../driver.ts';
 import { asStored } from '../planned-outputs.ts';
 import { localStateIn } from './local-state.ts';
 import type { EngineCall, Reply } from './relay.ts';
-
-/** The folder of the unit that a folder in a `.terragrunt-cache` belongs to. */
-export const unitOf = (cwd: string): string | undefined =>
-  cwd.includes(`/${cacheFolder}/`) ? cwd.slice(0, cwd.lastIndexOf(`/${cacheFolder}/`)) : undefined;
+import { type Backend, dependencyBackends, holdsOutputs } from './stored-outputs.ts';
 
 /** The text that takes the place of each unknown part of a planned output. */
 export type StandInFor = (unitDir: string, output: string) => StandIn;
@@ -31,6 +28,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
   const { workDir, privateDir, providersDir } = setup.folders;
   /** By folder. Each is read once in a job, so that all of the job sees the same. */
   const outputs = new Map<string, string>();
+  const backends = dependencyBackends(privateDir);
   const oneAtATime = pLimit(1);
   const recordOf = (unitDir: string) => recorded.find(({ dir }) => join(workDir, dir) === unitDir);
   const plannedOf = (unitDir: string) =>
@@ -61,19 +59,29 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     return { code: 0, stdout: json };
   }
 
-  async function run({ cwd, env }: EngineCall, args: string[], more = {}) {
-    const session = { ...sessionOf(setup), cwd, env: { ...env, ...more }, watch: undefined };
-    const { code, stdout, stderr } = await captureEngine(session, args);
-    return { code: code ?? 1, stdout, stderr };
+  const sessionFor = ({ cwd, env }: EngineCall, more = {}): EngineSession => ({
+    ...sessionOf(setup),
+    cwd,
+    env: { ...env, ...more },
+    watch: undefined,
+  });
+
+  /** Takes the recorded outputs, if state still has them. */
+  async function confirm(call: EngineCall, unitDir: string, backend: Backend | undefined): Promise<Reply | undefined> {
+    const record = recordOf(unitDir);
+    const holds = record && backend && (await holdsOutputs(sessionFor(call), backend, record.json));
+    return holds ? keep(unitDir, record.json) : undefined;
   }
 
-  async function init(call: EngineCall): Promise<Reply> {
+  async function init(call: EngineCall, unitDir: string): Promise<Reply> {
+    if (await confirm(call, unitDir, backends.recall(unitDir, call))) return { code: 0 };
     const cache = { sharedDir: providersDir, privateDir: join(privateDir, 'dependency-providers') };
     // Links into the provider cache go first: `init` would write through them.
     for (const name of ['providers', 'terraform.tfstate'])
       rmSync(dataFile(call.cwd, name), { recursive: true, force: true });
-    const { code, stderr } = await run(call, call.args, lendProviders(cache, currentLock(call.cwd)));
+    const { code, stderr } = await run(sessionFor(call, lendProviders(cache, currentLock(call.cwd))), call.args);
     await keepProviders(cache, dataFile(call.cwd, 'providers'));
+    if (!code) backends.note(unitDir, call);
     return { code, stderr };
   }
 
@@ -82,8 +90,12 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     const inSource = localStateIn(workDir, call.cwd);
     const record = recordOf(unitDir);
     if (inSource !== undefined && !origin && record) return keep(unitDir, record.json);
-    const where = inSource !== undefined && origin ? [`-state=${join(origin, inSource)}`] : [];
-    const reply = await run(call, [...call.args, ...where]);
+    const file = inSource !== undefined && origin ? join(origin, inSource) : undefined;
+    const backend = file ? { config: { path: file } } : recordedBackend(call.cwd);
+    const confirmed = call.args.join(' ') === 'output -json' && (await confirm(call, unitDir, backend));
+    if (confirmed) return confirmed;
+    const args = file ? [...call.args, `-state=${file}`] : call.args;
+    const reply = await withoutProviders(sessionFor(call), (using) => run(using, args));
     return reply.code ? reply : keep(unitDir, documentIn(reply.stdout));
   }
 
@@ -92,7 +104,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     if (planned) return call.args[0] === 'init' ? { code: 0 } : givePlanned(unitDir, planned);
     const record = recordOf(unitDir);
     const known = outputs.get(unitDir) ?? (record?.elsewhere ? record.json : undefined);
-    if (call.args[0] === 'init') return known === undefined ? oneAtATime(() => init(call)) : { code: 0 };
+    if (call.args[0] === 'init') return known === undefined ? oneAtATime(() => init(call, unitDir)) : { code: 0 };
     return known === undefined ? read(call, unitDir) : keep(unitDir, known);
   }
 
@@ -109,6 +121,11 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     /** The values that have been read, by folder. */
     outputs: () => new Map([...outputs].map(([unitDir, json]) => [unitDir, valuesIn(json)])),
   };
+}
+
+async function run(session: EngineSession, args: string[]) {
+  const { code, stdout, stderr } = await captureEngine(session, args);
+  return { code: code ?? 1, stdout, stderr };
 }
 
 const valuesIn = (json: string): Record<string, unknown> =>

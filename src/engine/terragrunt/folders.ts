@@ -7,7 +7,6 @@ import { isCode, isState } from '../../model/module.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
 import { sha256 } from '../../support/hash.ts';
 import { currentLock } from '../cli/init/data-folder.ts';
-import { unitOf } from './dependencies.ts';
 
 /** What the last job did. It is kept in the object's private folder. */
 export interface UnitNote {
@@ -22,6 +21,10 @@ export interface UnitNote {
   /** The file in a local source that holds the state, and a hash of the backend that this was found for. */
   state?: { key: string; file: string };
 }
+
+/** The folder of the unit that a folder in a `.terragrunt-cache` belongs to. */
+export const unitOf = (cwd: string): string | undefined =>
+  cwd.includes(`/${cacheFolder}/`) ? cwd.slice(0, cwd.lastIndexOf(`/${cacheFolder}/`)) : undefined;
 
 const unsavedState = 'errored.tfstate';
 

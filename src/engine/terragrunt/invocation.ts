@@ -10,7 +10,7 @@ import { guardGroup } from '../../support/process-group.ts';
 import { createDocument } from '../cli/document.ts';
 import { spool } from '../cli/process.ts';
 import type { EngineCall } from './relay.ts';
-import { readCall } from './relay.ts';
+import { answerFirstProbe, readCall } from './relay.ts';
 
 export interface Terragrunt {
   binary: string;
@@ -56,6 +56,7 @@ export function invoke(terragrunt: Terragrunt, cwd: string, args: string[], capt
   }
   const outputs = [spool(relayDir, capture ? printed.add : hear), spool(relayDir, hear)];
   const stdio = ['ignore' as const, ...outputs.map(({ fd }) => fd), 'pipe' as const];
+  answerFirstProbe(relayDir);
   const child = spawn(binary, [...flags, ...args], { cwd, env, stdio, detached: true });
   const killGroup = guardGroup(child);
   signal.addEventListener('abort', killGroup);

@@ -3,6 +3,8 @@
 
 import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { hasCode } from '../../support/errors.ts';
+import { shellWord } from '../../support/process.ts';
 
 /** A command that Terragrunt wants the engine to run. */
 export interface EngineCall {
@@ -16,52 +18,81 @@ export interface EngineCall {
 export type Reply = { code: number; stdout?: string; stderr?: string } | { forward: string };
 
 /**
- * It is run by Node, since a shell drops variables such as TF_VAR_my-name. Terragrunt and its children inherit descriptor
- * 3, on which a relay announces its call. The reply is a file, and the runner's death closes that descriptor.
+ * A unit takes half a dozen calls, so the relay is a shell script, which starts in a millisecond. Terragrunt and its
+ * children inherit descriptor 3, on which a relay announces its call. It then waits on a FIFO, and runs the reply.
+ *
+ * A shell may drop variables such as TF_VAR_my-name, so the environment is read from the kernel. macOS has no /proc,
+ * and its shell keeps them.
  */
-const script = String.raw`#!/usr/bin/env nigari-node
-const fs = require('node:fs');
-const file = __dirname + '/call-' + process.pid;
-const args = process.argv.slice(2);
-fs.writeFileSync(file, JSON.stringify({ args, cwd: process.cwd(), env: process.env }), { mode: 0o600 });
-fs.writeSync(3, process.pid + '\n');
-const wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 4);
-for (let round = 1; !fs.existsSync(file + '.reply'); round++, wait()) if (round % 100 === 0) fs.writeSync(3, '\n');
-const reply = JSON.parse(fs.readFileSync(file + '.reply', 'utf8'));
-fs.rmSync(file + '.reply');
-if (reply.forward) reply.code = require('node:child_process').spawnSync(reply.forward, args, { stdio: 'inherit' }).status ?? 1;
-process.stdout.write(reply.stdout ?? '');
-process.stderr.write(reply.stderr ?? '');
-process.exitCode = reply.code;
+const relayScript = (dir: string) => String.raw`#!/bin/sh
+call=${shellWord(join(dir, 'call-'))}$$
+(
+  PATH=$PATH:/usr/bin:/bin && mkfifo "$call.wake" && cd -P . && printf '%s\0' "$PWD" "$#" "$@"
+) > "$call" && ${process.platform === 'linux' ? '/bin/cat /proc/$$/environ' : '/usr/bin/env -0'} >> "$call" || exit
+{ echo $$ >&3 && read -r line <&4; } 4<> "$call.wake" && . "$call.reply"
 `;
+
+/** Runs the engine with the call's own environment, for the same reason. */
+const forwardScript = `const { engine, args, env } = JSON.parse(require('node:fs').readFileSync(process.argv[1], 'utf8'));
+process.exitCode = require('node:child_process').spawnSync(engine, args, { env, stdio: 'inherit' }).status ?? 1;`;
 
 /** Makes a folder with a relay that has the engine's name, and returns the environment in which Terragrunt uses it. */
 export function installRelay(dir: string, engineName: string, env: Record<string, string>): Record<string, string> {
   fs.rmSync(dir, { recursive: true, force: true });
   fs.mkdirSync(join(dir, 'bin'), { recursive: true, mode: 0o700 });
-  // A package.json further up must not make the script an ES module.
-  fs.writeFileSync(join(dir, 'package.json'), '{ "type": "commonjs" }');
-  fs.writeFileSync(join(dir, engineName), script, { mode: 0o700 });
-  fs.symlinkSync(process.execPath, join(dir, 'bin', 'nigari-node'));
+  fs.writeFileSync(join(dir, engineName), relayScript(dir), { mode: 0o700 });
   return {
     ...env,
-    PATH: [env.PATH, join(dir, 'bin')].filter(Boolean).join(delimiter),
+    PATH: [join(dir, 'bin'), env.PATH].filter(Boolean).join(delimiter),
     TG_TF_PATH: join(dir, engineName),
   };
 }
 
-/** The call that a line on descriptor 3 announces. An empty line only tests that the runner is still there. */
+/**
+ * Before it reads TG_TF_PATH, Terragrunt runs `tofu -version` to choose its default engine, which takes half of its
+ * start. This answers that one call and removes itself, so hooks find the real program.
+ */
+export function answerFirstProbe(dir: string): void {
+  const script = '#!/bin/sh\n/bin/rm "$0" || exit\n[ "$*" = -version ] || exec tofu "$@"\n';
+  fs.writeFileSync(join(dir, 'bin', 'tofu'), script, { mode: 0o700 });
+}
+
+/** The folder, the number of arguments, the arguments and the variables, each ended by a NUL. */
+export function parseCall(text: string): Omit<EngineCall, 'answer'> {
+  const [cwd = '', count, ...rest] = text.split('\0').slice(0, -1);
+  const variables = rest.slice(Number(count)).map((entry) => entry.split(/=(.*)/s, 2));
+  return { cwd, args: rest.slice(0, Number(count)), env: Object.fromEntries(variables) };
+}
+
+/** The call that a line on descriptor 3 announces. */
 export function readCall(dir: string, line: string): EngineCall | undefined {
   const file = join(dir, `call-${line}`);
   if (!/^\d+$/.test(line) || !fs.existsSync(file)) return undefined;
-  const call: Omit<EngineCall, 'answer'> = JSON.parse(fs.readFileSync(file, 'utf8'));
+  const call = parseCall(fs.readFileSync(file, 'utf8'));
   fs.rmSync(file);
+
+  function scriptFor(reply: Reply): string {
+    if (!('forward' in reply))
+      return `printf %s ${shellWord(reply.stdout ?? '')}\nprintf %s ${shellWord(reply.stderr ?? '')} >&2\nexit ${reply.code}\n`;
+    fs.writeFileSync(`${file}.json`, JSON.stringify({ ...call, engine: reply.forward }), { mode: 0o600 });
+    const words = [process.execPath, '--input-type=commonjs', '-e', forwardScript, `${file}.json`];
+    return `exec ${words.map(shellWord).join(' ')}\n`;
+  }
+
   return {
     ...call,
     answer(reply) {
-      if (!fs.existsSync(dir)) return;
-      fs.writeFileSync(`${file}.new`, JSON.stringify(reply), { mode: 0o600 });
-      fs.renameSync(`${file}.new`, `${file}.reply`);
+      try {
+        fs.writeFileSync(`${file}.reply`, scriptFor(reply), { mode: 0o600 });
+        const wake = fs.openSync(`${file}.wake`, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
+        // A later relay may get the same process ID.
+        fs.rmSync(`${file}.wake`);
+        fs.writeSync(wake, '\n');
+        fs.closeSync(wake);
+      } catch (error) {
+        // The relay has been killed, or the job has ended.
+        if (!hasCode(error, 'ENOENT', 'ENXIO', 'EPIPE')) throw error;
+      }
     },
   };
 }

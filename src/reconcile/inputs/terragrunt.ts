@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import type { EngineName } from '../../model/engine.ts';
-import type { Outputs } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { idOf } from '../../model/objects.ts';
 import type { InputObject } from '../../model/roles.ts';
@@ -14,11 +13,10 @@ import { loadParser } from '../../module/syntax/parser.ts';
 import { valuesBelow } from '../../module/syntax/syntax.ts';
 import { dependenciesOfUnit, outputsRead, unrenderedDependencies } from '../../module/terragrunt/dependencies.ts';
 import { moduleOf, readUnit, settingOf } from '../../module/terragrunt/unit.ts';
-import { secretsAmong } from '../../plan/outputs.ts';
+import { asOutputJson, secretsAmong } from '../../plan/outputs.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
-import { canonicalJson, parseJson } from '../../support/json.ts';
 import { outputsOf, outputsUnknown, type Reader } from './reader.ts';
 
 export interface ResolvedUnit {
@@ -83,7 +81,7 @@ export async function resolveUnit(
       continue;
     }
     const elsewhere = replacesBackend(owner.spec) || workspaceOf(owner.spec) !== 'default';
-    recorded.push({ dir: folder, json: asEngineJson(outputs), elsewhere });
+    recorded.push({ dir: folder, json: asOutputJson(outputs), elsewhere });
     secrets.push(...secretsAmong(outputs));
   }
   return {
@@ -106,13 +104,3 @@ async function ownerOf({ home, onRead }: Reader, object: InputObject, dir: strin
   const alike = found.length > 1 ? found.filter((other) => variantOf(other) === variantOf(object)) : found;
   return alike.length === 1 ? alike[0] : undefined;
 }
-
-const asEngineJson = (outputs: Outputs): string =>
-  canonicalJson(
-    Object.fromEntries(
-      Object.entries(outputs).map(([name, { value, type, sensitive }]) => [
-        name,
-        { value: parseJson(value), type: parseJson(type), sensitive },
-      ]),
-    ),
-  );

@@ -7,10 +7,11 @@ import type { JobInputs } from '../../model/job.ts';
 import { isCode, isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
+import { changeMark } from '../../support/change-mark.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Services } from '../services.ts';
-import { markOf, sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';
+import { sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';
 import { type HookResults, hooksOf, noResults, runHooks } from './hooks.ts';
 
 const listFile = ({ privateDir }: RunnerHost) => join(privateDir, 'generated.json');
@@ -32,7 +33,8 @@ export async function notingWrites<T>(
   host: RunnerHost,
   work: () => Promise<T>,
 ): Promise<{ result: T; written: string[] }> {
-  const marks = () => new Map(writtenSince(workdirOf(host), 0).map((path) => [path, markOf(join(host.workDir, path))]));
+  const marks = () =>
+    new Map(writtenSince(workdirOf(host), 0).map((path) => [path, changeMark(join(host.workDir, path))]));
   const before = marks();
   const written: string[] = [];
   try {
@@ -64,7 +66,10 @@ export async function runLateHooks(
   if (stage === 'after-apply') return { ...result, altered: false };
   const changed = written.filter((path) => isCode(path) || existing.has(path));
   for (const path of changed) fs.rmSync(join(host.workDir, path), { force: true });
-  return { ...result, altered: changed.length > 0 || [...existing].some((path) => !markOf(join(host.workDir, path))) };
+  return {
+    ...result,
+    altered: changed.length > 0 || [...existing].some((path) => !changeMark(join(host.workDir, path))),
+  };
 }
 
 /** A hash of the code among the files. Generated code must not bring a backend that nigari's default would replace. */

@@ -4,8 +4,9 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } f
 import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { Driver } from '../../engine/driver.ts';
+import { entriesInPlan } from '../../engine/formats/plan-file.ts';
 import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
-import { unitOf } from '../../engine/terragrunt/dependencies.ts';
+import { unitOf } from '../../engine/terragrunt/folders.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
@@ -128,7 +129,6 @@ export function madeElsewhere(host: RunnerHost, inputs: JobInputs, { folders }: 
   if (folders) return folders !== anyFolders && folders !== foldersOf(host, inputs);
   if (inputs.backend.kind !== 'local') return false;
   // An earlier release noted no folders, so the backend's settings in the file have to tell. An encrypted one cannot.
-  if (file.toString('latin1', 0, 2) !== 'PK') return true;
-  const { tfplan = [] } = unzipSync(file, { filter: ({ name }) => name === 'tfplan' });
-  return !Buffer.from(tfplan).includes(`${host.stateDir}/`);
+  const [settings] = entriesInPlan(file, (name) => name === 'tfplan') ?? [];
+  return !settings?.includes(`${host.stateDir}/`);
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { enginePathOf } from '../../engine/drivers.ts';
 import { type Footprint, isCode, isState } from '../../model/module.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
-import { hasCode } from '../../support/errors.ts';
+import { changeMark } from '../../support/change-mark.ts';
 
 /** The source files in the folder. `mark` tells whether one has been touched since it was written. */
 type Index = Map<string, Entry & { mark?: string }>;
@@ -32,16 +32,6 @@ export function withoutOtherModules(tree: Tree, reach: Footprint | undefined): M
   return new Map(tree.size - needed.length > fewFiles ? needed : tree);
 }
 
-export function markOf(file: string): string | undefined {
-  try {
-    const { ino, size, ctimeMs } = fs.lstatSync(file);
-    return `${ino}:${size}:${ctimeMs}`;
-  } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
-    throw error;
-  }
-}
-
 const readIndex = ({ indexFile }: Workdir): Index =>
   new Map(fs.existsSync(indexFile) ? JSON.parse(fs.readFileSync(indexFile, 'utf8')) : []);
 
@@ -55,7 +45,7 @@ function writeIndex({ indexFile }: Workdir, index: Index): void {
 /** Makes the folder hold the tree: drops the files of earlier trees, and leaves all others alone. */
 export function syncWorkdir(workdir: Workdir, tree: Tree, read: (hash: string) => Buffer): void {
   const index = readIndex(workdir);
-  const markNow = (path: string) => markOf(join(workdir.root, path));
+  const markNow = (path: string) => changeMark(join(workdir.root, path));
   const holdsNewerState = (path: string) =>
     isState(path) && ![undefined, index.get(path)?.mark].includes(markNow(path));
 
@@ -123,7 +113,7 @@ export function writtenSince(workdir: Workdir, ctimeMs: number, start = ''): str
       const fresh =
         (entry.isFile() || entry.isSymbolicLink()) &&
         fs.lstatSync(file).ctimeMs >= ctimeMs &&
-        markOf(file) !== index.get(path)?.mark;
+        changeMark(file) !== index.get(path)?.mark;
       return fresh ? [path] : [];
     });
   return walk(start);

@@ -1,0 +1,53 @@
+// Keeps providers' schemas on disk, for the jobs of one namespace.
+
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { isCredentialVariable } from '../../../model/credentials.ts';
+import { changeMark } from '../../../support/change-mark.ts';
+import { sha256 } from '../../../support/hash.ts';
+import { canonicalJson } from '../../../support/json.ts';
+import type { DriverSetup } from '../../driver.ts';
+import { readNote } from '../init/data-folder.ts';
+import type { Schemas } from './ask-provider.ts';
+
+/** A few providers make their schemas from a file or a service, which may change. */
+const keptMs = 24 * 3_600_000;
+
+/** These are for the engine or Terragrunt, or differ for each pod or job. Any other may switch a provider's features. */
+const notForProviders = /^(TF_VAR_|TF_CLI_ARGS|TG_|(HOSTNAME|PATH|PWD)$)/;
+
+export function schemaKey(namespace: string, program: string, env: Record<string, string>): string {
+  const settings = Object.entries(env)
+    .filter(([name]) => !notForProviders.test(name))
+    .map(([name, value]) => [name, isCredentialVariable(name) ? Boolean(value) : value]);
+  return sha256(canonicalJson([namespace, program, changeMark(program), Object.fromEntries(settings)]));
+}
+
+const isOld = (file: string) =>
+  Math.abs(Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > keptMs;
+
+export function schemaCache({ object, folders, processSettings }: DriverSetup) {
+  const dir = join(folders.providersDir, '.schemas');
+  const fileOf = (program: string) => join(dir, schemaKey(object.namespace, program, processSettings.env));
+  return {
+    /** Nothing, if it has not been asked. Without `answers`, it could not be. */
+    get(program: string): Partial<Schemas> | undefined {
+      const file = fileOf(program);
+      return isOld(file) ? undefined : readNote<Schemas>(file);
+    },
+    put(program: string, schemas: Partial<Schemas>): void {
+      const partial = join(dir, randomUUID());
+      try {
+        fs.mkdirSync(dir, { recursive: true });
+        for (const file of fs.readdirSync(dir).map((name) => join(dir, name)))
+          if (isOld(file)) fs.rmSync(file, { force: true });
+        fs.writeFileSync(partial, JSON.stringify(schemas));
+        fs.renameSync(partial, fileOf(program));
+      } catch {
+        // The disk is full or read-only, and the next job asks again.
+        if (fs.existsSync(partial)) fs.rmSync(partial);
+      }
+    },
+  };
+}
