@@ -2,8 +2,9 @@
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { blobsOf } from '../../src/embedded/store/blobs.ts';
 import { openDatabase } from '../../src/embedded/store/database.ts';
-import { blobsOf, createRecords } from '../../src/embedded/store/records.ts';
+import { createRecords } from '../../src/embedded/store/records.ts';
 import { emptyLedger } from '../../src/model/records/ledger.ts';
 import type { IndexedResource } from '../../src/model/records/resources.ts';
 import { toIndexBlob } from '../../src/model/records/resources.ts';

@@ -62,6 +62,7 @@ export async function large(rig: Rig, scratch: string): Promise<Row[]> {
     }).finally(own.stop);
     await running.stop();
 
+    const limit = what.startsWith('A plan of') ? 400 : 300;
     const work = `${what}, ${rig.title}`;
     rows.push(
       {
@@ -76,7 +77,8 @@ export async function large(rig: Rig, scratch: string): Promise<Row[]> {
         unit: 'MB',
         nigari: spread([own.peaks.nigari]),
         baseline: spread([bare.peaks.engine]),
-        ...(what.startsWith('A plan of') ? { goal: '' } : { goal: '300 MB', limit: 300 }),
+        goal: `${limit} MB`,
+        limit,
       },
     );
   }

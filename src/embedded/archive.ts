@@ -2,9 +2,10 @@
 import type { ArchiveHome } from '../archive/delivery.ts';
 import type { ArchiveQueue } from '../reconcile/ports.ts';
 import { archiveOf, isCaughtUp, setCaughtUp, spoolOf } from './store/archive.ts';
+import { blobsOf } from './store/blobs.ts';
 import type { Database } from './store/database.ts';
 import { terraformNames } from './store/objects.ts';
-import { blobsOf, readLog, storedRuns } from './store/records.ts';
+import { readLog, storedRuns } from './store/records.ts';
 
 const archiveHome = (db: Database): ArchiveHome => ({
   location: () => archiveOf(db),

@@ -16,6 +16,7 @@ import { archiveQueue, startArchiving } from './archive.ts';
 import { isAttended } from './manifests/scope.ts';
 import type { RunnerPool } from './runners/pool.ts';
 import { archiveOf, isCaughtUp } from './store/archive.ts';
+import { blobsOf } from './store/blobs.ts';
 import type { Database } from './store/database.ts';
 import { readIndexes } from './store/identities.ts';
 import {
@@ -27,7 +28,7 @@ import {
   writeSuspend,
   writeUnlock,
 } from './store/objects.ts';
-import { blobsOf, readHistory, readLog, readStored, storedRuns } from './store/records.ts';
+import { readHistory, readLog, readStored, storedRuns } from './store/records.ts';
 import { currentView } from './store/views.ts';
 
 export function readDetails(db: Database, name: ObjectName): Details | undefined {

@@ -4,6 +4,7 @@
 import type { JobInputs, JobOptions } from '../model/job.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { RemoteRun, SavedPlan, Versions } from '../model/records/plan.ts';
+import type { Bytes } from '../support/large/bytes.ts';
 import type { EngineSession } from './cli/process.ts';
 import type { State } from './formats/state.ts';
 import type { BackendInUse } from './stored/location.ts';
@@ -21,7 +22,7 @@ export interface Driver {
   installed(): Installed;
   plan(request: PlanRequest): Promise<EnginePlan>;
   /** The last plan of this driver, in the format of `show -json`. */
-  show(): Promise<string>;
+  show(): Promise<Bytes>;
   /** Applies the plan in `files.plan`, which another driver may have made. If it is stale, nothing is changed. */
   apply(plan: PlanToApply, watch: ApplyWatch): Promise<void>;
   state: StateAccess;
@@ -75,7 +76,7 @@ export type PlanRequest =
 export interface EnginePlan {
   changes: boolean;
   /** The readable plan. */
-  text: string;
+  text: Bytes;
   /** What `apply` needs in `files.plan`. */
   file: Buffer;
   /** The state that it was made against. */
@@ -103,9 +104,9 @@ export interface ApplyWatch {
 
 export interface CurrentState extends State {
   /** Not encrypted. */
-  text: string;
+  text: Buffer;
   /** As the backend stores it, where that is known. */
-  stored?: string;
+  stored?: Buffer;
 }
 
 export interface StateAccess {
@@ -118,7 +119,7 @@ export interface StateAccess {
   /** The bytes in the backend, which name the engine that wrote them. Nothing, if nigari cannot read this backend. */
   readStored(): Promise<string | undefined>;
   /** Without `force`, state of another lineage or with a higher serial is not replaced. */
-  write(text: string, force?: boolean): Promise<void>;
+  write(text: string | Buffer, force?: boolean): Promise<void>;
   remove(addresses: string[]): Promise<void>;
   unlock(id: string): Promise<void>;
   /** A copy of the state that is encrypted if the backend's is. */

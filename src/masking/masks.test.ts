@@ -163,7 +163,9 @@ Warning: Check block assertion failed
     /^(password|terraform)$/.test(name),
   );
   const expected = plan.replace('  input = «', '  «input» = «').replace(/«.*?»/g, '*');
-  expect(starred(masks.plan(plan.replace(/[«»]/g, '')))).toBe(expected);
+  const text = Buffer.from(plan.replace(/[«»]/g, ''));
+  for (const size of [1, 7, 50, 200, undefined]) expect(starred([...masks.plan(text, size)].join(''))).toBe(expected);
+  expect([...masks.plan(text, 1)].length).toBeGreaterThan(10);
 });
 
 describe('what a secret replaces', () => {

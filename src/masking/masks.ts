@@ -1,6 +1,7 @@
+import { type Bytes, indexIn, partBytes } from '../support/large/bytes.ts';
 import type { Span } from './decodings.ts';
 import { type Find, finder, merged } from './finder.ts';
-import { partsOfPlan, planHeading, secretsInValues } from './plan-text.ts';
+import { type PlanParts, type PlanPlace, partsOfPlan, planHeading, secretsInValues } from './plan-text.ts';
 import { type InCode, publicIn, quoted } from './public-words.ts';
 
 export const mask = '(sensitive value)';
@@ -12,8 +13,8 @@ export interface Masks {
   find: Find;
   /** A log line or a message. */
   text: Redact;
-  /** The engine's readable plan. */
-  plan: Redact;
+  /** The engine's readable plan, in parts of about this many bytes. */
+  plan(text: Bytes, size?: number): Iterable<string>;
   /** A value, of which any part may be secret. */
   value: Redact;
   /** The key of a map or an object. */
@@ -54,13 +55,24 @@ export function masksFor(secrets: string[], inCode: InCode = () => false): Masks
     });
   }
 
-  function plan(text: string): string {
-    if (!secrets.length) return text;
-    const parts = partsOfPlan(text);
+  function maskedPlan(text: string, parts: PlanParts): string {
     const prose = parts.prose.flatMap(([at, end]) =>
       inProse(text.slice(at, end)).map(([from, to]): Span => [at + from, at + to]),
     );
     return masked(text, merged([...prose, ...secretsInValues(text, parts, find, inCode)]));
+  }
+
+  /** A part ends between two values, so that no secret is cut in two. Where it would not, a larger one is taken. */
+  function* plan(whole: Bytes, size = partBytes): Generator<string> {
+    let place: PlanPlace | undefined;
+    for (let start = 0, wanted = size; start < whole.length; wanted *= 2) {
+      const end = indexIn(whole, '\n', start + wanted) + 1 || whole.length;
+      const text = whole.subarray(start, end).toString();
+      const parts = secrets.length ? partsOfPlan(text, place) : undefined;
+      if (parts && !parts.end && end < whole.length) continue;
+      yield parts ? maskedPlan(text, parts) : text;
+      [start, wanted, place] = [end, size / 2, parts?.end];
+    }
   }
 
   // The resources of a large plan have most of their keys and values in common.
@@ -75,7 +87,10 @@ export function masksFor(secrets: string[], inCode: InCode = () => false): Masks
 
   return {
     find,
-    text: (text) => (planHeading.test(text) && text.includes('\n') ? plan(text) : masked(text, inProse(text))),
+    text: (text) =>
+      secrets.length && planHeading.test(text) && text.includes('\n')
+        ? maskedPlan(text, partsOfPlan(text))
+        : masked(text, inProse(text)),
     plan,
     value,
     key,

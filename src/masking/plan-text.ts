@@ -23,6 +23,13 @@ export interface PlanParts {
   keys: Span[];
   /** Diagnostics, and all else whose layout is not known. */
   prose: Span[];
+  /** Where the text has ended, if that is in the engine's own layout and between two values. */
+  end?: PlanPlace;
+}
+
+export interface PlanPlace {
+  /** Lines that are indented further than this are inside an attribute's value. */
+  valueColumn: number;
 }
 
 /** The old and the new text of a heredoc, whose lines have their mark of change two columns in from its name. */
@@ -37,11 +44,11 @@ function heredoc(lines: { text: string; at: number }[], column: number): Value[]
   return before.length === lines.length && after.length === lines.length ? [after] : [before, after];
 }
 
-export function partsOfPlan(plan: string): PlanParts {
+/** `from` is for a text that goes on where another has ended. */
+export function partsOfPlan(plan: string, from?: PlanPlace): PlanParts {
   const parts: PlanParts = { values: [], keys: [], prose: [] };
-  let inPlan = false;
-  /** Lines that are indented further than this are inside an attribute's value. */
-  let valueColumn = Number.POSITIVE_INFINITY;
+  let inPlan = Boolean(from);
+  let valueColumn = from?.valueColumn ?? Number.POSITIVE_INFINITY;
   let open: { column: number; lines: { text: string; at: number }[] } | undefined;
 
   function readLine(line: string, at: number): void {
@@ -87,7 +94,7 @@ export function partsOfPlan(plan: string): PlanParts {
     at += line.length + 1;
   }
   if (open) parts.values.push(...heredoc(open.lines, open.column));
-  return parts;
+  return inPlan && !open ? { ...parts, end: { valueColumn } } : parts;
 }
 
 /** Where secrets stand in the values and keys. They are searched as one text, which takes far less time than each alone. */

@@ -1,5 +1,6 @@
 // One job from start to end. Whatever goes wrong becomes its result.
 
+import { setMaxListeners } from 'node:events';
 import { isPreview, type Job, type JobInputs, type JobResult, lostResult, type Outcome } from '../model/job.ts';
 import { Failure } from '../model/problem.ts';
 import { type BlobRef, toPrivateBlob } from '../model/records/blobs.ts';
@@ -36,10 +37,14 @@ export async function runJob(job: Job, host: RunnerHost): Promise<JobResult> {
 
 async function runIn(job: Job, host: RunnerHost, startedAt: number): Promise<JobResult> {
   const limit = timeLimit(job);
-  const services = createServices(job, host, AbortSignal.any([host.signal, limit.signal]));
+  const ending = new AbortController();
+  // Each large output of the engine listens for it.
+  setMaxListeners(0, ending.signal);
+  const services = createServices(job, host, AbortSignal.any([host.signal, limit.signal]), ending.signal);
   const { inputs, ...value } = await runSteps(services);
   for (const driver of services.drivers) await driver.close?.().catch(() => {});
   limit.clear();
+  ending.abort();
 
   const { outcome } = value;
   const reported = services.report.current();

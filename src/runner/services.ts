@@ -19,6 +19,8 @@ export interface Services<J extends Job = Job> {
   readonly host: RunnerHost;
   /** Aborted when the job is cancelled or its time is up. */
   readonly signal: AbortSignal;
+  /** Aborted once the job is over, which frees the files that hold the engine's large output. */
+  readonly ended: AbortSignal;
   readonly output: JobOutput;
   readonly timer: Timer;
   readonly report: JobReport;
@@ -32,7 +34,7 @@ export interface EngineServices<J extends Job = Job> extends Services<J> {
   readonly driver: Driver;
 }
 
-export function createServices(job: Job, host: RunnerHost, signal: AbortSignal): Services {
+export function createServices(job: Job, host: RunnerHost, signal: AbortSignal, ended: AbortSignal): Services {
   const timer = createTimer();
   const report = createReport(host.note);
   const locks = watchLocks((leftLock) => {
@@ -41,12 +43,12 @@ export function createServices(job: Job, host: RunnerHost, signal: AbortSignal):
     if (!host.isPod && !keepsStateLocally(job.inputs.backend)) report.save().catch(() => {});
   });
   const output = createOutput(job, host, () => timer.phases().length);
-  return { job, host, signal, output, timer, report, locks, drivers: [] };
+  return { job, host, signal, ended, output, timer, report, locks, drivers: [] };
 }
 
 /** The services with a driver for these inputs, which take the place of the job's. */
 export function withDriver<J extends Job>(services: Services<J>, inputs: JobInputs): EngineServices<J> {
-  const { job, host, signal, output, timer, locks } = services;
+  const { job, host, signal, ended, output, timer, locks } = services;
   const preview = isPreview(job);
   output.addSecrets(inputs.secrets);
   const driver = openDriver({
@@ -62,6 +64,7 @@ export function withDriver<J extends Job>(services: Services<J>, inputs: JobInpu
     processSettings: {
       env: environmentWithFiles(inputs, host),
       signal,
+      ended,
       onStart: host.onEngineStart,
       watch: locks.watch,
       // A preview holds no lock, and the object's own work may be waiting for it to end.

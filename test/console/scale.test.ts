@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { blobsOf, readStored } from '../../src/embedded/store/records.ts';
+import { blobsOf } from '../../src/embedded/store/blobs.ts';
+import { readStored } from '../../src/embedded/store/records.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { terraform } from '../support/worlds/manifests.ts';
 import { openConsole, textOf } from './console.ts';

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import type { Client } from '../../src/client/client.ts';
 import { embeddedClient } from '../../src/embedded/client.ts';
 import { registerUp } from '../../src/embedded/manifests/scope.ts';
-import { blobsOf } from '../../src/embedded/store/records.ts';
+import { blobsOf } from '../../src/embedded/store/blobs.ts';
 import { createApi } from '../../src/kubernetes/api/api.ts';
 import { connectionFor } from '../../src/kubernetes/api/config.ts';
 import { jobName } from '../../src/kubernetes/api/names.ts';

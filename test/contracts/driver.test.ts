@@ -97,7 +97,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   // A plan changes nothing, and can be read as text and as JSON.
   const plan = await planner.plan(forApproval);
   expect(plan).toMatchObject({ changes: true, state: { empty: true } });
-  expect(plan.text).toContain('terraform_data.a will be created');
+  expect(String(plan.text)).toContain('terraform_data.a will be created');
   expect(readPlanJson(await planner.show()).expected).toEqual(['terraform_data.a', 'terraform_data.b']);
   expect([...masked]).toEqual(secrets);
 
@@ -121,7 +121,7 @@ test.each(drivers)('%s keeps the contract', async (_title, engine, prepare) => {
   expect([...reduced.ids.keys()]).toEqual(['terraform_data.a']);
 
   // State that is written is what the next plan finds.
-  await driver.state.write(withVersion(applied.text, { ...applied, serial: reduced.serial + 1 }));
+  await driver.state.write(withVersion(String(applied.text), { ...applied, serial: reduced.serial + 1 }));
   expect((await (await open({ subject: 'Earth' })).plan({ purpose: 'preview' })).changes).toBe(false);
 
   // A plan keeps to its targets, and replaces what it is asked to.

@@ -26,7 +26,7 @@ output "keys" { value = local.keys }`,
   const run = (...args) => execFileSync(engine, args, { cwd: dir, env: engineEnv, encoding: 'utf8' });
   run('init');
   run('plan', '-out=plan');
-  const { expected } = readPlanJson(run('show', '-json', 'plan'));
+  const { expected } = readPlanJson(Buffer.from(run('show', '-json', 'plan')));
   run('apply', 'plan');
   const state = readState(readFileSync(join(dir, 'terraform.tfstate'), 'utf8'));
   expect(JSON.parse(state.outputs.keys.value)).toEqual(keys);

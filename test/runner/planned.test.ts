@@ -69,7 +69,7 @@ function project(engine, files) {
       await driver.prepare();
       await driver.init({});
       const plan = await driver.plan({ purpose: 'preview' });
-      return { ...plan, resources: changesIn(await driver.show()) };
+      return { ...plan, text: String(plan.text), resources: changesIn(String(await driver.show())) };
     } finally {
       await driver.close?.();
     }

@@ -1,5 +1,8 @@
 // Results go to stdout; progress, hints and errors go to stderr.
+
+import { StringDecoder } from 'node:string_decoder';
 import { toJson } from '../../support/json.ts';
+import { partsOf } from '../../support/large/bytes.ts';
 import type { GlobalOptions } from '../options.ts';
 
 /** Text from modules and manifests must not be able to move the cursor or rewrite what the terminal shows. */
@@ -25,6 +28,36 @@ export function printJsonLine(value: unknown): void {
 export function printResult({ output }: GlobalOptions, json: unknown, text: () => string): void {
   if (output === 'json') printJson(json);
   else print(text());
+}
+
+/** A plan's text may have hundreds of megabytes, so it is never copied whole. */
+function writeInParts(text: Buffer, convert: (part: string) => string): void {
+  const decoder = new StringDecoder();
+  for (const part of partsOf(text)) process.stdout.write(convert(decoder.write(part)));
+}
+
+/** A plan's text, with what comes before it and after it. */
+export function printPlan(before: string, text: Buffer, after = ''): void {
+  process.stdout.write(printable(before));
+  writeInParts(text, printable);
+  if (after.trim() || text.at(-1) !== 10) print(after);
+}
+
+/** In JSON, the text follows the other fields. */
+export function printPlanResult(
+  { output }: GlobalOptions,
+  fields: object,
+  ...plan: Parameters<typeof printPlan>
+): void {
+  if (output !== 'json') {
+    printPlan(...plan);
+    return;
+  }
+  const [, text] = plan;
+  const end = '"\n}';
+  process.stdout.write(toJson({ ...fields, text: '' }, 2).slice(0, -end.length));
+  writeInParts(text, (part) => JSON.stringify(part).slice(1, -1));
+  process.stdout.write(`${end}\n`);
 }
 
 export function table(rows: string[][]): string {

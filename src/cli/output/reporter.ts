@@ -1,8 +1,8 @@
 // Tells what `run` and `up` are doing.
 
 import type { Reporter } from '../../embedded/session.ts';
+import { readBlob } from '../../embedded/store/blobs.ts';
 import type { Database } from '../../embedded/store/database.ts';
-import { readBlob } from '../../embedded/store/records.ts';
 import { keepsStateLocally } from '../../engine/cli/backend.ts';
 import { type Finding, formatFinding } from '../../manifest/findings.ts';
 import type { Backend } from '../../model/job.ts';
@@ -13,7 +13,7 @@ import { describeCause, describeClaim } from '../../plan/describe.ts';
 import type { ControllerEvent } from '../../reconcile/controller.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { GlobalOptions } from '../options.ts';
-import { note, print, printJsonLine } from './print.ts';
+import { note, printJsonLine, printPlan } from './print.ts';
 import { createProgress } from './progress.ts';
 import { reportLines } from './sets.ts';
 
@@ -57,7 +57,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
         if (outcome.type === 'previewed') printPreview(event.object, outcome);
         if (outcome.type !== 'changes') return;
         const text = readBlob(db, event.object, outcome.plan.text);
-        progress.above(() => print(`\nPlan ${outcome.plan.id} for ${key}:\n\n${text}`));
+        if (text) progress.above(() => printPlan(`\nPlan ${outcome.plan.id} for ${key}:\n\n`, text));
         return;
       }
       case 'status': {
@@ -84,7 +84,7 @@ export async function createReporter(db: Database, { output }: GlobalOptions, fo
     const text = plan && readBlob(db, object, plan.text);
     if (text)
       progress.above(() =>
-        print(`\nPreview of ${keyOf(object)} (${certainty}):\n\n${text}${reason ? `\n${reason}` : ''}`),
+        printPlan(`\nPreview of ${keyOf(object)} (${certainty}):\n\n`, text, reason && `\n${reason}`),
       );
   }
 

@@ -3,8 +3,9 @@ import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import type { StoredPlan } from '../../model/records/stored-plan.ts';
 import type { ContentStore } from '../../source/content-store.ts';
+import { blobsOf } from '../store/blobs.ts';
 import type { Database } from '../store/database.ts';
-import { blobsOf, readLog } from '../store/records.ts';
+import { readLog } from '../store/records.ts';
 import type { Contents } from './file.ts';
 
 const indexName = 'index.json';

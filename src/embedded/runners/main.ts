@@ -13,9 +13,9 @@ import { openContentStore } from '../../source/content-store.ts';
 import { messageOf } from '../../support/errors.ts';
 import { keepRunnerSmall } from '../../support/process.ts';
 import { identify } from '../../support/process-identity.ts';
+import { blobsOf } from '../store/blobs.ts';
 import { type Database, hasDatabase, openDatabase } from '../store/database.ts';
 import { encryptFromNowOn } from '../store/encryption.ts';
-import { blobsOf } from '../store/records.ts';
 import type { Assignment, Report } from './pool.ts';
 
 const cancelPollMs = 200;

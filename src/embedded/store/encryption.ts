@@ -9,6 +9,7 @@ import type { BlobKind } from '../../model/records/blobs.ts';
 import { seal, unseal } from '../../support/cipher.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
 import type { Database } from './database.ts';
 import { readMeta } from './database.ts';
 
@@ -46,9 +47,9 @@ function createKey(): Buffer {
   return Buffer.from(sha256(fs.readFileSync(file)), 'hex');
 }
 
-export function toStored(db: Database, kind: BlobKind, content: Buffer): Buffer {
+export function toStored(db: Database, kind: BlobKind, content: Bytes): Bytes {
   if (!secretKinds.includes(kind) || !readMeta(db, 'encrypts')) return content;
-  return seal(readKey() ?? createKey(), marker, content);
+  return seal(readKey() ?? createKey(), marker, content.subarray());
 }
 
 const isEncryptedBlob = (stored: Buffer): boolean => stored.subarray(0, marker.length).equals(marker);

@@ -1,17 +1,15 @@
 // Ledgers, history, blobs and logs in the database.
 
 import { idOf, keyOf, type ObjectName } from '../../model/objects.ts';
-import type { BlobRef, Blobs } from '../../model/records/blobs.ts';
 import { emptyLedger, inUse, type Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
 import { stateInUse } from '../../plan/conflicts/peers.ts';
 import { expiredRuns } from '../../plan/history/retention.ts';
 import { isOldCopy } from '../../plan/state/state-check.ts';
 import type { Records, Stored } from '../../reconcile/ports.ts';
-import { sha256 } from '../../support/hash.ts';
 import { retentionOf } from './archive.ts';
+import { blobsOf, hasBlob } from './blobs.ts';
 import type { Database } from './database.ts';
-import { fromStored, toStored } from './encryption.ts';
 import { writeIdentities } from './identities.ts';
 import { departed, handOver, overlapping, peersOn } from './peers.ts';
 
@@ -29,36 +27,6 @@ export const readHistory = (db: Database, name: ObjectName): Run[] =>
   db
     .all<{ body: string }>('SELECT body FROM runs WHERE key = ? ORDER BY number DESC', keyOf(name))
     .map(({ body }) => JSON.parse(body));
-
-export const hasBlob = (db: Database, name: ObjectName, { hash }: BlobRef): boolean =>
-  db.get('SELECT 1 FROM blobs WHERE key = ? AND hash = ?', keyOf(name), hash) !== undefined;
-
-export const blobsOf = (db: Database, name: ObjectName): Blobs => ({
-  async put(kind, content) {
-    const ref = { kind, hash: sha256(content) };
-    const stored = toStored(db, kind, content);
-    // One that is there may be in clear, or under a key that is gone.
-    if (stored !== content || !hasBlob(db, name, ref))
-      db.run('INSERT OR REPLACE INTO blobs VALUES (?, ?, ?)', keyOf(name), ref.hash, stored);
-    return ref;
-  },
-  get: async (ref) => readBlob(db, name, ref),
-});
-
-export function readBlob(db: Database, name: ObjectName, { hash }: BlobRef): Buffer | undefined {
-  const row = db.get<{ content: ArrayBuffer }>(
-    'SELECT content FROM blobs WHERE key = ? AND hash = ?',
-    keyOf(name),
-    hash,
-  );
-  if (!row) return undefined;
-  const content = fromStored(Buffer.from(row.content));
-  // Another account may have the key, so it stays.
-  if (!content) return undefined;
-  if (sha256(content) === hash) return content;
-  db.run('DELETE FROM blobs WHERE key = ? AND hash = ?', keyOf(name), hash);
-  return undefined;
-}
 
 export function readLog(db: Database, name: ObjectName, job: string, offset: number): string {
   const sql = 'SELECT text FROM logs WHERE key = ? AND job = ? AND offset >= ? ORDER BY offset';
@@ -79,7 +47,11 @@ export function createRecords(db: Database): Records {
       history.filter((run) => !expired.includes(run)),
     );
     const notIn = 'NOT IN (SELECT value FROM json_each(?))';
-    db.run(`DELETE FROM blobs WHERE key = ? AND hash ${notIn}`, key, JSON.stringify(blobs.map(({ hash }) => hash)));
+    db.run(
+      `DELETE FROM blobs WHERE key = ? AND substr(hash, 1, 64) ${notIn}`,
+      key,
+      JSON.stringify(blobs.map(({ hash }) => hash)),
+    );
     db.run(`DELETE FROM logs WHERE key = ? AND job ${notIn}`, key, JSON.stringify(jobs));
     // A job that another process has prepared meanwhile cannot be claimed: this commit has outdated its version.
     if (endedJob) db.run('DELETE FROM jobs WHERE key = ?', key);

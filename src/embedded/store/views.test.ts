@@ -5,9 +5,10 @@ import { idOf, keyOf } from '../../model/objects.ts';
 import { toIndexBlob } from '../../model/records/resources.ts';
 import { holdsOn } from '../../plan/approval/hold.ts';
 import { packIdentities } from '../../plan/ownership/identity.ts';
+import { blobsOf } from './blobs.ts';
 import { openDatabase } from './database.ts';
 import { readTerraform, writeRow } from './objects.ts';
-import { blobsOf, createRecords } from './records.ts';
+import { createRecords } from './records.ts';
 import { currentView } from './views.ts';
 
 const address = 'aws_s3_bucket.logs';

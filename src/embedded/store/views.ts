@@ -14,11 +14,12 @@ import { continuous, type Facts, type Observation } from '../../plan/facts.ts';
 import { record, withResult } from '../../plan/ledger/record.ts';
 import { mayShare, sharedResources, sharingHold } from '../../plan/ownership/shared.ts';
 import { statusOf } from '../../plan/status/status.ts';
+import { hasBlob, readBlob } from './blobs.ts';
 import type { Database } from './database.ts';
 import { inspectJob } from './jobs.ts';
 import { readTerraform } from './objects.ts';
 import { overlapping, peersOn } from './peers.ts';
-import { hasBlob, readBlob, readStored } from './records.ts';
+import { readStored } from './records.ts';
 
 interface View extends Observation {
   status: Status;

@@ -1,8 +1,9 @@
 // The engine's commands, the same for OpenTofu and Terraform.
+
 import type { JobOptions } from '../../model/job.ts';
+import { type Bytes, indexIn, joined, rangeOf } from '../../support/large/bytes.ts';
 import { cloudConfig } from '../cloud/config.ts';
 import { engineError } from '../formats/diagnostics.ts';
-import { createDocument } from './document.ts';
 import { initInAnyWorkspace, lacksWorkspace, noDefaultWorkspace, noneMatch, preselect } from './init/workspaces.ts';
 import { captureEngine, type EngineSession, runEngine } from './process.ts';
 
@@ -41,9 +42,9 @@ export async function init(session: EngineSession, args: string[], workspace: st
 }
 
 async function useWorkspace(session: EngineSession, workspace: string): Promise<void> {
-  const selected = await captureEngine(session, ['workspace', 'select', '-no-color', workspace]);
+  const selected = await runEngine(session, ['workspace', 'select', '-no-color', workspace], () => {});
   if (selected.code === 0) return;
-  const made = await captureEngine(session, ['workspace', 'new', '-no-color', workspace]);
+  const made = await runEngine(session, ['workspace', 'new', '-no-color', workspace], () => {});
   if (made.code !== 0) throw engineError('workspace', made);
 }
 
@@ -83,8 +84,7 @@ export async function plan(
   session: EngineSession,
   { file, destroy, targets, replace, varFiles, lockPlan, ...tuning }: PlanOptions,
   onProgress: OnLine,
-): Promise<{ changes: boolean; text: string }> {
-  const body = createDocument('plan');
+): Promise<{ changes: boolean; text: Bytes }> {
   const args = [
     'plan',
     ...quiet,
@@ -95,31 +95,43 @@ export async function plan(
     ...(lockPlan ? [] : ['-lock=false']),
     ...tuningArgs(tuning),
   ];
-  const exit = await runEngine(session, args, (line) => {
-    if (body.isEmpty() && progressLine.test(line)) onProgress(line);
-    else if (!body.isEmpty() || line) body.add(line);
+  /** The size of the lines of progress, which come before the plan. */
+  let [progressBytes, hasPlan] = [0, false];
+  const exit = await captureEngine(session, args, (line) => {
+    hasPlan ||= Boolean(line) && !progressLine.test(line);
+    if (hasPlan) return;
+    progressBytes += Buffer.byteLength(line) + 1;
+    if (line) onProgress(line);
   });
   // A crash of a Go program also exits with 2.
-  const planned = exit.code === 0 || (exit.code === 2 && !body.isEmpty());
+  const planned = exit.code === 0 || (exit.code === 2 && hasPlan);
   if (!planned) throw engineError('plan', exit);
-  return { changes: exit.code === 2, text: `${body.text().trimEnd()}\n` };
+  const text = rangeOf(exit.stdout, Math.min(progressBytes, exit.stdout.length));
+  return { changes: exit.code === 2, text: withOneLineEnd(text) };
 }
 
-export async function output(session: EngineSession, command: 'show' | 'state', args: string[]): Promise<string> {
+function withOneLineEnd(text: Bytes): Bytes {
+  const tail = text.subarray(Math.max(text.length - 1000, 0)).toString('latin1');
+  const blanks = /[ \t\r\n]*$/.exec(tail)?.[0].length ?? 0;
+  return joined(rangeOf(text, 0, text.length - blanks), Buffer.from('\n'));
+}
+
+async function output(session: EngineSession, command: 'show' | 'state', args: string[]): Promise<Bytes> {
   const exit = await captureEngine(session, [command, ...args]);
   if (exit.code !== 0) throw engineError(command, exit);
   return documentIn(exit.stdout);
 }
 
 /** A warning about the CLI's configuration may come before the JSON that the engine prints. */
-export const documentIn = (stdout: string): string => stdout.slice(Math.max(stdout.search(/^\{/m), 0));
+export const documentIn = (stdout: Bytes): Bytes =>
+  stdout.subarray(0, 1).toString() === '{' ? stdout : rangeOf(stdout, indexIn(stdout, '\n{') + 1);
 
 export const showPlan = (session: EngineSession, file: string) => output(session, 'show', ['-json', '-no-color', file]);
 
 export const pullState = (session: EngineSession) => output(session, 'state', ['pull', '-no-color']);
 
 async function change(session: EngineSession, args: string[]): Promise<void> {
-  const exit = await captureEngine(session, args);
+  const exit = await runEngine(session, args, () => {});
   if (exit.code !== 0) throw engineError('state', exit);
 }
 

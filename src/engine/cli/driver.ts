@@ -2,6 +2,7 @@
 
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { type Bytes, holdsText } from '../../support/large/bytes.ts';
 import type { ApplyWatch, Driver, DriverSetup, EngineFiles, EnginePlan, PlanToApply } from '../driver.ts';
 import { StalePlan } from '../formats/diagnostics.ts';
 import { stateInPlan, typesInPlan } from '../formats/plan-file.ts';
@@ -46,11 +47,11 @@ export function cliDriver(setup: DriverSetup): Driver {
     const { changes, text } = await setup.timed('plan', () => plan(session, settings, setup.log));
     const file = fs.readFileSync(files.plan);
     const found = stateInPlan(file) ?? readState(await state.pull());
-    made = text.includes('Provider development overrides are in effect') ? undefined : { file, state: found };
+    made = holdsText(text, 'Provider development overrides are in effect') ? undefined : { file, state: found };
     return { changes, text, file, state: found, startedAt };
   }
 
-  function show(): Promise<string> {
+  function show(): Promise<Bytes> {
     const command = (using: EngineSession) => showPlan(using, files.plan);
     return made ? withKeptSchemas(setup, session, typesInPlan(made.file, made.state), command) : command(session);
   }

@@ -22,7 +22,7 @@ export async function encrypt(
   session: EngineSession,
   { text, stored }: CurrentState,
 ): Promise<Buffer> {
-  if (stored !== undefined || !mayEncrypt(setup, session)) return Buffer.from(stored ?? text);
+  if (stored !== undefined || !mayEncrypt(setup, session)) return stored ?? text;
   return onLocalBackend(setup, session, async (local, file) => {
     const clear = join(setup.folders.privateDir, 'clear.tfstate');
     setup.place(clear, text);
@@ -35,7 +35,7 @@ export async function decrypt(setup: DriverSetup, session: EngineSession, conten
   if (!isEncrypted(content)) return content.toString();
   return onLocalBackend(setup, session, (local, file) => {
     fs.writeFileSync(file, content, { mode: 0o600 });
-    return pullState(local);
+    return pullState(local).then(String);
   });
 }
 

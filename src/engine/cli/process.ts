@@ -1,11 +1,9 @@
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync, readSync, unlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { StringDecoder } from 'node:string_decoder';
-import { endOfOutput } from '../formats/journal.ts';
-import { createDocument, documentLimit } from './document.ts';
+import { closeSync, fstatSync } from 'node:fs';
+import { type Bytes, openNameless, takeFile } from '../../support/large/bytes.ts';
+import { documentLimit, tooLarge } from './document.ts';
+import { type Spool, spool } from './spool.ts';
 
 /** An engine and the place where it runs. */
 export interface EngineSession {
@@ -17,6 +15,8 @@ export interface EngineSession {
   /** Interrupts the engine once, so that it saves state and releases its lock. */
   signal: AbortSignal;
   onStart(pid: number): void;
+  /** Aborted when the job is over. Until then, large output stays on disk. */
+  ended?: AbortSignal;
   watch?: EngineWatch;
   /** How long an interrupted command that writes no state is waited for. */
   graceMs?: number;
@@ -38,25 +38,50 @@ const pollMs = 40;
 const harmless = ['plan', 'show', 'init'];
 const stderrLimit = 2 ** 20;
 
-/**
- * Runs the engine and hands over each line that it prints.
- *
- * The engine writes to nameless files rather than pipes. Were its reader killed, a pipe would kill the engine too,
- * in the middle of an apply and before it saves state. `outputFile` has to exist, and is kept.
- */
+/** Runs the engine and hands over each line that it prints. `outputFile` has to exist, and is kept. */
 export async function runEngine(
   session: EngineSession,
   args: string[],
   onLine: (line: string) => void,
   outputFile?: string,
 ): Promise<Exit> {
-  session.signal.throwIfAborted();
-  let stderr = '';
-  const hear = (line: string) => {
-    session.watch?.onLine(line);
+  const out = spool(session.scratchDir, watching(session, onLine), outputFile);
+  return run(session, args, out).finally(() => closeSync(out.fd));
+}
+
+/** Returns all that the engine prints. Without `onLine`, that is not read. */
+export async function captureEngine(
+  session: EngineSession,
+  args: string[],
+  onLine?: (line: string) => void,
+): Promise<Exit & { stdout: Bytes }> {
+  const out = onLine
+    ? spool(session.scratchDir, watching(session, onLine))
+    : { fd: openNameless(session.scratchDir), drain() {}, finish() {} };
+  try {
+    const exit = await run(session, args, out);
+    if (fstatSync(out.fd).size > documentLimit) throw tooLarge(args[0] ?? '');
+    return { ...exit, stdout: takeFile(out.fd, session.ended) };
+  } catch (error) {
+    closeSync(out.fd);
+    throw error;
+  }
+}
+
+const watching =
+  ({ watch }: EngineSession, onLine: (line: string) => void) =>
+  (line: string) => {
+    watch?.onLine(line);
     onLine(line);
   };
-  const out = spool(session.scratchDir, hear, outputFile);
+
+/**
+ * The engine writes to nameless files rather than pipes. Were its reader killed, a pipe would kill the engine too,
+ * in the middle of an apply and before it saves state.
+ */
+async function run(session: EngineSession, args: string[], out: Spool): Promise<Exit> {
+  session.signal.throwIfAborted();
+  let stderr = '';
   const err = spool(session.scratchDir, (line) => {
     if (stderr.length < stderrLimit) stderr += `${line}\n`;
   });
@@ -75,47 +100,10 @@ export async function runEngine(
   } finally {
     clearInterval(timer);
     session.signal.removeEventListener('abort', interrupt);
-    out.close();
-    err.close();
+    out.finish();
+    err.finish();
+    closeSync(err.fd);
     session.watch?.onExit({ code, stderr });
   }
   return { code, stderr };
-}
-
-export async function captureEngine(session: EngineSession, args: string[]): Promise<Exit & { stdout: string }> {
-  const output = createDocument(args[0] ?? '');
-  const exit = await runEngine(session, args, output.add);
-  return { ...exit, stdout: output.text() };
-}
-
-/** A file for a program's output, and the means to read its lines as they come. */
-export function spool(dir: string, onLine: (line: string) => void, keptAs?: string) {
-  const path = keptAs ?? join(dir, `output-${randomUUID()}`);
-  const fd = keptAs ? openSync(path, 'r+') : openSync(path, 'a+', 0o600);
-  if (!keptAs) unlinkSync(path);
-  const buffer = Buffer.allocUnsafe(1 << 16);
-  const decoder = new StringDecoder();
-  // A kept file is written from the end of its output, over the room that it has. Only a read can move there.
-  let position = keptAs ? readSync(fd, Buffer.alloc(endOfOutput(readFileSync(path)))) : 0;
-  let partial = '';
-
-  function drain() {
-    for (let size = 1; size > 0; position += size) {
-      size = readSync(fd, buffer, 0, buffer.length, position);
-      if (keptAs) size = endOfOutput(buffer.subarray(0, size));
-      const lines = decoder.write(buffer.subarray(0, size)).split('\n');
-      // The part of a line past the limit is dropped, since the document is refused anyway.
-      lines[0] = partial.length > documentLimit ? partial : partial + lines[0];
-      partial = lines.pop() ?? '';
-      for (const line of lines) onLine(line);
-    }
-  }
-
-  function close() {
-    drain();
-    closeSync(fd);
-    if (partial) onLine(partial);
-  }
-
-  return { fd, drain, close };
 }

@@ -18,12 +18,14 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
   return {
     backend: () => ({ ...recordedBackend(session.cwd), workspace, cwd: session.cwd, env: session.env }),
     async read() {
-      const stored = ownFile && fs.existsSync(ownFile) ? fs.readFileSync(ownFile, 'utf8') : undefined;
+      const stored = ownFile && fs.existsSync(ownFile) ? fs.readFileSync(ownFile) : undefined;
       // Encrypted state has no list of resources, and only the engine can read it.
-      const text = stored?.includes('"resources"') ? stored : await withoutProviders(uninterruptible, pullState);
+      const text = stored?.includes('"resources"')
+        ? stored
+        : (await withoutProviders(uninterruptible, pullState)).subarray();
       return { ...readState(text), text, stored };
     },
-    pull: () => withoutProviders(session, pullState),
+    pull: () => withoutProviders(session, pullState).then(String),
     async readStored() {
       const { type = 'local', config = {} } = recordedBackend(session.cwd);
       return storedState(type, { ...session, config, workspace });

@@ -67,7 +67,7 @@ async function verifiedRun(remote: Remote, model: string, digest: string): Promi
       await log.read(run);
       throw failure(service, run, log.errors());
     }
-    if (readPlanJson(await runs.planJson(service, run)).effect !== digest) {
+    if (readPlanJson(Buffer.from(await runs.planJson(service, run))).effect !== digest) {
       throw new StalePlan('The run that was to apply it plans something else.');
     }
     return id;

@@ -18,7 +18,7 @@ import type { Remote, RunReference } from './workspace.ts';
 
 export interface RemotePlan {
   plan: EnginePlan;
-  json: string;
+  json: Buffer;
   runId: string;
 }
 
@@ -86,10 +86,11 @@ async function readPlan(
   if (status !== 'planned_and_finished' && !can(run, 'confirm')) {
     throw new ServiceError('plan', `The remote run is ${status}`, `See ${runUrl(service, run.id)}`);
   }
-  const [json, state] = await Promise.all([
+  const [shown, state] = await Promise.all([
     changes || mentionsCheck(text) ? planJson(service, run) : '{}',
     pullState(session).then(readState),
   ]);
+  const json = Buffer.from(shown);
   const { digest, effect } = readPlanJson(json);
   // A service that knows no saved plans has made an ordinary run, which holds the queue.
   if (!saved) await abandon(service, run.id, 'It is made again when it has been approved.');
@@ -108,7 +109,7 @@ async function readPlan(
   // Whatever the plan wrote is on the service's machines, so no file here belongs to it.
   const startedAt = statSync(local.files.plan).ctimeMs + 1;
   return {
-    plan: { changes, text, startedAt, file, state, remote: { url: runUrl(service, runId), saved } },
+    plan: { changes, text: Buffer.from(text), startedAt, file, state, remote: { url: runUrl(service, runId), saved } },
     json,
     runId,
   };

@@ -30,7 +30,8 @@ test("a plan's digest follows its changes, and not their order or its time", () 
     address: fc.string(),
     change: fc.record({ actions: fc.constantFrom(['create'], ['delete', 'create']), after: fc.nat() }),
   });
-  const digest = (resource_changes, timestamp) => readPlanJson(JSON.stringify({ resource_changes, timestamp })).digest;
+  const digest = (resource_changes, timestamp) =>
+    readPlanJson(Buffer.from(JSON.stringify({ resource_changes, timestamp }))).digest;
   fc.assert(
     fc.property(fc.array(change, { minLength: 1 }), (changes) => {
       const idle = { address: 'idle', change: { actions: ['no-op'] } };

@@ -14,7 +14,7 @@ export function entriesInPlan(planFile: Buffer, fits: (name: string) => boolean)
 export function stateInPlan(planFile: Buffer): State | undefined {
   const read = (entry: string) => {
     const [content] = entriesInPlan(planFile, (name) => name === entry) ?? [];
-    return content && readState(content.toString());
+    return content && readState(content);
   };
   const refreshed = read('tfstate');
   // The refresh has dropped what is gone, and added what the plan imports.

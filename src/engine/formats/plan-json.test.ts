@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readPlanJson } from './plan-json.ts';
 import { readState } from './state.ts';
 
-const read = (plan) => readPlanJson(JSON.stringify(plan));
+const read = (plan) => readPlanJson(Buffer.from(JSON.stringify(plan)));
 
 test('the outline depends on addresses, actions and prior values, and not on planned values', () => {
   const value = fc.constantFrom('a', 'b');

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { ChangeAction, Replacement } from '../../model/records/plan.ts';
 import type { FailedCheck } from '../../model/status.ts';
-import { canonicalJson, parseBulkJson } from '../../support/json.ts';
+import { canonicalJson, isRecord } from '../../support/json.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
+import { hashCanonicalJson, parseLargeJson } from '../../support/large/json.ts';
 import type { Change } from './attributes.ts';
 import { failedInPlan, type PlannedCheck } from './checks.ts';
 import { type ProviderConfig, readsExpiring, type StateResource } from './expiring.ts';
@@ -80,11 +82,14 @@ export interface PlanContent {
   writtenPaths: string[];
 }
 
+/** These repeat the values of the changes, or of the code. */
+const unread = /^(variables|planned_values.root_module|configuration.root_module.(resources|module_calls))$/;
+
 /** Reads the output of `show -json`. */
-export function readPlanJson(text: string): PlanContent {
-  const plan = parseBulkJson(text) as PlanJson;
-  const effects: string[] = [canonicalJson(plan.action_invocations)];
-  const checkReads: string[] = [];
+export function readPlanJson(json: Bytes): PlanContent {
+  const plan = parseLargeJson(json, { skips: (path) => unread.test(path.join('.')) }) as PlanJson;
+  const effects: unknown[] = [plan.action_invocations];
+  const checkReads: unknown[] = [];
   const outline: unknown[] = [plan.action_invocations];
   const changes: PlannedChange[] = [];
   const expected: string[] = [];
@@ -94,9 +99,12 @@ export function readPlanJson(text: string): PlanContent {
     const action = actionOf(resource);
     if (!action) continue;
     changes.push({ action, address, change, movedFrom: previous_address, deposed, reason: resource.action_reason });
-    (resource.action_reason === 'read_because_check_nested' ? checkReads : effects).push(
-      canonicalJson([address, previous_address, deposed, change]),
-    );
+    (resource.action_reason === 'read_because_check_nested' ? checkReads : effects).push([
+      address,
+      previous_address,
+      deposed,
+      change,
+    ]);
     outline.push([address, previous_address, deposed, change.actions, change.before, change.importing]);
     if (resource.mode === 'managed' && action !== 'delete' && action !== 'forget') expected.push(address);
   }
@@ -109,7 +117,7 @@ export function readPlanJson(text: string): PlanContent {
       change,
       declaredSensitive: declared && Boolean(declared.sensitive),
     });
-    effects.push(canonicalJson([name, change]));
+    effects.push([name, change]);
     outline.push([name, change.actions, change.before]);
   }
 
@@ -120,7 +128,7 @@ export function readPlanJson(text: string): PlanContent {
     digest: checkReads.length ? digestOf([...effects, ...checkReads]) : effect,
     effect,
     onlyChecks: checkReads.length > 0 && checkReads.length === changes.length && !plan.action_invocations?.length,
-    outline: () => digestOf(outline.map(canonicalJson)),
+    outline: () => digestOf(outline),
     drift: new Map((plan.resource_drift ?? []).map(({ address, change }) => [address, change])),
     failedChecks: failedInPlan(plan.checks),
     readsExpiring: readsExpiring(prior, Object.values(plan.configuration?.provider_config ?? {})),
@@ -136,9 +144,18 @@ export function readPlanJson(text: string): PlanContent {
   };
 }
 
-function digestOf(lines: string[]): string {
+/** The hash of the entries as sorted lines of JSON. Each begins with an address or a name, which decides their order. */
+function digestOf(entries: unknown[]): string {
+  const emptied = (item: unknown) => (Array.isArray(item) ? [] : isRecord(item) ? {} : item);
+  const keyed = entries.map((entry) => ({
+    entry,
+    key: canonicalJson(Array.isArray(entry) ? entry.map(emptied) : entry),
+  }));
   const hash = createHash('sha256');
-  for (const line of lines.sort()) hash.update(`${line}\n`);
+  for (const { entry } of keyed.sort((a, b) => (a.key < b.key ? -1 : 1))) {
+    hashCanonicalJson(hash, entry);
+    hash.update('\n');
+  }
   return hash.digest('hex');
 }
 
@@ -179,4 +196,4 @@ const resourcesIn = (module: StateModule | undefined): StateResource[] => [
 ];
 
 /** With the JSON that it was read from. */
-export type ShownPlan = PlanContent & { json: string };
+export type ShownPlan = PlanContent & { json: Bytes };

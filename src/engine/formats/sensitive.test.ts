@@ -24,5 +24,11 @@ test('the marked values of variables, changes, outputs and prior state are found
       },
     },
   };
-  expect(sensitiveValuesIn(JSON.stringify(plan))).toEqual(['variable', 'old', '123456', 'output', 'state']);
+  expect(sensitiveValuesIn(Buffer.from(JSON.stringify(plan)))).toEqual([
+    'variable',
+    'old',
+    '123456',
+    'output',
+    'state',
+  ]);
 });

@@ -1,6 +1,8 @@
 // The values that a plan's JSON marks as sensitive.
 
-import { isRecord, markedLeaves, parseBulkJson } from '../../support/json.ts';
+import { isRecord, markedLeaves } from '../../support/json.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
+import { parseLargeJson } from '../../support/large/json.ts';
 
 /** Each value of the format, and the field beside it that marks it. */
 const markedBy = {
@@ -21,8 +23,8 @@ function foundIn(node: unknown): string[] {
     : Object.values(fields).flatMap(foundIn);
 }
 
-export function sensitiveValuesIn(planJson: string): string[] {
-  const { variables, configuration, ...rest } = fieldsOf(parseBulkJson(planJson));
+export function sensitiveValuesIn(planJson: Bytes): string[] {
+  const { variables, configuration, ...rest } = fieldsOf(parseLargeJson(planJson));
   const declared = Object.entries(fieldsOf(fieldsOf(fieldsOf(configuration).root_module).variables));
   const ofVariables = declared.flatMap(([name, variable]) =>
     markedLeaves(fieldsOf(fieldsOf(variables)[name]).value, fieldsOf(variable).sensitive),

@@ -96,7 +96,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     if (confirmed) return confirmed;
     const args = file ? [...call.args, `-state=${file}`] : call.args;
     const reply = await withoutProviders(sessionFor(call), (using) => run(using, args));
-    return reply.code ? reply : keep(unitDir, documentIn(reply.stdout));
+    return reply.code ? reply : keep(unitDir, reply.stdout);
   }
 
   async function replyTo(call: EngineCall, unitDir: string): Promise<Reply> {
@@ -125,7 +125,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
 
 async function run(session: EngineSession, args: string[]) {
   const { code, stdout, stderr } = await captureEngine(session, args);
-  return { code: code ?? 1, stdout, stderr };
+  return { code: code ?? 1, stdout: documentIn(stdout).toString(), stderr };
 }
 
 const valuesIn = (json: string): Record<string, unknown> =>

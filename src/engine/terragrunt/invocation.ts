@@ -2,13 +2,14 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../support/errors.ts';
 import { isRecord, structureIn } from '../../support/json.ts';
 import { guardGroup } from '../../support/process-group.ts';
 import { createDocument } from '../cli/document.ts';
-import { spool } from '../cli/process.ts';
+import { spool } from '../cli/spool.ts';
 import type { EngineCall } from './relay.ts';
 import { answerFirstProbe, readCall } from './relay.ts';
 
@@ -89,7 +90,10 @@ export function invoke(terragrunt: Terragrunt, cwd: string, args: string[], capt
       signal.removeEventListener('abort', killGroup);
       killGroup();
       channel.destroy();
-      for (const output of outputs) output.close();
+      for (const { fd, finish } of outputs) {
+        finish();
+        closeSync(fd);
+      }
       isOver = true;
       wake();
       return { code, stdout: printed.text(), errors, warnings };

@@ -3,6 +3,7 @@
 import type { Job } from '../../model/job.ts';
 import type { BlobKind, BlobRef } from '../../model/records/blobs.ts';
 import { sha256 } from '../../support/hash.ts';
+import { type Bytes, hashOfBytes } from '../../support/large/bytes.ts';
 import type { Api } from '../api/api.ts';
 import { ownedBy } from '../api/kinds.ts';
 import { annotations, belongingTo, labelValue, shorten } from '../api/names.ts';
@@ -20,13 +21,13 @@ export async function putBlob(
   api: Api,
   { object, inputs }: Job,
   kind: BlobKind,
-  content: Buffer,
+  content: Bytes,
   planId = '',
 ): Promise<BlobRef> {
-  if (kind === 'rescued') return putRescued(api, object, content);
-  const hash = sha256(content);
+  if (kind === 'rescued') return putRescued(api, object, content.subarray());
+  const hash = hashOfBytes(content);
   const plain = kind === 'human';
-  const stored = plain ? content : await compress(content);
+  const stored = plain ? content.subarray() : await compress(content);
   if (isPackable(kind) && (await addToPack(api, object, blobKey({ kind, hash }), stored)))
     return { kind, hash, at: [packName(object.uid)] };
   const parts = split(stored, `The ${kind} file`, plain);

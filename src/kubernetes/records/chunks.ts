@@ -1,7 +1,11 @@
 // Content of any size, in Secrets or ConfigMaps of at most 1 MiB.
+
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+import { createGzip, gunzip } from 'node:zlib';
 import { UserError } from '../../support/errors.ts';
+import { type Bytes, partsOf } from '../../support/large/bytes.ts';
 import { type Api, unless } from '../api/api.ts';
 import { type DataResource, kinds, type Metadata } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
@@ -10,7 +14,8 @@ const chunkBytes = 2 ** 20;
 
 const storageLimits = { compressedBytes: 64 * 2 ** 20, bytes: 2 ** 30 + 2 ** 27 };
 
-export const compress = promisify(gzip);
+export const compress = (content: Bytes): Promise<Buffer> =>
+  pipeline(partsOf(content), createGzip(), (packed: AsyncIterable<Buffer>) => buffer(packed));
 export const expand = (content: Buffer) => promisify(gunzip)(content, { maxOutputLength: storageLimits.bytes });
 
 /** `text` moves each cut back to the start of a character. */

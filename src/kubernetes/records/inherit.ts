@@ -30,7 +30,7 @@ export function createInheritance(cluster: Cluster, backups: Backups, { own }: T
       };
       const content = await getBlob(cluster.api, object.namespace, blob);
       if (!content) continue;
-      const { lineage, serial, ids } = readState(content.toString());
+      const { lineage, serial, ids } = readState(content);
       found.push({
         lineage,
         serial,

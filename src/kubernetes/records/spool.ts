@@ -25,7 +25,7 @@ export function createSpool(api: Api, namespace: string, shard: string, location
     async put(entry) {
       const { id } = entry.record;
       if ((await partsOf(id)).length) return;
-      const parts = split(await compress(JSON.stringify(entry)), 'The copy for the archive');
+      const parts = split(await compress(Buffer.from(JSON.stringify(entry))), 'The copy for the archive');
       // The first part goes last, since it is what makes the entry count.
       for (const [index, part] of [...parts.entries()].reverse()) {
         const name = { namespace, name: nameOf(id, index) };

@@ -36,7 +36,7 @@ export async function putBundle(
 ): Promise<DataResource[]> {
   const files = Object.fromEntries(contentsOf(content, digest).map((hash) => [hash, content.read(hash)]));
   // A fixed time makes equal trees give equal bytes, so two writers cannot mix their parts.
-  const archive = await compress(zipSync(files, { level: 0, mtime: new Date(2000, 0, 1) }));
+  const archive = await compress(Buffer.from(zipSync(files, { level: 0, mtime: new Date(2000, 0, 1) })));
   let parts: Buffer[];
   try {
     parts = split(archive, 'The source');

@@ -1,6 +1,8 @@
 // Blobs that hold secrets. Records name a blob by its hash, and more people may read records than blobs, so each holds
 // a salt: without it, the hash could be used to test guesses at a password.
 
+import type { Bytes } from '../../support/large/bytes.ts';
+
 export const toPrivateBlob = (salt: string, value: unknown): Buffer => Buffer.from(JSON.stringify({ salt, value }));
 
 export const fromPrivateBlob = <T>(blob: Buffer): T => JSON.parse(blob.toString()).value;
@@ -49,6 +51,6 @@ export interface BlobRef {
 
 /** Where one object's blobs are kept. A read gives nothing if the blob is gone or does not match its hash. */
 export interface Blobs {
-  put(kind: BlobKind, content: Buffer, planId?: string): Promise<BlobRef>;
+  put(kind: BlobKind, content: Bytes, planId?: string): Promise<BlobRef>;
   get(ref: BlobRef): Promise<Buffer | undefined>;
 }

@@ -26,6 +26,7 @@ export function publishChecks({ host, output }: Services, failed: FailedCheck[])
 export async function failedChecksIn(services: EngineServices, { content, text }: ReadPlan) {
   const { driver, timer } = services;
   // A plan without changes has not been shown, and is only if there is something to find.
-  const shown = content ?? (mentionsCheck(text) ? readPlanJson(await timer.timed('show', driver.show)) : undefined);
+  const shown =
+    content ?? (mentionsCheck(text.toString()) ? readPlanJson(await timer.timed('show', driver.show)) : undefined);
   return publishChecks(services, shown?.failedChecks ?? []);
 }

@@ -57,7 +57,7 @@ export async function judge(
       action: 'hold',
       message: `It undoes what was changed outside nigari in ${listed(repairs)}.`,
     });
-  if (rules.length) verdicts.push(...(await byRules(rules, plan.json, redact)));
+  if (rules.length) verdicts.push(...(await byRules(rules, plan.json.toString(), redact)));
   return { key, verdicts, approvals: approvals || undefined };
 }
 

@@ -1,6 +1,5 @@
 // What the reader of a plan has to know besides its changes.
 
-import type { Masks } from '../../masking/masks.ts';
 import type { JobResult } from '../../model/job.ts';
 import type { Services } from '../services.ts';
 
@@ -35,8 +34,4 @@ export function warningsAndHolds(published: Remark[]): Pick<JobResult, 'warnings
   return { warnings: warnings.length ? warnings : undefined, holds: holds.length ? holds : undefined };
 }
 
-/** The engine's own text, followed by the warnings. */
-export function readablePlan(masks: Masks, text: string, published: Remark[]): Buffer {
-  const warnings = textsOf(published, 'warning').map((text) => `\nWarning: ${text}\n`);
-  return Buffer.from(masks.plan(text) + warnings.join(''));
-}
+export const warningsIn = (published: Remark[]): string[] => textsOf(published, 'warning');

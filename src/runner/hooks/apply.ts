@@ -2,6 +2,7 @@
 
 import type { ApplyJob } from '../../model/job.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
 import type { EngineServices } from '../services.ts';
 import { place } from '../workspace/placed-files.ts';
 import { runLateHooks } from './generated.ts';
@@ -18,7 +19,7 @@ export class HeldByHook extends Error {
 export async function planJsonForHooks(
   { job, host, driver, timer }: EngineServices<ApplyJob>,
   file: Buffer,
-): Promise<string | undefined> {
+): Promise<Bytes | undefined> {
   const isWanted = hooksOf(job.inputs, 'before-apply').length || hooksOf(job.inputs, 'after-apply').length;
   if (!isWanted || job.plan.remote) return undefined;
   place(host, driver.files.plan, file);
@@ -29,7 +30,7 @@ export async function planJsonForHooks(
 export async function beforeApply(
   services: EngineServices<ApplyJob>,
   beforeInit: HookResults,
-  planJson: string | undefined,
+  planJson: Bytes | undefined,
 ): Promise<boolean> {
   const { job, output } = services;
   const result = await runLateHooks(services, 'before-apply', planJson);

@@ -9,6 +9,7 @@ import { Failure } from '../../model/problem.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import { changeMark } from '../../support/change-mark.ts';
 import { sha256 } from '../../support/hash.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Services } from '../services.ts';
 import { sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';
@@ -57,7 +58,7 @@ export async function notingWrites<T>(
 export async function runLateHooks(
   services: Services,
   stage: Hook['stage'],
-  planJson: string | undefined,
+  planJson: Bytes | undefined,
 ): Promise<HookResults & { altered: boolean }> {
   const { job, host } = services;
   if (!hooksOf(job.inputs, stage).length) return { ...noResults, altered: false };

@@ -9,6 +9,7 @@ import type { JobInputs } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
 import type { Services } from '../services.ts';
 import { environmentWithFiles } from '../workspace/environment.ts';
 import { place } from '../workspace/placed-files.ts';
@@ -30,7 +31,7 @@ export const hooksOf = ({ imposedHooks = [], hooks = [] }: JobInputs, stage: Hoo
   [...imposedHooks, ...hooks].filter((hook) => hook.stage === stage);
 
 /** Before `init` or an apply, the first denial ends the stage. */
-export async function runHooks(services: Services, stage: Hook['stage'], planJson?: string): Promise<HookResults> {
+export async function runHooks(services: Services, stage: Hook['stage'], planJson?: Bytes): Promise<HookResults> {
   const results: HookResults = { failures: [], reports: [] };
   // The engine hides what the module marks as sensitive, but the plan's JSON has it in clear.
   const masks = services.output.masksWith(planJson === undefined ? [] : sensitiveValuesIn(planJson));
@@ -47,7 +48,7 @@ export async function runHooks(services: Services, stage: Hook['stage'], planJso
   return results;
 }
 
-async function runHook({ job, host, signal }: Services, hook: Hook, planJson: string | undefined, masks: Masks) {
+async function runHook({ job, host, signal }: Services, hook: Hook, planJson: Bytes | undefined, masks: Masks) {
   const [reportFile, planFile] = [join(host.privateDir, 'report.md'), join(host.privateDir, 'plan.json')];
   place(host, reportFile, '');
   if (planJson !== undefined) place(host, planFile, planJson);

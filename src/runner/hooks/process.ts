@@ -2,7 +2,8 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { spool } from '../../engine/cli/process.ts';
+import { closeSync } from 'node:fs';
+import { spool } from '../../engine/cli/spool.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import { hasCode, messageOf } from '../../support/errors.ts';
 import { guardGroup } from '../../support/process-group.ts';
@@ -51,6 +52,7 @@ export async function runCommand(
     clearInterval(reader);
     signal.removeEventListener('abort', kill);
     kill();
-    output.close();
+    output.finish();
+    closeSync(output.fd);
   }
 }

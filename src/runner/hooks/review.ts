@@ -2,7 +2,6 @@
 
 import type { EnginePlan } from '../../engine/driver.ts';
 import type { ShownPlan } from '../../engine/formats/plan-json.ts';
-import type { Masks } from '../../masking/masks.ts';
 import type { GuardrailVerdict, Judgement } from '../../model/guardrails.ts';
 import type { PlanJob } from '../../model/job.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
@@ -40,11 +39,4 @@ export async function reviewPlan(
     reports: [...beforeInit.reports, ...afterPlan.reports],
     altered: afterPlan.altered,
   };
-}
-
-/** The readable plan with the reports after it, and where those begin. */
-export function withReports(masks: Masks, readable: Buffer, { reports }: Review): { text: Buffer; reportsAt?: number } {
-  if (!reports.length) return { text: readable };
-  const added = reports.map(({ name, text }) => `\nReport of the hook ${name}:\n\n${masks.text(text)}\n`).join('');
-  return { text: Buffer.concat([readable, Buffer.from(added)]), reportsAt: readable.toString().length };
 }

@@ -124,7 +124,7 @@ async function noChanges(services: Services, { content, text, state }: ReadPlan)
   const ignored = content?.onlyChecks
     ? 'No changes. An apply would only read the data sources of check blocks.'
     : 'No changes. All that has drifted is in guardrails.ignoreDrift.';
-  const message = content ? ignored : services.output.redact(text).trim().slice(0, 4000);
+  const message = content ? ignored : services.output.redact(text.toString()).trim().slice(0, 4000);
   services.host.log(message.split('\n')[0] ?? '');
   return { type: 'no-changes', message, ...(await saveOutputs(services, state)) };
 }

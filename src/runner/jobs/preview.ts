@@ -17,10 +17,11 @@ import { canonicalJson } from '../../support/json.ts';
 import { checkPlan } from '../changes/checks.ts';
 import { saveExpected } from '../changes/expected.ts';
 import { changesOutputs, savePlannedOutputs, storePlanned } from '../changes/planned-outputs.ts';
-import { type Remark, readablePlan } from '../changes/remarks.ts';
+import { readablePlan } from '../changes/readable.ts';
+import type { Remark } from '../changes/remarks.ts';
 import { type DescribedPlan, describePlan, saveChanges } from '../changes/summary.ts';
 import type { Review } from '../hooks/review.ts';
-import { reviewPlan, withReports } from '../hooks/review.ts';
+import { reviewPlan } from '../hooks/review.ts';
 import { currentOutputs, outputsIn } from '../output/outputs.ts';
 import { identifyState } from '../recovery/state-access.ts';
 import type { EngineServices, Services } from '../services.ts';
@@ -96,8 +97,8 @@ async function savePreview(
   review: Review,
   remarks: Remark[],
 ): Promise<PreviewPlan> {
-  const { host, output } = services;
-  const { text, reportsAt } = withReports(output.masks(), readablePlan(output.masks(), plan.text, remarks), review);
+  const { host } = services;
+  const { text, reportsAt } = readablePlan(services, plan.text, remarks, review);
   const destructive = summary.changes.filter(isDestructive);
   return {
     ...described,

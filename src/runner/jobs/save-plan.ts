@@ -12,10 +12,10 @@ import { newerParts } from '../../plan/fingerprint.ts';
 import { samePlan } from '../../plan/plan-id.ts';
 import { frozenInputsOf, outlineOf } from '../changes/identity.ts';
 import { changesOutputs, savePlannedOutputs } from '../changes/planned-outputs.ts';
-import { type Remark, readablePlan } from '../changes/remarks.ts';
+import { readablePlan } from '../changes/readable.ts';
+import type { Remark } from '../changes/remarks.ts';
 import { type DescribedPlan, saveChanges } from '../changes/summary.ts';
 import type { Review } from '../hooks/review.ts';
-import { withReports } from '../hooks/review.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { planIdOf } from '../steps.ts';
 import { foldersIn, packAttachments } from '../workspace/attachments.ts';
@@ -29,7 +29,7 @@ export async function savePlan(
   review: Review,
   remarks: Remark[],
 ): Promise<Outcome> {
-  const { job, host, driver, output } = services;
+  const { job, host, driver } = services;
   const { content, state, remote } = plan;
   const fresh = planIdOf(driver, job.ref, job.idKey, content, state);
   const same = job.pending && samePlan(job.pending.id, fresh) ? job.pending : undefined;
@@ -46,18 +46,14 @@ export async function savePlan(
   }
 
   const id = same?.id ?? fresh;
-  const { text: readable, reportsAt } = withReports(
-    output.masks(),
-    readablePlan(output.masks(), plan.text, remarks),
-    review,
-  );
+  const { text: readable, reportsAt } = readablePlan(services, plan.text, remarks, review);
   const shownNow = shown();
   const [attachments, text, file, copy, payload, changes, differences, outputs] = await Promise.all([
     host.blobs.put('attachments', packAttachments(host, driver, plan), id),
     host.blobs.put('text', readable, id),
     host.blobs.put('plan', plan.file, id),
-    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? readable : Buffer.from(content.json), id),
-    job.payload ? host.blobs.put('payload', Buffer.from(content.json), id) : undefined,
+    job.copy && host.blobs.put(job.copy, job.copy === 'human' ? readable : content.json, id),
+    job.payload ? host.blobs.put('payload', content.json, id) : undefined,
     saveChanges(services, shownNow),
     same ? undefined : compareWithWaiting(services, shownNow),
     changesOutputs(content) || job.inputs.destroy ? savePlannedOutputs(services, content) : undefined,

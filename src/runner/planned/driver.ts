@@ -1,6 +1,7 @@
 // A driver whose previews read the planned outputs of dependencies.
 
 import type { Driver, DriverSetup, OpenDriver } from '../../engine/driver.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
 
 export function withPlannedInputs(setup: DriverSetup, open: OpenDriver): Driver {
   const driver = open(setup);
@@ -10,7 +11,7 @@ export function withPlannedInputs(setup: DriverSetup, open: OpenDriver): Driver 
   const preview = { setup, planned, driver, open };
   // It loads the HCL parser, which no other job needs.
   const load = () => import('./preview.ts');
-  let json: string | undefined;
+  let json: Bytes | undefined;
   return {
     ...driver,
     init: async (options) => (await load()).initPreview(preview, options),

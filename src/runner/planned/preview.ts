@@ -8,7 +8,9 @@ import type { CodeFile } from '../../module/rewrite/files.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { givenVariables } from '../../plan/inputs/rotation.ts';
 import { secretsAmong } from '../../plan/outputs.ts';
-import { isMarked, isRecord, parseBulkJson } from '../../support/json.ts';
+import { isMarked, isRecord } from '../../support/json.ts';
+import type { Bytes } from '../../support/large/bytes.ts';
+import { parseLargeJson } from '../../support/large/json.ts';
 import { readCode, withFiles } from './folder.ts';
 import { refuseStandInsInPlan, refuseStandInsOutsideVariables } from './stand-ins.ts';
 import { dependencyAt, type Surroundings } from './states/match.ts';
@@ -46,7 +48,7 @@ export async function initPreview(preview: Preview, options: InitOptions): Promi
 }
 
 /** It returns the plan's JSON too, which it has had to read. */
-export async function planPreview(preview: Preview): Promise<{ plan: EnginePlan; json: string }> {
+export async function planPreview(preview: Preview): Promise<{ plan: EnginePlan; json: Bytes }> {
   const { setup, planned, driver } = preview;
   const { parser, folders, given, code, variables, ...rewritten } = await rewrite(preview);
   const around = { ...planned, ...folders, env: setup.processSettings.env };
@@ -69,7 +71,7 @@ export async function planPreview(preview: Preview): Promise<{ plan: EnginePlan;
     json: await driver.show(),
   })).catch((error: unknown) => Promise.reject(explained(setup, error, unknownInputs, known)));
 
-  const parsed = parseBulkJson(json);
+  const parsed = parseLargeJson(json);
   const shown = isRecord(parsed) ? parsed : {};
   const unused = overridden(shown, variables, given);
   if (unused.length) {
@@ -80,7 +82,7 @@ export async function planPreview(preview: Preview): Promise<{ plan: EnginePlan;
   // With targets, state also holds reads that this plan has not done.
   if (!setup.inputs.targets?.length) refuseOldOutputs(shown, around);
   const replaced = variables.map(({ name }) => name);
-  refuseStandInsInPlan(plan.text, shown, replaced);
+  refuseStandInsInPlan(plan.text.toString(), shown, replaced);
   return { plan: { ...plan, unknownInputs }, json };
 }
 
@@ -94,9 +96,9 @@ async function probe({ setup, open }: Preview, known: KnownRead[], targets: stri
     if (remote) throw new Deferred('A remote run cannot be given planned outputs through terraform_remote_state.');
   } catch (error) {
     if (!isAboutCode(setup, error)) throw error;
-    return { error, shown: await driver.show().then(parseBulkJson, () => undefined) };
+    return { error, shown: await driver.show().then(parseLargeJson, () => undefined) };
   }
-  return { shown: parseBulkJson(await driver.show()) };
+  return { shown: parseLargeJson(await driver.show()) };
 }
 
 const addSecretsOf = ({ addSecrets }: DriverSetup, known: KnownRead[]) =>

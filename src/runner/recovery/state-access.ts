@@ -25,7 +25,11 @@ export const reportState = (services: EngineServices, state: State): void =>
   services.report.add({ state: identifyState(services, state) });
 
 /** It returns what the backend holds afterwards. */
-export async function writeState(services: EngineServices, text: string, force = false): Promise<CurrentState> {
+export async function writeState(
+  services: EngineServices,
+  text: string | Buffer,
+  force = false,
+): Promise<CurrentState> {
   const { state } = services.driver;
   await withLockRecovery(services, () => state.write(text, force));
   return state.read();

@@ -15,6 +15,7 @@ import { cacheFolder } from '../../model/terragrunt.ts';
 import type { Entry } from '../../source/tree.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
+import { holdsText } from '../../support/large/bytes.ts';
 import { generatedFiles, noteGenerated } from '../hooks/generated.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Suspect } from '../recovery/lost/suspects.ts';
@@ -120,7 +121,7 @@ const anyFolders = 'none';
 
 /** A plan that holds none of them can be applied from another data folder. */
 export const foldersIn = (host: RunnerHost, inputs: JobInputs, { json }: ShownPlan): string =>
-  inputs.backend.kind === 'local' || inputs.terragrunt || json.includes(JSON.stringify(host.workDir).slice(1, -1))
+  inputs.backend.kind === 'local' || inputs.terragrunt || holdsText(json, JSON.stringify(host.workDir).slice(1, -1))
     ? foldersOf(host, inputs)
     : anyFolders;
 

@@ -2,6 +2,7 @@
 
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type Bytes, partsOf } from '../../support/large/bytes.ts';
 import type { RunnerHost } from '../host.ts';
 
 const listFile = ({ privateDir }: RunnerHost) => join(privateDir, 'placed.json');
@@ -10,12 +11,13 @@ export const placedFiles = (host: RunnerHost): string[] =>
   fs.existsSync(listFile(host)) ? fs.readFileSync(listFile(host), 'utf8').split('\0').filter(Boolean) : [];
 
 /** The file is listed before it is written, so that the next job removes it even after a kill. */
-export function place(host: RunnerHost, file: string, content: string | Buffer): void {
+export function place(host: RunnerHost, file: string, content: string | Bytes): void {
   fs.appendFileSync(listFile(host), `${file}\0`);
   fs.mkdirSync(dirname(file), { recursive: true });
   // The source may have a symlink by this name.
   fs.rmSync(file, { force: true });
-  fs.writeFileSync(file, content, { mode: 0o600 });
+  fs.writeFileSync(file, '', { mode: 0o600 });
+  for (const part of typeof content === 'string' ? [content] : partsOf(content)) fs.appendFileSync(file, part);
 }
 
 export function removePlaced(host: RunnerHost): void {

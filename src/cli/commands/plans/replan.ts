@@ -10,7 +10,7 @@ import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
-import { note, printResult } from '../../output/print.ts';
+import { note, printPlanResult } from '../../output/print.ts';
 import { createProgress } from '../../output/progress.ts';
 import { guardrailLines, partialLine } from '../../output/resources.ts';
 
@@ -73,7 +73,7 @@ export const replan = (options: ReplanOptions, name: string) =>
     const noChanges = partial?.targets.length
       ? 'No changes in the targets. The rest of the module was not planned.'
       : message;
-    const text = plan ? ((await client.readBlob(object, plan.text))?.toString() ?? '') : noChanges;
+    const text = (plan && (await client.readBlob(object, plan.text))) ?? Buffer.from(plan ? '' : noChanges);
     const [guardrails, approvals] = [plan?.guardrails?.verdicts ?? [], approvalsOf(details)];
     const json = {
       namespace: object.namespace,
@@ -84,15 +84,15 @@ export const replan = (options: ReplanOptions, name: string) =>
       counts: plan?.summary.counts,
       guardrails,
       approvals,
-      text,
     };
     const refusal = refusalOf(details);
     if (refusal) {
-      note(text);
+      note(text.toString());
       throw new UserError(refusal);
     }
-    printResult(options, json, () =>
-      plan ? `Plan ${plan.id}:\n\n${text}${partialLine(partial)}${guardrailLines(guardrails, approvals)}` : text,
-    );
+    const [before, after] = plan
+      ? [`Plan ${plan.id}:\n\n`, partialLine(partial) + guardrailLines(guardrails, approvals)]
+      : ['', ''];
+    printPlanResult(options, json, before, text, after);
     if (plan && isApprovable(details)) note(`\nTo approve: ${commandFor(options, 'approve', object, plan.id)}`);
   });

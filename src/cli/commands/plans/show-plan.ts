@@ -8,7 +8,7 @@ import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
-import { note, printResult } from '../../output/print.ts';
+import { note, printPlanResult, printResult } from '../../output/print.ts';
 import { guardrailLines, partialLine } from '../../output/resources.ts';
 import { mustFindRun } from '../objects/history.ts';
 
@@ -17,14 +17,11 @@ async function showPreview(options: GlobalOptions, { object, ledger }: Details, 
   if (!preview) throw new UserError(`${object.name} has no plan of pull request ${pull}.`);
   const { commit, plan, error, certainty = 'exact', reason } = preview;
   if (error) throw new UserError(error);
-  const text = plan ? (await client.readBlob(object, plan.text))?.toString() : (reason ?? 'No changes.');
+  const text = plan ? await client.readBlob(object, plan.text) : Buffer.from(reason ?? 'No changes.');
   if (text === undefined) throw new UserError('The text of that plan is gone. Comment "!replan" on the pull request.');
   const guardrails = plan?.guardrails?.verdicts ?? [];
-  printResult(
-    options,
-    { pull, commit, certainty, reason, counts: plan?.summary.counts, guardrails, text },
-    () => `Pull request ${pull} at ${commit}:\n\n${text}${guardrailLines(guardrails)}`,
-  );
+  const json = { pull, commit, certainty, reason, counts: plan?.summary.counts, guardrails };
+  printPlanResult(options, json, `Pull request ${pull} at ${commit}:\n\n`, text, guardrailLines(guardrails));
 }
 
 interface Options extends GlobalOptions {
@@ -48,15 +45,12 @@ async function showPastPlan(options: GlobalOptions, { object }: Details, client:
     const logs = commandFor(options, 'logs', object, '--run', String(number));
     throw new UserError(`Run ${number} has no plan: planning failed. See why with: ${logs}`);
   }
-  const text = (await client.readBlob(object, plan.text))?.toString();
+  const text = await client.readBlob(object, plan.text);
   if (text === undefined) throw new UserError(`The text of plan ${plan.id} is gone.`);
-  const json = { id: plan.id, pending: false, ...runJson(run), changes: plan.summary.changes, text };
+  const json = { id: plan.id, pending: false, ...runJson(run), changes: plan.summary.changes };
   const heading = `Plan ${plan.id} of run ${number}, ${result === 'pending' ? 'outdated' : result}`;
-  printResult(
-    options,
-    json,
-    () => `${heading} (${stamp.revision}):\n\n${text}${partialLine(run.partial)}${guardrailLines(json.guardrails)}`,
-  );
+  const after = partialLine(run.partial) + guardrailLines(json.guardrails);
+  printPlanResult(options, json, `${heading} (${stamp.revision}):\n\n`, text, after);
 }
 
 export const showPlan = (options: Options, name: string, planId?: string) =>
@@ -74,20 +68,16 @@ export const showPlan = (options: Options, name: string, planId?: string) =>
     }
     if (!run?.plan)
       throw new UserError(`${name} has no plan${run?.error ? ': planning failed' : ' yet'}. Make one with: ${replan}`);
-    const text = (await client.readBlob(object, run.plan.text))?.toString();
+    const text = await client.readBlob(object, run.plan.text);
     if (text === undefined)
       throw new UserError(`The text of plan ${run.plan.id} is gone. Make it again with: ${replan}`);
 
     const { id, summary } = run.plan;
     const state = run.result === 'pending' ? 'outdated, or not passed by its webhooks' : run.result;
     const heading = pending ? `Plan ${id}` : `No plan is waiting. The last one, ${id}, is ${state}`;
-    const json = { id, pending, ...runJson(run), approvals: approvalsOf(details), changes: summary.changes, text };
-    printResult(
-      options,
-      json,
-      () =>
-        `${heading} (${run.stamp.revision}):\n\n${text}${partialLine(run.partial)}${guardrailLines(json.guardrails, json.approvals)}`,
-    );
+    const json = { id, pending, ...runJson(run), approvals: approvalsOf(details), changes: summary.changes };
+    const after = partialLine(run.partial) + guardrailLines(json.guardrails, json.approvals);
+    printPlanResult(options, json, `${heading} (${run.stamp.revision}):\n\n`, text, after);
     if (isApprovable(details)) {
       note(`\nTo approve: ${commandFor(options, 'approve', object, id)}`);
     }

@@ -72,7 +72,7 @@ export function createPacks(cluster: Cluster) {
       const secret =
         fits(logSizes.get(metadata.uid ?? '') ?? 1) && (await api.get<DataResource>(kinds.Secret, metadata));
       if (!secret) continue;
-      const entry = (await compress(logOf(secret))).toString('base64');
+      const entry = (await compress(Buffer.from(logOf(secret)))).toString('base64');
       if (fits(entry.length)) logs[metadata.name] = entry;
       else logSizes.set(metadata.uid ?? '', entry.length);
     }

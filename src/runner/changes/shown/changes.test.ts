@@ -8,7 +8,7 @@ import { sortedChanges, summaryOf } from '../summary.ts';
 import { shownChanges } from './changes.ts';
 
 const resource = (change, rest = {}) => ({ address: 'db.a', mode: 'managed', change, ...rest });
-const sorted = (plan) => sortedChanges(readPlanJson(JSON.stringify(plan)));
+const sorted = (plan) => sortedChanges(readPlanJson(Buffer.from(JSON.stringify(plan))));
 const shown = (resources, secrets = []) => shownChanges(sorted({ resource_changes: resources }), masksFor(secrets));
 const update = (before, after, rest = {}) =>
   resource({ actions: ['update'], before: { v: before }, after: { v: after }, ...rest });

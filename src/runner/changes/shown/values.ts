@@ -1,8 +1,10 @@
 // One value of a plan with nothing secret left in it.
+
 import { type Change, isStructure } from '../../../engine/formats/attributes.ts';
 import { type Masks, mask } from '../../../masking/masks.ts';
 import type { ShownValue } from '../../../model/changes.ts';
 import { entryAt, isMarked, isRecord, keysOf, leavesOf, markedLeaves, toJson } from '../../../support/json.ts';
+import { ownCopy } from '../../../support/large/bytes.ts';
 import { type Edit, inside, isSet, type Side } from './edits.ts';
 import { cutPoint } from './line-parts.ts';
 
@@ -62,5 +64,5 @@ export function shownValue(json: string, limit: number): ShownValue {
   if (json === `"${mask}"` || json === mask) return { hidden: 'sensitive' };
   if (json.length <= limit) return { text: json };
   const end = cutPoint(json, limit);
-  return { text: `${json.slice(0, end)}…`, omitted: json.length - end };
+  return { text: ownCopy(`${json.slice(0, end)}…`), omitted: json.length - end };
 }

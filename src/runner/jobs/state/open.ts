@@ -19,7 +19,7 @@ export async function openState(services: EngineServices): Promise<CurrentState>
 
 export async function replaceState(
   services: EngineServices,
-  text: string,
+  text: string | Buffer,
   force: boolean,
   note: string,
 ): Promise<void> {
