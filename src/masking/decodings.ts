@@ -47,6 +47,25 @@ function rewriter(source: string) {
   return { add, done: (): Decoded => ({ text, origin }) };
 }
 
+/** What is encoded may begin or end with this much of a secret that stands there as it is. */
+const margin = 2000;
+
+/** Leaves out the inner lines of long secrets that have been found, since nothing more can be masked there. */
+export function withoutInsides(text: string, found: Span[]): Decoded | undefined {
+  const { add, done } = rewriter(text);
+  let position = 0;
+  for (const [start, end] of found.filter(([from, to]) => to - from > 2 * margin)) {
+    const inside = text.slice(start + margin, end - margin);
+    const [from = 0, to = 0] = [inside.indexOf('\n'), inside.lastIndexOf('\n')].map((at) => start + margin + at);
+    if (from === to) continue;
+    add(position, from);
+    position = to;
+  }
+  if (!position) return undefined;
+  add(position, text.length);
+  return done();
+}
+
 /** Gives nothing where it would change nothing. */
 type Decoding = (text: string) => Decoded | undefined;
 

@@ -1,5 +1,6 @@
 // Finds secret values in a text, however they are encoded, by decoding the text and searching each result.
 import { isUtf8 } from 'node:buffer';
+import { LRUCache } from 'lru-cache';
 import { leavesOf, structureIn } from '../support/json.ts';
 import {
   backslashes,
@@ -7,19 +8,17 @@ import {
   type Decoded,
   escapes,
   fromBytes,
-  lastAtMost,
   query,
   type Span,
   singleSpaced,
   textIn,
   toBytes,
+  withoutInsides,
 } from './decodings.ts';
+import { searcher } from './searcher.ts';
 
 /** Values that say nothing, and whose masking would blank a plan. */
 const trivial = /^(true|false|null|yes|no|on|off|\d{1,3}|.{0,2}|[^\p{L}\p{N}]{0,7})$/isu;
-
-/** Below this length a value is masked only where it stands as a word of its own. */
-const wordLength = 5;
 
 /** How many encodings may lie over a value. */
 const deepest = 10;
@@ -43,40 +42,6 @@ function needlesOf(secrets: string[]): string[] {
     .map((piece) => piece.trim());
   const needles = pieces.filter((piece) => !trivial.test(piece)).map(toBytes);
   return [...new Set(needles.flatMap((needle) => [needle, singleSpaced(needle)?.text ?? needle]))].sort();
-}
-
-const isAlphanumeric = (text: string, at: number) => /[A-Za-z\d]/.test(text.charAt(at));
-
-/** Searches for all of the sorted needles in one pass, whatever their number. Each has at least three bytes. */
-function searcher(needles: string[]): (text: string) => Span[] {
-  const slotAt = (bytes: Uint8Array, at: number) =>
-    ((bytes[at] ?? 0) << 12) ^ ((bytes[at + 1] ?? 0) << 6) ^ (bytes[at + 2] ?? 0);
-  const mayStart = new Uint8Array(1 << 20);
-  /** For each needle, the longest other one that it starts with. */
-  const shorter: number[] = [];
-  function longestPrefix(text: string, from: number): number {
-    let index = from;
-    while (index >= 0 && !text.startsWith(needles[index] ?? '')) index = shorter[index] ?? -1;
-    return index;
-  }
-  let longest = 0;
-  for (const [index, needle] of needles.entries()) {
-    mayStart[slotAt(Buffer.from(needle, 'latin1'), 0)] = 1;
-    shorter.push(longestPrefix(needle, index - 1));
-    longest = Math.max(longest, needle.length);
-  }
-  return (text) => {
-    const spans: Span[] = [];
-    const bytes = Buffer.from(text, 'latin1');
-    for (let at = 0; at + 3 <= bytes.length; at += 1) {
-      if (!mayStart[slotAt(bytes, at)]) continue;
-      const rest = text.slice(at, at + longest);
-      const { length } = needles[longestPrefix(rest, lastAtMost(needles, rest))] ?? '';
-      const inWord = length < wordLength && (isAlphanumeric(text, at - 1) || isAlphanumeric(text, at + length));
-      if (length && !inWord) spans.push([at, at + length]);
-    }
-    return spans;
-  };
 }
 
 /** Sorts spans, and joins those that overlap. */
@@ -119,7 +84,7 @@ export function finder(secrets: string[]): Find {
     return single ? through(single, search) : search(text);
   }
 
-  return (whole) => {
+  function findAll(whole: string): Span[] {
     const bytes = toBytes(whole);
     // Decodings in another order often give the same text.
     const known = new Map<string, Span[]>();
@@ -133,15 +98,21 @@ export function finder(secrets: string[]): Find {
       // What has too many readings to search them all is not shown.
       if (budget < 0) return [[0, text.length]];
       const deeper: Find = (inner) => (depth < deepest ? find(inner, depth + 1) : []);
-      spans = merged([
-        ...asItIs(text),
-        ...decodings.flatMap((decode) => through(decode(text), deeper)),
-        ...through(asBase64(text), (noisy) => [...search(noisy), ...through(textIn(noisy, shortest), deeper)]),
-      ]);
+      const encoded: Find = (rest) => [
+        ...decodings.flatMap((decode) => through(decode(rest), deeper)),
+        ...through(asBase64(rest), (noisy) => [...search(noisy), ...through(textIn(noisy, shortest), deeper)]),
+      ];
+      const plain = merged(asItIs(text));
+      const rest = withoutInsides(text, plain);
+      spans = merged([...plain, ...(rest ? through(rest, encoded) : encoded(text))]);
       known.set(text, spans);
       return spans;
     }
     const spans = find(bytes, 0);
     return bytes.length === whole.length ? spans : inCharacters(spans, bytes);
-  };
+  }
+
+  // A long value is searched for each attribute and output that holds it, and by several steps.
+  const recent = new LRUCache<string, Span[]>({ max: 8, memoMethod: findAll });
+  return (text) => (text.length > 10_000 && text.length < 2 ** 20 ? recent.memo(text) : findAll(text));
 }

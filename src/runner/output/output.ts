@@ -29,17 +29,23 @@ export function createOutput(job: Job, host: RunnerHost, phasesDone: () => numbe
     return code.names.has(name);
   }
 
-  let masks = masksFor([...secrets, ...passing], isInCode);
+  let made: Masks | undefined;
+  function masks(): Masks {
+    made ??= masksFor([...secrets, ...passing], isInCode);
+    return made;
+  }
+  const newAmong = (more: string[]) => [...new Set([...secrets, ...more])].slice(secrets.length);
   return {
-    log: (line) => host.log(masks.text(line)),
-    redact: (text) => masks.text(text),
-    masks: () => masks,
-    masksWith: (more) => masksFor([...secrets, ...passing, ...more], isInCode),
+    log: (line) => host.log(masks().text(line)),
+    redact: (text) => masks().text(text),
+    masks,
+    masksWith: (more) => (newAmong(more).length ? masksFor([...secrets, ...passing, ...more], isInCode) : masks()),
     secrets: () => secrets,
     addSecrets(more) {
-      secrets = [...new Set([...secrets, ...more])];
+      const added = newAmong(more);
+      secrets = [...secrets, ...added];
       code = undefined;
-      masks = masksFor([...secrets, ...passing], isInCode);
+      if (added.length) made = undefined;
     },
   };
 }
