@@ -18,6 +18,8 @@ import { firstSync, providers } from './suites/first-sync.ts';
 import { fleet } from './suites/fleet.ts';
 import { graph } from './suites/graph.ts';
 import { large } from './suites/large.ts';
+import { largeFile } from './suites/large-file.ts';
+import { masking } from './suites/masking.ts';
 import { previews } from './suites/previews.ts';
 import { shards } from './suites/shards.ts';
 import { commands, reaction } from './suites/single.ts';
@@ -49,6 +51,8 @@ const suites: Record<string, Suite> = {
   providers,
   backlog: (scratch) => withRig(embeddedRig(scratch), (rig) => backlog(rig, scratch)),
   ...inEachHome('large', large),
+  ...inEachHome('file', largeFile),
+  masking,
   shards: (scratch) => withRig(kubernetesRig(scratch), shards),
   previews,
   ...inEachHome('soak', soak),

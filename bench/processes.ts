@@ -78,3 +78,15 @@ export async function cameToRest(pid: number): Promise<number> {
   }, 250);
   return busyAt;
 }
+
+/** The most memory that any one of nigari's processes, and any one engine, has held. */
+export function watchPeaks() {
+  const peaks = { nigari: 0, engine: 0 };
+  const timer = setInterval(() => {
+    for (const pid of descendantsOf(process.pid)) {
+      const kind = isNigari(pid) ? 'nigari' : isEngine(pid) ? 'engine' : undefined;
+      if (kind) peaks[kind] = Math.max(peaks[kind], memoryOf(pid, 'VmHWM'));
+    }
+  }, 200);
+  return { peaks, stop: () => clearInterval(timer) };
+}

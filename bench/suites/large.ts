@@ -1,7 +1,7 @@
 // A plan with very many changes, one with very large values, and a very talkative apply.
 import { terraform } from '../../test/support/worlds/manifests.ts';
 import { type Row, scaled, spread, time, until } from '../measure.ts';
-import { descendantsOf, isEngine, isNigari, memoryOf } from '../processes.ts';
+import { watchPeaks } from '../processes.ts';
 import { createProject } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';
 
@@ -25,18 +25,6 @@ const modules = {
   triggers_replace = [for line in range(1000) : format("%01000d", line)]
 }`,
 };
-
-/** The most memory that any one of nigari's processes, and any one engine, has held. */
-function watchPeaks() {
-  const peaks = { nigari: 0, engine: 0 };
-  const timer = setInterval(() => {
-    for (const pid of descendantsOf(process.pid)) {
-      const kind = isNigari(pid) ? 'nigari' : isEngine(pid) ? 'engine' : undefined;
-      if (kind) peaks[kind] = Math.max(peaks[kind], memoryOf(pid, 'VmHWM'));
-    }
-  }, 200);
-  return { peaks, stop: () => clearInterval(timer) };
-}
 
 export async function large(rig: Rig, scratch: string): Promise<Row[]> {
   const rows: Row[] = [];

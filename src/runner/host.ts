@@ -1,5 +1,6 @@
 import type { Blobs } from '../model/records/blobs.ts';
 import type { StateReport } from '../model/records/recovery.ts';
+import type { ContentStore } from '../source/content-store.ts';
 import type { Tree } from '../source/tree.ts';
 
 /** What the embedded or the Kubernetes adapter gives a runner for one job. */
@@ -22,7 +23,7 @@ export interface RunnerHost {
   /** The kubeconfig that the kubernetes backend uses on a runner outside the cluster. */
   kubeconfig?: { paths: string[]; context: string };
   /** Nothing, if the tree is no longer stored. */
-  source(digest: string): Promise<{ tree: Tree; read(hash: string): Buffer } | undefined>;
+  source(digest: string): Promise<({ tree: Tree } & Pick<ContentStore, 'read' | 'parts'>) | undefined>;
   /** Records durably what the job has found so far. */
   note(report: StateReport): Promise<void>;
   /** Takes a line that is already redacted. */

@@ -1,17 +1,32 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, namingFolder } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
+import { hashOfParts, partBytes, partsOfFile } from '../support/large/bytes.ts';
 import type { Entry, Tree } from './tree.ts';
 
 /** Files and trees by the hash of their content. Safe to share between processes, and to kill at any instant. */
 export interface ContentStore {
   put(content: Uint8Array): string;
+  /** For content that is too large to hold. What is never finished is collected. */
+  begin(): { add(part: Uint8Array): void; finish(): string };
+  putFile(file: string): string;
   /** Whether the content is there. It also marks the content as used, which protects it from `collect`. */
   has(hash: string): boolean;
   /** Throws if the content is gone or damaged. */
   read(hash: string): Buffer;
+  /** The same in parts. Damage shows after the last. */
+  parts(hash: string): Iterable<Buffer>;
   size(hash: string): number;
   putTree(tree: Tree): string;
   readTree(digest: string): Tree;
@@ -33,25 +48,66 @@ export function openContentStore(dir: string): ContentStore {
     }
   }
 
+  function begin() {
+    const partial = join(dir, `partial-${randomUUID()}`);
+    const digest = createHash('sha256');
+    function writing(write: () => void): void {
+      try {
+        write();
+      } catch (error) {
+        if (hasCode(error, 'ENOSPC', 'EDQUOT')) rmSync(partial, { force: true });
+        throw namingFolder(error, dir);
+      }
+    }
+    return {
+      add(part: Uint8Array): void {
+        digest.update(part);
+        writing(() => appendFileSync(partial, part, { mode: 0o600 }));
+      },
+      finish(): string {
+        const hash = digest.digest('hex');
+        writing(() => renameSync(partial, join(dir, hash)));
+        return hash;
+      },
+    };
+  }
+
+  function putParts(parts: Iterable<Uint8Array>): string {
+    const { add, finish } = begin();
+    for (const part of parts) add(part);
+    return finish();
+  }
+
   function put(content: Uint8Array): string {
     const hash = sha256(content);
-    if (has(hash)) return hash;
-    const partial = join(dir, `partial-${randomUUID()}`);
-    try {
-      writeFileSync(partial, content, { mode: 0o600 });
-      renameSync(partial, join(dir, hash));
-    } catch (error) {
-      if (hasCode(error, 'ENOSPC', 'EDQUOT')) rmSync(partial, { force: true });
-      throw namingFolder(error, dir);
-    }
-    return hash;
+    return has(hash) ? hash : putParts([content]);
+  }
+
+  function putFile(file: string): string {
+    if (statSync(file).size <= partBytes) return put(readFileSync(file));
+    const hash = hashOfParts(partsOfFile(file));
+    return has(hash) ? hash : putParts(partsOfFile(file));
+  }
+
+  function requireIntact(hash: string, found: string): void {
+    if (found === hash) return;
+    rmSync(join(dir, hash), { force: true });
+    throw new Error(`A cached source file was damaged and has been dropped (${hash}).`);
   }
 
   function read(hash: string): Buffer {
     const content = readFileSync(join(dir, hash));
-    if (sha256(content) === hash) return content;
-    rmSync(join(dir, hash), { force: true });
-    throw new Error(`A cached source file was damaged and has been dropped (${hash}).`);
+    requireIntact(hash, sha256(content));
+    return content;
+  }
+
+  function* parts(hash: string): Generator<Buffer> {
+    const digest = createHash('sha256');
+    for (const part of partsOfFile(join(dir, hash))) {
+      digest.update(part);
+      yield part;
+    }
+    requireIntact(hash, digest.digest('hex'));
   }
 
   const size = (hash: string): number => statSync(join(dir, hash)).size;
@@ -78,5 +134,5 @@ export function openContentStore(dir: string): ContentStore {
     }
   }
 
-  return { put, has, read, size, putTree, readTree, collect };
+  return { put, begin, putFile, has, read, parts, size, putTree, readTree, collect };
 }

@@ -3,13 +3,13 @@ import { UserError } from '../support/errors.ts';
 import { sendHttp } from '../support/http/client.ts';
 import { HttpError, isCertificateCode, isProtocolCode } from '../support/http/errors.ts';
 import { maxRedirects } from '../support/http/redirects.ts';
-import type { HttpReply } from '../support/http/request.ts';
+import type { HttpReply, HttpRequest } from '../support/http/request.ts';
 import { shownUrl } from '../support/http/url.ts';
 import type { Connection } from './fetch/connection.ts';
 
 export const downloadRetries = 2;
 
-interface DownloadOptions extends Connection {
+export interface DownloadOptions extends Connection, Pick<HttpRequest, 'receive'> {
   maxBytes: number;
   accept?: string;
   /** Sent only to the scheme, host and port of the first URL. */

@@ -81,7 +81,7 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
     env: { ...basicEnv(process.env), ...env },
     secrets: Object.entries(env).flatMap(([name, value]) => (maybeSecret(name) ? [value] : [])),
     blobs: blobsOf(db, job.object),
-    source: async (digest) => (store.has(digest) ? { tree: store.readTree(digest), read: store.read } : undefined),
+    source: async (digest) => (store.has(digest) ? { ...store, tree: store.readTree(digest) } : undefined),
     log: log.add,
     async beginApply() {
       if (!db.run('UPDATE jobs SET began = 1 WHERE id = ?', job.id)) throw new Error('The job was withdrawn.');

@@ -4,7 +4,7 @@
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef, Blobs } from '../../model/records/blobs.ts';
 import { sha256 } from '../../support/hash.ts';
-import { hashOfBytes, partBytes, partsOf } from '../../support/large/bytes.ts';
+import { hashOfParts, partBytes, partsOf } from '../../support/large/bytes.ts';
 import type { Database } from './database.ts';
 import { fromStored, toStored } from './encryption.ts';
 
@@ -15,7 +15,7 @@ export const hasBlob = (db: Database, name: ObjectName, { hash }: BlobRef): bool
 
 export const blobsOf = (db: Database, name: ObjectName): Blobs => ({
   async put(kind, content) {
-    const ref = { kind, hash: hashOfBytes(content) };
+    const ref = { kind, hash: hashOfParts(partsOf(content)) };
     const stored = toStored(db, kind, content);
     // One that is there may be in clear, or under a key that is gone.
     if (stored === content && hasBlob(db, name, ref)) return ref;

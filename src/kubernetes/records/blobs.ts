@@ -3,7 +3,7 @@
 import type { Job } from '../../model/job.ts';
 import type { BlobKind, BlobRef } from '../../model/records/blobs.ts';
 import { sha256 } from '../../support/hash.ts';
-import { type Bytes, hashOfBytes } from '../../support/large/bytes.ts';
+import { type Bytes, hashOfParts, partsOf } from '../../support/large/bytes.ts';
 import type { Api } from '../api/api.ts';
 import { ownedBy } from '../api/kinds.ts';
 import { annotations, belongingTo, labelValue, shorten } from '../api/names.ts';
@@ -25,7 +25,7 @@ export async function putBlob(
   planId = '',
 ): Promise<BlobRef> {
   if (kind === 'rescued') return putRescued(api, object, content.subarray());
-  const hash = hashOfBytes(content);
+  const hash = hashOfParts(partsOf(content));
   const plain = kind === 'human';
   const stored = plain ? content.subarray() : await compress(content);
   if (isPackable(kind) && (await addToPack(api, object, blobKey({ kind, hash }), stored)))

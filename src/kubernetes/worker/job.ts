@@ -102,7 +102,7 @@ export async function workOn(
       },
       async source(digest) {
         const stored = await retrying(() => getBundle(api, namespace, content, digest));
-        return stored ? { tree: content.readTree(digest), read: content.read } : undefined;
+        return stored ? { ...content, tree: content.readTree(digest) } : undefined;
       },
       async note(report) {
         const patch = { metadata: { annotations: savingReport(key, name, report) } };

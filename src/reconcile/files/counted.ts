@@ -31,6 +31,8 @@ export const withoutApprovals = (text: string): string =>
 
 /** Larger files are not searched for paths. */
 const scriptBytes = 2 ** 18;
+/** Larger files are data. */
+const manifestBytes = 16 * 2 ** 20;
 
 interface Reading {
   view: SourceView;
@@ -45,7 +47,7 @@ export function createCounter(store: ContentStore) {
   const manifests = new LRUCache<string, string>({
     max: 100_000,
     memoMethod(hash) {
-      const text = store.read(hash).toString('latin1');
+      const text = store.size(hash) > manifestBytes ? '' : store.read(hash).toString('latin1');
       return ownManifest.test(text) ? sha256(Buffer.from(withoutApprovals(text), 'latin1')) : '';
     },
   });

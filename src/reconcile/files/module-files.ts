@@ -59,13 +59,26 @@ interface Additions {
 /** What is learnt of a tree once, for all its modules. `safe` is what a runner may get, and `digest` is its digest. */
 interface Survey {
   gaps: Gap[];
-  bulk: number;
+  /** The files that a module gets only if it may read them. */
+  bulk: Set<string>;
   safe: Tree;
   digest?: string;
 }
 
-/** Up to this much of images, archives and Git LFS files costs too little to be worth leaving out. */
+/** Up to this much of images, archives, Git LFS files and other large files costs too little to be worth leaving out. */
 const littleBulk = 16 * 2 ** 20;
+const largeFile = 2 ** 20;
+
+function bulkIn(tree: Tree, store: ContentStore): Set<string> {
+  const sizes = [...tree].flatMap(([path, { hash, bulk }]) => {
+    const size = bulk ?? store.size(hash);
+    return bulk || (size > largeFile && !isState(path)) ? { path, size } : [];
+  });
+  return new Set(sizes.reduce((sum, { size }) => sum + size, 0) > littleBulk ? sizes.map(({ path }) => path) : []);
+}
+
+const withoutBulk = ({ safe, bulk }: Survey, { needs, footprint }: ModuleFacts): Tree =>
+  new Map([...safe].filter(([file]) => !bulk.has(file) || isInFootprint(file, needs ?? footprint)));
 
 /** Finds the files that a module may read without going through a whole source, which may hold thousands of others. */
 function within(tree: Tree, { pinned, view }: Snapshot, { folders, files, unproved }: Footprint): [string, Entry][] {
@@ -175,11 +188,9 @@ export function createModuleFiles(store: ContentStore) {
     );
 
     let tree: string;
-    const dropsBulk = survey.bulk > littleBulk && !footprint.unproved && !reachesOut();
+    const dropsBulk = survey.bulk.size > 0 && !footprint.unproved && !reachesOut();
     if (dropsBulk) {
-      tree = store.putTree(
-        new Map([...survey.safe].filter(([file, { bulk }]) => !bulk || isInFootprint(file, module.needs ?? footprint))),
-      );
+      tree = store.putTree(withoutBulk(survey, module));
     } else {
       if (!survey.digest || !store.has(survey.digest)) survey.digest = store.putTree(survey.safe);
       tree = survey.digest;
@@ -195,19 +206,20 @@ export function createModuleFiles(store: ContentStore) {
       ownFiles: module.unparsable && digestOf(inputs.filter(([file]) => isInFootprint(file, footprint))),
       isPartial: !pinned || dropsBulk,
       warnings: warnings.length ? warnings : undefined,
-      widen: needsMore ? () => widened(snapshot, module) : undefined,
+      widen: needsMore ? () => widened(snapshot, module, reachesOut()) : undefined,
     };
     if (key) results.set(key, result);
     return result;
   }
 
   /** The rest of the folder may be anything, so what cannot be read there does not stop a module. */
-  function widened(snapshot: Snapshot, module: ModuleFacts): Widened {
+  function widened(snapshot: Snapshot, module: ModuleFacts, withBulk: boolean): Widened {
     try {
       const whole = snapshot.captureAll?.(module.footprint);
       if (!whole) return {};
-      const { gaps, safe } = surveyOf(snapshot, whole);
-      return { tree: store.putTree(safe), refusal: refusalFor(gaps, module) };
+      const survey = surveyOf(snapshot, whole);
+      const tree = store.putTree(withBulk ? survey.safe : withoutBulk(survey, module));
+      return { tree, refusal: refusalFor(survey.gaps, module) };
     } catch (error) {
       if (!(error instanceof UserError || hasCode(error, 'EACCES', 'EPERM', 'ENOENT'))) throw error;
       return {
@@ -227,8 +239,7 @@ export function createModuleFiles(store: ContentStore) {
       [...tree].filter(([path, { kind }]) => kind !== 'symlink' || staysInside(snapshot.view, path)),
     );
     for (const { path, isFolder } of gaps) if (!isFolder) safe.delete(path);
-    const bulk = [...safe.values()].reduce((sum, entry) => sum + (entry.bulk ?? 0), 0);
-    const survey = { gaps, bulk, safe };
+    const survey = { gaps, bulk: bulkIn(safe, store), safe };
     surveys.set(tree, survey);
     return survey;
   }

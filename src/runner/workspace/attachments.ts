@@ -103,7 +103,7 @@ export function unpackAttachments(archive: Buffer) {
       if (moved) rmSync(driver.files.downloadedModules, { recursive: true, force: true });
       noteGenerated(host, attachments.generated ?? []);
       attachments.files.forEach(({ path, kind }, index) => {
-        writeEntry(join(host.workDir, path), kind, entry(index));
+        writeEntry(join(host.workDir, path), kind, [entry(index)]);
       });
     },
     /** A file from plan time that is gone or changed, and cannot be put back. */

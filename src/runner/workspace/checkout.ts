@@ -35,7 +35,7 @@ export async function checkOut(inputs: JobInputs, host: RunnerHost, files: Engin
   // The engine would offer to copy this file over the backend's state.
   const stateFile = relative(host.workDir, files.defaultState);
   const strayState = inputs.backend.kind !== 'module' && tree.delete(stateFile) ? stateFile : undefined;
-  syncWorkdir(workdirOf(host), tree, source.read);
+  syncWorkdir(workdirOf(host), tree, source.parts);
 
   const mapped = mappedFiles(inputs, 'workspace').findLast(({ path }) => path === lockFile);
   const committed = source.tree.get(posix.join(inputs.dir, lockFile));

@@ -12,7 +12,7 @@ function folder(parent) {
     new Map(Object.entries(files).map(([path, hash]) => [path, { kind: hash ? 'file' : 'folder', hash }]));
   return {
     root,
-    sync: (files) => syncWorkdir({ root, indexFile: join(dir, 'index') }, tree(files), (hash) => Buffer.from(hash)),
+    sync: (files) => syncWorkdir({ root, indexFile: join(dir, 'index') }, tree(files), (hash) => [Buffer.from(hash)]),
     files: () =>
       Object.fromEntries(
         readdirSync(root, { recursive: true })

@@ -43,7 +43,7 @@ function writeIndex({ indexFile }: Workdir, index: Index): void {
 }
 
 /** Makes the folder hold the tree: drops the files of earlier trees, and leaves all others alone. */
-export function syncWorkdir(workdir: Workdir, tree: Tree, read: (hash: string) => Buffer): void {
+export function syncWorkdir(workdir: Workdir, tree: Tree, read: (hash: string) => Iterable<Buffer>): void {
   const index = readIndex(workdir);
   const markNow = (path: string) => changeMark(join(workdir.root, path));
   const holdsNewerState = (path: string) =>
@@ -83,7 +83,7 @@ function remove(root: string, path: string): void {
   }
 }
 
-export function writeEntry(file: string, kind: Entry['kind'], content: Uint8Array): void {
+export function writeEntry(file: string, kind: Entry['kind'], content: Iterable<Uint8Array>): void {
   fs.mkdirSync(dirname(file), { recursive: true });
   const existing = fs.lstatSync(file, { throwIfNoEntry: false });
   if (existing && !existing.isDirectory()) fs.unlinkSync(file);
@@ -93,10 +93,15 @@ export function writeEntry(file: string, kind: Entry['kind'], content: Uint8Arra
   }
   if (existing?.isDirectory()) fs.rmdirSync(file);
   if (kind === 'symlink') {
-    fs.symlinkSync(Buffer.from(content), file);
+    fs.symlinkSync(Buffer.concat([...content]), file);
     return;
   }
-  fs.writeFileSync(file, content);
+  const fd = fs.openSync(file, 'w');
+  try {
+    for (const part of content) fs.writeFileSync(fd, part);
+  } finally {
+    fs.closeSync(fd);
+  }
   // Modes end up in archives, so they must not depend on the umask.
   fs.chmodSync(file, kind === 'executable' ? 0o755 : 0o644);
 }

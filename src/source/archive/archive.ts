@@ -1,7 +1,10 @@
 // Reads a tar.gz into the content store. No name from the archive ever reaches the file system.
+
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { ReadEntry } from 'tar';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
+import { type Bytes, partsOf } from '../../support/large/bytes.ts';
 import type { ContentStore } from '../content-store.ts';
 import { quoted } from '../fetch/paths.ts';
 import { sourceLimits, type Tree } from '../tree.ts';
@@ -9,7 +12,6 @@ import { archiveFix, treeBuilder } from './tree.ts';
 
 export const archiveLimits = {
   ...sourceLimits,
-  /** An archive is held in memory, so that its digest is checked before any of it is parsed. */
   downloadBytes: 256 * 2 ** 20,
   /** Room for the files and their headers. Padding, which no file's size shows, counts too. */
   unpackedBytes: sourceLimits.totalBytes + 256 * 2 ** 20,
@@ -23,7 +25,7 @@ const unreadable = (why: string) =>
   new UserError(`The archive is not a readable tar.gz (${why}). Make it with tar -czf, and publish it again.`);
 
 export async function readArchive(
-  archive: Buffer,
+  archive: Bytes,
   store: ContentStore,
   signal: AbortSignal,
   limits = archiveLimits,
@@ -50,7 +52,9 @@ export async function readArchive(
 
   let bytes = 0;
   try {
-    for await (const chunk of createGunzip({ chunkSize: 2 ** 18 }).end(archive) as AsyncIterable<Buffer>) {
+    // An error in the pipeline destroys its last stream, and so is thrown here.
+    const unpacked = pipeline(partsOf(archive), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+    for await (const chunk of unpacked as AsyncIterable<Buffer>) {
       signal.throwIfAborted();
       // The parser would unpack a second layer by itself, out of sight of the limit.
       if (bytes === 0 && (isGzip(chunk) || chunk.length < 2)) throw unreadable('what is inside is not a tar');

@@ -1,7 +1,9 @@
 // Turns the entries of a tar into a tree, and refuses those that would be unsafe to write out.
+
 import { posix } from 'node:path';
 import type { ReadEntry } from 'tar';
 import { UserError } from '../../support/errors.ts';
+import { partBytes } from '../../support/large/bytes.ts';
 import type { ContentStore } from '../content-store.ts';
 import { pathFault, plainPath, quoted, refuseClashes } from '../fetch/paths.ts';
 import { type Entry, emptyFolder, sizeGuard, type sourceLimits, type Tree } from '../tree.ts';
@@ -32,8 +34,10 @@ export function treeBuilder(store: ContentStore, limits: typeof sourceLimits) {
     count(path, entry.size);
     const kind = (entry.mode ?? 0) & 0o100 ? 'executable' : 'file';
     const chunks: Buffer[] = [];
-    entry.on('end', () => tree.set(path, { kind, hash: store.put(Buffer.concat(chunks)) }));
-    entry.on('data', (chunk) => chunks.push(chunk));
+    const held = { add: (chunk: Buffer) => chunks.push(chunk), finish: () => store.put(Buffer.concat(chunks)) };
+    const { add, finish } = entry.size > partBytes ? store.begin() : held;
+    entry.on('end', () => tree.set(path, { kind, hash: finish() }));
+    entry.on('data', add);
   }
 
   function addSymlink(path: string, target: string): void {

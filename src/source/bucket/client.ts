@@ -18,7 +18,8 @@ export interface ListedObject {
 
 export interface BucketClient {
   list(prefix: string): AsyncIterable<ListedObject>;
-  read(key: string): Promise<{ etag: string; content: Buffer }>;
+  /** The whole object, or a range of it. */
+  read(key: string, range?: [start: number, length: number]): Promise<{ etag: string; content: Buffer }>;
 }
 
 export function parseEndpoint({ endpoint, insecure }: Pick<BucketSpec, 'endpoint' | 'insecure'>): URL {
@@ -76,8 +77,8 @@ export async function openBucket(
 
   return {
     list: (prefix) => listObjects(client, spec.bucketName, prefix, endpoint.host),
-    async read(key) {
-      const message = (await client.getObject(spec.bucketName, key)) as IncomingMessage;
+    async read(key, range = [0, 0]) {
+      const message = (await client.getPartialObject(spec.bucketName, key, ...range)) as IncomingMessage;
       const content = await buffer(message);
       return { etag: message.headers.etag?.replaceAll('"', '') ?? '', content };
     },

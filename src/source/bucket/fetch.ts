@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { BucketSpec } from '../../model/schema/sources.ts';
 import { hasCode, UserError } from '../../support/errors.ts';
+import type { ContentStore } from '../content-store.ts';
 import { readCacheFile, writeCacheFile } from '../fetch/cache.ts';
 import { connectionOf } from '../fetch/connection.ts';
 import { digestOf } from '../fetch/digest.ts';
@@ -61,6 +62,27 @@ async function listWanted(client: BucketClient, spec: BucketSpec): Promise<Liste
   return [...wanted.values()];
 }
 
+const changedMeanwhile = (key: string, how: string) =>
+  new UserError(`${quoted(key)} was ${how} during the fetch. The next fetch will see the bucket as it is.`);
+
+/** A larger object is read in ranges, so that it is never held whole. */
+const rangeBytes = 8 * 2 ** 20;
+
+async function download(client: BucketClient, store: ContentStore, { key, etag, bytes }: ListedObject) {
+  if (!etag || bytes <= rangeBytes) {
+    const object = await client.read(key);
+    return { etag: object.etag, hash: store.put(object.content) };
+  }
+  const { add, finish } = store.begin();
+  for (let start = 0; start < bytes; start += rangeBytes) {
+    const length = Math.min(rangeBytes, bytes - start);
+    const part = await client.read(key, [start, length]);
+    if (part.etag !== etag || part.content.length !== length) throw changedMeanwhile(key, 'changed');
+    add(part.content);
+  }
+  return { etag, hash: finish() };
+}
+
 async function storeObjects(
   client: BucketClient,
   listed: ListedObject[],
@@ -79,12 +101,11 @@ async function storeObjects(
       guard(key, bytes);
       return before;
     }
-    const object = await client.read(key).catch((error: unknown) => {
-      if (!hasCode(error, 'NoSuchKey')) throw error;
-      throw new UserError(`${quoted(key)} was deleted during the fetch. The next fetch will see the bucket as it is.`);
+    const object = await download(client, store, { key, etag, bytes }).catch((error: unknown) => {
+      throw hasCode(error, 'NoSuchKey') ? changedMeanwhile(key, 'deleted') : error;
     });
-    guard(key, object.content.length);
-    const result = { key, etag: object.etag || etag, hash: store.put(object.content) };
+    guard(key, store.size(object.hash));
+    const result = { key, etag: object.etag || etag, hash: object.hash };
     known.set(key, result);
     downloaded = true;
     return result;

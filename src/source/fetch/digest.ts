@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { UserError } from '../../support/errors.ts';
+import { type Bytes, hashOfParts, partsOf } from '../../support/large/bytes.ts';
 
 const digestPattern = /^(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$/;
 
@@ -10,10 +10,10 @@ export function algorithmOf(digest: string, what: string, fix: string): string {
   throw new UserError(`${what} is ${shown}, which is not a sha256, sha384 or sha512 digest. ${fix}`);
 }
 
-export const digestOf = (content: Uint8Array | string, algorithm = 'sha256'): string =>
-  `${algorithm}:${createHash(algorithm).update(content).digest('hex')}`;
+export const digestOf = (content: Bytes | string, algorithm = 'sha256'): string =>
+  `${algorithm}:${hashOfParts(typeof content === 'string' ? [Buffer.from(content)] : partsOf(content), algorithm)}`;
 
-export function verifyDigest(content: Uint8Array, expected: string, what: string): void {
+export function verifyDigest(content: Bytes, expected: string, what: string): void {
   const actual = digestOf(content, algorithmOf(expected, `The digest of ${what}`, 'Publish it again.'));
   if (actual === expected) return;
   const fix = 'It was damaged or changed on the way. If this persists, publish it again.';

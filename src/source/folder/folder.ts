@@ -31,6 +31,8 @@ export function locateFolder(manifestDir: string, path = '.'): { root: string; p
 
 const neverSource = ['.git', '.terraform', '.nigari', cacheFolder, stackFolder];
 
+const largestSummary = 16 * 2 ** 20;
+
 /** A file that this process prints to would change with every plan. */
 const ownOutputs = [1, 2].map((fd) => fs.fstatSync(fd));
 const isOwnOutput = ({ dev, ino }: fs.Stats) => ownOutputs.some((own) => own.dev === dev && own.ino === ino);
@@ -78,7 +80,8 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
   const view = viewWith(options.onFolder);
 
   /** A run's summary changes with every run, and gets no hash. */
-  function storeFile(store: ContentStore, path: string): string | undefined {
+  function storeFile(store: ContentStore, path: string, stat: fs.Stats): string | undefined {
+    if (stat.size > largestSummary) return store.putFile(join(root, path));
     const content = view.read(path);
     return content.toString('utf8', 0, summaryMarker.length) === summaryMarker ? undefined : store.put(content);
   }
@@ -87,7 +90,7 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
     const file = join(root, path);
     const mark = markIn(stat);
     const cached = hashCache.get(file);
-    const hash = cached && cached.mark === mark && store.has(cached.hash) ? cached.hash : storeFile(store, path);
+    const hash = cached && cached.mark === mark && store.has(cached.hash) ? cached.hash : storeFile(store, path, stat);
     if (!hash) return undefined;
     // Timestamps are coarse, so a file that was just written could change again and keep its ctime.
     if (Date.now() - stat.ctimeMs > 2000) hashCache.set(file, { mark, hash });

@@ -7,6 +7,8 @@ export interface GitOptions {
   repo?: string;
   input?: string;
   maxBytes?: number;
+  /** Takes the output as it comes, which is then not returned. */
+  onOutput?(chunk: Buffer): void;
 }
 
 /** Runs git with access to one remote, and returns its output. */
@@ -19,7 +21,7 @@ export function gitWith(access: Access, signal: AbortSignal): Git {
   const configArgs = access.config.map(([key], index) => `--config-env=${key}=NIGARI_GIT_CONFIG_${index}`);
   const configEnv = Object.fromEntries(access.config.map(([, value], index) => [`NIGARI_GIT_CONFIG_${index}`, value]));
 
-  return (args, { repo = '/dev/null', input, maxBytes = 128 * 2 ** 20 } = {}) =>
+  return (args, { repo = '/dev/null', input, onOutput, maxBytes = 128 * 2 ** 20 } = {}) =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const child = spawn('git', [...configArgs, ...args], {
@@ -57,7 +59,12 @@ export function gitWith(access: Access, signal: AbortSignal): Git {
         else reject(gitFailure(access, stderr, code));
       });
       child.stdout.on('data', (chunk: Buffer) => {
-        chunks.push(chunk);
+        try {
+          if (onOutput) onOutput(chunk);
+          else chunks.push(chunk);
+        } catch (error) {
+          stop(error);
+        }
         bytes += chunk.length;
         if (bytes > maxBytes)
           stop(new UserError(`${access.url} has too many files or refs. Use a smaller repository.`));

@@ -1,10 +1,10 @@
 import type { OciRepositorySpec } from '../../model/schema/sources.ts';
 import { UserError } from '../../support/errors.ts';
-import { archiveLimits, readArchive } from '../archive/archive.ts';
+import { downloadArchive } from '../archive/download.ts';
 import type { ContentStore } from '../content-store.ts';
 import { cachedTree } from '../fetch/cache.ts';
 import { connectionOf } from '../fetch/connection.ts';
-import { algorithmOf, verifyDigest } from '../fetch/digest.ts';
+import { algorithmOf } from '../fetch/digest.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { quoted } from '../fetch/paths.ts';
 import { fluxIgnore } from '../flux/exclusions.ts';
@@ -18,7 +18,7 @@ import { highestTag, isTag, listTags } from './tags.ts';
 import { parseRepository } from './url.ts';
 
 export async function fetchOci(spec: OciRepositorySpec, options: FetchOptions): Promise<Fetched> {
-  const { secret, store, signal } = options;
+  const { secret, store } = options;
   const { mediaType, operation } = spec.layerSelector ?? {};
   const repository = parseRepository(spec.url, spec.insecure);
   const registry = openRegistry(repository, secret && basicCredentials(secret, repository), connectionOf(options));
@@ -32,9 +32,9 @@ export async function fetchOci(spec: OciRepositorySpec, options: FetchOptions): 
   const tree = await cachedTree(options, inputs, async () => {
     const layer = await selectLayer(registry, manifest, mediaType);
     const missing = `${repository.name} has lost the layer ${layer}. Push the artifact again.`;
-    const { body } = await registry.read(`blobs/${layer}`, { missing, maxBytes: archiveLimits.downloadBytes });
-    verifyDigest(body, layer, `a layer of ${repository.name}`);
-    const files = await readArchive(body, store, signal);
+    const files = await downloadArchive(options, layer, `a layer of ${repository.name}`, (limits) =>
+      registry.read(`blobs/${layer}`, { missing, ...limits }),
+    );
     // Flux hands a copied layer on untouched, and its consumers unpack all of it.
     return operation === 'copy' ? files : withoutIgnored(files, spec.ignore, store);
   });

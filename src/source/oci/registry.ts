@@ -2,14 +2,11 @@ import { UserError } from '../../support/errors.ts';
 import type { HttpReply } from '../../support/http/request.ts';
 import { shownUrl } from '../../support/http/url.ts';
 import type { Connection } from '../fetch/connection.ts';
-import { httpGet } from '../http.ts';
+import { type DownloadOptions, httpGet } from '../http.ts';
 import { answerChallenge, denied } from './auth.ts';
 import type { Repository } from './url.ts';
 
-interface ReadOptions {
-  accept?: string;
-  maxBytes?: number;
-}
+type ReadOptions = Partial<Pick<DownloadOptions, 'accept' | 'maxBytes' | 'receive'>>;
 
 export interface Registry {
   repository: Repository;
@@ -25,8 +22,8 @@ const documentBytes = 4 * 2 ** 20;
 export function openRegistry(repository: Repository, basic: string | undefined, connection: Connection): Registry {
   let authorization: string | undefined;
 
-  async function authorizedGet(url: URL, accept: string | undefined, maxBytes: number) {
-    const send = () => httpGet(url, { ...connection, authorization, accept, maxBytes });
+  async function authorizedGet(url: URL, { accept, maxBytes = documentBytes, receive }: ReadOptions) {
+    const send = () => httpGet(url, { ...connection, authorization, accept, maxBytes, receive });
     const reply = await send();
     // A host that the registry redirected to must not get to name the service that receives the password.
     if (reply.status !== 401 || reply.url.origin !== url.origin) return reply;
@@ -34,12 +31,12 @@ export function openRegistry(repository: Repository, basic: string | undefined, 
     return authorization ? send() : reply;
   }
 
-  async function get(path: string, { accept, maxBytes = documentBytes }: ReadOptions, absent: number[]) {
+  async function get(path: string, options: ReadOptions, absent: number[]) {
     const url = new URL(path, repository.api);
     if (url.origin !== repository.api.origin) {
       throw new UserError(`${repository.host} links to another host, ${url.host}. Check the registry's settings.`);
     }
-    const reply = await authorizedGet(url, accept, maxBytes);
+    const reply = await authorizedGet(url, options);
     if (reply.status === 200) return reply;
     if (reply.status === 401 || reply.status === 403) throw denied(repository, basic);
     if (absent.includes(reply.status)) return undefined;

@@ -3,7 +3,7 @@ import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../errors.ts';
-import { readBody, tooLarge } from './body.ts';
+import { limited, readBody, tooLarge } from './body.ts';
 import { withDispatcher } from './dispatcher.ts';
 import { codeOf, HttpError, isCertificateCode } from './errors.ts';
 import { type ProxySetting, proxyFor } from './proxy.ts';
@@ -69,13 +69,15 @@ function* chunksOf(body: Buffer) {
 }
 
 async function bodyOf({ statusCode, headers, body }: Dispatcher.ResponseData, request: HttpRequest): Promise<Buffer> {
-  const { url, gzip, skipBody, maxBytes = Infinity } = request;
+  const { url, gzip, skipBody, receive, maxBytes = Infinity } = request;
   try {
     if (skipBody || statusCode === 204 || statusCode === 304) return Buffer.alloc(0);
     if (Number(headers['content-length']) > maxBytes) throw tooLarge(url, maxBytes);
     // An error in the pipeline destroys its last stream, and so reaches the reader.
     const content = gzip && headers['content-encoding'] === 'gzip' ? pipeline(body, createGunzip(), () => {}) : body;
-    return await readBody(content, url, maxBytes);
+    if (!receive || statusCode !== 200) return await readBody(content, url, maxBytes);
+    await receive(limited(content, url, maxBytes));
+    return Buffer.alloc(0);
   } finally {
     // This closes the connection only if the reply is still arriving. undici reports an unread body as an error.
     body.on('error', () => {}).destroy();

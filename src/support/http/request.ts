@@ -26,6 +26,8 @@ export interface HttpRequest {
   maxBytes?: number;
   /** Returns as soon as the reply's headers are in, with an empty body. */
   skipBody?: boolean;
+  /** Reads the body of a reply with status 200, which is then not held. It is called again for a retry. */
+  receive?(body: AsyncIterable<Buffer>): Promise<void>;
   /** Offers gzip, and unpacks a reply that uses it. */
   gzip?: boolean;
 

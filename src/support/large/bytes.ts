@@ -30,9 +30,9 @@ export function indexIn(bytes: Bytes, text: string, from = 0): number {
 
 export const holdsText = (bytes: Bytes, text: string): boolean => indexIn(bytes, text) >= 0;
 
-export function hashOfBytes(bytes: Bytes): string {
-  const hash = createHash('sha256');
-  for (const part of partsOf(bytes)) hash.update(part);
+export function hashOfParts(parts: Iterable<Buffer>, algorithm = 'sha256'): string {
+  const hash = createHash(algorithm);
+  for (const part of parts) hash.update(part);
   return hash.digest('hex');
 }
 
@@ -65,6 +65,15 @@ export function bytesOfFile(fd: number): Bytes {
     const part = Buffer.allocUnsafe(end - start);
     return part.subarray(0, readSync(fd, part, 0, part.length, start));
   });
+}
+
+export function* partsOfFile(file: string): Generator<Buffer> {
+  const fd = openSync(file, 'r');
+  try {
+    yield* partsOf(bytesOfFile(fd));
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** Takes the file over. A large one stays open, and can be read, until `ended` is aborted. */

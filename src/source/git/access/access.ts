@@ -37,6 +37,8 @@ export function accessTo(remote: Remote, sourceRemote: Remote, source: GitSource
       ['core.hooksPath', '/dev/null'],
       ['core.fsmonitor', 'false'],
       ['fetch.unpackLimit', '1'],
+      // Git streams such a file, and does not hold it in memory.
+      ['core.bigFileThreshold', '16m'],
       ['fetch.writeCommitGraph', 'false'],
       // Should nigari be killed, nothing else would end a git that waits on a silent server.
       ['http.lowSpeedLimit', '1'],

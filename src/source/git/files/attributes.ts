@@ -1,5 +1,5 @@
 // Applies the conversions of `.gitattributes`, such as line endings, as a checkout would.
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout, GitFile } from './walk.ts';
 
@@ -38,11 +38,11 @@ export async function readAttributes(checkout: Checkout, files: GitFile[]): Prom
   });
 }
 
-/** Converts files after `readAttributes`, and calls `take` for each with its size and a way to read it. */
+/** Converts files after `readAttributes`, and calls `take` for each with the file that holds the result. */
 export async function convert(
   checkout: Checkout,
   files: GitFile[],
-  take: (file: GitFile, bytes: number, read: () => Buffer) => void,
+  take: (file: GitFile, written: string) => void,
 ): Promise<void> {
   const { git, dir } = checkout.repo;
   const [workTree, info] = [join(dir, 'converted'), join(dir, 'info')];
@@ -54,7 +54,7 @@ export async function convert(
   const records = (await git(args, { repo: dir, input: pathsOf(files, checkout) })).toString().split('\0');
   files.forEach((file, index) => {
     const written = join(workTree, records[index]?.split('\t')[0] ?? '');
-    take(file, statSync(written).size, () => readFileSync(written));
+    take(file, written);
   });
   for (const folder of [workTree, info]) rmSync(folder, { recursive: true });
 }

@@ -5,8 +5,8 @@ import type { Entry } from '../../tree.ts';
 import type { Repo } from '../download.ts';
 import type { GitFile } from './walk.ts';
 
-/** How much content is held in memory at once, unless one file is larger. */
-const batchBytes = 32 * 2 ** 20;
+/** How much content is held in memory at once. A larger file goes straight into the store. */
+const batchBytes = 16 * 2 ** 20;
 
 /** Store hashes by a key such as a Git object's name. `known` are those of the last fetch, and `used` those of this one. */
 export function openBlobs(store: ContentStore, known: Record<string, string>) {
@@ -18,8 +18,9 @@ export function openBlobs(store: ContentStore, known: Record<string, string>) {
       if (!used[key] && hash && store.has(hash)) used[key] = hash;
       return used[key];
     },
-    put(key: string, content: Buffer): void {
-      used[key] = store.put(content);
+    store,
+    note(key: string, hash: string): void {
+      used[key] = hash;
     },
   };
 }
@@ -29,7 +30,7 @@ export type Blobs = ReturnType<typeof openBlobs>;
 export async function loadBlobs(files: GitFile[], blobs: Blobs): Promise<Map<string, Entry>> {
   const missing = new Map(files.filter(({ object }) => !blobs.find(object)).map((file) => [file.object, file]));
   for (const batch of batches(missing.values())) {
-    for (const [object, content] of await readBlobs(batch)) blobs.put(object, content);
+    for (const [object, hash] of await storeBatch(batch, blobs.store)) blobs.note(object, hash);
   }
   return new Map(
     files.map(({ path, kind, object }) => {
@@ -61,9 +62,16 @@ function batches(files: Iterable<GitFile>): Batch[] {
   return all;
 }
 
-async function readBlobs({ repo, objects, bytes }: Batch): Promise<Map<string, Buffer>> {
+async function storeBatch({ repo, objects, bytes }: Batch, store: ContentStore): Promise<[string, string][]> {
+  const [first = ''] = objects;
+  if (bytes > batchBytes) {
+    const { add, finish } = store.begin();
+    await repo.git(['cat-file', 'blob', first], { repo: repo.dir, maxBytes: bytes, onOutput: add });
+    return [[first, finish()]];
+  }
   const options = { repo: repo.dir, input: `${objects.join('\n')}\n`, maxBytes: bytes + 80 * objects.length };
-  return parseBlobs(await repo.git(['cat-file', '--batch', '--buffer'], options));
+  const read = parseBlobs(await repo.git(['cat-file', '--batch', '--buffer'], options));
+  return [...read].map(([object, content]) => [object, store.put(content)]);
 }
 
 /** Reads the output of `cat-file --batch`. Objects that are missing or are not blobs are left out. */

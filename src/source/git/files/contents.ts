@@ -1,4 +1,5 @@
 // Gives each file of a commit the content that it has in a checkout.
+import { statSync } from 'node:fs';
 import { UserError } from '../../../support/errors.ts';
 import type { ContentStore } from '../../content-store.ts';
 import { fluxIgnore } from '../../flux/exclusions.ts';
@@ -122,13 +123,13 @@ async function addIncidental({ tree, store, blobs, guard }: TreeInProgress, file
 
 /** `keys` holds the name under which each file's result is cached. */
 async function addConverted(inProgress: TreeInProgress, checkout: Checkout, keys: Map<GitFile, string>): Promise<void> {
-  const { blobs } = inProgress;
+  const { store, blobs } = inProgress;
   const guard = sizeGuard();
   const missing = [...keys].flatMap(([file, key]) => (blobs.find(key) ? [] : [file]));
   if (missing.length) {
-    await convert(checkout, missing, (file, bytes, read) => {
-      guard(file.path, bytes);
-      blobs.put(keys.get(file) ?? '', read());
+    await convert(checkout, missing, (file, written) => {
+      guard(file.path, statSync(written).size);
+      blobs.note(keys.get(file) ?? '', store.putFile(written));
     });
   }
   for (const [{ path }, key] of keys) updateEntry(inProgress, path, { hash: blobs.find(key) });
@@ -152,7 +153,8 @@ async function addLfs(inProgress: TreeInProgress, checkout: Checkout, files: Git
   const keyOf = (oid: string) => `lfs ${oid}`;
   const missing = fitting.filter(({ oid }) => !blobs.find(keyOf(oid)));
   const fault =
-    missing.length && (await downloadLfs(checkout, missing, withAccess, (oid, file) => blobs.put(keyOf(oid), file)));
+    missing.length &&
+    (await downloadLfs(checkout, missing, withAccess, (oid, file) => blobs.note(keyOf(oid), store.putFile(file))));
   for (const { path, oid, bytes } of fitting) {
     const hash = blobs.find(keyOf(oid));
     const withheld = `is a Git LFS pointer whose file could not be fetched: ${fault}`;

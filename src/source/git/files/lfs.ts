@@ -1,8 +1,9 @@
 // Downloads the files of Git LFS pointers with git-lfs.
-import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
-import { sha256 } from '../../../support/hash.ts';
+import { hashOfParts, partsOfFile } from '../../../support/large/bytes.ts';
 import type { Pointer } from '../../lfs-pointer.ts';
 import { GitFailure } from '../failure.ts';
 import type { Git } from '../run.ts';
@@ -20,7 +21,7 @@ export async function downloadLfs(
   checkout: Checkout,
   wanted: LfsObject[],
   withAccess: WithLfsAccess,
-  take: (oid: string, content: Buffer) => void,
+  take: (oid: string, file: string) => void,
 ): Promise<string> {
   const { remote, dir } = checkout.repo;
   let objects: string | undefined;
@@ -44,8 +45,8 @@ export async function downloadLfs(
   }
   for (const { oid, bytes } of wanted) {
     const file = objects && join(objects, oid.slice(0, 2), oid.slice(2, 4), oid);
-    const content = file && existsSync(file) && statSync(file).size === bytes && readFileSync(file);
-    if (content && sha256(content) === oid) take(oid, content);
+    const hasArrived = file && existsSync(file) && statSync(file).size === bytes;
+    if (hasArrived && hashOfParts(partsOfFile(file)) === oid) take(oid, file);
   }
   rmSync(join(dir, 'lfs'), { recursive: true, force: true });
   return fault;
