@@ -41,7 +41,12 @@ export const redactAddress = (address: string, redact: Redact): string =>
 const lineLimit = 10_000;
 
 export function masksFor(secrets: string[], inCode: InCode = () => false): Masks {
-  const find = finder(secrets);
+  let made: Find | undefined;
+  /** Preparing a search takes time, and often nothing has to be searched. */
+  const find: Find = (text) => {
+    made ??= finder(secrets);
+    return made(text);
+  };
 
   function inProse(text: string): Span[] {
     let line = { start: 0, end: -1, open: [] as Span[] };

@@ -8,8 +8,7 @@ import { narrow } from './evaluation/narrow.ts';
 import { valueFiles } from './folder.ts';
 import { follow, footprintOf, newTrail, type Trail } from './footprint.ts';
 import { sensitiveOutputsAmong } from './marks.ts';
-import { type PlacedHint, placeHints } from './paths/hinted.ts';
-import { hintsInText } from './paths/hints.ts';
+import { hintsInValue, type PlacedHint } from './paths/hinted.ts';
 import { sourcePath } from './paths/path-text.ts';
 import { remoteOutputsAmong } from './remote-state.ts';
 import { loadParser } from './syntax/parser.ts';
@@ -99,8 +98,7 @@ function rootFolder(trail: Trail, path: string): string {
 
 /** A value may be a secret, so no part of it enters the footprint unless it names something in the source. */
 function traceValue(trail: Trail, root: string, value: string): void {
-  const hints = value.length > limits.fileBytes ? [] : hintsInText(value);
-  for (const hint of placeHints(hints, { root, module: root })) trail.hints.push(hint);
+  for (const hint of value.length > limits.fileBytes ? [] : hintsInValue(value, root)) trail.hints.push(hint);
   const { reads, doubt } = analyseValue(value);
   if (doubt) trail.unproved ??= `a variable's value ${doubt.why}`;
   for (const read of reads) {

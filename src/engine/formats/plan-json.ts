@@ -152,7 +152,9 @@ function digestOf(entries: unknown[]): string {
     key: canonicalJson(Array.isArray(entry) ? entry.map(emptied) : entry),
   }));
   const hash = createHash('sha256');
-  for (const { entry } of keyed.sort((a, b) => (a.key < b.key ? -1 : 1))) {
+  const order = (a: string, b: string) => (a < b ? -1 : Number(a > b));
+  keyed.sort((a, b) => order(a.key, b.key) || order(canonicalJson(a.entry), canonicalJson(b.entry)));
+  for (const { entry } of keyed) {
     hashCanonicalJson(hash, entry);
     hash.update('\n');
   }

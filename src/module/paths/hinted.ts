@@ -1,8 +1,9 @@
 // Hints as paths in the source, and the files that they point at.
 import { posix } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { isWithin, type SourceView } from '../../source/tree.ts';
 import { resolve } from '../symlinks.ts';
-import type { Hint } from './hints.ts';
+import { type Hint, hintsInText } from './hints.ts';
 import { type Scope, sourcePath } from './path-text.ts';
 
 /** `listedIn` is the file and line of a `fileset`, or of an argument that packs a folder. */
@@ -16,6 +17,20 @@ export function placeHints(hints: Hint[], scope: Scope, file = ''): PlacedHint[]
     const placed = posix.join(sourcePath(path, scope) ?? '..', '.').replace(/\/$/, '');
     return isWithin(placed, '..') ? [] : [{ path: placed === '.' ? '' : placed, ending, listedIn }];
   });
+}
+
+/** A local folder is inspected for each decision, and a long value has thousands of words. */
+const ofLongValues = new LRUCache<string, PlacedHint[]>({
+  maxSize: 50_000,
+  sizeCalculation: ({ length }) => length + 500,
+});
+
+/** For a variable's value, in the root module `root`. */
+export function hintsInValue(value: string, root: string): PlacedHint[] {
+  const key = `${root}\0${value}`;
+  const hints = ofLongValues.get(key) ?? placeHints(hintsInText(value), { root, module: root });
+  if (value.length > 10_000) ofLongValues.set(key, hints);
+  return hints;
 }
 
 /** Returns whether a hint points at a file, directly or through one of the symlinks in `links`. */

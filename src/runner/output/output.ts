@@ -29,23 +29,20 @@ export function createOutput(job: Job, host: RunnerHost, phasesDone: () => numbe
     return code.names.has(name);
   }
 
-  let made: Masks | undefined;
-  function masks(): Masks {
-    made ??= masksFor([...secrets, ...passing], isInCode);
-    return made;
-  }
+  const masksOf = (more: string[]) => masksFor([...secrets, ...passing, ...more], isInCode);
+  let masks = masksOf([]);
   const newAmong = (more: string[]) => [...new Set([...secrets, ...more])].slice(secrets.length);
   return {
-    log: (line) => host.log(masks().text(line)),
-    redact: (text) => masks().text(text),
-    masks,
-    masksWith: (more) => (newAmong(more).length ? masksFor([...secrets, ...passing, ...more], isInCode) : masks()),
+    log: (line) => host.log(masks.text(line)),
+    redact: (text) => masks.text(text),
+    masks: () => masks,
+    masksWith: (more) => (newAmong(more).length ? masksOf(more) : masks),
     secrets: () => secrets,
     addSecrets(more) {
       const added = newAmong(more);
       secrets = [...secrets, ...added];
       code = undefined;
-      if (added.length) made = undefined;
+      if (added.length) masks = masksOf([]);
     },
   };
 }

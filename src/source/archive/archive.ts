@@ -53,7 +53,7 @@ export async function readArchive(
   let bytes = 0;
   try {
     // An error in the pipeline destroys its last stream, and so is thrown here.
-    const unpacked = pipeline(partsOf(archive), createGunzip({ chunkSize: 2 ** 18 }), () => {});
+    const unpacked = pipeline(partsOf(archive), createGunzip({ chunkSize: 2 ** 16 }), () => {});
     for await (const chunk of unpacked as AsyncIterable<Buffer>) {
       signal.throwIfAborted();
       // The parser would unpack a second layer by itself, out of sight of the limit.

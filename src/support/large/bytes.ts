@@ -14,7 +14,8 @@ export interface Bytes {
 /** Content up to this size is simply held. */
 export const partBytes = 2 ** 20;
 
-export function* partsOf(bytes: Bytes, size = partBytes): Generator<Buffer> {
+/** The memory of small parts is used again sooner than that of large ones. */
+export function* partsOf(bytes: Bytes, size = 2 ** 16): Generator<Buffer> {
   for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
 }
 
