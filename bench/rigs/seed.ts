@@ -22,10 +22,12 @@ export async function applyOriginal(rig: Rig): Promise<void> {
 }
 
 /** Each object has a module of its own, and the fingerprint that nigari works out for it. Returns the revision. */
-export async function seed(rig: Rig, keys: string[]): Promise<string> {
+export async function seed(rig: Rig, keys: string[], labelsOf = (_index: number) => ({})): Promise<string> {
   const names = keys.map((key) => (key.includes('/') ? nameFromKey(key) : inDefault(key)));
   const revision = await (await rig.commit(modulesFor(names.map(({ name }) => name))))();
-  await rig.declare(names.map(({ name, namespace }) => terraform(name, restful, { namespace })));
+  await rig.declare(
+    names.map(({ name, namespace }, index) => terraform(name, restful, { namespace, labels: labelsOf(index) })),
+  );
   const { home, close } = await rig.open();
   try {
     const reader = { home, finder: createModuleFiles(home.sources.store), onRead() {} };

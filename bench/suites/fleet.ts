@@ -11,6 +11,7 @@ import { applyOriginal, seed } from '../rigs/seed.ts';
 
 const sizes = [500, 2000, 5000].map(scaled);
 const unrelatedSecretsPerObject = 4;
+const shards = 4;
 const restMs = 10_000;
 
 export async function fleet(rig: Rig, scratch: string): Promise<Row[]> {
@@ -21,19 +22,44 @@ export async function fleet(rig: Rig, scratch: string): Promise<Row[]> {
   await bare.initPlanApply();
   const barePlan = () => time(() => bare.tofu('plan', ...quiet));
 
+  const empty = rig.title === 'Kubernetes' ? await memoryAtRest(rig) : undefined;
   const results: Result[] = [];
   for (const size of sizes) {
     const had = results.at(-1)?.size ?? 0;
     if (rig.title === 'Kubernetes') await addSecrets(rig, had, size);
-    const revision = await seed(rig, moduleNames(had || 1, size));
+    const revision = await seed(rig, moduleNames(had || 1, size), (index) => ({ shard: `s${index % shards}` }));
     results.push(await measure(rig, size, revision, barePlan));
   }
   const [small, large] = [results[0], results.at(-1)];
-  const size: Row[] =
-    rig.title === 'Kubernetes'
-      ? [{ work: 'Stored in the cluster for one applied object', unit: 'kB', nigari: stored, goal: '' }]
-      : [];
-  return small && large ? [...size, ...goals(rig, small, large), ...growth(rig, results, small, large)] : [];
+  if (!small || !large) return [];
+  const rows = [...goals(rig, small, large), ...growth(rig, results, small, large)];
+  if (!empty) return rows;
+  const shard = await memoryAtRest(rig, '--watch-label-selector', 'shard=s0');
+  const added = ({ median, min, max }: Spread) => spread([median, min, max].map((value) => value - empty.median));
+  return [
+    { work: 'Stored in the cluster for one applied object', unit: 'kB', nigari: stored, goal: '' },
+    ...rows,
+    {
+      work: `Memory that ${large.size} objects add to one of ${shards} label shards`,
+      unit: 'MB',
+      nigari: added(shard),
+      baseline: added(large.memory),
+      goal: '0.4 × the same without shards',
+      limit: 0.4 * added(large.memory).median,
+    },
+  ];
+}
+
+async function memoryAtRest(rig: Rig, ...flags: string[]): Promise<Spread> {
+  async function memory(): Promise<number> {
+    const running = await rig.start(...flags);
+    await cameToRest(running.pid);
+    await setTimeout(restMs);
+    const used = memoryOf(running.pid);
+    await running.stop();
+    return used;
+  }
+  return (await sample({ memory }, { first: 1, last: fewRounds })).memory;
 }
 
 const addSecrets = (rig: Rig, from: number, to: number) =>

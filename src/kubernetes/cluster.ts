@@ -4,9 +4,10 @@ import { idOf, type ObjectName } from '../model/objects.ts';
 import { UserError } from '../support/errors.ts';
 import type { Api } from './api/api.ts';
 import { type InformerOptions, startInformer } from './api/informer.ts';
-import { type KubeObject, kinds } from './api/kinds.ts';
+import { type Kind, type KubeObject, kinds } from './api/kinds.ts';
 import { annotations, labels, ownerNameOf, storedFor } from './api/names.ts';
 import { lacksRight, withAdvice } from './api/rights.ts';
+import { createOtherShards } from './other-shards.ts';
 import { aftermathOf, phaseOf } from './runners/job-secret.ts';
 
 export interface ClusterOptions {
@@ -15,6 +16,7 @@ export interface ClusterOptions {
   /** Names the set of objects that this controller and its standbys run. */
   shard: string;
   namespace?: string;
+  labelSelector?: string;
   signal: AbortSignal;
   onError(error: unknown): void;
 }
@@ -28,14 +30,14 @@ function ownKeys(values: Record<string, string> = {}, unread: string[]) {
  * A cluster has many Secrets, so only what is read from the cache is kept. Other tools' annotations must go in any case:
  * `kubectl apply` copies a Secret's whole content into one.
  */
-function lean(object: KubeObject): KubeObject {
+function lean(object: KubeObject): KubeObject | undefined {
   const { name, namespace, uid, resourceVersion, ...rest } = object.metadata;
   const own = ownKeys(rest.labels, [labels.terraform]);
   const noted = ownKeys(
     rest.annotations,
     phaseOf(object) === 'done' ? [annotations.findings, annotations.findingsSeal] : [],
   );
-  if (!own && !noted) return { metadata: { name, namespace, resourceVersion } };
+  if (!own && !noted) return undefined;
   return { metadata: { name, namespace, uid, resourceVersion, labels: own, annotations: noted } };
 }
 
@@ -43,9 +45,14 @@ function lean(object: KubeObject): KubeObject {
 export const runnerGroup = (namespace: string, runner: string, aftermath = 'unfinished') =>
   `runner ${namespace}/${runner} ${aftermath}`;
 
-export function openCluster({ api, planKey, shard, namespace, signal, onError }: ClusterOptions) {
+/** What a job means for its runner. That counts even after its object has moved to another shard. */
+const standingOf = (stored: KubeObject) =>
+  stored.metadata.labels?.[labels.record] === 'job' && phaseOf(stored) !== 'done' ? 'unfinished' : aftermathOf(stored);
+
+export function openCluster({ api, planKey, shard, namespace, labelSelector, signal, onError }: ClusterOptions) {
   // Each informer listens for it, and Node warns from the eleventh on.
   setMaxListeners(100, signal);
+  const otherShards = createOtherShards(Boolean(labelSelector));
   const listeners: ((id: string) => void)[] = [];
   const syncs: Promise<void>[] = [];
   const notifyId = (id: string) => {
@@ -65,20 +72,27 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
     return informer;
   }
 
+  /** For a kind in which records are stored. */
+  function watchStored<T extends KubeObject>(options: Parameters<typeof watch<T>>[0] & { kind: Kind }) {
+    const informer = watch<T>({ ...options, after: otherShards.known });
+    otherShards.addCache((inNamespace, selector) => informer.reload(options.kind, inNamespace, selector));
+    return informer;
+  }
+
   const watchData = (kind: 'Secret' | 'ConfigMap') =>
-    watch<KubeObject>({
+    watchStored<KubeObject>({
       kind: kinds[kind],
       metadataOnly: true,
-      trim: lean,
+      trim: (object) =>
+        !standingOf(object) && otherShards.shortens(ownerNameOf(object.metadata)) ? undefined : lean(object),
       groupsOf(object) {
         const { namespace, labels: own = {} } = object.metadata;
-        const unfinished = own[labels.record] === 'job' && phaseOf(object) !== 'done' ? 'unfinished' : undefined;
         const owner = ownerNameOf(object.metadata);
-        const [runner, aftermath] = [own[labels.runner], unfinished ?? aftermathOf(object)];
+        const [runner, standing] = [own[labels.runner], standingOf(object)];
         return [
           owner && storedFor(owner),
-          runner && aftermath && runnerGroup(namespace, runner, aftermath),
-          unfinished,
+          runner && standing && runnerGroup(namespace, runner, standing),
+          standing === 'unfinished' ? standing : undefined,
           own[labels.record] && 'stored',
         ];
       },
@@ -101,6 +115,8 @@ export function openCluster({ api, planKey, shard, namespace, signal, onError }:
     namespace,
     data,
     watch,
+    watchStored,
+    otherShards,
     notify,
     notifyId,
     notifyOwner,

@@ -23,7 +23,6 @@ export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions 
   runner: 'pod' | 'process';
   sources: 'flux' | 'native';
   cacheDir: string;
-  labelSelector?: string;
   crossNamespace: boolean;
   breakTheGlass?: boolean;
   guardrailsFile?: string;

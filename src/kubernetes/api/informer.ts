@@ -1,7 +1,7 @@
 // A cache of one kind of object, kept current by a watch.
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { keyOf, type ObjectName } from '../../model/objects.ts';
+import { keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
 import { type Api, ApiError, isStatus, metadataOnly, parserFor, pathOf } from './api.ts';
 import type { Kind, KubeObject } from './kinds.ts';
 
@@ -11,8 +11,10 @@ export interface InformerOptions<T> {
   namespace?: string;
   labelSelector?: string;
   metadataOnly?: boolean;
-  /** Drops what is not needed, before an object is cached. */
-  trim?(object: T): T;
+  /** Drops what is not needed, before an object is cached. If it gives nothing, only name and version are kept. */
+  trim?(object: T): T | undefined;
+  /** The first list waits for this. */
+  after?: Promise<void>;
   /** The groups in which `group` finds an object. */
   groupsOf?(object: T): (string | undefined)[];
   onChange(now: T | undefined, before: T | undefined): void;
@@ -24,7 +26,8 @@ const versionOf = (object: KubeObject | undefined) => BigInt(object?.metadata.re
 
 export function startInformer<T extends KubeObject>(api: Api, options: InformerOptions<T>) {
   const { namespace, labelSelector, signal } = options;
-  const objects = new Map<string, T>();
+  /** A string is the version of an object of which nothing else is kept. That takes a third of the memory. */
+  const objects = new Map<string, T | string>();
   const groups = new Map<string, Set<T>>();
   /** How far the watch has come. What is older and not cached has been deleted. */
   let reached = 0n;
@@ -33,27 +36,33 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
     markSynced = resolve;
   });
 
-  function set(key: string, object: T | undefined): void {
-    const before = objects.get(key);
+  function read(key: string): T | undefined {
+    const kept = objects.get(key);
+    return typeof kept === 'string' ? ({ metadata: { ...nameFromKey(key), resourceVersion: kept } } as T) : kept;
+  }
+
+  function set(key: string, kept: T | string | undefined): void {
+    const before = read(key);
     for (const name of (before && options.groupsOf?.(before)) ?? []) {
       if (name && before && groups.get(name)?.delete(before) && !groups.get(name)?.size) groups.delete(name);
     }
-    if (object) objects.set(key, object);
+    if (kept) objects.set(key, kept);
     else objects.delete(key);
+    const object = read(key);
     for (const name of (object && options.groupsOf?.(object)) ?? []) {
       if (name && object) groups.set(name, (groups.get(name) ?? new Set<T>()).add(object));
     }
     if (object || before) options.onChange(object, before);
   }
 
-  function trimmed(object: T): T {
+  function trimmed(object: T): T | string | undefined {
     const lean = { ...object, metadata: { ...object.metadata, managedFields: undefined } };
-    return options.trim?.(lean) ?? lean;
+    return options.trim ? (options.trim(lean) ?? object.metadata.resourceVersion) : lean;
   }
 
   function take(object: T): void {
     const key = keyOf(object.metadata);
-    if (versionOf(object) > versionOf(objects.get(key))) set(key, trimmed(object));
+    if (versionOf(object) > versionOf(read(key))) set(key, trimmed(object));
   }
 
   async function list(kind: Kind): Promise<string> {
@@ -68,7 +77,7 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
       }
     }
     reached = BigInt(version);
-    for (const key of unseen) if (versionOf(objects.get(key)) <= reached) set(key, undefined);
+    for (const key of unseen) if (versionOf(read(key)) <= reached) set(key, undefined);
     return version;
   }
 
@@ -91,12 +100,13 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
       if (type === 'ERROR') throw new ApiError(object.code, object.message);
       reached = versionOf(object);
       if (type === 'ADDED' || type === 'MODIFIED') take(object);
-      else if (type === 'DELETED' && reached >= versionOf(objects.get(keyOf(object.metadata))))
+      else if (type === 'DELETED' && reached >= versionOf(read(keyOf(object.metadata))))
         set(keyOf(object.metadata), undefined);
     }
   }
 
   async function run(): Promise<void> {
+    await options.after;
     let kind: Kind | undefined;
     for (let failures = 0; !signal.aborted; ) {
       try {
@@ -124,12 +134,22 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
 
   return {
     synced,
-    get: (name: ObjectName): T | undefined => objects.get(keyOf(name)),
-    all: (): T[] => [...objects.values()],
+    get: (name: ObjectName): T | undefined => read(keyOf(name)),
+    /** Without those of which only the version is kept. */
+    all: (): T[] => [...objects.values()].filter((kept) => typeof kept !== 'string'),
     group: (name: string): T[] => [...(groups.get(name) ?? [])],
     /** Caches what a call has just returned, so that the next decision does not wait for the watch. */
     put(object: T): void {
       if (versionOf(object) > reached) take(object);
+    },
+    /** Reads some objects again, of which `trim` now keeps more. */
+    async reload(kind: Kind, inNamespace: string, selector: string): Promise<void> {
+      const accept = options.metadataOnly ? metadataOnly(true) : undefined;
+      for (const object of await api.list<T>(kind, inNamespace, selector, accept)) {
+        const key = keyOf(object.metadata);
+        const least = objects.has(key) ? versionOf(read(key)) : reached + 1n;
+        if (versionOf(object) >= least) set(key, trimmed(object));
+      }
     },
     /** Drops an object that has just been deleted. */
     forget: (name: ObjectName): void => set(keyOf(name), undefined),

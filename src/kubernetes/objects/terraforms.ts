@@ -78,9 +78,14 @@ export function watchTerraforms(
         }),
         onChange(now, before) {
           const other = now ?? before;
+          if (before && !now) cluster.otherShards.noteGone(before.metadata);
           if (other && !own.get(other.metadata)) cluster.notify('Terraform', other.metadata);
         },
       });
+  cluster.otherShards.follow({
+    isElsewhere: (name) => !own.get(name) && Boolean(everyShard.get(name)),
+    synced: Promise.all([own.synced, everyShard.synced]),
+  });
 
   const resourceOf = async (name: ObjectName) =>
     own.get(name) ?? (await api.get<TerraformResource>(kinds.Terraform, name));

@@ -60,6 +60,7 @@ export function keepPlanTexts(
     const uid = terraforms.own.get(name)?.metadata.uid;
     // Another shard's.
     if (!uid && !terraforms.isLeaving(name)) return;
+    if (uid) await cluster.otherShards.load(name);
     const texts = uid ? waitingTexts(ledgerIn(runs.latestOf(name), { uid })) : [];
     const wanted = new Set(texts.map((ref) => copyOf(name, ref).name));
     for (const { metadata } of copies.group(storedFor(name)))

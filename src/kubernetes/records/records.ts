@@ -12,7 +12,7 @@ import type { Records } from '../../reconcile/ports.ts';
 import { UserError } from '../../support/errors.ts';
 import { type Api, unless } from '../api/api.ts';
 import { type DataResource, kinds } from '../api/kinds.ts';
-import { annotations, belongingTo, labels, ownerNameOf, storedFor } from '../api/names.ts';
+import { annotations, belongingTo, labels, storedFor } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Terraforms } from '../objects/terraforms.ts';
 import { createBackups } from './backups.ts';
@@ -58,6 +58,11 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
   /** The ledger stored under a name, whichever uid it had, or else its newest backup. */
   const ledgerUnder = async (name: ObjectName) => anyLedgerIn(runs.latestOf(name)) ?? backups.newest(name);
 
+  async function peersNamed(names: ObjectName[]): Promise<Peer[]> {
+    const found = await Promise.all(names.map(async (name) => ({ ...name, ledger: await runs.anyLedgerOf(name) })));
+    return found.flatMap(({ ledger, ...name }) => (ledger ? { ...name, ledger } : []));
+  }
+
   async function fetchLatest(object: Terraform): Promise<RunResource | undefined> {
     const latest = await api.get<RunResource>(kinds.TerraformRun, latestRunOf(object));
     if (latest) runs.put(latest);
@@ -100,6 +105,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
   }
 
   const load: Records['load'] = async (object) => {
+    await cluster.otherShards.load(object);
     const latest = runs.latestOf(object) ?? (await fetchLatest(object));
     const stored = { version: latest?.metadata.resourceVersion, approval: approvalIn(latest) };
     const earlier = await inheritance(object, latest);
@@ -135,22 +141,17 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
     finishRename,
 
     async peersOn(object, state) {
-      return runs.onState(state).flatMap((resource) => {
-        const [name, ledger] = [ownerNameOf(resource.metadata), anyLedgerIn(resource)];
-        if (!name || !ledger || keyOf(name) === keyOf(object)) return [];
-        // Another tenant can name any location, but knows a lineage only if it can read the state.
-        const proved =
-          name.namespace === object.namespace || (state.lineage && stateInUse(ledger)?.lineage === state.lineage);
-        return proved ? { ...name, ledger } : [];
-      });
+      const peers = await peersNamed(runs.onState(state).filter((name) => keyOf(name) !== keyOf(object)));
+      // Another tenant can name any location, but knows a lineage only if it can read the state.
+      return peers.filter(
+        ({ namespace, ledger }) =>
+          namespace === object.namespace || (state.lineage && stateInUse(ledger)?.lineage === state.lineage),
+      );
     },
 
-    overlapping: async (object) =>
-      runs.overlapping(object).flatMap((name) => {
-        const ledger = anyLedgerIn(runs.latestOf(name));
-        return ledger ? { ...name, ledger } : [];
-      }),
+    overlapping: (object) => peersNamed(runs.overlapping(object)),
     async departed(object) {
+      await cluster.otherShards.completeGone();
       const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
       const peers: Peer[] = [];
       for (const name of names.filter((old) => isOnItsWayOut(old) && terraforms.isYounger(object, old))) {

@@ -43,6 +43,7 @@ export function createSweeper(
 
   /** Something goes once two sweeps in a row find it unused, so that a job being prepared keeps its files. */
   return async function sweep(fetched: string[]): Promise<void> {
+    await cluster.otherShards.completeGone();
     const uidOf = once(terraforms.uidOf);
     const ledgerOf = once(ledgerUnder);
     const isForgotten = async (name: ObjectName) => {
@@ -55,7 +56,7 @@ export function createSweeper(
       return ledger ? namedBy(ledger, history) : new Set<string>();
     });
 
-    const trees: string[][] = [];
+    const trees = runs.treesElsewhere();
     const found: Leftover[] = [];
     for (const run of runs.all()) {
       const name = ownerNameOf(run.metadata);
@@ -75,6 +76,8 @@ export function createSweeper(
       const name = ownerNameOf(metadata);
       // A snapshot may be all that a restore has brought back so far.
       if (!name || !owner || record === 'snapshot' || (await uidOf(name)) === owner) return undefined;
+      // Another shard has the records that may name it.
+      if (!cluster.otherShards.isWhole(name)) return undefined;
       const names = await namedFor(name);
       if (!isPack(object)) return names.has(`${kind.kind}/${metadata.name}`) ? undefined : whole(kind, object);
       const pruning = await packs.pruning(object, names);
