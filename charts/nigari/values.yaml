@@ -81,6 +81,11 @@ runner:
   maxAge: ""
   # Protect a runner that applies with a PodDisruptionBudget.
   disruptionBudget: true
+  # Keep providers on a volume in each namespace, so that a new pod does not download them again.
+  providerCache:
+    enabled: false
+    # The spec of the PersistentVolumeClaim, laid over 10Gi with ReadWriteMany: { storageClassName: nfs }
+    claim: {}
   # These three are for objects whose runnerPodTemplate has none. securityContext is laid over the restricted default.
   resources: {}
   securityContext: {}

@@ -216,3 +216,11 @@ describe('what a secret replaces', () => {
     );
   });
 });
+
+test('a long secret is masked whole, and so is what is encoded right beside it', () => {
+  const long = Array.from({ length: 400 }, (_, line) => `line ${line} of a long secret`).join('\n');
+  const other = 'another secret';
+  const { value } = masksFor([long, other]);
+  expect(starred(value(`${base64(other)}\n${long}\n${encodeURIComponent(other)} public`))).toBe('*\n*\n* public');
+  expect(starred(value(base64(`${long}\n${base64(other)}`)))).toMatch(/^\*.{0,2}\*?$/);
+});

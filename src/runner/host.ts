@@ -11,7 +11,7 @@ export interface RunnerHost {
   privateDir: string;
   /** Where local state is kept. */
   stateDir: string;
-  /** Shared by all objects on the machine. */
+  /** Shared by all objects on the machine, or by the pods of a namespace. */
   providersDir: string;
   /** The environment besides the job's own. */
   env: Record<string, string>;

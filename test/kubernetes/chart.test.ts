@@ -45,7 +45,12 @@ describe('rendering', () => {
   });
 
   test('values become flags', async () => {
-    const values = { concurrency: 8, watchLabelSelector: 'shard in (a, b)', allowCrossNamespaceRefs: true };
+    const values = {
+      concurrency: 8,
+      watchLabelSelector: 'shard in (a, b)',
+      allowCrossNamespaceRefs: true,
+      runner: { providerCache: { enabled: true, claim: { storageClassName: 'nfs' } } },
+    };
     const { spec } = (await template({ ...values, nodeSelector: { pool: 'infra' } })).find(
       (it) => it.kind === 'Deployment',
     );
@@ -54,6 +59,7 @@ describe('rendering', () => {
       expect.arrayContaining([
         '--concurrency=8',
         '--watch-label-selector=shard in (a, b)',
+        '--runner-provider-cache={"storageClassName":"nfs"}',
         '--allow-cross-namespace-refs',
       ]),
     );

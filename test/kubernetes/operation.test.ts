@@ -73,6 +73,17 @@ test('shards share a namespace, and a dependency may be in another shard', async
     world.probes.calls('apply'),
   ]).toEqual([false, false, 2]);
 
+  // Shard b has seen little of the records of `base`. It finds the shared state, and goes on from them after a move.
+  await world.declare(object('twin', 'b', { backendConfig: { secretSuffix: 'base', inClusterConfig: true } }));
+  await world.until('twin', 'StateShared');
+  await world.undeclare('twin');
+  await world.applied('base');
+  const history = await world.history('base');
+  await world.declare(object('base', 'b'));
+  await world.reconcile('base');
+  expect(b.output.all).toContain('"name":"base"');
+  expect([await world.history('base'), world.probes.calls('apply')]).toEqual([history, 2]);
+
   await world.remove('Terraform', 'base');
   await world.until('base', 'DeletionBlockedByDependantsReason');
   await world.remove('Terraform', 'top');

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
@@ -73,6 +73,28 @@ inBothHomes('Terragrunt', (newWorld) => {
     expect((await world.history('s-live-app'))[0].cause).toEqual({ kind: 'inputs', changed: ['outputs of live/net'] });
     expect(inputIn(world, 'live/app')).toBe('id-of-two');
   });
+});
+
+test("a dependency's outputs are those in its state, which is read without the engine while it is as recorded", async () => {
+  const world = embeddedWorld();
+  await world.commit({
+    'root.hcl': root(world),
+    'modules/a/main.tf': module,
+    'live/net/terragrunt.hcl': unit('inputs = { name = "net" }'),
+    'live/app/terragrunt.hcl': unit(
+      'dependency "net" { config_path = "../net" }\ninputs = { name = dependency.net.outputs.id }',
+    ),
+  });
+  await world.declare(terraformSet('s', { spec: { approvePlan: 'auto' } }));
+  expect((await world.run()).code).toBe(0);
+  const inits = world.probes.calls('init');
+  expect((await world.run('--only', 's-live-app')).code).toBe(0);
+  expect([world.probes.calls('init'), world.probes.calls('output')]).toEqual([inits, 0]);
+
+  const state = join(world.dir, 'states', 'live/net.tfstate');
+  writeFileSync(state, readFileSync(state, 'utf8').replace('id-of-net', 'applied-by-hand'));
+  await world.run('--only', 's-live-app');
+  expect(inputIn(world, 'live/app')).toBe('applied-by-hand');
 });
 
 test('what must not be applied is refused, and an untouched unit is skipped', async () => {

@@ -32,6 +32,13 @@ test('has the revision that Flux gives, and downloads only what changed', async 
   expect(await fetch({ secret })).toEqual(after);
 });
 
+test('reads a large object in ranges', async () => {
+  const s3 = await startS3();
+  const large = Array.from({ length: 2 ** 20 + 5 }, (_, index) => String(index).padEnd(8)).join('');
+  await s3.put({ large });
+  expect((await fetcherAt(s3.endpoint).fetch({ secret })).files.large === large).toBe(true);
+});
+
 test('keeps odd keys across pages, and applies prefix and ignore rules', async () => {
   const s3 = await startS3();
   // Asks for two keys a page. Only a request without a signature can be changed so.

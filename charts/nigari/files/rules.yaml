@@ -65,6 +65,10 @@ podRunner:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [create, delete]
+  # For --runner-provider-cache.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, create]
   # To replace a warm pod when its account changes.
   - apiGroups: [""]
     resources: [serviceaccounts]

@@ -70,6 +70,9 @@ spec:
             - {{ printf "--runner-%s=%s" $flag (toJson .) | quote }}
             {{- end }}
             {{- end }}
+            {{- if dig "providerCache" "enabled" false .Values.runner }}
+            - {{ printf "--runner-provider-cache=%s" (toJson (.Values.runner.providerCache.claim | default dict)) | quote }}
+            {{- end }}
             {{- if not (dig "disruptionBudget" true .Values.runner) }}
             - --runner-disruption-budget=false
             {{- end }}

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../support/hash.ts';
+import { canonicalJson, parseJson } from '../../support/json.ts';
 import { readPlanJson } from './plan-json.ts';
 import { readState } from './state.ts';
 
@@ -83,6 +85,23 @@ test('a plan and state give the same failed checks, and only those of check bloc
         results.filter(({ kind, status }) => kind === 'check' && /fail|error/.test(status)).length,
       );
       expect(found.every(({ message }) => message)).toBe(true);
+    }),
+  );
+});
+
+test("a plan's digest is the hash of its sorted lines, as the IDs of waiting plans need", () => {
+  const name = fc.string({ unit: fc.constantFrom(...'ab."[], '), maxLength: 3 });
+  const change = fc.record({ actions: fc.constant(['update']), after: fc.jsonValue({ maxDepth: 2 }) });
+  const resource = fc.record({ address: name, deposed: name, change }, { requiredKeys: ['address', 'change'] });
+  fc.assert(
+    fc.property(fc.array(resource), fc.dictionary(name, change), (resource_changes, output_changes) => {
+      const plan = parseJson(JSON.stringify({ resource_changes, output_changes }));
+      const lines = [
+        undefined,
+        ...plan.resource_changes.map(({ address, deposed, change }) => [address, undefined, deposed, change]),
+        ...Object.entries(plan.output_changes),
+      ].map(canonicalJson);
+      expect(read({ resource_changes, output_changes }).digest).toBe(sha256(`${lines.sort().join('\n')}\n`));
     }),
   );
 });

@@ -75,7 +75,7 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
 
   async function init(call: EngineCall, unitDir: string): Promise<Reply> {
     if (await confirm(call, unitDir, backends.recall(unitDir, call))) return { code: 0 };
-    const cache = { sharedDir: providersDir, privateDir: join(privateDir, 'dependency-providers') };
+    const cache = { sharedDir: providersDir, privateDir: join(privateDir, 'dependency-providers'), log: setup.log };
     // Links into the provider cache go first: `init` would write through them.
     for (const name of ['providers', 'terraform.tfstate'])
       rmSync(dataFile(call.cwd, name), { recursive: true, force: true });

@@ -24,6 +24,7 @@ export const kinds = {
   Secret: kind('v1', 'Secret'),
   ConfigMap: kind('v1', 'ConfigMap'),
   Pod: kind('v1', 'Pod'),
+  PersistentVolumeClaim: kind('v1', 'PersistentVolumeClaim'),
   PodDisruptionBudget: kind('policy/v1', 'PodDisruptionBudget'),
   ServiceAccount: kind('v1', 'ServiceAccount'),
   Namespace: kind('v1', 'Namespace'),

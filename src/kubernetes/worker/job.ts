@@ -23,6 +23,7 @@ export interface RunnerSetting {
   beside: boolean;
   env: Record<string, string>;
   secrets: string[];
+  providersDir?: string;
   /** The objects, by uid, of whose state this runner has the only copy. */
   unsaved: Set<string>;
 }
@@ -33,7 +34,7 @@ export const heartbeatMs = 10_000;
 const patienceMs = { call: 120_000, result: 24 * 3_600_000 };
 
 export async function workOn(
-  { api, key, beside, env, secrets, unsaved }: RunnerSetting,
+  { api, key, beside, env, secrets, providersDir, unsaved }: RunnerSetting,
   secret: DataResource,
   job: Job,
   stopping: AbortController,
@@ -85,6 +86,7 @@ export async function workOn(
     collectHourly(content);
     result = await runJob(job, {
       ...folders,
+      providersDir: providersDir ?? folders.providersDir,
       env,
       isPod: !beside,
       secrets,

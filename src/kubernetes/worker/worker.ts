@@ -21,6 +21,8 @@ export interface RunnerIdentity {
   idleMs: number;
   /** The variables of its own environment whose values are to be masked. */
   secretVariables?: string[];
+  /** Where the namespace's pods share providers. */
+  providersDir?: string;
   /** Set for a runner beside the controller. */
   beside?: { kubeconfigs?: string[]; context?: string };
 }
@@ -41,7 +43,7 @@ export async function runRunner(say: (line: string) => void): Promise<void> {
 
 function serve(
   api: Api,
-  { name, namespace, key, idleMs, beside, secretVariables = [] }: RunnerIdentity,
+  { name, namespace, key, idleMs, beside, providersDir, secretVariables = [] }: RunnerIdentity,
   env: NodeJS.ProcessEnv,
   say: (line: string) => void,
 ) {
@@ -50,6 +52,7 @@ function serve(
   const setting = {
     api,
     key,
+    providersDir,
     secrets: [key, ...secretVariables.flatMap((variable) => env[variable] || [])],
     unsaved: new Set<string>(),
     beside: Boolean(beside),

@@ -178,6 +178,18 @@ test('much media goes only to the modules that may read it', async () => {
   expect((await fetched(provisioner, files)).paths).toContain('far/film.wmv');
 });
 
+test('so does a large file of any kind, also from a local folder', async () => {
+  const { fetched, local } = finder();
+  const files = { 'far/dump.sql': 'x'.repeat(17 * 2 ** 20), 'far/small.sql': '' };
+  expect((await fetched(value('1'), files)).paths).toEqual(['far/small.sql', 'm/main.tf']);
+  expect((await fetched(value('file("../far/dump.sql")'), files)).paths).toContain('far/dump.sql');
+  const root = tempDir();
+  writeFiles(root, { ...files, 'm/main.tf': 'module "a" { source = "acme/a/aws" }' });
+  expect((await local(root)).paths).toEqual(['far/small.sql', 'm/main.tf']);
+  writeFiles(root, { 'm/main.tf': provisioner });
+  expect((await local(root)).paths).toContain('far/dump.sql');
+});
+
 describe('warnings', () => {
   test.each([
     [value('fileset("www", "**")'), /^m\/main.tf:2 takes the files of a folder.*default exclusions.*spec.ignore/],

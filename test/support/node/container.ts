@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
@@ -5,7 +6,7 @@ import type { Cluster } from '../cluster/cluster.ts';
 import type { Image } from '../image/image.ts';
 import { containerEnv, type Env, expand } from './env.ts';
 import type { Mount, SandboxSpec } from './sandbox.ts';
-import { volumeDir } from './volumes.ts';
+import { mountedDir, volumeDir } from './volumes.ts';
 
 export interface Host {
   cluster: Cluster;
@@ -54,12 +55,14 @@ function imageEnv({ image, env }: Host): Env {
 }
 
 function volumeMounts(pod: V1Pod, podDir: string, container: V1Container): Mount[] {
-  return (container.volumeMounts ?? []).map(({ name, mountPath, subPath = '', readOnly }) => ({
-    from: join(volumeDir(podDir, name), subPath),
+  return (container.volumeMounts ?? []).map(({ name, mountPath, subPath = '', readOnly }) => {
+    const { emptyDir, persistentVolumeClaim } = pod.spec?.volumes?.find((volume) => volume.name === name) ?? {};
+    const from = join(mountedDir(pod, podDir, name), subPath);
+    if (persistentVolumeClaim) mkdirSync(from, { recursive: true });
     // In the image /var/run is an absolute link, which bubblewrap would follow outside the new root.
-    to: mountPath.replace(/^\/var\/run\//, '/run/'),
-    writable: !readOnly && pod.spec?.volumes?.some((volume) => volume.name === name && volume.emptyDir),
-  }));
+    const to = mountPath.replace(/^\/var\/run\//, '/run/');
+    return { from, to, writable: !readOnly && Boolean(emptyDir ?? persistentVolumeClaim) };
+  });
 }
 
 async function kubeletFiles(pod: V1Pod, podDir: string, container: V1Container, hostname: string): Promise<Mount[]> {

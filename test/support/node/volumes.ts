@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { V1Pod, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
 import { serviceAccountToken } from '../cluster/api.ts';
-import type { Cluster } from '../cluster/cluster.ts';
+import { type Cluster, kubectl } from '../cluster/cluster.ts';
 import { podField, readData } from './env.ts';
 
 interface VolumeFile {
@@ -13,9 +13,17 @@ interface VolumeFile {
 
 export const volumeDir = (podDir: string, name: string) => join(podDir, 'volumes', name);
 
+/** A claim's volume is a folder beside those of the node's pods, and outlasts them. */
+export function mountedDir(pod: V1Pod, podDir: string, name: string) {
+  const claim = pod.spec?.volumes?.find((volume) => volume.name === name)?.persistentVolumeClaim?.claimName;
+  return claim ? join(podDir, '..', 'claims', pod.metadata?.namespace ?? '', claim) : volumeDir(podDir, name);
+}
+
 /** Fills each of the pod's volumes, once. A kubelet would also refresh them while the pod runs. */
 export async function writeVolumes(cluster: Cluster, pod: V1Pod, podDir: string) {
   const write = async (volume: V1Volume) => {
+    const claim = volume.persistentVolumeClaim?.claimName;
+    if (claim) return void (await requireClaim(cluster, pod.metadata?.namespace ?? '', claim));
     const dir = volumeDir(podDir, volume.name);
     await mkdir(dir, { recursive: true });
     const { defaultMode } = volume.secret ?? volume.configMap ?? volume.projected ?? volume.downwardAPI ?? {};
@@ -28,6 +36,9 @@ export async function writeVolumes(cluster: Cluster, pod: V1Pod, podDir: string)
   };
   await Promise.all((pod.spec?.volumes ?? []).map(write));
 }
+
+const requireClaim = (cluster: Cluster, namespace: string, name: string) =>
+  kubectl(cluster, ['-n', namespace, 'get', 'persistentvolumeclaim', name]);
 
 function sourcesOf({ name, emptyDir, secret, configMap, downwardAPI, projected }: V1Volume): V1VolumeProjection[] {
   if (emptyDir) return [];

@@ -20,6 +20,7 @@ interface Options extends GlobalOptions {
   runnerResources?: object;
   runnerSecurityContext?: object;
   runnerPodSecurityContext?: object;
+  runnerProviderCache?: object;
   runnerDisruptionBudget?: boolean;
   runnerIdle: number;
   runnerMaxAge: number;
@@ -84,6 +85,7 @@ export async function controller(options: Options): Promise<void> {
     resources: options.runnerResources,
     securityContext: options.runnerSecurityContext,
     podSecurityContext: options.runnerPodSecurityContext,
+    providerCache: options.runnerProviderCache,
     disruptionBudget: options.runnerDisruptionBudget,
     idleMs: options.runnerIdle,
     maxAgeMs: options.runnerMaxAge,

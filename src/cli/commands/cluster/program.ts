@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { archiveLocation } from '../../../archive/location.ts';
 import { action, address, collect, count, duration, ignoredFlags, webUrl } from '../../options.ts';
-import { containerSecurity, podSecurity, resources, secretNames } from './runner-options.ts';
+import { claimSpec, containerSecurity, podSecurity, resources, secretNames } from './runner-options.ts';
 
 /** tofu-controller's chart writes switches as `--name=false`. */
 function boolean(value: string): boolean {
@@ -67,6 +67,11 @@ export function addClusterCommands(program: Command): void {
       containerSecurity,
     )
     .option('--runner-pod-security-context <json>', 'the security context of runner pods', podSecurity)
+    .option(
+      '--runner-provider-cache <json>',
+      "keep each namespace's providers on a volume claim with this spec; {} takes the defaults",
+      claimSpec,
+    )
     .option(
       '--runner-disruption-budget [bool]',
       'with false, make no PodDisruptionBudget for a pod that applies',

@@ -46,6 +46,11 @@ export const podSecurity = objectWith(
   '{"fsGroup":65532}',
 );
 
+export const claimSpec = objectWith(
+  ['accessModes', 'resources', 'selector', 'storageClassName', 'volumeAttributesClassName'],
+  '{"storageClassName":"nfs"}',
+);
+
 export function secretNames(name: string, earlier: string[] = []): string[] {
   if (!/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/.test(name))
     throw new InvalidArgumentError('Give the name of one Secret, without a namespace.');

@@ -74,7 +74,7 @@ function stampOf({ inputs, options, folders }: DriverSetup, cwd: string): string
 
 async function runInit(setup: DriverSetup, session: EngineSession, upgrade: boolean): Promise<void> {
   const { inputs, folders } = setup;
-  const cache = { sharedDir: folders.providersDir, privateDir: join(folders.privateDir, 'providers') };
+  const cache = { sharedDir: folders.providersDir, privateDir: join(folders.privateDir, 'providers'), log: setup.log };
   const env = { ...session.env, ...lendProviders(cache, currentLock(session.cwd)) };
   const settingsFile = join(folders.privateDir, 'settings.tfbackend');
   const backend = backendSettings(inputs.backendSettings ?? {}, settingsFile);

@@ -1,18 +1,20 @@
-// One copy of each provider for all objects on a machine.
+// One copy of each provider for all objects on a machine, or all pods of a namespace.
 //
 // The engines' own cache is not safe under parallel `init`, and keeps half-written packages after a kill. So each
 // `init` gets a private cache of links to finished packages, and what it adds is shared by a rename afterwards.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { hasCode } from '../../../support/errors.ts';
+import { statOf } from '../../../support/change-mark.ts';
+import { hasCode, messageOf, namingFolder } from '../../../support/errors.ts';
 import { sha256 } from '../../../support/hash.ts';
 
 /** Packages lie at host/namespace/type/version/platform. */
 function packagesIn(dir: string, depth = 5): string[] {
   if (depth === 0) return [''];
   if (!fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const names = fs.readdirSync(dir).filter((name) => !name.endsWith('.lock'));
+  const names = fs.readdirSync(dir).filter((name) => !name.startsWith('.') && !name.endsWith('.lock'));
   return names.flatMap((name) => packagesIn(join(dir, name), depth - 1).map((rest) => join(name, rest)));
 }
 
@@ -36,8 +38,8 @@ function link(target: string, path: string): void {
 
 export interface ProviderCache {
   sharedDir: string;
-  /** On the same file system as `sharedDir`. */
   privateDir: string;
+  log(line: string): void;
 }
 
 /** Fills the private cache, and returns the environment that makes `init` use it. */
@@ -55,32 +57,55 @@ export function lendProviders({ sharedDir, privateDir }: ProviderCache, lockFile
 }
 
 /** Shares what `init` downloaded, and points the module's providers at their lasting places. */
-export async function keepProviders({ sharedDir, privateDir }: ProviderCache, installedDir: string): Promise<void> {
+export async function keepProviders(cache: ProviderCache, installedDir: string): Promise<void> {
+  const { privateDir } = cache;
   for (const name of packagesIn(installedDir)) {
     const cached = join(privateDir, name);
     const installed = join(installedDir, name);
     const stat = fs.lstatSync(cached, { throwIfNoEntry: false });
     if (!stat || !fs.lstatSync(installed).isSymbolicLink()) continue;
     if (stat.isSymbolicLink()) link(fs.realpathSync(cached), installed);
-    else await share(cached, join(sharedDir, name), installed);
+    else await keep(cache, name, installed);
   }
   fs.rmSync(privateDir, { recursive: true, force: true });
 }
 
-async function share(downloaded: string, entry: string, installed: string): Promise<void> {
+async function keep({ sharedDir, privateDir, log }: ProviderCache, name: string, installed: string): Promise<void> {
+  const [downloaded, entry] = [join(privateDir, name), join(sharedDir, name)];
   const sum = await checksum(downloaded);
-  const staged = `${downloaded}.staged`;
-  fs.mkdirSync(staged);
-  fs.renameSync(downloaded, join(staged, 'package'));
-  fs.writeFileSync(join(staged, 'checksum'), sum);
-  fs.mkdirSync(dirname(entry), { recursive: true });
   try {
+    if (!fs.existsSync(entry)) await share(downloaded, sum, entry, sharedDir);
+    if (fs.readFileSync(join(entry, 'checksum'), 'utf8') === sum) return link(join(entry, 'package'), installed);
+  } catch (error) {
+    log(`Warning: ${name} was not added to the provider cache. ${messageOf(namingFolder(error, sharedDir))}`);
+  }
+  // Another build under the same version stays this module's own, too.
+  fs.rmSync(installed);
+  fs.renameSync(downloaded, installed);
+}
+
+const dayMs = 24 * 3_600_000;
+
+/** The entry appears whole. The cache may be on another file system, so the package is copied. */
+async function share(downloaded: string, sum: string, entry: string, sharedDir: string): Promise<void> {
+  const stagingDir = join(sharedDir, '.staging');
+  fs.mkdirSync(stagingDir, { recursive: true });
+  for (const left of fs.readdirSync(stagingDir).map((name) => join(stagingDir, name)))
+    if (Date.now() - (statOf(left)?.mtimeMs ?? 0) > dayMs) fs.rmSync(left, { recursive: true, force: true });
+  const staged = join(stagingDir, randomUUID());
+  try {
+    await cp(downloaded, join(staged, 'package'), {
+      recursive: true,
+      verbatimSymlinks: true,
+      mode: fs.constants.COPYFILE_FICLONE,
+    });
+    fs.writeFileSync(join(staged, 'checksum'), sum);
+    fs.mkdirSync(dirname(entry), { recursive: true });
     fs.renameSync(staged, entry);
   } catch (error) {
+    // Another `init` has shared it first.
     if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
+  } finally {
+    fs.rmSync(staged, { recursive: true, force: true });
   }
-  if (fs.readFileSync(join(entry, 'checksum'), 'utf8') === sum) return link(join(entry, 'package'), installed);
-  // Another build under the same version stays this module's own.
-  fs.rmSync(installed);
-  fs.renameSync(join(staged, 'package'), installed);
 }

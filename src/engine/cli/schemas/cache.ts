@@ -15,7 +15,7 @@ import type { Schemas } from './ask-provider.ts';
 const keptMs = 24 * 3_600_000;
 
 /** These are for the engine or Terragrunt, or differ for each pod or job. Any other may switch a provider's features. */
-const notForProviders = /^(TF_VAR_|TF_CLI_ARGS|TG_|(HOSTNAME|PATH|PWD)$)/;
+const notForProviders = /^(TF_VAR_|TF_CLI_ARGS|TG_|(HOSTNAME|POD_NAME|PATH|PWD)$)/;
 
 export function schemaKey(namespace: string, program: string, env: Record<string, string>): string {
   const settings = Object.entries(env)

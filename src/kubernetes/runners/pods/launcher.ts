@@ -19,6 +19,7 @@ import { isRunning, type Pod, podHealth } from '../pod-health.ts';
 import { type ServiceAccount, versionOfAccount, watchAccounts } from './accounts.ts';
 import { ownerOfPods } from './owner.ts';
 import { evictable, isProtected, protect, unprotect } from './protection.ts';
+import { claimProviderCache, providerMount } from './provider-cache.ts';
 import { fateOf } from './retirement.ts';
 import { imageOf, type PodDefaults, type PodTemplate, podTemplate, pullSecrets, readFromFiles } from './template.ts';
 
@@ -107,7 +108,9 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
       key: runnerKey(planKey, namespace, name),
       idleMs: idleMs * 2 + 60_000,
       secretVariables: readFromFiles(template),
+      providersDir: options.providerCache && providerMount,
     };
+    if (options.providerCache) await claimProviderCache(api, namespace, options.providerCache);
     template.spec.containers[0]?.env.push({ name: identityVariable, value: JSON.stringify(identity) });
     try {
       const metadata = {

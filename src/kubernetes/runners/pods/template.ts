@@ -4,6 +4,7 @@ import { phaseOfJob } from '../../../model/phases.ts';
 import type { ValueFrom } from '../../../model/schema/spec/references.ts';
 import type { Environment } from '../../../model/schema/spec/runner.ts';
 import type { ServiceAccount } from './accounts.ts';
+import { providerVolume } from './provider-cache.ts';
 
 /** The operator's settings for all runner pods. What an object's template sets takes their place. */
 export interface PodDefaults {
@@ -14,6 +15,8 @@ export interface PodDefaults {
   /** Laid over the restricted one. A null takes a field out. */
   securityContext?: object;
   podSecurityContext?: object;
+  /** The spec of the claim on which a namespace's pods keep providers. Without it, each pod keeps its own. */
+  providerCache?: object;
 }
 
 const restricted = {
@@ -77,6 +80,12 @@ export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, 
     { name: 'temp', mountPath: '/tmp' },
     { name: 'home', mountPath: '/home/runner' },
   ].filter(({ mountPath }) => !volumeMounts.some((mount) => mount.mountPath === mountPath));
+  const cache = defaults.providerCache ? [providerVolume(phaseOfJob(job) === 'preview')] : [];
+  // A new volume belongs to root. Where the cluster chooses the user, it chooses the group too.
+  const cacheOwner =
+    cache.length && defaultContext.runAsUser
+      ? { fsGroup: restricted.runAsUser, fsGroupChangePolicy: 'OnRootMismatch' }
+      : undefined;
 
   return {
     metadata: {
@@ -91,7 +100,7 @@ export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, 
     spec: {
       ...placement,
       serviceAccountName: phase.serviceAccountName || spec.serviceAccountName || 'tf-runner',
-      securityContext: defaults.podSecurityContext,
+      securityContext: cacheOwner ? { ...cacheOwner, ...defaults.podSecurityContext } : defaults.podSecurityContext,
       restartPolicy: 'Never',
       enableServiceLinks: false,
       terminationGracePeriodSeconds: spec.runnerTerminationGracePeriodSeconds ?? 30,
@@ -113,7 +122,7 @@ export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, 
           })),
           securityContext: securityContext ?? defaultContext,
           resources: resources ?? defaults.resources,
-          volumeMounts: [...scratch, ...volumeMounts],
+          volumeMounts: [...scratch, ...cache.map(({ mount }) => mount), ...volumeMounts],
           terminationMessagePolicy: 'FallbackToLogsOnError',
         },
       ],
@@ -121,6 +130,7 @@ export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, 
         ...scratch
           .filter(({ name }) => !volumes.some((volume) => volume.name === name))
           .map(({ name }) => ({ name, emptyDir: {} })),
+        ...cache.map(({ volume }) => volume),
         ...volumes,
       ],
     },

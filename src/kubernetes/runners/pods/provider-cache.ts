@@ -1,0 +1,34 @@
+// A volume in each namespace on which its runner pods keep providers. A pod can mount no claim of another namespace,
+// so tenants cannot reach each other's copies.
+
+import { Failure } from '../../../model/problem.ts';
+import { messageOf } from '../../../support/errors.ts';
+import { type Api, isStatus, unless } from '../../api/api.ts';
+import { kinds } from '../../api/kinds.ts';
+import { lacksRight, withAdvice } from '../../api/rights.ts';
+
+export const providerClaim = 'nigari-providers';
+export const providerMount = '/var/cache/nigari-providers';
+
+const defaults = { accessModes: ['ReadWriteMany'], resources: { requests: { storage: '10Gi' } } };
+
+/** `spec` is the operator's. A claim that exists is used as it is. */
+export async function claimProviderCache(api: Api, namespace: string, spec: object): Promise<void> {
+  const metadata = { namespace, name: providerClaim };
+  try {
+    if (await api.get(kinds.PersistentVolumeClaim, metadata)) return;
+    const labels = { 'app.kubernetes.io/created-by': 'nigari' };
+    const claim = { metadata: { ...metadata, labels }, spec: { ...defaults, ...spec } };
+    await unless(api.create(kinds.PersistentVolumeClaim, claim), 409);
+  } catch (error) {
+    if (!isStatus(error, 400, 403, 422)) throw error;
+    const cause = lacksRight(error) ? withAdvice(error) : messageOf(error);
+    throw new Failure('RunnerUnavailable', `The volume for --runner-provider-cache cannot be claimed: ${cause}`);
+  }
+}
+
+/** A pull request's code gets a folder of its own, so that it cannot alter a provider that an apply will run. */
+export const providerVolume = (isPreview: boolean) => ({
+  volume: { name: providerClaim, persistentVolumeClaim: { claimName: providerClaim } },
+  mount: { name: providerClaim, mountPath: providerMount, subPath: isPreview ? 'previews' : 'runs' },
+});
