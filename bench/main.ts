@@ -20,6 +20,7 @@ import { graph } from './suites/graph.ts';
 import { large } from './suites/large.ts';
 import { largeFile } from './suites/large-file.ts';
 import { masking } from './suites/masking.ts';
+import { podProviders } from './suites/pod-providers.ts';
 import { previews } from './suites/previews.ts';
 import { shards } from './suites/shards.ts';
 import { commands, reaction } from './suites/single.ts';
@@ -49,6 +50,7 @@ const suites: Record<string, Suite> = {
   discovery,
   graph,
   providers,
+  pods: (scratch) => withRig(kubernetesRig(scratch), podProviders),
   backlog: (scratch) => withRig(embeddedRig(scratch), (rig) => backlog(rig, scratch)),
   ...inEachHome('large', large),
   ...inEachHome('file', largeFile),

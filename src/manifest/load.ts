@@ -3,6 +3,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { atMost } from '../support/cache.ts';
 import { hasCode, messageOf } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { decryptManifest } from './encrypted.ts';
@@ -28,7 +29,7 @@ export interface Loaded {
   digest: string;
 }
 
-const parsed = new LRUCache<string, { hash: string; result: ParsedFile }>({ max: 20_000 });
+const parsed = new LRUCache<string, { hash: string; result: ParsedFile }>(atMost(20_000));
 
 function parseFile(file: string, size: number, named: boolean): { hash?: string; result: ParsedFile } {
   // Most JSON in a folder of modules is data.

@@ -6,7 +6,7 @@ import { type InCode, quoted } from './public-words.ts';
 export const planHeading =
   /^(?:(?:OpenTofu|Terraform) (?:used the selected providers|will perform the following|planned the following)|Note: Objects have changed outside of|Changes to Outputs:|No changes\. )/;
 
-const diagnostic = /^(?:│ )?(?:Warning|Error): /;
+const diagnostic = /^(?:\u2502 )?(?:Warning|Error): /;
 const imported = '# (imported from ';
 const marker = /^ *(?:(?:[-+~.]|[-+.]\/[-+.]|<=) +)?/;
 const header = /^(?:resource|data|ephemeral|action) "[^"]*" "[^"]*" \{/;

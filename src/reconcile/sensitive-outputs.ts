@@ -8,13 +8,14 @@ import type { Outputs } from '../model/job.ts';
 import type { Terraform } from '../model/objects.ts';
 import { type BlobRef, fromPrivateBlob } from '../model/records/blobs.ts';
 import type { Ledger } from '../model/records/ledger.ts';
+import { atMost } from '../support/cache.ts';
 import { sha256 } from '../support/hash.ts';
 import { parseJson } from '../support/json.ts';
 import type { Inputs } from './inputs/inputs.ts';
 import type { Home } from './ports.ts';
 
 /** By a hash of the stored outputs, the marks and the secrets, so that the outputs are not read for each decision. */
-const findings = new LRUCache<string, string[]>({ max: 20_000 });
+const findings = new LRUCache<string, string[]>(atMost(20_000));
 
 function turnedAmong(outputs: Outputs, marked: string[], secrets: string[]): string[] {
   // Only a runner can tell whether a key is a name in the code.

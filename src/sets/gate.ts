@@ -6,13 +6,14 @@ import type { Terraform } from '../model/objects.ts';
 import { idOf, keyOf } from '../model/objects.ts';
 import { folderFile, hasVanished, memberAnnotations, normalFolder, setNameOf } from '../model/sets.ts';
 import type { Home, Sources } from '../reconcile/ports.ts';
+import { atMost } from '../support/cache.ts';
 import { UserError } from '../support/errors.ts';
 import type { SetController } from './controller.ts';
 import { folderFileHash, readFolderFile } from './folder-file.ts';
 
 export function behindSets(home: Home, sets: SetController): Home {
   /** By object: the state of its local folder for which its set was last asked to look again. */
-  const asked = new LRUCache<string, string>({ max: 10_000 });
+  const asked = new LRUCache<string, string>(atMost(10_000));
 
   /** Whether the object of a moved folder's old name has yet to be given up. By then, the set has written all new ones. */
   async function isStillThere(

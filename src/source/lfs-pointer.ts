@@ -1,5 +1,7 @@
 // The small text that Git holds in place of a file that is kept in Git LFS.
+
 import { LRUCache } from 'lru-cache';
+import { atMost } from '../support/cache.ts';
 import type { ContentStore } from './content-store.ts';
 
 export interface Pointer {
@@ -19,7 +21,7 @@ export function parsePointer(content: Uint8Array): Pointer | undefined {
   return oid ? { oid, bytes: Number(size) } : undefined;
 }
 
-const known = new LRUCache<string, Pointer | false>({ max: 200_000 });
+const known = new LRUCache<string, Pointer | false>(atMost(200_000));
 
 /** The pointer that a stored file is, if it is one. Large files are not read. */
 export function storedPointer(store: ContentStore, hash: string): Pointer | undefined {

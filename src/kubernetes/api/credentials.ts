@@ -1,5 +1,6 @@
 // What a request to the API server needs in order to trust it, and to be trusted by it.
 import { readFileSync } from 'node:fs';
+import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { UserError } from '../../support/errors.ts';
 import { execPlugin, execSchema, type PluginCredential } from './exec-plugin.ts';
@@ -45,6 +46,22 @@ async function optionsFor(cluster: KubeCluster, user: KubeUser, given?: PluginCr
   return options;
 }
 
+const tlsOf = ({ ca, cert, key }: RequestOptions) => [ca, cert, key].join();
+
+/**
+ * The official client makes a new agent each time. The connections of the old one would stay open, unused, until the
+ * server closes them, and this steady turnover of TLS buffers made the controller's memory grow.
+ */
+function sharingConnections(fresh: RequestOptions, old: RequestOptions | undefined): RequestOptions {
+  if (old?.agent instanceof Agent) {
+    if (tlsOf(old) === tlsOf(fresh)) return { ...fresh, agent: old.agent };
+    Object.assign(old.agent, { keepAlive: false });
+    for (const socket of Object.values(old.agent.freeSockets).flat()) socket?.destroy();
+  }
+  if (fresh.agent instanceof Object) Object.assign(fresh.agent, { keepAlive: true });
+  return fresh;
+}
+
 /** With `keepAlive`, requests share their connections. Without it, each has an agent of its own. */
 export function credentialsFor(
   cluster: KubeCluster,
@@ -53,16 +70,20 @@ export function credentialsFor(
 ): Credentials {
   const plugin = pluginOf(cluster, user);
   let cached: { at: number; given?: PluginCredential; options: Promise<RequestOptions> } | undefined;
+  let last: RequestOptions | undefined;
+  async function renewed(given: PluginCredential | undefined): Promise<RequestOptions> {
+    const fresh = await optionsFor(cluster, user, given);
+    last = keepAlive ? sharingConnections(fresh, last) : fresh;
+    return last;
+  }
   return {
     renew: plugin?.forget,
     async requestOptions() {
       const given = await plugin?.credential();
       // Built again now and then, since tokens in files are rotated.
       if (!cached || !keepAlive || cached.given !== given || Date.now() - cached.at > 30_000)
-        cached = { at: Date.now(), given, options: optionsFor(cluster, user, given) };
-      const options = await cached.options;
-      if (options.agent instanceof Object) Object.assign(options.agent, { keepAlive });
-      return options;
+        cached = { at: Date.now(), given, options: renewed(given) };
+      return cached.options;
     },
   };
 }

@@ -7,6 +7,7 @@ import type { Job } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import { keyOf } from '../../model/objects.ts';
 import { Failure, type Problem } from '../../model/problem.ts';
+import { atMost } from '../../support/cache.ts';
 import { type DataResource, type KubeObject, kinds } from '../api/kinds.ts';
 import { annotations, labels } from '../api/names.ts';
 import { lacksRight, withAdvice } from '../api/rights.ts';
@@ -42,7 +43,7 @@ export function createHandover(cluster: Cluster, launcher: Launcher, { swap, aba
   const reservation = (runner: string) => `reserved ${runner}`;
 
   /** The runners on which a job has failed, since that job's Secret may go before they do. */
-  const failedOn = new LRUCache<string, true>({ max: 10_000 });
+  const failedOn = new LRUCache<string, true>(atMost(10_000));
   const standingOf: StandingOf = (namespace, runner) => {
     const has = (group?: 'failed' | 'unsaved') =>
       cluster.data.Secret.group(runnerGroup(namespace, runner, group)).length;

@@ -8,6 +8,7 @@ import { basicEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
 import { environmentsIn, phaseNames } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
+import { atMost } from '../../support/cache.ts';
 import { identify, isRunning, pidOf, processSpace } from '../../support/process-identity.ts';
 import type { KubeObject } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
@@ -33,7 +34,7 @@ interface Child {
 export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine }: ProcessOptions): Launcher {
   const children = new Map<string, Child>();
   /** By job: the last heartbeat of a runner on another machine, and when it was first seen by this clock. */
-  const heartbeats = new LRUCache<string, { beat?: string; at: number }>({ max: 10_000 });
+  const heartbeats = new LRUCache<string, { beat?: string; at: number }>(atMost(10_000));
   const interrupted = new Set<string>();
 
   function spawn(namespace: string): [string, Child] {

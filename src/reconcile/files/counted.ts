@@ -8,6 +8,7 @@ import { hintsInText } from '../../module/paths/hints.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import { isMedia } from '../../source/flux/exclusions.ts';
 import { type Entry, isInFootprint, type SourceView } from '../../source/tree.ts';
+import { atMost } from '../../support/cache.ts';
 import { sha256 } from '../../support/hash.ts';
 
 const ownManifest = /\bapiVersion["']?\s*:\s*["']?(infra\.contrib\.fluxcd\.io|source\.toolkit\.fluxcd\.io)\//;
@@ -45,14 +46,14 @@ interface Reading {
 export function createCounter(store: ContentStore) {
   /** For a file that holds Terraform or Flux source objects, its hash without approvals. Otherwise `''`. */
   const manifests = new LRUCache<string, string>({
-    max: 100_000,
+    ...atMost(100_000),
     memoMethod(hash) {
       const text = store.size(hash) > manifestBytes ? '' : store.read(hash).toString('latin1');
       return ownManifest.test(text) ? sha256(Buffer.from(withoutApprovals(text), 'latin1')) : '';
     },
   });
   const climbing = new LRUCache<string, boolean>({
-    max: 100_000,
+    ...atMost(100_000),
     memoMethod: (hash) => store.size(hash) <= scriptBytes && store.read(hash).includes('../'),
   });
 

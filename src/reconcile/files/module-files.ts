@@ -13,6 +13,7 @@ import { inspectUnit } from '../../module/terragrunt/inspect.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { type Entry, isInFootprint, isWithin, type Tree } from '../../source/tree.ts';
+import { atMost } from '../../support/cache.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { createCounter } from './counted.ts';
@@ -153,7 +154,7 @@ function digestOf(entries: [string, Entry][]): string {
 }
 
 export function createModuleFiles(store: ContentStore) {
-  const results = new LRUCache<string, ModuleFiles>({ max: 10_000 });
+  const results = new LRUCache<string, ModuleFiles>(atMost(10_000));
   const counter = createCounter(store);
   const surveys = new WeakMap<Tree, Survey>();
   /** The files that count only because the module points at them. */

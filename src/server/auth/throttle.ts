@@ -1,5 +1,7 @@
 // Slows the guessing of tokens.
+
 import { LRUCache } from 'lru-cache';
+import { atMost } from '../../support/cache.ts';
 import { sha256 } from '../../support/hash.ts';
 import { type Context, refusal } from '../http.ts';
 
@@ -10,8 +12,8 @@ const strongTokenLength = 32;
 
 export function throttled<T>(check: (token: string) => Promise<T | undefined>) {
   /** By address: the time at which the penalty for its wrong tokens ends. */
-  const debts = new LRUCache<string, number>({ max: 10_000 });
-  const accepted = new LRUCache<string, true>({ max: 10_000 });
+  const debts = new LRUCache<string, number>(atMost(10_000));
+  const accepted = new LRUCache<string, true>(atMost(10_000));
 
   return async (c: Context, token: string): Promise<T | undefined> => {
     const hash = sha256(token);

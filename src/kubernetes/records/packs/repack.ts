@@ -2,6 +2,7 @@
 
 import { LRUCache } from 'lru-cache';
 import type { ObjectName, Terraform } from '../../../model/objects.ts';
+import { atMost } from '../../../support/cache.ts';
 import { unless } from '../../api/api.ts';
 import { type DataResource, type KubeObject, kinds } from '../../api/kinds.ts';
 import { jobName, labels, storedFor } from '../../api/names.ts';
@@ -29,7 +30,7 @@ export function createPacks(cluster: Cluster) {
   const secrets = cluster.data.Secret;
   const known = new LRUCache<string, Contents>({ maxSize: 100_000, sizeCalculation: ({ sizes }) => sizes.size + 1 });
   /** By the Secret's uid, the sizes of logs that have found no room, so that they are not read at each commit. */
-  const logSizes = new LRUCache<string, number>({ max: 10_000 });
+  const logSizes = new LRUCache<string, number>(atMost(10_000));
 
   function note(pack: DataResource): Contents {
     const { namespace, name, resourceVersion, uid = '' } = pack.metadata;
