@@ -1,4 +1,5 @@
 // A real control plane, the controller under the chart's service account, and runner pods on the mock node.
+
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -10,6 +11,7 @@ import { startInformer } from '../../src/kubernetes/api/informer.ts';
 import { type DataResource, type Kind, type KubeObject, kinds, sourceKinds } from '../../src/kubernetes/api/kinds.ts';
 import { annotations, belongingTo, labels } from '../../src/kubernetes/api/names.ts';
 import { openHome } from '../../src/kubernetes/home.ts';
+import { allocatorEnv } from '../../src/kubernetes/install/controller.ts';
 import type { TerraformResource } from '../../src/kubernetes/objects/resource.ts';
 import { packName } from '../../src/kubernetes/records/packs/pack.ts';
 import { isPack } from '../../src/kubernetes/records/packs/repack.ts';
@@ -67,7 +69,10 @@ export async function kubernetesRig(scratch: string, { cliConfig }: RigOptions =
         api.patch(sourceKinds.GitRepository, source, { status: { artifact } }, 'status').then(() => artifact.revision);
     },
     async start(...flags): Promise<Running> {
-      const controller = startNigari(['controller', '--kubeconfig', kubeconfig, ...flags], dir, env);
+      const controller = startNigari(['controller', '--kubeconfig', kubeconfig, ...flags], dir, {
+        ...env,
+        ...allocatorEnv,
+      });
       undo.unshift(controller.stop);
       await controller.prints('"Leading"');
       return controller;

@@ -22,44 +22,50 @@ export async function fleet(rig: Rig, scratch: string): Promise<Row[]> {
   await bare.initPlanApply();
   const barePlan = () => time(() => bare.tofu('plan', ...quiet));
 
-  const empty = rig.title === 'Kubernetes' ? await memoryAtRest(rig) : undefined;
+  const empty = rig.title === 'Kubernetes' ? await memoryAtRest(rig) : 0;
+  /** At the least and the greatest size: the memory of one controller for all objects, and of one shard. */
+  const memories: { all: number; shard: number }[] = [];
   const results: Result[] = [];
   for (const size of sizes) {
     const had = results.at(-1)?.size ?? 0;
     if (rig.title === 'Kubernetes') await addSecrets(rig, had, size);
     const revision = await seed(rig, moduleNames(had || 1, size), (index) => ({ shard: `s${index % shards}` }));
     results.push(await measure(rig, size, revision, barePlan));
+    if (empty && size !== sizes[1])
+      memories.push({
+        all: await memoryAtRest(rig),
+        shard: await memoryAtRest(rig, '--watch-label-selector=shard=s0'),
+      });
   }
   const [small, large] = [results[0], results.at(-1)];
   if (!small || !large) return [];
   const rows = [...goals(rig, small, large), ...growth(rig, results, small, large)];
-  if (!empty) return rows;
-  const shard = await memoryAtRest(rig, '--watch-label-selector', 'shard=s0');
-  const added = ({ median, min, max }: Spread) => spread([median, min, max].map((value) => value - empty.median));
+  const [few, many] = memories;
+  if (!few || !many) return rows;
+  const added = (since: string, from: typeof few): Row => ({
+    work: `Memory of one of ${shards} label shards: what ${large.size} objects add to ${since}`,
+    unit: 'MB',
+    nigari: spread([many.shard - from.shard]),
+    baseline: spread([many.all - from.all]),
+    goal: '0.4 × the same without shards',
+    limit: 0.4 * (many.all - from.all),
+  });
   return [
     { work: 'Stored in the cluster for one applied object', unit: 'kB', nigari: stored, goal: '' },
     ...rows,
-    {
-      work: `Memory that ${large.size} objects add to one of ${shards} label shards`,
-      unit: 'MB',
-      nigari: added(shard),
-      baseline: added(large.memory),
-      goal: '0.4 × the same without shards',
-      limit: 0.4 * added(large.memory).median,
-    },
+    added('one', { all: empty, shard: empty }),
+    added(String(small.size), few),
   ];
 }
 
-async function memoryAtRest(rig: Rig, ...flags: string[]): Promise<Spread> {
-  async function memory(): Promise<number> {
-    const running = await rig.start(...flags);
-    await cameToRest(running.pid);
-    await setTimeout(restMs);
-    const used = memoryOf(running.pid);
-    await running.stop();
-    return used;
-  }
-  return (await sample({ memory }, { first: 1, last: fewRounds })).memory;
+/** V8 gives back what the start has needed only after about half a minute without work. */
+async function memoryAtRest(rig: Rig, ...flags: string[]): Promise<number> {
+  const running = await rig.start(...flags);
+  await cameToRest(running.pid);
+  await setTimeout(45_000);
+  const used = memoryOf(running.pid);
+  await running.stop();
+  return used;
 }
 
 const addSecrets = (rig: Rig, from: number, to: number) =>

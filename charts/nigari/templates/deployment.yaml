@@ -135,6 +135,9 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            {{- /* With a fixed threshold, glibc gives large freed blocks back to the system. */}}
+            - name: MALLOC_MMAP_THRESHOLD_
+              value: "131072"
             {{- with $oidc.secretName }}
             - name: NIGARI_OIDC_CLIENT_SECRET
               valueFrom:

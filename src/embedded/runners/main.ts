@@ -11,7 +11,7 @@ import { createLog } from '../../runner/output/log.ts';
 import { runJob } from '../../runner/run-job.ts';
 import { openContentStore } from '../../source/content-store.ts';
 import { messageOf } from '../../support/errors.ts';
-import { keepRunnerSmall } from '../../support/process.ts';
+import { keepHeapSmall } from '../../support/process.ts';
 import { identify } from '../../support/process-identity.ts';
 import { blobsOf } from '../store/blobs.ts';
 import { type Database, hasDatabase, openDatabase } from '../store/database.ts';
@@ -107,6 +107,6 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
   report({ type: 'done' });
 }
 
-keepRunnerSmall();
+keepHeapSmall();
 process.on('SIGTERM', () => onTerminate());
 process.on('message', (assignment: Assignment) => void work(assignment));

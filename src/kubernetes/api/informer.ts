@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
 import { type Api, ApiError, isStatus, metadataOnly, parserFor, pathOf } from './api.ts';
+import { createGroups } from './groups.ts';
 import type { Kind, KubeObject } from './kinds.ts';
 
 export interface InformerOptions<T> {
@@ -28,7 +29,7 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
   const { namespace, labelSelector, signal } = options;
   /** A string is the version of an object of which nothing else is kept. That takes a third of the memory. */
   const objects = new Map<string, T | string>();
-  const groups = new Map<string, Set<T>>();
+  const groups = createGroups<T>();
   /** How far the watch has come. What is older and not cached has been deleted. */
   let reached = 0n;
   let markSynced = () => {};
@@ -43,15 +44,11 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
 
   function set(key: string, kept: T | string | undefined): void {
     const before = read(key);
-    for (const name of (before && options.groupsOf?.(before)) ?? []) {
-      if (name && before && groups.get(name)?.delete(before) && !groups.get(name)?.size) groups.delete(name);
-    }
+    if (before) for (const name of options.groupsOf?.(before) ?? []) if (name) groups.remove(name, before);
     if (kept) objects.set(key, kept);
     else objects.delete(key);
     const object = read(key);
-    for (const name of (object && options.groupsOf?.(object)) ?? []) {
-      if (name && object) groups.set(name, (groups.get(name) ?? new Set<T>()).add(object));
-    }
+    if (object) for (const name of options.groupsOf?.(object) ?? []) if (name) groups.add(name, object);
     if (object || before) options.onChange(object, before);
   }
 
@@ -137,7 +134,7 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
     get: (name: ObjectName): T | undefined => read(keyOf(name)),
     /** Without those of which only the version is kept. */
     all: (): T[] => [...objects.values()].filter((kept) => typeof kept !== 'string'),
-    group: (name: string): T[] => [...(groups.get(name) ?? [])],
+    group: groups.members,
     /** Caches what a call has just returned, so that the next decision does not wait for the watch. */
     put(object: T): void {
       if (versionOf(object) > reached) take(object);

@@ -12,6 +12,9 @@ interface Values {
   terminationGracePeriodSeconds: number;
 }
 
+/** With a fixed threshold, glibc gives large freed blocks back to the system. */
+export const allocatorEnv = { MALLOC_MMAP_THRESHOLD_: '131072' };
+
 export const controllerLabels = { ...releaseLabels, 'app.kubernetes.io/component': 'controller' };
 const scratch = { tmp: '/tmp', home: '/home/runner' };
 
@@ -70,7 +73,10 @@ function container(values: Values, image: string, sources: string, moreArgs: str
       `--runner-creation-timeout=${values.runner.creationTimeout}`,
       ...moreArgs,
     ],
-    env: [{ name: 'RUNTIME_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
+    env: [
+      { name: 'RUNTIME_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
+      ...Object.entries(allocatorEnv).map(([name, value]) => ({ name, value })),
+    ],
     ports: [
       { name: 'health', containerPort: 9440 },
       { name: 'metrics', containerPort: 8080 },
