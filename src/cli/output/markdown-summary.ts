@@ -7,6 +7,7 @@ import { summaryMarker } from '../../model/summary.ts';
 import { describeCounts, destructiveCount } from '../../plan/describe.ts';
 import { classify, isFailure, standings } from '../../plan/status/classify.ts';
 import { block, bytes, code, cutBlock } from '../../pull-requests/comment/markdown.ts';
+import { shareRoom, takeFitting } from '../../pull-requests/comment/room.ts';
 import { describeLosses } from './rollout.ts';
 
 const kindWords = {
@@ -43,7 +44,7 @@ export interface RunSummary {
 }
 
 /** GitHub shows no summary of more than 1 MiB. */
-export const summaryBytes = 1_000_000;
+const summaryBytes = 1_000_000;
 const minPlanBytes = 2000;
 
 const page = (heading: string, ...parts: string[]) =>
@@ -85,11 +86,7 @@ function warningsOf({ resource: { metadata, status }, plans }: SummaryObject): s
 
 /** The first lines that fit, and how many do not. */
 function fitting(lines: string[], room: number, rest: (count: number) => string): string[] {
-  let used = 0;
-  const kept = lines.filter((line) => {
-    used += bytes(line) + 2;
-    return used <= room;
-  });
+  const kept = takeFitting(lines, room, (line) => `${line}\n`);
   return kept.length < lines.length ? [...kept, rest(lines.length - kept.length)] : kept;
 }
 
@@ -115,21 +112,17 @@ function sectionsOf({ resource, plans }: SummaryObject): Section[] {
   return message && !isExplained ? [{ title: `${name}, ${standing}`, text: message, isOpen: true }, ...own] : own;
 }
 
-/** Short texts are shown whole, and the long ones share what is left. */
 function detailsOf(sections: Section[], room: number): string[] {
   const render = ({ title, isOpen }: Section, body: string) =>
     `<details${isOpen ? ' open' : ''}><summary>${title}</summary>\n\n${body}\n\n</details>`;
   const shown = sections.slice(0, Math.floor(room / (minPlanBytes + 1000)));
-  const rendered = new Map<Section, string>();
-  let left = room;
-  for (const section of shown.toSorted((a, b) => a.text.length - b.text.length)) {
-    const { text, cut } = cutBlock(section.text, Math.floor(left / (shown.length - rendered.size)) - 1000);
+  const rendered = shareRoom(shown, room, (section, share) => {
+    const { text, cut } = cutBlock(section.text, share - 1000);
     const whole = render(section, cut ? `${text}\n\nCut to fit. \`nigari show plan\` prints all of it.` : text);
-    rendered.set(section, whole);
-    left -= bytes(whole) + 2;
-  }
+    return { text: whole, used: bytes(whole) + 2 };
+  });
   const omitted = sections.length - shown.length;
-  return [...shown.map((section) => rendered.get(section) ?? ''), ...(omitted ? [`${omitted} more do not fit.`] : [])];
+  return [...rendered, ...(omitted ? [`${omitted} more do not fit.`] : [])];
 }
 
 export function summaryMarkdown(run: RunSummary, limit = summaryBytes): string {

@@ -15,6 +15,7 @@ import { keyedHash } from '../../support/hash.ts';
 import type { Permissions } from '../commands.ts';
 import type { Comment } from '../forges/forge.ts';
 import { bytes, code, cutBlock, html, type Markup, markerOf } from './markdown.ts';
+import { shareRoom, takeFitting } from './room.ts';
 
 export interface Row {
   object: ObjectName;
@@ -109,15 +110,6 @@ export function renderComment(summary: PullSummary, limit: number, markup = html
   return [...parts, ...detailsBlocks(listed, pull, left, markup), footer].join('\n\n');
 }
 
-/** The first items that fit. */
-function takeFitting<T>(items: T[], room: number, textOf: (item: T) => string): T[] {
-  let used = 0;
-  return items.filter((item) => {
-    used += bytes(textOf(item)) + 1;
-    return used <= room;
-  });
-}
-
 function tableLine(row: Row): string {
   const name = code(keyOf(row.object));
   const isBold = destructiveCount(row) > 0 || hasFailed(row);
@@ -153,21 +145,18 @@ function warnings(row: Row): string[] {
   ];
 }
 
-/** Short plans are shown whole, and the long ones share what is left. */
 function detailsBlocks(rows: Row[], pull: number, room: number, markup: Markup): string[] {
   const blockOf = (row: Row, text: string, cut: boolean) => detailsBlock(row, pull, text, cut, markup);
   const withText = rows.filter(({ text }) => text);
   const shown = takeFitting(withText, room, (row) => blockOf(row, ' '.repeat(minPlanBytes), true));
-  const texts = new Map<Row, string>();
-  let left = room - bytes(shown.map((row) => blockOf(row, '', true)).join('\n\n'));
-  for (const row of shown.toSorted((a, b) => (a.text?.length ?? 0) - (b.text?.length ?? 0))) {
-    const { text, cut } = blocksOfRow(row, Math.floor(left / (shown.length - texts.size)));
-    texts.set(row, blockOf(row, text, cut));
-    left -= bytes(text);
-  }
+  const left = room - bytes(shown.map((row) => blockOf(row, '', true)).join('\n\n'));
+  const blocks = shareRoom(shown, left, (row, share) => {
+    const { text, cut } = blocksOfRow(row, share);
+    return { text: blockOf(row, text, cut), used: bytes(text) };
+  });
   const omitted = withText.length - shown.length;
   const rest = `${omitted} more plans do not fit here. Read one with \`nigari show plan NAME --pull ${pull}\`.`;
-  return [...shown.map((row) => texts.get(row) ?? ''), ...(omitted ? [rest] : [])];
+  return [...blocks, ...(omitted ? [rest] : [])];
 }
 
 /** Reports have a block of their own, with up to half of the room, so that a long plan does not push them out. */
@@ -203,7 +192,7 @@ export function withResults(body: string, results: { object: ObjectName; result:
 // The marker is the comment's first line, and hidden. nigari finds its comment by it after a restart, and reads
 // from it which plans were shown when the pull request was merged.
 
-export const markerLine = (id: string, shown: string[], markup = html): string =>
+const markerLine = (id: string, shown: string[], markup: Markup): string =>
   markup.hidden(['nigari', id, ...shown].join(' '));
 
 export const ownComment = (comments: Comment[], id: string): Comment | undefined =>
