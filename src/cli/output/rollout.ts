@@ -30,11 +30,22 @@ export const itemJson = ({ details: { object }, ...item }: Item, text: string) =
   guardrails: item.verdicts,
 });
 
-function changesOf({ summary, certainty, hasFailed }: Item): string {
-  if (hasFailed) return 'its preview has failed';
-  if (summary) return describeCounts(summary);
-  return certainty === 'exact' ? 'no changes' : 'not known yet';
+/** A preview without a plan counts as empty only if all of its inputs were known. */
+export function kindOf({ run, hasFailed, summary, certainty }: Item) {
+  if (run) return 'waiting';
+  if (hasFailed) return 'failed preview';
+  if (summary) return 'preview';
+  return certainty === 'exact' ? 'empty preview' : 'unknown preview';
 }
+
+const inPlaceOfCounts: Partial<Record<ReturnType<typeof kindOf>, string>> = {
+  'failed preview': 'its preview has failed',
+  'empty preview': 'no changes',
+  'unknown preview': 'not known yet',
+};
+
+const changesOf = (item: Item): string =>
+  inPlaceOfCounts[kindOf(item)] ?? (item.summary ? describeCounts(item.summary) : '');
 
 /** What a plan destroys or replaces, as far as its summary lists that. */
 export function describeLosses(plan: { summary?: PlanSummary }): string[] {

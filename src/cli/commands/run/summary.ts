@@ -18,12 +18,12 @@ import {
   summaryMarkdown,
   unfinishedSummary,
 } from '../../output/markdown-summary.ts';
-import { notesOn } from '../../output/rollout.ts';
+import { kindOf, notesOn } from '../../output/rollout.ts';
 
 export interface Outcome {
   exitCode: number;
   resources: Resource[];
-  /** Those that belong to no object's status. */
+  /** The errors that belong to no object's status. */
   errors: string[];
   newDataFolder?: boolean;
 }
@@ -43,13 +43,6 @@ async function appliesSince(client: Client, { metadata }: Resource, since: numbe
   );
 }
 
-function kindOf({ run, hasFailed, summary, certainty }: Item): SummaryPlan['kind'] {
-  if (run) return 'waiting';
-  if (hasFailed) return 'failed preview';
-  if (summary) return 'preview';
-  return certainty === 'exact' ? 'empty preview' : 'unknown preview';
-}
-
 const waitingPlan = async (client: Client, item: Item): Promise<SummaryPlan> => ({
   kind: kindOf(item),
   id: item.run?.plan.id,
@@ -66,8 +59,9 @@ async function gather(client: Client, options: GlobalOptions, outcome: Outcome, 
   await inParallel(objects, async ({ resource, plans }) => {
     plans.push(...(await appliesSince(client, resource, since)));
     const item = items.get(keyOf(resource.metadata));
-    if (item) plans.push(await waitingPlan(client, item));
-    if (item) shown.push(item);
+    if (!item) return;
+    plans.push(await waitingPlan(client, item));
+    shown.push(item);
   });
   // The rollout would also approve plans of other commands, which this summary does not show.
   const isWhole = shown.length === whole.items.length && whole.items.some(({ run, obstacle }) => run && !obstacle);
