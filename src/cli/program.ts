@@ -2,12 +2,15 @@
 
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { addClusterCommands, recording, serving } from './commands/cluster/program.ts';
+import { action } from './commands/action.ts';
+import { addClusterCommands } from './commands/cluster/program.ts';
 import { addObjectCommands } from './commands/objects/program.ts';
 import { addRolloutCommands } from './commands/plans/program.ts';
+import { guardrailsOption, recording, selectorOption, serving } from './commands/shared-options.ts';
 import { addStateCommands } from './commands/state/program.ts';
 import { addKubectlFlags } from './connection/kubectl-flags.ts';
-import { action, collect, count, defaultDataFolder, selectorOption, setting } from './options.ts';
+import { collect, count, setting } from './option-values.ts';
+import { defaultDataFolder } from './options.ts';
 
 const withFiles = (command: Command) =>
   command
@@ -38,7 +41,7 @@ const controlling = (command: Command) =>
       "a setting for each object's backend, as for the engine's init; repeatable",
       setting,
     )
-    .option('--guardrails <file>', 'guardrails for all objects or for namespaces, which no object can weaken')
+    .addOption(guardrailsOption())
     .option('--allow-break-the-glass', "let `nigari break-glass` open a shell in an object's working folder")
     .option('--allow-cross-namespace-refs', 'let objects use sources and dependencies in other namespaces');
 

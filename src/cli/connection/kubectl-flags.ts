@@ -1,6 +1,7 @@
 // kubectl's options for reaching a cluster, which tfctl takes too.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../support/time.ts';
+import { collect } from '../option-values.ts';
 
 export interface KubectlFlags {
   server?: string;
@@ -19,9 +20,6 @@ export interface KubectlFlags {
   requestTimeout?: number;
 }
 
-const repeatable = (flags: string) =>
-  new Option(flags).argParser((value, earlier: string[] = []) => [...earlier, value]);
-
 const overrides = [
   new Option('-s, --server <url>'),
   new Option('--cluster <cluster>'),
@@ -29,8 +27,8 @@ const overrides = [
   new Option('--token <token>'),
   new Option('--as <user>'),
   new Option('--as-uid <uid>'),
-  repeatable('--as-group <group>'),
-  repeatable('--as-user-extra <key=value>'),
+  new Option('--as-group <group>').argParser(collect),
+  new Option('--as-user-extra <key=value>').argParser(collect),
   new Option('--certificate-authority <file>'),
   new Option('--client-certificate <file>'),
   new Option('--client-key <file>'),
@@ -56,7 +54,7 @@ function requestTimeout(value: string): number {
   return ms;
 }
 
-/** They are named once in the main help, where each command's help would otherwise list them all. */
+/** The options are hidden, or each command's help would list them all. The main help mentions them once. */
 export function addKubectlFlags(program: Command): void {
   const all = [
     ...overrides,

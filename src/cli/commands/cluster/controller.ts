@@ -8,9 +8,10 @@ import { UserError } from '../../../support/errors.ts';
 import { keepHeapSmall } from '../../../support/process.ts';
 import { clusterApi } from '../../connection/connect.ts';
 import { engineChoice } from '../../connection/embedded.ts';
-import { defaultDataFolder, type GlobalOptions, ignoredFlags } from '../../options.ts';
+import { defaultDataFolder, type GlobalOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { stopRequested } from '../../signals.ts';
+import { ignoredFlags } from './ignored-flags.ts';
 
 interface Options extends GlobalOptions {
   runner: 'pod' | 'process';

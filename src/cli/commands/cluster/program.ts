@@ -1,36 +1,14 @@
 // The commands that run and manage a cluster's controller.
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
-import { archiveLocation } from '../../../archive/location.ts';
-import { action, address, collect, count, duration, ignoredFlags, webUrl } from '../../options.ts';
+import { address, boolean, collect, count, duration } from '../../option-values.ts';
+import { action } from '../action.ts';
+import { guardrailsOption, logLevels, recording, serving } from '../shared-options.ts';
+import { ignoredFlags } from './ignored-flags.ts';
 import { claimSpec, containerSecurity, podSecurity, resources, secretNames } from './runner-options.ts';
 
-/** tofu-controller's chart writes switches as `--name=false`. */
-function boolean(value: string): boolean {
-  if (value !== 'true' && value !== 'false') throw new InvalidArgumentError('Give true or false.');
-  return value === 'true';
-}
-
-/** The options of the commands that keep running. */
-export const serving = (command: Command) =>
-  command
-    .option('--listen <host:port>', 'serve the console, its API, /healthz, /readyz and /webhooks', address)
-    .option('--external-url <url>', 'where people reach that address, for links', webUrl)
-    .option('--allowed-host <name>', 'another host name under which the console answers; repeatable', collect)
-    .option(
-      '--branch-planner-config <name>',
-      'the ConfigMap that lists objects for previews, as NAME or NAMESPACE/NAME (default: branch-planner)',
-    );
-
-/** The options of the commands that keep the record of applies. */
-export const recording = (command: Command, keptByDefault: number) =>
-  command
-    .option(
-      '--archive <dir|s3://bucket/prefix>',
-      'write each run that began an apply there, and keep it for good',
-      archiveLocation,
-    )
-    .option('--keep-applies <n>', `how many applies each object's history keeps (default: ${keptByDefault})`, count);
+/** The default of `--keep-applies` on a cluster, for the help. */
+const keptApplies = 20;
 
 export function addClusterCommands(program: Command): void {
   const command = (usage: string, description: string) => program.command(usage).description(description);
@@ -82,7 +60,7 @@ export function addClusterCommands(program: Command): void {
     .addOption(wait('--runner-creation-timeout <duration>', 'how long a job waits for its runner to start', '5m'))
     .addOption(sources())
     .option('--concurrency <n>', 'how many plans and applies run at once', count, 4)
-    .option('--guardrails <file>', 'guardrails for all objects or for namespaces, which no object can weaken')
+    .addOption(guardrailsOption())
     .option('--watch-label-selector <selector>', 'run only the objects that match: one shard')
     .option('--allow-break-the-glass [bool]', 'let `nigari break-glass` open a shell in a runner', boolean)
     .option(
@@ -99,13 +77,9 @@ export function addClusterCommands(program: Command): void {
     .option('--oidc-scope <scope>', 'a scope to ask for besides openid; repeatable (default: email, profile)', collect)
     .option('--events-addr <url>', "send events to Flux's notification-controller")
     .addOption(wait('--leader-election-lease-duration <duration>', 'how long a silent leader keeps its lease', '15s'))
-    .addOption(
-      new Option('--log-level <level>', 'the least level to log')
-        .choices(['debug', 'info', 'warn', 'error'])
-        .default('info'),
-    )
+    .addOption(new Option('--log-level <level>', 'the least level to log').choices(logLevels).default('info'))
     .action(action(async () => (await import('./controller.ts')).controller));
-  recording(controller, 20);
+  recording(controller, keptApplies);
   for (const flag of ignoredFlags) controller.addOption(new Option(`--${flag} [value]`).hideHelp());
   command(
     'migrate',
@@ -118,7 +92,10 @@ export function addClusterCommands(program: Command): void {
   command('crds', 'print the CustomResourceDefinitions')
     .option('--sources', "add Flux's source kinds, for a cluster without Flux")
     .action(action(async () => (await import('./install.ts')).crds));
-  recording(command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n'), 20)
+  recording(
+    command('install', 'install the controller in a cluster, in namespace nigari-system or that of -n'),
+    keptApplies,
+  )
     .option('--export', 'print the manifests, and change nothing')
     .option('--version <version>', 'fail unless this is the version that would be installed')
     .option('--image <image>', 'the image of the controller and its runners')

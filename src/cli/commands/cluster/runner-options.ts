@@ -1,16 +1,13 @@
 // Reads the controller's settings for runner pods. The API server checks their values when a pod is created, but it
 // drops a field that it does not know.
 import { InvalidArgumentError } from 'commander';
-import { structureIn } from '../../../support/json.ts';
-
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+import { isRecord, structureIn } from '../../../support/json.ts';
 
 const objectWith =
   (fields: string[], example: string) =>
   (text: string): object => {
     const value = structureIn(text);
-    if (!isObject(value)) throw new InvalidArgumentError(`Give a JSON object, such as ${example}.`);
+    if (!isRecord(value)) throw new InvalidArgumentError(`Give a JSON object, such as ${example}.`);
     const unknown = Object.keys(value).find((field) => !fields.includes(field));
     if (unknown === undefined) return value;
     throw new InvalidArgumentError(`It has no field ${JSON.stringify(unknown)}. Give any of ${fields.join(', ')}.`);

@@ -1,11 +1,9 @@
 // The commands about Terraform objects. They take tfctl's arguments and flags.
 
 import { type Command, Option } from 'commander';
-import { archiveLocation } from '../../../archive/location.ts';
-import { action, collect, count, duration, instant, lineCount, pastTime, selectorOption } from '../../options.ts';
-
-export const timeout = () =>
-  new Option('--timeout <duration>', 'give up waiting after this long, such as 5m').argParser(duration);
+import { collect, count, duration, instant, lineCount, pastTime } from '../../option-values.ts';
+import { action } from '../action.ts';
+import { archiveOption, logLevels, selectorOption, timeoutOption } from '../shared-options.ts';
 
 /** Weave GitOps puts the kind before the name, and tfctl reads one object with `get get NAME`. */
 export const isKindWord = (command: Command, word = ''): boolean =>
@@ -56,10 +54,10 @@ export function addObjectCommands(program: Command): void {
   byName('replan <name>', 'plan now and print the plan')
     .option('--target <address>', 'make one partial plan, of only this resource or module; repeatable', collect)
     .option('--replace <address>', 'make one partial plan that replaces this resource; repeatable', collect)
-    .addOption(timeout())
+    .addOption(timeoutOption())
     .action(action(async () => (await import('../plans/replan.ts')).replan));
   byName('reconcile <name>', 'fetch the source and check an object now')
-    .addOption(timeout())
+    .addOption(timeoutOption())
     .action(action(async () => (await import('./reconcile.ts')).reconcile));
   byName('suspend [name]', 'start no new work for an object')
     .addOption(all())
@@ -76,14 +74,7 @@ export function addObjectCommands(program: Command): void {
     .option('--tail <lines>', 'start this many lines from the end', lineCount, -1)
     .option('--runner', "print the engine's output for the object of --name")
     .option('--name <name>', "only the controller's lines about this object")
-    .addOption(
-      new Option('--level <level>', "only the controller's lines of this level").choices([
-        'debug',
-        'info',
-        'warn',
-        'error',
-      ]),
-    )
+    .addOption(new Option('--level <level>', "only the controller's lines of this level").choices(logLevels))
     .addOption(
       new Option('--since <duration>', "only the controller's lines younger than this")
         .argParser(duration)
@@ -97,7 +88,7 @@ export function addObjectCommands(program: Command): void {
   byName('audit [name]', 'list applies: what changed, when, from which commit, and who approved it')
     .option('--since <time>', 'only those since a date or time, or in the last 12h, 30d and so on', pastTime)
     .option('--resource <pattern>', 'only those that changed a matching address, such as aws_iam_role.*')
-    .option('--archive <dir|s3://bucket/prefix>', "read this archive too (default: the data folder's)", archiveLocation)
+    .addOption(archiveOption("read this archive too (default: the data folder's)"))
     .action(action(async () => (await import('./audit.ts')).audit));
   command('search <text...>', 'find resources by address, type or ID, and objects by provider or module version')
     .option('--limit <n>', 'list at most this many', count, 10_000)
@@ -119,7 +110,7 @@ export function addObjectCommands(program: Command): void {
   );
   byName('force-unlock <name>', "break the lock on an object's state, and reconcile")
     .option('--lock-id <id>', 'the lock to break (default: the one in status.lock.pending)')
-    .addOption(timeout())
+    .addOption(timeoutOption())
     .action(action(async () => (await import('../state/jobs.ts')).forceUnlock));
   command(
     'break-glass <name> [command...]',

@@ -2,13 +2,13 @@ import { isIdle, isStopped } from '../../../client/details.ts';
 import { ask } from '../../../client/requests.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
-import type { GlobalOptions } from '../../options.ts';
+import type { WaitOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { printResult } from '../../output/print.ts';
 import { createProgress } from '../../output/progress.ts';
 import { resourceTable } from '../../output/resources.ts';
 
-export const reconcile = (options: GlobalOptions & { timeout?: number }, name: string) =>
+export const reconcile = (options: WaitOptions, name: string) =>
   withClient(options, async (client) => {
     const progress = await createProgress((_, line) => line);
     const waiting = { timeoutMs: options.timeout, onLog: (line: string) => progress.step(name, line) };

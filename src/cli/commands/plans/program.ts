@@ -1,8 +1,8 @@
 // The commands for a change across several objects.
 
 import type { Command } from 'commander';
-import { action } from '../../options.ts';
-import { timeout } from '../objects/program.ts';
+import { action } from '../action.ts';
+import { timeoutOption } from '../shared-options.ts';
 
 export function addRolloutCommands(program: Command): void {
   const load = () => import('./rollout.ts');
@@ -12,12 +12,12 @@ export function addRolloutCommands(program: Command): void {
   rollout
     .command('show [name]')
     .description('print the waiting plans and the previews of their dependants; with a name, those linked with it')
-    .addOption(timeout())
+    .addOption(timeoutOption())
     .action(action(async () => (await load()).show));
   rollout
     .command('approve <id>')
     .description('have them applied in order, each only within what was shown')
-    .addOption(timeout())
+    .addOption(timeoutOption())
     .action(action(async () => (await load()).approve));
   rollout
     .command('cancel <id>')

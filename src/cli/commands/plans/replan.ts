@@ -8,7 +8,7 @@ import { partialLimits, partialToken, scopeIn } from '../../../model/schema/part
 import { outstanding } from '../../../plan/verification.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
-import type { GlobalOptions } from '../../options.ts';
+import type { WaitOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { note, printPlanResult } from '../../output/print.ts';
 import { createProgress } from '../../output/progress.ts';
@@ -26,8 +26,7 @@ const statusShowsAnswer = (details: Details) =>
   details.ledger.run?.result !== 'pending' ||
   Boolean(details.object.spec.suspend || waitingRun(details) || refusalOf(details));
 
-interface ReplanOptions extends GlobalOptions {
-  timeout?: number;
+interface ReplanOptions extends WaitOptions {
   target?: string[];
   replace?: string[];
 }
@@ -67,7 +66,7 @@ export const replan = (options: ReplanOptions, name: string) =>
     if (outcome === 'error') throw new UserError(message);
     if (partial && plan && ledger.run?.plan?.id === plan.id && !ledger.run.partial)
       throw new UserError('The controller has planned the whole module. It is older than this command: upgrade it.');
-    // A plan's text has them already.
+    // A plan's text includes the warnings.
     if (!plan) for (const warning of warnings) note(`Warning: ${warning}`);
     // The engine's own words would speak for the whole module.
     const noChanges = partial?.targets.length

@@ -5,21 +5,19 @@ import { keyOf, type ObjectName } from '../../../model/objects.ts';
 import { listSome } from '../../../plan/describe.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
-import type { GlobalOptions } from '../../options.ts';
+import type { WaitOptions } from '../../options.ts';
 import { commandFor, fleetCommand } from '../../output/hints.ts';
 import { note, printResult } from '../../output/print.ts';
 import { itemJson, rolloutText, type Shown } from '../../output/rollout.ts';
 
-type Options = GlobalOptions & { timeout?: number };
-
-const patienceOf = ({ timeout = 300_000 }: Options): Patience => ({
+const patienceOf = ({ timeout = 300_000 }: WaitOptions): Patience => ({
   timeoutMs: timeout,
   onWait: (objects) => note(`Waiting for the previews of ${listSome(objects.map(keyOf), 5)}.`),
 });
 
 const namesOf = (objects: ObjectName[]) => objects.map(({ namespace, name }) => ({ namespace, name }));
 
-export const show = (options: Options, name?: string) =>
+export const show = (options: WaitOptions, name?: string) =>
   withClient(options, async (client) => {
     const key = name && keyOf((await mustGet(client, nameIn(client, options, name))).object);
     const { whole, groups } = await readRollouts(client, options.namespace, patienceOf(options));
@@ -36,7 +34,7 @@ export const show = (options: Options, name?: string) =>
         note(`And besides: ${commandFor(options, 'approve', details.object, run.plan.id)}`);
   });
 
-export const approve = (options: Options, id: string) =>
+export const approve = (options: WaitOptions, id: string) =>
   withClient(options, async (client) => {
     const { whole, rollout } = await findRollout(client, options.namespace, id, patienceOf(options));
     if (!rollout) {
@@ -62,7 +60,7 @@ export const approve = (options: Options, id: string) =>
       note(`It stops at ${keyOf(details.object)}. ${obstacle} See: ${commandFor(options, 'explain', details.object)}`);
   });
 
-export const cancel = (options: Options, id: string) =>
+export const cancel = (options: WaitOptions, id: string) =>
   withClient(options, async (client) => {
     const { withdrawn, applying } = await cancelRollout(client, options.namespace, id);
     printResult(options, { id, withdrawn: namesOf(withdrawn), applying: namesOf(applying) }, () =>

@@ -8,7 +8,7 @@ import { withClient } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { note } from '../../output/print.ts';
 
-/** Each has a connection to the database of its own, which it polls. */
+/** Each request polls a database connection of its own. */
 const parallelRequests = 8;
 
 export async function checkThroughUp(

@@ -27,7 +27,7 @@ export async function validate(options: GlobalOptions & GivenPaths): Promise<num
   const counted = (items: unknown[], noun: string) => `${items.length} ${noun}${items.length === 1 ? '' : 's'}`;
   printResult(options, { valid: !errors.length, objects, errors, warnings }, () =>
     [
-      ...findings.map(({ clusterOnly, ...finding }) => `${finding.severity}: ${formatFinding(finding)}`),
+      ...findings.map((finding) => `${finding.severity}: ${formatFinding(finding)}`),
       `${counted(objects, 'object')}, ${counted(errors, 'error')}, ${counted(warnings, 'warning')}.`,
     ].join('\n'),
   );

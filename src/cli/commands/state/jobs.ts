@@ -1,12 +1,11 @@
 import { cancelJob } from '../../../client/state-commands.ts';
 import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
-import type { GlobalOptions } from '../../options.ts';
+import type { WaitOptions } from '../../options.ts';
 import { note, printResult } from '../../output/print.ts';
 import { reconcile } from '../objects/reconcile.ts';
-import type { WaitOptions } from './state.ts';
 
-export async function forceUnlock(options: GlobalOptions & { lockId?: string; timeout?: number }, name: string) {
+export async function forceUnlock(options: WaitOptions & { lockId?: string }, name: string) {
   await withObject(options, name, async ({ object, resource }, client) => {
     const lockId = options.lockId || resource.status?.lock?.pending;
     if (!lockId) throw new UserError(`${name} is not known to wait for a lock. Name one with --lock-id.`);

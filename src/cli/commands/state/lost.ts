@@ -2,10 +2,11 @@ import { sendStateCommand } from '../../../client/state-commands.ts';
 import { addressAdvice, isResourceAddress } from '../../../model/address.ts';
 import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
+import type { WaitOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { printResult } from '../../output/print.ts';
 import { replan } from '../plans/replan.ts';
-import { runStateCommand, type WaitOptions } from './state.ts';
+import { runStateCommand } from './state.ts';
 
 export async function importResource(options: WaitOptions, name: string, address = '', id = ''): Promise<void> {
   if (!isResourceAddress(address)) throw new UserError(`ADDRESS ${addressAdvice}.`);

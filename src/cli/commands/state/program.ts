@@ -1,11 +1,11 @@
 // The commands for state, lost resources and running jobs.
 import type { Command } from 'commander';
-import { action } from '../../options.ts';
-import { timeout } from '../objects/program.ts';
+import { action } from '../action.ts';
+import { timeoutOption } from '../shared-options.ts';
 
 export function addStateCommands(program: Command): void {
   const command = (usage: string, description: string, parent = program) =>
-    parent.command(usage).description(description).addOption(timeout());
+    parent.command(usage).description(description).addOption(timeoutOption());
   const lost = () => import('./lost.ts');
   const load = () => import('./state.ts');
 

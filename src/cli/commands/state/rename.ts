@@ -3,9 +3,9 @@ import { keyOf, nameFromKey } from '../../../model/objects.ts';
 import { namespaceName, objectName } from '../../../model/schema/common.ts';
 import { UserError } from '../../../support/errors.ts';
 import { nameIn, withClient } from '../../connection/connect.ts';
+import type { WaitOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { note, printResult } from '../../output/print.ts';
-import type { WaitOptions } from './state.ts';
 
 export const rename = (options: WaitOptions, oldName: string, newName: string) =>
   withClient(options, async (client) => {

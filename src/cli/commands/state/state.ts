@@ -2,7 +2,7 @@ import { sendStateCommand, snapshotsJson } from '../../../client/state-commands.
 import type { StateCommand } from '../../../model/schema/state-command.ts';
 import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
-import type { GlobalOptions } from '../../options.ts';
+import type { GlobalOptions, WaitOptions } from '../../options.ts';
 import { commandFor } from '../../output/hints.ts';
 import { note, printResult, table } from '../../output/print.ts';
 
@@ -34,8 +34,6 @@ export function restore(options: WaitOptions & { force?: boolean }, name: string
 export const migrate = (options: WaitOptions, name: string) => runStateCommand(options, name, { type: 'migrate' });
 
 export const accept = (options: WaitOptions, name: string) => runStateCommand(options, name, { type: 'accept' });
-
-export type WaitOptions = GlobalOptions & { timeout?: number };
 
 /** Sends a state command that changes something, and prints its reply. */
 export const runStateCommand = (options: WaitOptions, name: string, command: StateCommand) =>
