@@ -16,7 +16,7 @@ export interface NotifierOptions {
   onProblem(message: string): void;
 }
 
-/** A delivery that has failed is tried again at the object's first reconcile after a pause between these. */
+/** A delivery that has failed is tried again at the object's first reconcile after a pause within these bounds. */
 const minPauseMs = 60_000;
 const maxPauseMs = 3_600_000;
 

@@ -23,7 +23,7 @@ export interface Visited {
   skipped?: boolean;
 }
 
-/** Nothing, if its outputs stay as they are. */
+/** How the pull request changes the object's outputs. Nothing, if they stay as they are. */
 function changeOf(
   { object, ledger }: WatchedObject,
   { row, preview, skipped }: Visited,
@@ -67,7 +67,7 @@ export async function alongChain(
     const object = await (watched?.object ?? home.objects.get(name));
     const above = object ? await aboveOf(object) : { unsettled: false };
     const visited = watched && (await visit(watched, above));
-    // One that gets no previews may pass on what it reads, and nobody knows how.
+    // An object without previews may pass changed inputs on to its outputs, so those count as unknown.
     const own = watched && visited ? changeOf(watched, visited, above) : object && above.upstream && { object };
     const result = {
       upstream: upstreamOf(own, [above.upstream]),

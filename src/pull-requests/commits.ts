@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { idOf, keyOf, type ObjectName } from '../model/objects.ts';
+import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { GitRepositorySpec } from '../model/schema/sources.ts';
 import { secretsOf } from '../reconcile/inputs/fetched-source.ts';
 import type { Home } from '../reconcile/ports.ts';
@@ -44,6 +44,15 @@ interface Recipe extends Pick<PreviewSettings, 'source' | 'git'> {
   keys?: Record<string, string>;
 }
 
+/** A home resolves sources only for objects, and reads nothing of one but its namespace and spec. */
+const standInFor = (source: ObjectName): Terraform => ({
+  ...source,
+  uid: '',
+  generation: 0,
+  requests: {},
+  spec: { sourceRef: { kind: 'GitRepository', name: source.name } },
+});
+
 export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
   const { store, cacheDir, trustHost } = home.sources;
   const trees = remembering<Tree>({ max: 50, ttl: commitCacheMs });
@@ -68,15 +77,8 @@ export function createCommits(home: Home, forge: Forge, signal: AbortSignal) {
   }
 
   async function includedDigest(ref: ObjectName): Promise<string> {
-    const reader = {
-      ...ref,
-      uid: '',
-      generation: 0,
-      requests: {},
-      spec: { sourceRef: { kind: 'GitRepository' as const, name: ref.name } },
-    };
     for (let tries = 0; tries < includeWait.tries; tries++) {
-      const included = await home.sources.resolve(reader, [], () => {});
+      const included = await home.sources.resolve(standInFor(ref), [], () => {});
       if (included.state === 'failed') throw new UserError(`spec.include: ${included.message}`);
       if (included.state === 'ready') return included.snapshot.pinned?.digest ?? '';
       await sleep(includeWait.everyMs, undefined, { signal });

@@ -26,7 +26,7 @@ export interface WatchedObject {
 export interface WatchedSet {
   set: TerraformSet;
   settings: PreviewSettings;
-  /** As for an object. */
+  /** Set if it should get previews and cannot: why. */
   leftOut?: string;
 }
 

@@ -1,4 +1,4 @@
-// A forge's webhooks. One only triggers a poll: all decisions rest on what the forge's API then answers.
+// A forge's webhooks. A delivery only triggers a poll: all decisions rest on what the forge's API then answers.
 import type { Home } from '../reconcile/ports.ts';
 import { readDelivery } from './forges/index.ts';
 import type { PullPlanner } from './planner.ts';

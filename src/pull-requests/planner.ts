@@ -118,7 +118,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
     return repository;
   }
 
-  /** One that has not got to all of `pulls` lists them now, since the overall status waits for it. */
+  /** Syncs the repositories that share its overall status. One without an outcome for each of `pulls` polls first. */
   function syncBeside(repository: Repository, pulls: Pull[] = []): void {
     for (const other of repositories.values()) {
       if (other === repository || !sharesStatus(other, repository)) continue;

@@ -146,7 +146,7 @@ export function watchRepository(settings: PreviewSettings, options: RepositoryOp
       options.onError(`${settings.repository}#${number}`, error);
     });
 
-  /** Anybody can open a pull request from a fork that the credentials may not use, and that is no fault of theirs. */
+  /** A refusal for a fork does not count: anybody can open a pull request from one that the credentials may not use. */
   function noteRefusal({ fork }: Pull, error: unknown): never {
     if (!fork && error instanceof ForgeError && [401, 403].includes(error.status)) refusal ??= error.message;
     throw error;

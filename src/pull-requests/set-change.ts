@@ -22,7 +22,7 @@ export interface SetChange {
   /** The names of the objects whose folders it deletes, and whose it moves. */
   deleted: string[];
   moved: string[];
-  /** By name, those that it brings. */
+  /** The faults that the pull request introduces, each with its object's name. */
   faults: [string, string][];
 }
 
@@ -80,7 +80,7 @@ export function propose(
   });
 }
 
-/** The set may have made it one of its own meanwhile, after the merge. */
+/** Gives up an object that `propose` made, unless the set has adopted it since, after the merge. */
 export function withdraw(home: Home, sets: SetController, object: Terraform): Promise<void> {
   return sets.inTurn({ namespace: object.namespace, name: setNameOf(object) ?? '' }, async () => {
     const now = await home.objects.get(object);

@@ -36,7 +36,7 @@ export function rowFor(
   });
 }
 
-/** For one that is left out, or that does not trust the pull request. */
+/** The row of an object that is left out, or that does not trust the pull request. */
 export function unplannedRow({ object: { namespace, name }, leftOut }: WatchedObject, impact: Impact): Row | undefined {
   if (impact.type === 'none') return undefined;
   return { object: { namespace, name }, state: leftOut ? 'left-out' : 'untrusted', text: leftOut, ignored: [] };

@@ -35,7 +35,7 @@ export function faultOf(
   try {
     settings = sourceSettingsOf(home, object);
   } catch {
-    // That is what the message says.
+    // `message` reports this fault already.
   }
   if (!settings) return { message };
   const shared = config && lists(config, object) ? [config.secret.namespace] : [];

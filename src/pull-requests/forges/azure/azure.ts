@@ -9,7 +9,7 @@ import { distinct, newestStatuses, rememberingOwnComments, withId } from '../sha
 import { azureMayWrite } from './access.ts';
 import { comment, commitRef, iteration, listOf, pullRequest, status, thread, toPull } from './schemas.ts';
 
-/** That of Azure DevOps Server 2022. */
+/** The version of Azure DevOps Server 2022. */
 const apiVersion = '7.0';
 const states = { pending: 'pending', success: 'succeeded', failure: 'failed' };
 
@@ -38,7 +38,7 @@ const withVersion =
   (send: Send): Send =>
   async (request) => {
     const url = new URL(request.url);
-    // That call has only ever been a preview.
+    // connectionData exists only in the preview version of the API.
     url.searchParams.set('api-version', apiVersion + (url.pathname.endsWith('/connectionData') ? '-preview' : ''));
     const reply = await send({ ...request, url });
     // A 203 is the page for signing in.
@@ -72,7 +72,7 @@ export function openAzure(settings: ForgeSettings, base: string, send: Send): Fo
   );
   const request = (number: number) => repo + path`/pullrequests/${number}`;
 
-  /** Each push makes one. A very large pull request has none, and answers with a 400. */
+  /** Each push makes an iteration. A very large pull request has none, and answers with a 400. */
   async function iterationOf({ number, head }: Pull) {
     const all = (await api.get(`${request(number)}/iterations`, listOf(iteration)).catch(ignore(400, 404))) ?? [];
     return { any: all.length > 0, found: all.findLast(({ sourceRefCommit }) => sourceRefCommit?.commitId === head) };

@@ -12,7 +12,7 @@ const subject = z.object({
 });
 const payloadSchema = z.object({
   eventType: z.string(),
-  // That of a comment has the pull request inside.
+  // In the event for a comment, the pull request is one level down.
   resource: subject.extend({ pullRequest: lenient(subject) }),
 });
 

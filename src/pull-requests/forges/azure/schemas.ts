@@ -63,7 +63,7 @@ export function toPull(pull: z.infer<typeof pullRequest>): Pull | undefined {
     number: pull.pullRequestId,
     state,
     head,
-    // That of a fork is refs/pull/N/source.
+    // For a fork, this is refs/pull/N/source.
     headRef: sourceRefName,
     branch: branchOf(forkSource?.name ?? sourceRefName),
     baseBranch: branchOf(pull.targetRefName),
