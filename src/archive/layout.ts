@@ -8,11 +8,11 @@ const [recordFile, planFile, logFile] = ['run.json', 'plan.txt', 'log.txt'];
 /** No name can lead out of the archive. */
 const segment = (name: string) => encodeURIComponent(name).replace(/^\./, '%2E');
 
-export const folderOf = ({ namespace, name }: Partial<ObjectName>): string =>
+const folderOf = ({ namespace, name }: Partial<ObjectName>): string =>
   namespace === undefined ? '' : `${segment(namespace)}/${name === undefined ? '' : `${segment(name)}/`}`;
 
-/** It has the apply's start, since two processes that find its runner lost do not agree on its end. */
-export function runFolderOf(record: ApplyRecord): string {
+/** The time in the path is the apply's start, since two processes that find its runner lost do not agree on its end. */
+function runFolderOf(record: ApplyRecord): string {
   const time = (record.applyStartedAt ?? record.finishedAt ?? record.startedAt).replace(/[-:]/g, '');
   return `${folderOf(record)}${segment(`${time}-${record.number}-${record.id}`)}/`;
 }
@@ -26,7 +26,7 @@ export interface Listed {
   at: number;
 }
 
-export function listedAt(path: string): Listed | undefined {
+function listedAt(path: string): Listed | undefined {
   const [, object, time, id] = /^([^/]+\/[^/]+)\/(\d{8}T\d{6}Z)-\d+-([^/]+)\/run\.json$/.exec(path) ?? [];
   if (!object || !time || !id) return undefined;
   return { path, object, id, at: Date.parse(time.replace(/(....)(..)(..)T(..)(..)/, '$1-$2-$3T$4:$5:')) };

@@ -16,7 +16,7 @@ export interface ApplyRecord extends ObjectName, ReturnType<typeof runJson> {
   omittedChanges?: number;
 }
 
-/** Numbers start again with a new object or data folder, and names change. The ID of the apply's job does neither. */
+/** The ID of the apply's job: run numbers start again with a new object or data folder, and objects can be renamed. */
 export const idOfApply = (run: Run): string => run.jobs.at(-1) ?? `run-${run.number}`;
 
 export async function recordOf(

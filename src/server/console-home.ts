@@ -37,7 +37,7 @@ export interface SignOuts {
 
 export interface ConsoleHome {
   home: 'embedded' | 'kubernetes';
-  /** Set if it shows only this one. */
+  /** Set if the console shows only this namespace. */
   namespace?: string;
   /** Keys the sessions. A controller that is starting has none yet. */
   planKey(): string | undefined;
@@ -45,7 +45,7 @@ export interface ConsoleHome {
   signOuts: SignOuts;
   /** Called when somebody looks. The catalogue stops following changes once the signal is aborted. */
   openCatalogue(signal: AbortSignal): Promise<Catalogue>;
-  /** Whatever the visitor's rights. */
+  /** All sets. The caller leaves out those that the visitor may not list. */
   sets(): Promise<SetItem[]>;
   /** `spool` has the runs that wait for the archive. */
   archive(): { location?: string; spool?: Spool };

@@ -1,7 +1,7 @@
 // Collects the applies for an audit from history and the archive, and notes what it knows to be missing.
-import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { Client, ObjectHistory } from '../../client/client.ts';
+import { inParallel } from '../../client/in-parallel.ts';
 import { isSelectedBy, keyOf, type ObjectName } from '../../model/objects.ts';
 import { listSome } from '../../plan/describe.ts';
 import { beganApply, mayLackApplies } from '../../plan/history/retention.ts';
@@ -24,14 +24,8 @@ export interface Found {
 
 export type Query = Partial<ObjectName> & AuditFilter;
 
-const parallelReads = 8;
 /** A path has the time at which its apply began, and the filter is about the end. */
 const longestApplyMs = 7 * 86_400_000;
-
-function readEach<T, R>(items: T[], read: (item: T) => Promise<R>): Promise<R[]> {
-  const limit = pLimit(parallelReads);
-  return Promise.all(items.map((item) => limit(read, item)));
-}
 
 /** As much of a record as an audit relies on. */
 const readable = z.object({
@@ -61,7 +55,7 @@ export async function fromArchive(location: string, query: Query, choose = (runs
   const listed = await listRuns(store, query);
   const isOld = ({ at }: { at: number }) => !isSince(at + longestApplyMs, query.since);
   const wanted = choose(listed.filter((run) => !isOld(run)));
-  const records = await readEach(wanted, async ({ path }) => parseRecord(await store.read(path)));
+  const records = await inParallel(wanted, async ({ path }) => parseRecord(await store.read(path)));
   const damaged = wanted.filter((_, index) => !records[index]).map(({ path }) => path);
   return {
     records: records.filter((record) => record !== undefined),
@@ -88,7 +82,7 @@ export async function fromHistory(client: Client, query: Query): Promise<Found> 
   const reader: Pick<Client, 'readBlob'> = { readBlob: (...args) => client.readBlob(...args).catch(() => undefined) };
   const isCut = ({ runs, hasApplied }: ObjectHistory) => mayLackApplies(runs, hasApplied);
   return {
-    records: await readEach(applies.filter(isRecent), ({ object, run }) => recordOf(reader, object, run)),
+    records: await inParallel(applies.filter(isRecent), ({ object, run }) => recordOf(reader, object, run)),
     older: applies.filter((apply) => !isRecent(apply)).map(({ object }) => keyOf(object)),
     cut: histories.filter(isCut).map(({ object }) => keyOf(object)),
   };

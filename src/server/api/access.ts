@@ -7,7 +7,7 @@ import { type Context, refusal } from '../http.ts';
 /** What it returns is sent as the operation's reply. */
 export type Handler = (c: Context) => unknown;
 
-/** Only a cluster refuses rights. */
+/** In RBAC's words, since only a cluster refuses rights. */
 const rightNames: Record<Right, string> = {
   list: '"list" on terraforms',
   get: '"get" on terraforms',

@@ -15,7 +15,7 @@ const logPollMs = 300;
 
 const itemsIn = (entries: Entry[]) => `"items":[${entries.flatMap(({ json }) => json ?? []).join()}]`;
 
-/** A role may name single objects. Each such check is a request to the API server. */
+/** How many objects are checked one by one, for a role that names them. Each check is a request to the API server. */
 const singleChecks = 100;
 
 /** The keys of those that wait for an approval which the visitor can give. */

@@ -21,7 +21,7 @@ const headers = {
   'x-frame-options': 'DENY',
 };
 
-/** They are set on Node's own response, so that streams and errors have them too. */
+/** Sets the headers on Node's own response, so that streams and errors have them too. */
 export const safeHeaders: MiddlewareHandler<Env> = (c, next) => {
   for (const [name, value] of Object.entries(headers)) c.env.outgoing.setHeader(name, value);
   return next();

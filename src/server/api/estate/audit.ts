@@ -43,7 +43,7 @@ function passes(item: AuditItem, { name, by, result }: Filters): boolean {
 
 type Filters = ReturnType<typeof filtersIn>;
 
-/** Each is a file to read, so those that cannot be in the reply are passed over. */
+/** Each archived run is a file to read, so those that cannot be in the reply are passed over. */
 function worthReading(runs: Listed[], history: Found, { name, resource, by, result }: Filters): Listed[] {
   const known = new Set(history.records.map(({ id }) => id));
   const wanted = runs.filter(({ id, object }) => !known.has(id) && has(object, name));
@@ -55,7 +55,7 @@ async function sourcesFor({ reader, may }: Visitor, home: AuditHome, namespace: 
   const { location, spool } = home.archive();
   const query = { namespace, since: filters.since, resource: filters.resource };
   const mayRead = await may('readPlans', { namespace });
-  // A plan's summary has as many changes as the reply shows.
+  // Only a search by resource needs the blobs: a plan's summary has as many changes as the reply shows.
   const history = await fromHistory(
     mayRead && query.resource ? reader : { ...reader, readBlob: async () => undefined },
     query,
@@ -83,14 +83,12 @@ function itemOf(item: AuditItem, kept: boolean): AuditList['items'][number] {
   const omittedChanges = all.length - changes.length + (item.matched ? 0 : (item.omittedChanges ?? 0));
   return {
     ...{ id, namespace, name, number, result, revision, planId, counts, approvers, cancelledAt, cancelledBy },
-    ...{
-      at: timestamp(timeOf(item)),
-      rollout: item.rollout,
-      tries: item.repeats?.count,
-      changes,
-      omittedChanges,
-      kept,
-    },
+    at: timestamp(timeOf(item)),
+    rollout: item.rollout,
+    tries: item.repeats?.count,
+    changes,
+    omittedChanges,
+    kept,
   };
 }
 

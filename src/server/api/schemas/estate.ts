@@ -1,7 +1,7 @@
 // The replies that are about many objects, but for the fleet and rollouts.
 import * as z from 'zod';
 import { checks } from './objects.ts';
-import { approvedVia, counts, listedChange, listOf, named, runResult, strings, time, withheld } from './parts.ts';
+import { approvers, counts, listedChange, listOf, named, runResult, strings, time, withheld } from './parts.ts';
 
 export const searchReply = listOf(
   named.extend({
@@ -28,7 +28,7 @@ export const auditItem = named.extend({
   planId: z.string().optional(),
   rollout: z.string().optional(),
   counts: counts.optional(),
-  approvers: z.array(z.object({ by: z.string(), via: approvedVia, at: time.optional() })),
+  approvers,
   cancelledBy: z.string().optional(),
   cancelledAt: time.optional(),
   tries: z.int().optional().describe('It stands for the same failure this many times.'),

@@ -1,6 +1,18 @@
 import * as z from 'zod';
 import type { Resource } from '../../../client/client.ts';
-import { approvals, causeKind, counts, listOf, partial, strings, superseded, time, truth, verdicts } from './parts.ts';
+import {
+  approvals,
+  causeKind,
+  certainty,
+  counts,
+  listOf,
+  partial,
+  strings,
+  superseded,
+  time,
+  truth,
+  verdicts,
+} from './parts.ts';
 import { jobTitle } from './runs.ts';
 
 export const resource = z
@@ -70,7 +82,7 @@ export const overview = z.object({
       commit: z.string(),
       counts: counts.optional(),
       error: z.string().optional(),
-      certainty: z.enum(['exact', 'partial', 'deferred']).optional(),
+      certainty: certainty.optional(),
     }),
   ),
   can: z.object({ approve: z.boolean(), edit: z.boolean(), readPlans: z.boolean() }),

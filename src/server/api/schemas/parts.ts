@@ -35,4 +35,6 @@ export const verdicts = z.array(
 export const approvals = z.object({ required: z.int(), by: strings });
 
 export const approvedVia = z.enum(['auto', 'spec', 'command', 'merge', 'rollout']);
+export const approvers = z.array(z.object({ by: z.string(), via: approvedVia, at: time.optional() }));
+export const certainty = z.enum(['exact', 'partial', 'deferred']);
 export const runResult = z.enum(['pending', 'applying', 'applied', 'failed', 'superseded']);

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { change } from './change.ts';
-import { approvals, counts, named, strings, verdicts, withheld } from './parts.ts';
+import { approvals, certainty, counts, named, strings, verdicts, withheld } from './parts.ts';
 
 const endings = ['applied', 'unchanged', 'stopped', 'failed', 'superseded', 'cancelled', 'expired', 'lapsed'] as const;
 
 export const rolloutItem = named.extend({
-  certainty: z.enum(['exact', 'partial', 'deferred']),
+  certainty,
   reason: z.string().optional().describe('Why it is not exact.'),
   progress: z.enum(['previewing', 'waiting', 'forbidden', 'approved', 'planning', 'applying', ...endings]),
   obstacle: z.string().optional().describe("Why the rollout's approval will not apply it."),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import {
   approvedVia,
+  approvers,
   causeKind,
   counts,
   listOf,
@@ -27,7 +28,7 @@ export const run = z.object({
   approvedBy: z.string().optional(),
   approvedVia: approvedVia.optional(),
   rollout: z.string().optional(),
-  approvers: z.array(z.object({ by: z.string(), via: approvedVia, at: time.optional() })),
+  approvers,
   applyStartedAt: time.optional(),
   appliedAt: time.optional(),
   firstApply: z.boolean().optional().describe('The object had begun no apply before.'),
