@@ -1,8 +1,9 @@
 // Controls that keep their values in the address.
 import type { ComponentChildren } from 'preact';
-import type { FleetItem } from '../../src/server/api/schemas.ts';
+import { fleetStore } from '../lib/fleet.ts';
 import { number } from '../lib/format.ts';
 import { hereWith, setParams, useParam } from '../lib/router.ts';
+import { useStore } from '../lib/store.ts';
 import { NavLink } from './nav-link.tsx';
 
 export const SearchField = ({ label, param = 'q' }: { label: string; param?: string }) => (
@@ -42,10 +43,31 @@ export function ParamSelect({ param, label, options }: SelectProps) {
   );
 }
 
-export function NamespaceSelect({ items }: { items: FleetItem[] }) {
+export function NamespaceSelect() {
+  const items = [...(useStore(fleetStore)?.values() ?? [])];
   const namespaces = [...new Set(items.map(({ namespace }) => namespace))].sort();
   const options = { '': 'All namespaces', ...Object.fromEntries(namespaces.map((name) => [name, name])) };
   return <ParamSelect param="namespace" label="Namespace" options={options} />;
+}
+
+interface SwitchProps {
+  label: string;
+  /** Their words by the values of the parameter `view`. The one for '' is shown unless another is chosen. */
+  views: Record<string, string>;
+}
+
+export function ViewSwitch({ label, views }: SwitchProps) {
+  const given = useParam('view');
+  const chosen = Object.hasOwn(views, given) ? given : '';
+  return (
+    <nav class="switch" aria-label={label}>
+      {Object.entries(views).map(([view, words]) => (
+        <NavLink key={view} href={hereWith({ view })} current={view === chosen}>
+          {words}
+        </NavLink>
+      ))}
+    </nav>
+  );
 }
 
 interface CountProps {

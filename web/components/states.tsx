@@ -39,7 +39,7 @@ export const Notice = ({ tone, onDismiss, children }: NoticeProps) => (
 /** Asking again would bring the same answer. */
 const finalAnswers: Record<number, string> = { 400: 'That cannot be used', 403: 'Not allowed', 404: 'Not found' };
 
-export function Failure({ error, retry }: { error: Error; retry(): void }) {
+function Failure({ error, retry }: { error: Error; retry(): void }) {
   const title = error instanceof HttpError && finalAnswers[error.status];
   if (title) return <Empty title={title}>{error.message}</Empty>;
   return (

@@ -1,8 +1,8 @@
 import type { ArchivedRun } from '../../src/server/api/schemas.ts';
-import { NavLink } from '../components/nav-link.tsx';
+import { ViewSwitch } from '../components/filters.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { WhenLoaded } from '../components/states.tsx';
-import { hereWith, useParam } from '../lib/router.ts';
+import { useParam } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Lines } from '../plan/raw-text.tsx';
 import { Apply } from './audit-page.tsx';
@@ -21,14 +21,7 @@ export function ArchivedPage({ path }: { path: string }) {
             <section class="card" aria-label="Summary">
               <Apply run={run} />
             </section>
-            <nav class="switch" aria-label="Part of the record">
-              <NavLink href={hereWith({ view: '' })} current={!asLog}>
-                Plan
-              </NavLink>
-              <NavLink href={hereWith({ view: 'log' })} current={asLog}>
-                Log
-              </NavLink>
-            </nav>
+            <ViewSwitch label="Part of the record" views={{ '': 'Plan', log: 'Log' }} />
             <Lines text={asLog ? log : plan} />
           </>
         )}

@@ -1,3 +1,4 @@
+import { keyOf } from '../../src/model/objects.ts';
 import type { AuditEntry, AuditList } from '../../src/server/api/schemas.ts';
 import { ActionBadge, Counts, StateBadge } from '../components/badges.tsx';
 import { NamespaceSelect, ParamSelect, SearchField } from '../components/filters.tsx';
@@ -5,10 +6,9 @@ import { ObjectLink } from '../components/object-link.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, Notice, WhenLoaded } from '../components/states.tsx';
-import { fleetStore, useFleetVersion } from '../lib/fleet.ts';
+import { useFleetVersion } from '../lib/fleet.ts';
 import { number, shortRevision } from '../lib/format.ts';
-import { keyOf, pathOf } from '../lib/router.ts';
-import { useStore } from '../lib/store.ts';
+import { pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { useQuery } from '../lib/use-query.ts';
 
@@ -114,7 +114,7 @@ export function AuditPage() {
         <SearchField param="by" label="Approver" />
         <SearchField param="since" label="Since (30d, a date)" />
         <ParamSelect param="result" label="Result" options={results} />
-        <NamespaceSelect items={[...(useStore(fleetStore)?.values() ?? [])]} />
+        <NamespaceSelect />
       </div>
       <WhenLoaded loaded={loaded}>{(list) => <Trail {...list} />}</WhenLoaded>
     </>

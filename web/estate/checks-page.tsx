@@ -1,3 +1,4 @@
+import { keyOf } from '../../src/model/objects.ts';
 import type { CheckList } from '../../src/server/api/schemas.ts';
 import { ObjectLink } from '../components/object-link.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
@@ -5,7 +6,7 @@ import { Paged } from '../components/paged.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
 import { Withheld } from '../components/withheld.tsx';
 import { useFleetVersion } from '../lib/fleet.ts';
-import { keyOf, pathOf } from '../lib/router.ts';
+import { pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Failures, hasFailures } from '../object/checks-view.tsx';
 

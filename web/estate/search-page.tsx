@@ -4,9 +4,8 @@ import { ObjectLink } from '../components/object-link.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
 import { Empty, WhenLoaded } from '../components/states.tsx';
 import { Withheld } from '../components/withheld.tsx';
-import { fleetStore, useFleetVersion } from '../lib/fleet.ts';
+import { useFleetVersion } from '../lib/fleet.ts';
 import { counted } from '../lib/format.ts';
-import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { useQuery } from '../lib/use-query.ts';
 
@@ -58,7 +57,7 @@ export function SearchPage() {
       <PageHeading title="Search">The resources, providers and modules of all objects.</PageHeading>
       <div class="toolbar">
         <SearchField label="Address, type, ID or version" />
-        <NamespaceSelect items={[...(useStore(fleetStore)?.values() ?? [])]} />
+        <NamespaceSelect />
       </div>
       {new URLSearchParams(query).has('q') ? (
         <Results query={query} />

@@ -1,3 +1,4 @@
+import { keyOf } from '../../src/model/objects.ts';
 import type { SetItem, SetList } from '../../src/server/api/schemas.ts';
 import { Badge } from '../components/badges.tsx';
 import { PageHeading } from '../components/page-heading.tsx';
@@ -6,7 +7,6 @@ import { Notices } from '../components/verdicts.tsx';
 import { tallyOf } from '../fleet/grouping.ts';
 import { fleetStore, type Member } from '../lib/fleet.ts';
 import { counted, shortRevision } from '../lib/format.ts';
-import { keyOf } from '../lib/router.ts';
 import { byUrgency, type Look } from '../lib/standing.ts';
 import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';

@@ -1,10 +1,10 @@
 import { useRef } from 'preact/hooks';
-import { nameFromKey } from '../../src/model/objects.ts';
+import { keyOf, nameFromKey } from '../../src/model/objects.ts';
 import { Ago } from '../components/ago.tsx';
 import { StandingBadge } from '../components/badges.tsx';
 import { blockersOf, fleetStore, type Member } from '../lib/fleet.ts';
 import { counted, shortRevision } from '../lib/format.ts';
-import { keyOf, pathOf } from '../lib/router.ts';
+import { pathOf } from '../lib/router.ts';
 import { standingWords } from '../lib/standing.ts';
 import { type Heading, type Row, tallyOf } from './grouping.ts';
 import { useWindow } from './use-window.ts';

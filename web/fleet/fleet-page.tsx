@@ -1,10 +1,11 @@
 import { useMemo } from 'preact/hooks';
+import { keyOf } from '../../src/model/objects.ts';
 import { CountFilter, NamespaceSelect, ParamSelect, SearchField } from '../components/filters.tsx';
 import { Empty, Loading, Notice } from '../components/states.tsx';
 import { faultStore, fleetStore, type Member } from '../lib/fleet.ts';
 import { counted, matcher, number, shortRevision } from '../lib/format.ts';
 import { shortNames } from '../lib/names.ts';
-import { hereWith, keyOf, useParam, useTitle } from '../lib/router.ts';
+import { hereWith, useParam, useTitle } from '../lib/router.ts';
 import { byUrgency, lookOf, needsPerson, standings, standingWords, waitsForDependency } from '../lib/standing.ts';
 import { useStore } from '../lib/store.ts';
 import { FleetList, messageOf } from './fleet-list.tsx';
@@ -77,7 +78,7 @@ function Objects({ all }: { all: Member[] }) {
           )}
         </nav>
         <SearchField label="Search names and messages" />
-        <NamespaceSelect items={all} />
+        <NamespaceSelect />
         <GroupSelect items={all} />
       </div>
       {set && (

@@ -1,10 +1,11 @@
-import { nameFromKey } from '../../src/model/objects.ts';
+import { keyOf, nameFromKey } from '../../src/model/objects.ts';
 import { NamespaceSelect, SearchField } from '../components/filters.tsx';
+import { PageHeading } from '../components/page-heading.tsx';
 import { Paged } from '../components/paged.tsx';
 import { Empty, Loading } from '../components/states.tsx';
 import { type Fleet, fleetStore } from '../lib/fleet.ts';
 import { matcher } from '../lib/format.ts';
-import { keyOf, pathOf, useParam, useTitle } from '../lib/router.ts';
+import { pathOf, useParam } from '../lib/router.ts';
 import { lookOf } from '../lib/standing.ts';
 import { useStore } from '../lib/store.ts';
 import { Drawing, type Node } from './drawing.tsx';
@@ -38,7 +39,7 @@ function Groups({ fleet }: { fleet: Fleet }) {
     <>
       <div class="toolbar">
         <SearchField label="Search names" />
-        <NamespaceSelect items={items} />
+        <NamespaceSelect />
       </div>
       {groups.length ? (
         <Paged items={groups} size={8}>
@@ -61,13 +62,9 @@ function Groups({ fleet }: { fleet: Fleet }) {
 
 export function GraphPage() {
   const fleet = useStore(fleetStore);
-  useTitle('Graph');
   return (
     <>
-      <div class="heading">
-        <h1>Graph</h1>
-        <p class="muted">{legend} Objects without dependencies are left out.</p>
-      </div>
+      <PageHeading title="Graph">{legend} Objects without dependencies are left out.</PageHeading>
       {fleet ? <Groups fleet={fleet} /> : <Loading />}
     </>
   );

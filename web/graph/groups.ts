@@ -1,8 +1,8 @@
 // Which objects to draw together. Layout takes more than linear time, and nobody reads a drawing of thousands.
 
+import { keyOf } from '../../src/model/objects.ts';
 import type { FleetItem } from '../../src/server/api/schemas.ts';
 import type { Fleet } from '../lib/fleet.ts';
-import { keyOf } from '../lib/router.ts';
 import { byUrgency } from '../lib/standing.ts';
 
 const nodeLimit = 60;

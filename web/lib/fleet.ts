@@ -1,9 +1,8 @@
 // Every object that the user may see, kept current by one stream.
 import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
-import type { ObjectName } from '../../src/model/objects.ts';
+import { keyOf, type ObjectName } from '../../src/model/objects.ts';
 import type { ChangeEvent, FleetEvent, FleetItem, ManifestFault } from '../../src/server/api/schemas.ts';
 import { connectionStore } from './connection.ts';
-import { keyOf } from './router.ts';
 import { createStore, usePart } from './store.ts';
 import { follow } from './stream.ts';
 

@@ -56,8 +56,6 @@ export function useTitle(title: string): void {
   }, [title]);
 }
 
-export const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
-
 /** An object's page, and also its path in the API. */
 export const pathOf = ({ namespace, name }: ObjectName): string =>
   `/terraforms/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`;

@@ -20,7 +20,7 @@ export interface Look {
   tone: string;
 }
 
-/** These count as failed, and nothing is broken. */
+/** These reasons count as failed although nothing is broken, so they get a look of their own. */
 const byReason: Record<string, Look> = {
   GuardrailDenied: { word: 'Denied', tone: 'deny' },
   Cancelled: { word: 'Cancelled', tone: 'cancelled' },
@@ -33,7 +33,7 @@ export function lookOf({ standing, reason, unwatched }: FleetItem): Look {
   return own ?? { word: standingWords[standing], tone: standing };
 }
 
-/** What an object without a controller last said is no news. */
+/** An object without a controller comes last, since its status may be old. */
 const rankOf = ({ standing, unwatched }: FleetItem) => (unwatched ? standings.length : standings.indexOf(standing));
 
 export const waitsForDependency = ({ standing, reason }: FleetItem): boolean =>

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { ObjectName } from '../../src/model/objects.ts';
+import { keyOf, type ObjectName } from '../../src/model/objects.ts';
 import type { Overview } from '../../src/server/api/schemas.ts';
 import { StandingBadge } from '../components/badges.tsx';
 import { NavLink } from '../components/nav-link.tsx';
@@ -8,7 +8,7 @@ import { Outcome, useAction } from '../components/use-action.tsx';
 import { Neighbourhood } from '../graph/graph-page.tsx';
 import { useFleetItem } from '../lib/fleet.ts';
 import { HttpError } from '../lib/http.ts';
-import { keyOf, pathOf, useTitle } from '../lib/router.ts';
+import { pathOf, useTitle } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { LogsView } from '../logs/logs-view.tsx';
 import { RunLogView } from '../logs/run-log-view.tsx';

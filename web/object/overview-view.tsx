@@ -1,10 +1,10 @@
+import { keyOf } from '../../src/model/objects.ts';
 import { Ago } from '../components/ago.tsx';
 import { Counts } from '../components/badges.tsx';
 import { Card } from '../components/card.tsx';
 import { Command } from '../components/command.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { shortRevision } from '../lib/format.ts';
-import { keyOf } from '../lib/router.ts';
 import { Blockers } from './blockers.tsx';
 import { Facts } from './facts.tsx';
 import { Outputs } from './outputs.tsx';

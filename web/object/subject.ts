@@ -5,7 +5,7 @@ import type { Target } from '../components/use-action.tsx';
 /** The object that a page is about. */
 export interface Subject {
   object: ObjectName;
-  /** Of its page, and in the API. */
+  /** The path of its page, which is also its path in the API. */
   path: string;
   /** Changes when whatever has been loaded about it may be out of date. */
   version: string;

@@ -1,10 +1,11 @@
 import { useRef } from 'preact/hooks';
+import { keyOf } from '../../src/model/objects.ts';
 import type { ApproveReply, Plan, RunList } from '../../src/server/api/schemas.ts';
-import { NavLink } from '../components/nav-link.tsx';
+import { ViewSwitch } from '../components/filters.tsx';
 import { Empty, Notice, WhenLoaded } from '../components/states.tsx';
 import { Outcome, useAction } from '../components/use-action.tsx';
 import { userStore } from '../lib/api.ts';
-import { hereWith, keyOf, useParam } from '../lib/router.ts';
+import { useParam } from '../lib/router.ts';
 import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { type Subject, targetOf } from '../object/subject.ts';
@@ -16,7 +17,7 @@ import { RawText } from './raw-text.tsx';
 
 interface Props {
   subject: Subject;
-  /** In the API. */
+  /** The plan's path in the API. */
   path: string;
   title: string;
 }
@@ -43,14 +44,7 @@ function Content({ plan, path }: { plan: Plan; path: string }) {
   if (!plan.changes?.length) return <RawText path={path} plan={plan} />;
   return (
     <>
-      <nav class="switch" aria-label="Form of the plan">
-        <NavLink href={hereWith({ view: '' })} current={!asText}>
-          By resource
-        </NavLink>
-        <NavLink href={hereWith({ view: 'text' })} current={asText}>
-          Raw text
-        </NavLink>
-      </nav>
+      <ViewSwitch label="Form of the plan" views={{ '': 'By resource', text: 'Raw text' }} />
       {!asText && plan.reports && <pre class="panel text">{plan.reports}</pre>}
       {asText ? <RawText path={path} plan={plan} /> : <ChangeList changes={plan.changes} />}
     </>

@@ -19,7 +19,7 @@ function Text({ text: json, omitted }: { text: string; omitted?: number }) {
   const [whole, setWhole] = useState(false);
   const { text, isJsonString } = useMemo(() => readable(json), [json]);
   const long = text.length > shortLength;
-  // Earlier releases did not say how much they had cut.
+  // A plan that an earlier release stored may have a cut value without `omitted`.
   const isCut = json.endsWith('…');
   return (
     <>

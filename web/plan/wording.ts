@@ -59,10 +59,10 @@ export function readable(json: string): { text: string; isJsonString?: boolean }
   return text ? { text, isJsonString: true } : { text: json };
 }
 
-export const valueText = (value?: ShownValue): string =>
+const valueText = (value?: ShownValue): string =>
   !value ? '' : 'hidden' in value ? hiddenWords[value.hidden] : readable(value.text).text;
 
-export const importText = (value: ShownValue): string => ('hidden' in value ? '(sensitive value)' : value.text);
+const importText = (value: ShownValue): string => ('hidden' in value ? '(sensitive value)' : value.text);
 
 /** What is said beside the address, each with the code that follows it. */
 export function factsOf(change: ShownChange): { words: string; code?: string }[] {

@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import { nameFromKey } from '../../src/model/objects.ts';
+import { keyOf, nameFromKey } from '../../src/model/objects.ts';
 import { lossesIn } from '../../src/plan/describe.ts';
 import type { MessageReply, RolloutItem, RolloutList, RolloutView } from '../../src/server/api/schemas.ts';
 import { Ask } from '../components/ask.tsx';
@@ -13,7 +13,7 @@ import { userStore } from '../lib/api.ts';
 import { fleetStore, useFleetVersion } from '../lib/fleet.ts';
 import { counted, number } from '../lib/format.ts';
 import { HttpError } from '../lib/http.ts';
-import { keyOf, pathOf, useTitle } from '../lib/router.ts';
+import { pathOf, useTitle } from '../lib/router.ts';
 import { useStore } from '../lib/store.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Losses } from '../plan/losses.tsx';
@@ -158,7 +158,7 @@ function Successor({ items }: { items: RolloutItem[] }) {
 
 export function RolloutPage({ id }: { id: string }) {
   const path = `/rollouts/${id}`;
-  // A reading lists all objects, so only a change to a member is followed at once.
+  // The server lists all objects for each load, so only a change to a member reloads at once.
   const members = useRef<RolloutItem[]>([]);
   const fleet = useStore(fleetStore);
   const versions = members.current.map((item) => fleet?.get(keyOf(item))?.version);

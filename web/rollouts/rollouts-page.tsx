@@ -1,3 +1,4 @@
+import { keyOf } from '../../src/model/objects.ts';
 import { listSome } from '../../src/plan/describe.ts';
 import type { RolloutItem, RolloutList } from '../../src/server/api/schemas.ts';
 import { Badge, Counts } from '../components/badges.tsx';
@@ -8,7 +9,6 @@ import { Empty, WhenLoaded } from '../components/states.tsx';
 import { Withheld } from '../components/withheld.tsx';
 import { useFleetVersion } from '../lib/fleet.ts';
 import { counted } from '../lib/format.ts';
-import { keyOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { progressLooks, totalOf } from './progress.tsx';
 

@@ -1,11 +1,12 @@
 import { useState } from 'preact/hooks';
+import { keyOf } from '../../src/model/objects.ts';
 import type { Plan, RolloutItem } from '../../src/server/api/schemas.ts';
 import { Badge } from '../components/badges.tsx';
 import { ObjectLink } from '../components/object-link.tsx';
 import { WhenLoaded } from '../components/states.tsx';
 import { Approvals, Notices, Verdicts } from '../components/verdicts.tsx';
 import { useFleetItem } from '../lib/fleet.ts';
-import { keyOf, pathOf } from '../lib/router.ts';
+import { pathOf } from '../lib/router.ts';
 import { useLoaded } from '../lib/use-loaded.ts';
 import { Change } from '../plan/change.tsx';
 import { RawText } from '../plan/raw-text.tsx';
