@@ -139,7 +139,7 @@ export interface JobRecovery {
   deadRunners: DeadRunner[];
   leftCopies?: StateVersion[];
   engine?: KnownEngine;
-  /** What the index on record is `of`. */
+  /** The `of` hash of the index on record. While it is unchanged, no new index is needed. */
   index?: string;
   /** The inputs that the infrastructure was last made from. */
   inputs?: BlobRef;

@@ -57,6 +57,10 @@ export interface Terraform extends ObjectName {
   };
 }
 
+/** An object whose manifest is gone is kept for its records, and does not count. */
+export const stillExists = (object: Terraform | undefined): object is Terraform =>
+  object !== undefined && object.problem?.reason !== 'ManifestMissing';
+
 export type DataKind = 'Secret' | 'ConfigMap';
 
 /** A Secret or ConfigMap. */

@@ -13,7 +13,7 @@ export const phaseOfCommand = ({ type }: RunnerCommand) => (type === 'list' ? 'p
 
 export function phaseOfJob(job: Job): PhaseName {
   if (job.kind === 'state') return phaseOfCommand(job.order);
-  // Those for previews are for code that nobody has merged yet.
+  // The credentials for previews are for unmerged code. A dependant's preview runs the object's own code.
   return job.kind === 'plan' && job.preview && !job.downstream ? 'preview' : job.kind;
 }
 

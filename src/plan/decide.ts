@@ -1,5 +1,5 @@
 import type { ObjectName } from '../model/objects.ts';
-import { pendingRun, type RecordedFailure } from '../model/records/ledger.ts';
+import { conflictOf, pendingRun, type RecordedFailure } from '../model/records/ledger.ts';
 import type { Cause, PartialScope, Stamp } from '../model/records/plan.ts';
 import type { Approval } from '../model/records/run.ts';
 import { isPartialToken, scopeIn } from '../model/schema/partial-request.ts';
@@ -87,7 +87,7 @@ export function decide(facts: Facts, now: number): Action {
 
 function ownWork(facts: Facts, now: number): Action {
   if (mayRelease(facts)) return { type: 'release' };
-  // No record can be made there, and failing to make one would replace the status that gives the way out.
+  // A terminating namespace refuses new records, and that error would replace the status that says what to do.
   if (facts.object.problem?.reason === 'NamespaceTerminating' && !facts.ledger.claim) return idle();
   if (endedJob(facts)) return { type: 'record' };
   if (withHidden(facts.ledger, facts.sensitiveOutputs) !== facts.ledger) return { type: 'hide' };
@@ -102,7 +102,7 @@ function ownWork(facts: Facts, now: number): Action {
   const situation = situationOf(facts);
   if (situation.type === 'fetching' || facts.refreshing || facts.dependencies.busy) return busy;
   if (situation.type === 'blocked') return planOnMocks(facts) ?? hotfix(facts, situation.problem.message, now);
-  return wakingAt(facts.demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
+  return actOrAwaitWindow(facts, situation, now);
 }
 
 /** A unit that only waits for its dependencies' first apply is planned once with its mocks, for people to read. */
@@ -122,15 +122,14 @@ function hotfix(facts: Facts, obstacle: string, now: number): Action {
   if (situation?.type === 'fetching') return busy;
   if (situation?.type === 'blocked') return refuse(facts, `${obstacle}. ${situation.problem.message}`);
   if (!situation) return refuse(facts, obstacle);
-  const { object, ledger, approval, demand } = facts;
+  const { object, ledger, approval } = facts;
   const run = pendingRun(ledger);
   // The conflict with the dependency leaves no other way of approving.
   const isApproved =
     run?.stamp.fingerprint === situation.stamp.fingerprint &&
-    ledger.conflicts?.some(({ kind }) => kind === 'dependency') &&
+    conflictOf(ledger, 'dependency') &&
     verdictOn(run, object.spec, ledger, approval).type === 'approved';
-  if (isApproved || openRequests(facts).replan)
-    return wakingAt(demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
+  if (isApproved || openRequests(facts).replan) return actOrAwaitWindow(facts, situation, now);
   const refusal = refuse(facts, obstacle);
   return situation.type === 'pending' ? afterVerifying('webhooks', facts, now, refusal) : refusal;
 }
@@ -156,7 +155,13 @@ function runCommand({ inputs, refreshing, ledger, dependencies }: Facts, open: O
   return { type: 'state', stamp: inputs.stamp, token, command };
 }
 
-function act(facts: Facts, situation: Extract<Situation, { stamp: Stamp }>, now: number): Action {
+type WithInputs = Extract<Situation, { stamp: Stamp }>;
+
+/** An object that is left idle is woken when its next window for applies opens. */
+const actOrAwaitWindow = (facts: Facts, situation: WithInputs, now: number): Action =>
+  wakingAt(facts.demand.timers ? facts.closed?.until : undefined, act(facts, situation, now));
+
+function act(facts: Facts, situation: WithInputs, now: number): Action {
   if (facts.outputs.state === 'outdated') return { type: 'publish' };
   const { spec, generation } = facts.object;
   // `spec.breakTheGlass` asks for one paused plan after each edit of the spec.

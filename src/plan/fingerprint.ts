@@ -79,7 +79,7 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
     Object.entries(phases).flatMap(([phase, env]) => each(`${phase} environment variable`, env)),
   accounts: ({ accounts = {} }) =>
     Object.entries(accounts).flatMap(([phase, name]) => ifSet(`${phase} service account`, name)),
-  // Or an edit could add a variable and call it a credential, and keep an approval.
+  // The list itself counts. Otherwise an edit could add a variable, list it as a credential, and keep an approval.
   rotating: ({ rotating }) => ifSet('rotating', rotating?.toSorted()),
   // The keys are credentials.
   decryption: ({ decryption }) => ifSet('decryption', decryption && 'sops'),
@@ -91,7 +91,7 @@ const partsOf: Record<keyof Fingerprinted, (inputs: Fingerprinted) => Part[]> = 
     ...(terragrunt?.recorded ?? []).map(({ dir, json }): Part => [`outputs of ${dir}`, json]),
   ],
   remoteStates: ({ remoteStates }) => each('remote state', remoteStates),
-  // The source files declare it.
+  // It follows from the source files, which count already.
   ephemeral: () => [],
 };
 

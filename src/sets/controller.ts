@@ -48,7 +48,7 @@ export function startSets(home: Home, options: SetOptions = {}) {
   const onSynced: (() => void)[] = [];
   let stopped = false;
 
-  /** That of a revision is made once. */
+  /** A revision is listed once, and a local folder each time. */
   function listingOf(set: TerraformSet, snapshot: Snapshot, base?: string): Promise<Listing> {
     const list = () => listFolders(set.spec, snapshot, base);
     const { pinned } = snapshot;

@@ -2,8 +2,7 @@
 // a revision only once the set has acted on it, or it could apply new code with old variables.
 
 import { LRUCache } from 'lru-cache';
-import type { Terraform } from '../model/objects.ts';
-import { idOf, keyOf } from '../model/objects.ts';
+import { idOf, keyOf, stillExists, type Terraform } from '../model/objects.ts';
 import { folderFile, hasVanished, memberAnnotations, normalFolder, setNameOf } from '../model/sets.ts';
 import type { Home, Sources } from '../reconcile/ports.ts';
 import { atMost } from '../support/cache.ts';
@@ -23,8 +22,7 @@ export function behindSets(home: Home, sets: SetController): Home {
     const name = annotations?.[memberAnnotations.movedFrom];
     if (!name) return false;
     onRead(idOf('Terraform', { namespace, name }));
-    const old = await home.objects.get({ namespace, name });
-    return old !== undefined && old.problem?.reason !== 'ManifestMissing';
+    return stillExists(await home.objects.get({ namespace, name }));
   }
 
   const resolve: Sources['resolve'] = async (object, tokens, onRead) => {

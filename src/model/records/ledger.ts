@@ -248,6 +248,9 @@ export function pendingRun({ run }: Ledger): PlannedRun | undefined {
   return run?.result === 'pending' && run.plan ? { ...run, plan: run.plan } : undefined;
 }
 
+export const conflictOf = ({ conflicts }: Ledger, kind: Conflict['kind']): Conflict | undefined =>
+  conflicts?.find((conflict) => conflict.kind === kind);
+
 /** The blobs and job logs that records still name. Anything else of the object's can go. */
 export function inUse(ledger: Ledger, history: Run[]): { blobs: BlobRef[]; jobs: string[] } {
   const runs = ledger.run ? [ledger.run, ...history] : history;

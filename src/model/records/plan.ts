@@ -110,7 +110,7 @@ export interface SavedPlan {
   remote?: RemoteRun;
   /** A hash of the folders whose absolute paths it holds. */
   folders?: string;
-  /** As in a preview. */
+  /** Equal for two plans or previews of an object that change the same things in the same way. */
   effect?: string;
   /** Equal for two plans of one state that differ at most in planned values. */
   outline?: string;

@@ -3,7 +3,7 @@ import { parseDuration } from '../../support/time.ts';
 import { duration } from './common.ts';
 import type { FieldIssue, FieldPath } from './issues.ts';
 
-export const hookStages = ['before-init', 'after-plan', 'before-apply', 'after-apply'] as const;
+const hookStages = ['before-init', 'after-plan', 'before-apply', 'after-apply'] as const;
 
 const hook = z.strictObject({
   name: z

@@ -11,6 +11,10 @@ export interface FieldIssue {
   clusterOnly?: boolean;
 }
 
+/** `path` starts below `spec`. */
+export const issueIf = (wrong: unknown, path: FieldPath, message: string): FieldIssue[] =>
+  wrong ? [{ path: ['spec', ...path], message }] : [];
+
 const formatPath = (path: FieldPath): string =>
   path.map((step, at) => (typeof step === 'number' ? `[${step}]` : `${at ? '.' : ''}${String(step)}`)).join('');
 

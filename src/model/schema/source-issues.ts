@@ -1,5 +1,5 @@
 // What Flux's sources may ask for but nigari cannot honour where it does the fetching.
-import type { FieldIssue, FieldPath } from './issues.ts';
+import { type FieldIssue, type FieldPath, issueIf } from './issues.ts';
 import type { GitRepositorySpec, OciRepositorySpec, SourceDefinition } from './sources.ts';
 
 const unsupported = 'is not supported where nigari fetches the source itself';
@@ -8,9 +8,6 @@ const useKeys = 'Sign with a cosign key, and name its Secret in spec.verify.secr
 /** For the embedded home. */
 export const externalArtifactAdvice =
   'spec.sourceRef: an ExternalArtifact exists only on a cluster with Flux. Here, name a GitRepository, OCIRepository or Bucket.';
-
-const issueIf = (wrong: unknown, path: FieldPath, message: string): FieldIssue[] =>
-  wrong ? [{ path: ['spec', ...path], message }] : [];
 
 export function sourceIssues({ kind, spec }: SourceDefinition): FieldIssue[] {
   return [

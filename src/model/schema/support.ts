@@ -6,12 +6,10 @@ import { addressAdvice, isResourceAddress } from '../address.ts';
 import { environmentsIn } from '../phases.ts';
 import { guardrailIssues } from './guardrails.ts';
 import { hookIssues } from './hooks.ts';
-import type { FieldIssue, FieldPath } from './issues.ts';
+import { type FieldIssue, type FieldPath, issueIf } from './issues.ts';
 import type { ValueFrom } from './spec/references.ts';
 import type { TerraformSpec } from './terraform.ts';
 
-const issueIf = (wrong: unknown, path: FieldPath, message: string): FieldIssue[] =>
-  wrong ? [{ path: ['spec', ...path], message }] : [];
 const payloadTypes = ['SpecAndPlan', 'SpecOnly', 'PlanOnly'];
 
 const leaves = (path: string) => posix.normalize(`./${path}/`).startsWith('../');

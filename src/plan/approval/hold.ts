@@ -1,12 +1,11 @@
-import type { Judgement } from '../../model/guardrails.ts';
+// Why a plan needs a person's approval even under `auto`.
+
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SavedPlan, Stamp } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
 import { hasVanished, setNameOf } from '../../model/sets.ts';
-import { sha256 } from '../../support/hash.ts';
 import { listSome, namespaceFlag } from '../describe.ts';
 import type { Facts } from '../facts.ts';
-import { newerParts } from '../fingerprint.ts';
 
 export const destroys = ({ summary: { counts } }: Pick<SavedPlan, 'summary'>): boolean =>
   Boolean(counts.delete || counts.replace);
@@ -56,7 +55,7 @@ const failedAfterApply: Check = ({ afterApply = [] }) => {
   return failure && `The hook ${failure.name} failed after the last apply.`;
 };
 
-/** Why a plan needs a person's approval even under `auto`: it is partial, or looks like the result of an accident. */
+/** The holds of a new plan: it is partial, or looks like the result of an accident. */
 export const holdsFor = (ledger: Ledger, claim: Claim, plan: SavedPlan): string[] =>
   [isPartial, stateMissing, restoredBehind, inputVanished, variableUnset, fileEmptied, failedAfterApply].flatMap(
     (check) => check(ledger, claim, plan) ?? [],
@@ -93,49 +92,6 @@ export const holdsOn = (run: Run, { conflicts = [] }: Ledger): string[] => [
   ...conflicts.map(({ message }) => message),
   ...(run.hold ? [run.hold] : []),
 ];
-
-/**
- * A runner image with an earlier nigari does not check guardrails or run hooks. Its plan is denied, so that it cannot bypass them.
- */
-export function judged(plan: SavedPlan, claim: Claim, ledger: Ledger): SavedPlan {
-  const { guardrails } = claim;
-  const ignored = newerParts.filter((part) => part in claim.stamp.parts && !plan.honoured?.includes(part));
-  if (ignored.length) {
-    const message = `The runner has ignored ${ignored.join(' and ')}. Its image needs a newer nigari.`;
-    return { ...plan, guardrails: { ...guardrails, verdicts: [{ name: 'runner', action: 'deny', message }] } };
-  }
-  if (!guardrails) return plan;
-  if (plan.guardrails && plan.guardrails.key === guardrails.key)
-    return { ...plan, guardrails: withDriftHeld(plan.guardrails, claim, ledger) };
-  const message = 'The runner did not check the guardrails. Its image needs a newer nigari.';
-  return { ...plan, guardrails: { ...guardrails, verdicts: [{ name: 'guardrails', action: 'deny', message }] } };
-}
-
-/** The runner has held what it can tell is a repair. Under unchanged inputs, every change is one. */
-function withDriftHeld(
-  judgement: Judgement,
-  { holdDrift, cause, stamp }: Claim,
-  { baseline, inForce }: Ledger,
-): Judgement {
-  const isLeftOver = cause.kind === 'retry' || cause.kind === 'rest';
-  const unchanged = baseline && (inForce ?? baseline).stamp.fingerprint === stamp.fingerprint;
-  const repairs = cause.kind === 'drift' || (isLeftOver && unchanged);
-  if (!holdDrift || !repairs || judgement.verdicts.some(({ name }) => name === 'holdDrift')) return judgement;
-  const verdict = { name: 'holdDrift', action: 'hold', message: 'It repairs drift: no input has changed.' } as const;
-  return { ...judgement, verdicts: [...judgement.verdicts, verdict] };
-}
-
-export const repairLimit = 3;
-
-const driftIn = ({ summary }: SavedPlan) => sha256(summary.changes.map(({ address }) => address).join()).slice(0, 16);
-
-export const comesBack = ({ repairs }: Ledger, plan: SavedPlan): boolean =>
-  repairs?.drift === driftIn(plan) && repairs.count >= repairLimit;
-
-export function repairsAfter({ repairs }: Ledger, { cause, plan }: Run): Ledger['repairs'] {
-  if (cause.kind !== 'drift' || !plan) return undefined;
-  return { drift: driftIn(plan), count: repairs?.drift === driftIn(plan) ? repairs.count + 1 : 1 };
-}
 
 /** An apply under a conflict was approved by ID, which settles those that need it only once. */
 export function acceptedAfter({ accepted = [], conflicts = [] }: Ledger): string[] | undefined {

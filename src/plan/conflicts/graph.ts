@@ -9,12 +9,11 @@ import type { DependenciesFact } from '../facts.ts';
 import { knownState, sameVersion } from '../state/state-check.ts';
 
 /** A tenant is not told the names of another's objects. */
+export const nameFor = (reader: ObjectName, name: ObjectName): string =>
+  name.namespace === reader.namespace ? keyOf(name) : 'an object in another namespace';
+
 export const namesFor = (reader: ObjectName, names: ObjectName[]): string[] =>
-  [
-    ...new Set(
-      names.map((name) => (name.namespace === reader.namespace ? keyOf(name) : 'an object in another namespace')),
-    ),
-  ].sort();
+  [...new Set(names.map((name) => nameFor(reader, name)))].sort();
 
 const firstVisible = (reader: ObjectName, names: ObjectName[]): ObjectName | undefined =>
   names.flatMap(({ namespace, name }) => (namespace === reader.namespace ? { namespace, name } : []))[0];

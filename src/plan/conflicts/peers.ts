@@ -1,5 +1,5 @@
 // What one object may know of another.
-import type { ObjectName, Terraform } from '../../model/objects.ts';
+import { type ObjectName, stillExists, type Terraform } from '../../model/objects.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 import { neverApplies } from '../approval/approval.ts';
@@ -15,8 +15,7 @@ export interface Peer extends ObjectName {
 export const stateInUse = (ledger: Ledger): SeenState | undefined => ledger.strayed?.seen ?? ledger.state;
 
 /** Whether the object may write state, now or once it is resumed. */
-export const mayApply = (object: Terraform | undefined): boolean =>
-  object !== undefined && object.problem?.reason !== 'ManifestMissing' && !neverApplies(object.spec);
+export const mayApply = (object: Terraform | undefined): boolean => stillExists(object) && !neverApplies(object.spec);
 
 export function definedTwice({ definedTwice: found = [] }: Terraform, ledger: Ledger): Conflict[] {
   const open = pendingRun(ledger) ? found.filter(({ message }) => !ledger.accepted?.includes(message)) : [];

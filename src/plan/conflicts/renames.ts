@@ -5,6 +5,7 @@ import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledg
 import { canonicalJson } from '../../support/json.ts';
 import { isNew } from '../approval/hold.ts';
 import { namespaceFlag } from '../describe.ts';
+import { referenceStamp } from '../fingerprint.ts';
 import { samePlan } from '../plan-id.ts';
 import { knownState } from '../state/state-check.ts';
 import type { Peer } from './peers.ts';
@@ -21,7 +22,7 @@ export const leftResources = (ledger: Ledger): boolean =>
 
 /** The next pipe is often another environment of the same module, so only equal inputs tell of a rename there. */
 export const mayBeRenamed = (fresh: Ledger, { piped, ledger }: Peer): boolean =>
-  !piped || fresh.run?.stamp.fingerprint === (ledger.baseline ?? ledger.run)?.stamp.fingerprint;
+  !piped || fresh.run?.stamp.fingerprint === referenceStamp(ledger)?.fingerprint;
 
 /** One or two equal addresses, such as `aws_s3_bucket.this`, occur in unrelated modules too. */
 const tellingOverlap = 3;
@@ -41,7 +42,7 @@ export function looksRenamed(fresh: Ledger, old: Ledger, addresses: string[] | u
   const creates = (run?.plan.summary.changes ?? []).filter(({ action }) => action === 'create');
   const held = new Set(addresses);
   const overlap = creates.filter(({ address }) => held.has(address)).length;
-  const samePath = run?.stamp.parts.path === (old.baseline ?? old.run)?.stamp.parts.path;
+  const samePath = run?.stamp.parts.path === referenceStamp(old)?.parts.path;
   return (
     (samePath && (overlap > 0 || !addresses)) ||
     (fresh.code !== undefined && fresh.code === old.code) ||
@@ -83,9 +84,9 @@ function approvedInSpec({ spentApprovals, run }: Ledger, id: string): boolean {
 
 /** The likeliest old object has the most inputs in common. */
 export function renamed(object: Terraform, ledger: Ledger, candidates: Peer[]): Conflict[] {
-  const inCommon = ({ ledger: { baseline, run } }: Peer) =>
+  const inCommon = (peer: Peer) =>
     Object.entries(ledger.run?.stamp.parts ?? {}).filter(
-      ([name, hash]) => (baseline ?? run)?.stamp.parts[name] === hash,
+      ([name, hash]) => referenceStamp(peer.ledger)?.parts[name] === hash,
     ).length;
   const [old] = candidates.toSorted((a, b) => inCommon(b) - inCommon(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
   if (!old) return [];

@@ -3,7 +3,8 @@
 import type { JobResult } from '../../model/job.ts';
 import type { Claim, Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
-import { acceptedAfter, repairsAfter } from '../approval/hold.ts';
+import { acceptedAfter } from '../approval/hold.ts';
+import { repairsAfter } from '../approval/recurring-drift.ts';
 import { cancellationOf, withJob } from '../history/attribution.ts';
 import { afterFailedApply } from '../history/repeats.ts';
 import { failed, type Recorded, remember, settle, succeeded, superseded } from './outcomes.ts';

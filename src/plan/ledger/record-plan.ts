@@ -2,8 +2,10 @@
 import type { JobResult } from '../../model/job.ts';
 import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
-import { comesBack, holdsFor, judged } from '../approval/hold.ts';
+import { holdsFor } from '../approval/hold.ts';
+import { comesBack } from '../approval/recurring-drift.ts';
 import { supersession } from '../differences.ts';
+import { judged } from '../guardrails/judgement.ts';
 import { withJob } from '../history/attribution.ts';
 import { oneMoreTry } from '../history/repeats.ts';
 import { failed, type Of, type Recorded, remember, settle, succeeded, superseded } from './outcomes.ts';

@@ -1,11 +1,12 @@
-import type { Ledger } from '../../model/records/ledger.ts';
+import { conflictOf, type Ledger } from '../../model/records/ledger.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
 
 /** A ledger that has noted no state still has its baseline's lineage. */
-export function knownState({ state, baseline, lastAttempt, conflicts }: Ledger): SeenState | undefined {
+export function knownState(ledger: Ledger): SeenState | undefined {
+  const { state, baseline, lastAttempt } = ledger;
   // An object that has only looked at another one's state is free to leave it.
-  if (!baseline && !lastAttempt && conflicts?.some(({ kind }) => kind === 'shared-state')) return undefined;
+  if (!baseline && !lastAttempt && conflictOf(ledger, 'shared-state')) return undefined;
   return state ?? (baseline && { lineage: baseline.lineage, serial: 0, empty: baseline.stamp.destroy });
 }
 
@@ -44,12 +45,10 @@ export function isOldCopy(state: SeenState | undefined, ledger: Ledger): boolean
   const known = knownState(ledger);
   if (!state?.lineage || state.empty || isSamePlace(state, known)) return false;
   if (state.lineage === known?.lineage && state.serial < known.serial) return true;
-  return Boolean(
-    ledger.leftCopies?.some(({ lineage, serial }) => lineage === state.lineage && serial === state.serial),
-  );
+  return Boolean(ledger.leftCopies?.some((copy) => sameVersion(copy, state)));
 }
 
-export const leftSharedState = ({ conflicts }: Ledger) => conflicts?.find(({ kind }) => kind === 'left-shared');
+export const leftSharedState = (ledger: Ledger) => conflictOf(ledger, 'left-shared');
 
 export const sameVersion = (a: StateVersion | undefined, b: StateVersion): boolean =>
   a?.lineage === b.lineage && a.serial === b.serial;

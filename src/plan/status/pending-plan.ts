@@ -4,7 +4,8 @@ import type { SavedPlan } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { mockVerdict } from '../../model/terragrunt.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
-import { holdsOn, repairLimit } from '../approval/hold.ts';
+import { holdsOn } from '../approval/hold.ts';
+import { repairLimit } from '../approval/recurring-drift.ts';
 import {
   describeChanges,
   describePartial,

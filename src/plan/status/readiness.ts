@@ -1,5 +1,5 @@
 import { breakGlassAnnotation, type Terraform } from '../../model/objects.ts';
-import type { Ledger, RecordedFailure } from '../../model/records/ledger.ts';
+import { conflictOf, type Ledger, type RecordedFailure } from '../../model/records/ledger.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
 import { namespaceFlag, partialNote } from '../describe.ts';
@@ -108,9 +108,9 @@ function settled(facts: Facts, { revision }: Stamp): ConditionState {
   }
   const unhealthy = unverified('health', facts);
   if (unhealthy) return unhealthy;
-  const shared = ledger.conflicts?.find(({ kind }) => kind === 'shared-state');
+  const shared = conflictOf(ledger, 'shared-state');
   if (shared) return { status: 'Unknown', reason: 'StateShared', message: shared.message };
-  const outdated = ledger.conflicts?.find(({ kind }) => kind === 'renamed');
+  const outdated = conflictOf(ledger, 'renamed');
   if (outdated) return { status: 'False', reason: 'StateChanged', message: outdated.message };
   const partial = facts.object.deletion ? [] : partialNote(facts.object.spec);
   const ready = (reason: ConditionState['reason'], ...lines: string[]): ConditionState => ({
