@@ -26,6 +26,9 @@ import {
 
 export type Format = 'config' | 'config-json' | 'values' | 'values-json' | 'template';
 
+export const configFormat = (path: string): Format => (path.endsWith('.json') ? 'config-json' : 'config');
+export const valuesFormat = (path: string): Format => (path.endsWith('.json') ? 'values-json' : 'values');
+
 /** What a file's content says, wherever the file lies. */
 export interface FileFacts extends Reads {
   localCalls: { name: string; source: string; line: number }[];
@@ -49,6 +52,7 @@ export interface FileFacts extends Reads {
 // An entry weighs as much as its file, because V8 keeps the whole text alive for the strings cut from it.
 const analysed = new LRUCache<string, FileFacts>({ maxSize: 64 * 2 ** 20 });
 const entryBytes = 1024;
+const weightOf = (content: Buffer) => Math.min(content.length, limits.fileBytes) + entryBytes;
 
 export function analyseFile(parser: Parser, format: Format, content: Buffer): FileFacts {
   const hash = sha256(content);
@@ -56,7 +60,7 @@ export function analyseFile(parser: Parser, format: Format, content: Buffer): Fi
   const known = analysed.get(key);
   if (known) return known;
   const facts = analyse(parser, format, content, hash);
-  analysed.set(key, facts, { size: Math.min(content.length, limits.fileBytes) + entryBytes });
+  analysed.set(key, facts, { size: weightOf(content) });
   return facts;
 }
 
@@ -68,7 +72,7 @@ export function syntaxOf(parser: Parser, format: Format, content: Buffer): Parse
   const known = trees.get(key);
   if (known) return known;
   const parsed = parseContent(parser, format, content);
-  trees.set(key, parsed, { size: Math.min(content.length, limits.fileBytes) + entryBytes });
+  trees.set(key, parsed, { size: weightOf(content) });
   return parsed;
 }
 

@@ -2,7 +2,16 @@ import type { VariableType } from '../model/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf } from './backend.ts';
 import { resourcesOf } from './paths/programs.ts';
-import { blocksOf, contains, type Expr, literalOf, nameOf, valuesOf } from './syntax/syntax.ts';
+import {
+  argumentByBlock,
+  blocksOf,
+  contains,
+  type Expr,
+  isTrue,
+  literalOf,
+  nameOf,
+  valuesOf,
+} from './syntax/syntax.ts';
 
 /** What one file adds to the inputs of `init`. */
 export interface InitInputs {
@@ -64,13 +73,7 @@ export function typeOf(type: Expr | undefined): VariableType {
   return ['string', 'number', 'bool'].includes(name) ? 'primitive' : 'collection';
 }
 
-export const ephemeralOf = (root: Expr): [string, boolean][] =>
-  blocksOf(root, 'variable', 1).flatMap(({ labels, body }) =>
-    valuesOf(body, 'ephemeral').map((value): [string, boolean] => [
-      labels[0] ?? '',
-      (value.kind === 'other' ? value.text : nameOf(value))?.trim() === 'true',
-    ]),
-  );
+export const ephemeralOf = (root: Expr): [string, boolean][] => argumentByBlock(root, 'variable', 'ephemeral', isTrue);
 
 /** Gives a local module's source with forward slashes. */
 export function localSourceOf(expr: Expr): string | undefined {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { ModuleFacts, VariableType } from '../model/module.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
-import { analyseValue, type FileFacts } from './analyse.ts';
+import { analyseValue, type FileFacts, valuesFormat } from './analyse.ts';
 import { type Given, nothingGiven } from './evaluation/given.ts';
 import { narrow } from './evaluation/narrow.ts';
 import { valueFiles } from './folder.ts';
@@ -14,8 +14,6 @@ import { remoteOutputsAmong } from './remote-state.ts';
 import { loadParser } from './syntax/parser.ts';
 import { limits } from './syntax/syntax.ts';
 import { initKeyOf, traceFile, walkModules } from './walk.ts';
-
-export { checkSymlinks, staysInside } from './symlinks.ts';
 
 /** What is needed only to choose a module's files. Its hints may hold parts of secret values. */
 export interface Clues {
@@ -47,7 +45,7 @@ export async function inspectModule(
     throw new ModuleNotFound(`The path "${path}" holds no .tf, .tofu, .tf.json or .tofu.json files. ${pathAdvice}`);
   }
   const valueFileHashes = valueFiles(view, dir).map((file) => {
-    const format = file.path.endsWith('.json') ? 'values-json' : 'values';
+    const format = valuesFormat(file.path);
     return traceFile(parser, trail, { root: dir, module: dir }, file, format).init.values;
   });
   for (const value of variableValues) traceValue(trail, dir, value);

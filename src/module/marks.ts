@@ -1,6 +1,6 @@
 // The outputs that a root module's code makes sensitive for certain. The engine finds the rest when it plans.
 
-import { blocksOf, type Expr, nameOf, valuesOf } from './syntax/syntax.ts';
+import { argumentByBlock, type Expr, isTrue } from './syntax/syntax.ts';
 
 /** What one file says, by name. A block that does not set an argument has no entry for it. */
 export interface Marks {
@@ -9,8 +9,6 @@ export interface Marks {
   /** The variables whose marks an output's value takes on. */
   passedOn: [string, string[]][];
 }
-
-const isTrue = (value: Expr) => (value.kind === 'other' ? value.text : nameOf(value))?.trim() === 'true';
 
 /** A function or a condition may drop a mark, so only plain references, strings and collections are followed. */
 function variablesIn(expr: Expr): string[] {
@@ -28,17 +26,11 @@ function variablesIn(expr: Expr): string[] {
   }
 }
 
-export function marksOf(root: Expr): Marks {
-  const read = <T>(type: string, argument: string, meaning: (value: Expr) => T) =>
-    blocksOf(root, type, 1).flatMap(({ labels: [name = ''], body }) =>
-      valuesOf(body, argument).map((value): [string, T] => [name, meaning(value)]),
-    );
-  return {
-    outputs: read('output', 'sensitive', isTrue),
-    variables: read('variable', 'sensitive', isTrue),
-    passedOn: read('output', 'value', variablesIn),
-  };
-}
+export const marksOf = (root: Expr): Marks => ({
+  outputs: argumentByBlock(root, 'output', 'sensitive', isTrue),
+  variables: argumentByBlock(root, 'variable', 'sensitive', isTrue),
+  passedOn: argumentByBlock(root, 'output', 'value', variablesIn),
+});
 
 /** Later files override earlier ones. */
 export function sensitiveOutputsAmong(files: { marks?: Marks }[]): string[] | undefined {

@@ -1,7 +1,7 @@
 // Reads only the marks of a root module, for when the rest of its inputs cannot be gathered.
 
 import type { SourceView } from '../source/tree.ts';
-import { analyseFile } from './analyse.ts';
+import { analyseFile, configFormat } from './analyse.ts';
 import { configFiles } from './folder.ts';
 import { sensitiveOutputsAmong } from './marks.ts';
 import { loadParser } from './syntax/parser.ts';
@@ -12,7 +12,5 @@ export async function sensitiveOutputsAt(view: SourceView, dir: string): Promise
   const unit = readUnit(parser, view, dir);
   const folders = [(unit && moduleOf(unit)) ?? [], dir].flat().filter((folder) => view.kind(folder) === 'folder');
   const files = folders.flatMap((folder) => configFiles(view, folder));
-  return sensitiveOutputsAmong(
-    files.map(({ path, content }) => analyseFile(parser, path.endsWith('.json') ? 'config-json' : 'config', content)),
-  );
+  return sensitiveOutputsAmong(files.map(({ path, content }) => analyseFile(parser, configFormat(path), content)));
 }

@@ -15,6 +15,10 @@ export const childOf = (folder: string, name: string): string => (folder ? `${fo
 
 export const folderOf = (path: string): string => posix.dirname(path).replace(/^\.$/, '');
 
+/** From the source's root, which is `''`, down to the folder that holds the path. */
+export const foldersAbove = (path: string): string[] =>
+  path.split('/').map((_, depth, names) => names.slice(0, depth).join('/'));
+
 /** A view of a real folder would fail on a name that no file can have. */
 const isPossibleName = (name: string) => !name.includes('\0') && Buffer.byteLength(name) <= 255;
 

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
+import { lockFile } from '../model/job.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
-import { analyseFile, type FileFacts, type Format } from './analyse.ts';
+import { analyseFile, configFormat, type FileFacts, type Format } from './analyse.ts';
 import { configFiles, readFile, type SourceFile } from './folder.ts';
 import { addFolder, follow, type Trail } from './footprint.ts';
 import { placeHints } from './paths/hinted.ts';
@@ -23,8 +24,7 @@ export function walkModules(parser: Parser, trail: Trail, root: string): Modules
     addFolder(trail, module);
     const files = trail.view.kind(module) === 'folder' ? configFiles(trail.view, module) : [];
     const facts = files.map((file) => {
-      const format = file.path.endsWith('.json') ? 'config-json' : 'config';
-      const found = traceFile(parser, trail, { root, module }, file, format);
+      const found = traceFile(parser, trail, { root, module }, file, configFormat(file.path));
       for (const call of found.localCalls) folders.add(calledFolder(trail, module, file.path, call));
       return found;
     });
@@ -92,7 +92,7 @@ export function initKeyOf(view: SourceView, root: string, modules: Modules, valu
     facts.flatMap(({ init }) => init.blocks),
     [...new Set(facts.flatMap(({ init }) => init.providers))].sort(),
   ]);
-  const lock = readFile(view, childOf(root, '.terraform.lock.hcl')).map(({ content }) => sha256(content));
+  const lock = readFile(view, childOf(root, lockFile)).map(({ content }) => sha256(content));
   const evaluated = files.some(({ init }) => init.usesValues) ? [values, files.map(({ init }) => init.values)] : [];
   return sha256(JSON.stringify([declared, lock, evaluated]));
 }

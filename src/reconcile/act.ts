@@ -33,6 +33,9 @@ export async function act(
 ): Promise<JobEvent | undefined> {
   const { records, objects } = observer.home;
   const { facts, version, outputs } = observed;
+  async function commit(ledger: Ledger): Promise<undefined> {
+    await records.commit(facts.object, version, ledger);
+  }
   switch (action.type) {
     case 'plan':
     case 'apply':
@@ -43,20 +46,16 @@ export async function act(
       if (action.command.type === 'rename') await records.finishRename?.(action.command.from, facts.object);
       return startJob(observer, observed, action);
     case 'command':
-      await records.commit(facts.object, version, withCommand(facts, action.open));
-      return undefined;
+      return commit(withCommand(facts, action.open));
     case 'rename':
       await renameRecords(observer.home, observed, action.token, action.from);
       return undefined;
     case 'note':
-      await records.commit(facts.object, version, withNotes(facts, Date.now()));
-      return undefined;
+      return commit(withNotes(facts, Date.now()));
     case 'count':
-      await records.commit(facts.object, version, withApprover(facts.ledger, facts.approval, Date.now()));
-      return undefined;
+      return commit(withApprover(facts.ledger, facts.approval, Date.now()));
     case 'hide':
-      await records.commit(facts.object, version, withHidden(facts.ledger, facts.sensitiveOutputs));
-      return undefined;
+      return commit(withHidden(facts.ledger, facts.sensitiveOutputs));
     case 'cancel':
       await cancelJob(observer.home, observed);
       return undefined;
@@ -73,14 +72,12 @@ export async function act(
       else if (outputs) await objects.removeOutputs(facts.object, outputs.name);
       return undefined;
     case 'verify':
-      await records.commit(facts.object, version, await verify(records, observed, action.check));
-      return undefined;
+      return commit(await verify(records, observed, action.check));
     case 'release':
       await observer.home.lifecycle?.release(facts.object);
       return undefined;
     case 'answer':
-      await records.commit(facts.object, version, withRefusal(facts, action.message));
-      return undefined;
+      return commit(withRefusal(facts, action.message));
   }
 }
 

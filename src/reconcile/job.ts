@@ -28,7 +28,7 @@ export function jobFor(
   observed: Observed,
   claim: Claim,
   action: JobAction,
-  lacksOutputs = false,
+  lacksOutputs: boolean,
 ): Job {
   const { facts } = observed;
   const { id, kind, cause, stamp, requests, glass } = claim;

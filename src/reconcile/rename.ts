@@ -1,6 +1,6 @@
 // The first half of `nigari rename`: the records. A job then sees to state.
 
-import { keyOf, type ObjectName } from '../model/objects.ts';
+import { keyOf, type ObjectName, stillExists } from '../model/objects.ts';
 import { hasVanished } from '../model/sets.ts';
 import { namespaceFlag } from '../plan/describe.ts';
 import { inherited, isRenamedFrom, renameObstacle } from '../plan/ledger/inheritance.ts';
@@ -25,7 +25,7 @@ export async function renameRecords(home: Home, { facts, version }: Observed, to
 
 async function stillThere({ objects, lifecycle }: Home, name: ObjectName): Promise<string | undefined> {
   const old = await objects.get(name);
-  if (!old || old.problem?.reason === 'ManifestMissing') return undefined;
+  if (!stillExists(old)) return undefined;
   // A deleted object's records stay only in a home that has a lifecycle. In the other, the rename removes it.
   if (hasVanished(old))
     return (

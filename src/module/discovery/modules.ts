@@ -2,7 +2,7 @@
 
 import type { Parser } from 'web-tree-sitter';
 import type { SourceView } from '../../source/tree.ts';
-import { syntaxOf } from '../analyse.ts';
+import { configFormat, syntaxOf } from '../analyse.ts';
 import { backendsOf } from '../backend.ts';
 import { localSourceOf } from '../declarations.ts';
 import { configFiles } from '../folder.ts';
@@ -39,7 +39,7 @@ export function readModuleCode(parser: Parser, view: SourceView, dir: string): M
   const readsState = files.some(({ content }) => content.includes('terraform_remote_state'));
   const roots = files
     .filter(({ content }) => readsState || telling.test(content.toString()))
-    .map(({ path, content }) => syntaxOf(parser, path.endsWith('.json') ? 'config-json' : 'config', content).root);
+    .map(({ path, content }) => syntaxOf(parser, configFormat(path), content).root);
   const blocks = (type: string, labels: number) => roots.flatMap((root) => blocksOf(root, type, labels));
 
   function surroundings(root: string): Surroundings {

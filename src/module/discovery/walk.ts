@@ -7,7 +7,7 @@ import { isGitIgnored, noRules, trackedIn, withRulesOf } from '../../source/fold
 import type { Snapshot } from '../../source/snapshot.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
-import { childOf, resolve as resolveInSource } from '../symlinks.ts';
+import { childOf, foldersAbove, resolve as resolveInSource } from '../symlinks.ts';
 
 const limits = { folders: 100_000, depth: 64 };
 
@@ -46,7 +46,7 @@ export function foldersWithCode(
       else if (view.list(path).some(hasCodeFile)) passedOver.push({ path, reason });
     }
   }
-  const above = base ? base.split('/').map((_, depth, names) => names.slice(0, depth).join('/')) : [];
+  const above = base ? foldersAbove(base) : [];
   visit(base, origin ? above.reduce((rules, dir) => withRulesOf(view, dir, rules), noRules) : noRules, 0);
   return { folders, passedOver };
 }

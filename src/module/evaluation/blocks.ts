@@ -1,5 +1,5 @@
 // A module's blocks, across its files.
-import { syntaxOf } from '../analyse.ts';
+import { configFormat, syntaxOf } from '../analyse.ts';
 import { configFiles } from '../folder.ts';
 import { blocksOf, type Expr, entriesOf, nameOf, valuesOf } from '../syntax/syntax.ts';
 import type { Run } from './run.ts';
@@ -27,7 +27,7 @@ function labelCountOf(type: string): number {
 export function declarationsIn({ parser, trail: { view } }: Run, folder: string): Declarations {
   const declarations: Declarations = new Map();
   for (const { path, content } of view.kind(folder) === 'folder' ? configFiles(view, folder) : []) {
-    const { root } = syntaxOf(parser, path.endsWith('.json') ? 'config-json' : 'config', content);
+    const { root } = syntaxOf(parser, configFormat(path), content);
     for (const type of new Set(entriesOf(root).map(({ key }) => nameOf(key) ?? ''))) {
       for (const { labels, body } of type === '//' ? [] : blocksOf(root, type, labelCountOf(type))) {
         const address = [type, ...labels].join('.');

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { VariableType } from '../../model/module.ts';
 import { parseJson } from '../../support/json.ts';
-import { parseContent, syntaxOf } from '../analyse.ts';
+import { parseContent, syntaxOf, valuesFormat } from '../analyse.ts';
 import { isValueFile, readFile, valueFiles } from '../folder.ts';
 import { climbs } from '../paths/path-text.ts';
 import { leavesFolder } from '../paths/reads.ts';
@@ -114,7 +114,7 @@ function fromText({ parser }: Run, written: string, variable: Declared): Value {
 }
 
 function fromFile({ parser, trail }: Run, path: string, mapped: Map<string, string>): Setter[] {
-  const format = path.endsWith('.json') ? 'values-json' : 'values';
+  const format = valuesFormat(path);
   function setter({ root, fault }: Parsed, inSource: boolean): Setter {
     if (inSource && fault?.why === unparsable) trail.unparsable.add(path);
     if (fault) throw new Unproved(`${path}:${fault.line} ${fault.why}`);

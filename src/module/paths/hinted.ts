@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { isWithin, type SourceView } from '../../source/tree.ts';
-import { resolve } from '../symlinks.ts';
+import { foldersAbove, resolve } from '../symlinks.ts';
 import { type Hint, hintsInText } from './hints.ts';
 import { type Scope, sourcePath } from './path-text.ts';
 
@@ -41,9 +41,10 @@ export function hintedBy(hints: PlacedHint[], view: SourceView, links: string[])
     // Below a computed folder, only a whole name says enough.
     if (path !== undefined || ending.includes('/')) add(path ?? '', ending);
   }
-  const above = (path: string) => path.split('/').map((_, depth, names) => names.slice(0, depth).join('/'));
   const isHinted = (file: string) =>
-    [...above(file), file].some((path) => [...(endings.get(path) ?? [])].some((ending) => file.endsWith(ending)));
+    [...foldersAbove(file), file].some((path) =>
+      [...(endings.get(path) ?? [])].some((ending) => file.endsWith(ending)),
+    );
 
   const targets = new Map(links.map((link) => [link, resolve(view, link)]));
   // A target that is added may hold further symlinks.

@@ -54,6 +54,8 @@ export function literalOf(expr: Expr | undefined): string | undefined {
 export const nameOf = (expr: Expr | undefined): string | undefined =>
   expr?.kind === 'reference' ? expr.name : literalOf(expr);
 
+export const isTrue = (value: Expr) => (value.kind === 'other' ? value.text : nameOf(value))?.trim() === 'true';
+
 export function childrenOf(expr: Expr): Expr[] {
   switch (expr.kind) {
     case 'template':
@@ -101,3 +103,9 @@ export function blocksOf(parent: Expr, type: string, labelCount: number): Block[
   }
   return blocks;
 }
+
+/** What one argument means in each block of a type that sets it, with the block's name. */
+export const argumentByBlock = <T>(root: Expr, type: string, argument: string, meaning: (value: Expr) => T) =>
+  blocksOf(root, type, 1).flatMap(({ labels: [name = ''], body }) =>
+    valuesOf(body, argument).map((value): [string, T] => [name, meaning(value)]),
+  );

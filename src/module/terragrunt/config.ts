@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
 import type { SourceView } from '../../source/tree.ts';
-import { syntaxOf } from '../analyse.ts';
+import { configFormat, syntaxOf } from '../analyse.ts';
 import { readFile } from '../folder.ts';
 import type { Static, Surroundings } from '../static/values.ts';
 import {
@@ -88,7 +88,7 @@ function configAt(reading: Reading, file: string, place: Place): Config | undefi
   reading.files.add(file);
   const [found] = readFile(reading.view, file);
   if (!found) return undefined;
-  const { root, fault } = syntaxOf(reading.parser, file.endsWith('.json') ? 'config-json' : 'config', found.content);
+  const { root, fault } = syntaxOf(reading.parser, configFormat(file), found.content);
   if (fault) giveUp(reading, `${file}:${fault.line} ${fault.why}`);
   if (fault?.why === unparsable) reading.unparsable.add(file);
 

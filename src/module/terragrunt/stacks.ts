@@ -8,6 +8,7 @@ import { isWithin } from '../../source/tree.ts';
 import { readFile } from '../folder.ts';
 import type { Static } from '../static/values.ts';
 import { fieldOf, HOLE, inSource, knownText, textsIn } from '../static/values.ts';
+import { foldersAbove } from '../symlinks.ts';
 import { blocksOf } from '../syntax/syntax.ts';
 import type { Reading } from './config.ts';
 import { evaluateCalls, openConfig } from './config.ts';
@@ -96,9 +97,7 @@ export function readStack(reading: Reading, dir: string): Stack {
 
 /** The unit that a stack file above this path generates there. */
 export function stackUnitAt(reading: Reading, path: string): StackUnit | undefined {
-  const parts = path.split('/');
-  for (let depth = 0; depth < parts.length; depth++) {
-    const dir = parts.slice(0, depth).join('/');
+  for (const dir of foldersAbove(path)) {
     if (!readFile(reading.view, posix.join(dir, stackFile)).length) continue;
     const unit = readStack(reading, dir).units.find((each) => each.path === path);
     if (unit) return unit;

@@ -20,7 +20,7 @@ export interface UnitConfig {
   generated?: StackUnit;
 }
 
-export const unitFileIn = (view: SourceView, dir: string): string | undefined =>
+const unitFileIn = (view: SourceView, dir: string): string | undefined =>
   unitFiles.map((name) => posix.join(dir, name)).find((file) => readFile(view, file).length);
 
 /** Nothing, if the folder is no unit. */

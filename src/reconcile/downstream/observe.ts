@@ -55,7 +55,7 @@ export async function observeDownstream(
   return { fact: { basis, state: 'wanted', request, stamp }, work };
 }
 
-/** Where that is ruled out, its inputs need not be resolved a second time. */
+/** An object that cannot read another's outputs need not have its inputs resolved a second time. */
 const mayReadOutputs = (object: Terraform, { ready }: Inputs): boolean =>
   !ready ||
   Boolean(ready.job.terragrunt || ready.module?.remoteOutputs) ||

@@ -7,6 +7,7 @@ import type { PlannedBlob, PlannedDependency, PlannedInputs, PlannedOutputs } fr
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import { normalFolder } from '../../model/sets.ts';
+import { nameFor } from '../../plan/conflicts/graph.ts';
 import { listSome } from '../../plan/describe.ts';
 import { type StandIn, standIns, unknownAmong, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { changedParts, isOutputsPart, variableOfPart } from '../../plan/fingerprint.ts';
@@ -111,12 +112,12 @@ function plannedAbove(reader: Reader, object: Terraform, upstream: Upstream | un
     async forRunner({ terragrunt }: JobInputs, module: ModuleFacts): Promise<PlannedDependency[]> {
       const remoteOutputs = module.callsRemote ? ['*'] : module.remoteOutputs;
       const found: PlannedDependency[] = [];
-      for (const [key, entry] of terragrunt || remoteOutputs ? changing() : []) {
+      for (const entry of terragrunt || remoteOutputs ? changing().values() : []) {
         const isVisible = entry.object.namespace === object.namespace;
         const dir = terragrunt && isVisible ? await folderOf(entry.object) : undefined;
         const outputs = await read(entry);
         found.push({
-          name: isVisible ? key : 'an object in another namespace',
+          name: nameFor(object, entry.object),
           dir,
           location: entry.location,
           server: entry.server,

@@ -70,7 +70,7 @@ function withoutOtherSecrets(reader: Terraform, object: Terraform): Terraform {
   return { ...reader, spec };
 }
 
-/** For one whose inputs cannot be resolved, so that nothing rules it out. */
+/** Goes by the specs alone, for a reader whose inputs cannot be resolved. */
 const readsOf = (reader: Terraform, object: Terraform): boolean =>
   linksOf(reader).some((id) => linksTo(object).includes(id));
 

@@ -31,7 +31,7 @@ export const withoutApprovals = (text: string): string =>
   approvals.reduce((rest, form) => rest.replace(form, '$1'), text);
 
 /** Larger files are not searched for paths. */
-const scriptBytes = 2 ** 18;
+export const scriptBytes = 2 ** 18;
 /** Larger files are data. */
 const manifestBytes = 16 * 2 ** 20;
 

@@ -6,9 +6,8 @@ import type { Hook } from '../../model/schema/hooks.ts';
 import { resolve as resolveInSource } from '../../module/symlinks.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { isWithin } from '../../source/tree.ts';
+import { scriptBytes } from './counted.ts';
 
-/** Larger files are not searched for further paths. */
-const scriptBytes = 2 ** 18;
 const fileLimit = 500;
 
 const wordsIn = (text: string) =>

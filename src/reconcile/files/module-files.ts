@@ -5,11 +5,7 @@ import type { JobInputs } from '../../model/job.ts';
 import type { Footprint, ModuleFacts } from '../../model/module.ts';
 import { isState } from '../../model/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
-import type { Hook } from '../../model/schema/hooks.ts';
-import type { Given } from '../../module/evaluation/given.ts';
-import { checkSymlinks, inspectModule, ModuleNotFound, staysInside } from '../../module/inspect.ts';
-import { childOf } from '../../module/symlinks.ts';
-import { inspectUnit } from '../../module/terragrunt/inspect.ts';
+import { checkSymlinks, childOf } from '../../module/symlinks.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { type Entry, isInFootprint, isWithin, type Tree } from '../../source/tree.ts';
@@ -17,9 +13,9 @@ import { atMost } from '../../support/cache.ts';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import { createCounter } from './counted.ts';
-import { addedFileWarnings, type Gap, gapsIn, omissionWarnings, refusalFor, submoduleWarnings } from './gaps.ts';
-import { filesOfHooks } from './hook-files.ts';
-import { sourcePath, withFile } from './module-extras.ts';
+import { addedFileWarnings, omissionWarnings, refusalFor, submoduleWarnings } from './gaps.ts';
+import { type Additions, inspectAndCapture } from './inspection.ts';
+import { type Survey, surveyTree, withoutBulk } from './survey.ts';
 
 export interface ModuleFiles {
   module: ModuleFacts;
@@ -46,41 +42,6 @@ export function withWidened(job: JobInputs, { tree = job.tree, refusal, warnings
   return { ...job, tree, refusal, warnings: [...(job.warnings ?? []), ...warnings] };
 }
 
-/** What an object adds to its module's code. Paths are in the source. */
-interface Additions {
-  texts: string[];
-  mainTf?: string;
-  varFiles: string[];
-  watched: string[];
-  given?: Given;
-  isUnit?: boolean;
-  hooks?: Hook[];
-}
-
-/** What is learnt of a tree once, for all its modules. `safe` is what a runner may get, and `digest` is its digest. */
-interface Survey {
-  gaps: Gap[];
-  /** The files that a module gets only if it may read them. */
-  bulk: Set<string>;
-  safe: Tree;
-  digest?: string;
-}
-
-/** Up to this much of images, archives, Git LFS files and other large files costs too little to be worth leaving out. */
-const littleBulk = 16 * 2 ** 20;
-const largeFile = 2 ** 20;
-
-function bulkIn(tree: Tree, store: ContentStore): Set<string> {
-  const sizes = [...tree].flatMap(([path, { hash, bulk }]) => {
-    const size = bulk ?? store.size(hash);
-    return bulk || (size > largeFile && !isState(path)) ? { path, size } : [];
-  });
-  return new Set(sizes.reduce((sum, { size }) => sum + size, 0) > littleBulk ? sizes.map(({ path }) => path) : []);
-}
-
-const withoutBulk = ({ safe, bulk }: Survey, { needs, footprint }: ModuleFacts): Tree =>
-  new Map([...safe].filter(([file]) => !bulk.has(file) || isInFootprint(file, needs ?? footprint)));
-
 /** Finds the files that a module may read without going through a whole source, which may hold thousands of others. */
 function within(tree: Tree, { pinned, view }: Snapshot, { folders, files, unproved }: Footprint): [string, Entry][] {
   if (unproved || !pinned) return [...tree];
@@ -89,63 +50,6 @@ function within(tree: Tree, { pinned, view }: Snapshot, { folders, files, unprov
     const entry = tree.get(path);
     return entry ? [[path, entry]] : [];
   });
-}
-
-async function inspect(
-  snapshot: Snapshot,
-  path: string,
-  { texts, mainTf, varFiles, watched: listed, given, isUnit, hooks = [] }: Additions,
-) {
-  const view =
-    mainTf === undefined ? snapshot.view : withFile(snapshot.view, sourcePath('path', path, 'main.tf'), mainTf);
-  const missing = varFiles.find((file) => view.kind(file) !== 'file');
-  if (missing !== undefined) {
-    throw new UserError(
-      `spec.tfVarsFiles: ${missing} is not a file in the source. ${snapshot.omissions?.message ?? ''}`.trim(),
-    );
-  }
-  // A variable file's quoted values may be paths, like any variable's.
-  const quoted = varFiles.flatMap((file) =>
-    [
-      ...view
-        .read(file)
-        .toString()
-        .matchAll(/"([^"\n]*)"/g),
-    ].map(([, text = '']) => text),
-  );
-  const values = [...texts, ...quoted];
-  const inspecting = isUnit
-    ? inspectUnit(view, sourcePath('path', '', path), values)
-    : inspectModule(view, path, values, given);
-  const { clues, ...found } = await inspecting.catch((error: unknown) => {
-    const isAbsent = error instanceof ModuleNotFound;
-    throw isAbsent && snapshot.omissions ? new UserError(`${error.message} ${snapshot.omissions.message}`) : error;
-  });
-  const watched = [...listed, ...filesOfHooks(view, found.dir, hooks)];
-  const { folders, files, unproved } = found.footprint;
-  const footprint = { folders: [...folders, ...watched], files: [...files, ...varFiles], unproved };
-  const hints = [...clues.hints, ...[...watched, ...clues.named].map((path) => ({ path, ending: '' }))];
-  const needs = found.needs && {
-    folders: [...found.needs.folders, ...footprint.folders],
-    files: [...found.needs.files, ...footprint.files],
-  };
-  // A hook may use any file, like a provisioner.
-  return {
-    module: { ...found, footprint, ...(needs && { needs }), ...(hooks.length > 0 && { roams: true }) },
-    clues: { ...clues, hints },
-  };
-}
-
-/**
- * An edit between the two steps would pair the old code's footprint with the new code, so both are repeated. A folder
- * that keeps changing is taken as it is, and the next change is noticed as usual.
- */
-async function inspectAndCapture(snapshot: Snapshot, path: string, additions: Additions) {
-  for (let attempt = 1; ; attempt++) {
-    const inspected = await inspect(snapshot, path, additions);
-    const captured = snapshot.capture(inspected.module.footprint);
-    if (!snapshot.wasEdited?.() || attempt === 3) return { ...inspected, captured };
-  }
 }
 
 function digestOf(entries: [string, Entry][]): string {
@@ -231,16 +135,8 @@ export function createModuleFiles(store: ContentStore) {
     }
   }
 
-  /** A pointer, or a symlink that leaves the source, does not stop other modules, but it never reaches a runner. */
   function surveyOf(snapshot: Snapshot, tree: Tree): Survey {
-    const known = surveys.get(tree);
-    if (known) return known;
-    const gaps = gapsIn(tree, store, snapshot);
-    const safe = new Map(
-      [...tree].filter(([path, { kind }]) => kind !== 'symlink' || staysInside(snapshot.view, path)),
-    );
-    for (const { path, isFolder } of gaps) if (!isFolder) safe.delete(path);
-    const survey = { gaps, bulk: bulkIn(safe, store), safe };
+    const survey = surveys.get(tree) ?? surveyTree(tree, store, snapshot);
     surveys.set(tree, survey);
     return survey;
   }

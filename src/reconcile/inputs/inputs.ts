@@ -59,7 +59,7 @@ async function under<T>(reason: Reason, step: Promise<T>): Promise<T> {
   }
 }
 
-/** With the ledger, the imports that commands have asked for are among them. */
+/** Given a `ledger`, the inputs include the imports that `nigari import` has asked for. */
 export async function resolveInputs(
   reader: Reader,
   object: Terraform,
@@ -92,7 +92,7 @@ export async function resolveInputs(
   }
 }
 
-/** Code that cannot be read is the failure that is being reported, or will be the next. */
+/** An error is dropped: code that cannot be read is reported when the inputs are gathered. */
 async function marksIn({ snapshot, path }: { snapshot: Snapshot; path: string }): Promise<string[] | undefined> {
   try {
     return await sensitiveOutputsAt(snapshot.view, sourcePath('path', '', path));
@@ -213,7 +213,7 @@ async function gather(
   };
   const passed = Object.keys(setting.env).filter((name) => name.startsWith('TF_VAR_'));
   const known = [ledger?.run, ledger?.baseline].flatMap((holder) => holder?.stamp ?? []);
-  // It is made from the job itself, so that nothing reaches the engine without being offered to the fingerprint.
+  // The fingerprint starts from the job itself, so that nothing reaches the engine without being offered to it.
   const counted = {
     ...job,
     // TF_WORKSPACE counts as an environment variable.
@@ -244,7 +244,7 @@ async function gather(
     parts: failed.parts,
     revision: snapshot.pinned?.revision ?? failed.revision,
   };
-  // A new key is no input, but may be what mends a failure.
+  // A new decryption key is no input, but may be what mends a failure.
   const withKeys = decryption
     ? keyedHash(home.planKey, credentials, canonicalJson(decryption)).slice(0, 16)
     : credentials;

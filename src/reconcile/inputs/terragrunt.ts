@@ -2,8 +2,7 @@
 
 import { posix } from 'node:path';
 import type { EngineName } from '../../model/engine.ts';
-import type { Terraform } from '../../model/objects.ts';
-import { idOf } from '../../model/objects.ts';
+import { idOf, stillExists, type Terraform } from '../../model/objects.ts';
 import type { InputObject } from '../../model/roles.ts';
 import { memberLabels } from '../../model/sets.ts';
 import { replacesBackend, workspaceOf } from '../../model/spec.ts';
@@ -98,7 +97,7 @@ async function ownerOf({ home, onRead }: Reader, object: InputObject, dir: strin
   for (const name of await home.objects.inFolder(object, dir)) {
     onRead(idOf('Terraform', name));
     const other = await home.objects.get(name);
-    if (other && other.problem?.reason !== 'ManifestMissing') found.push(other);
+    if (stillExists(other)) found.push(other);
   }
   const variantOf = ({ labels, spec }: InputObject) => labels?.[memberLabels.variant] ?? workspaceOf(spec);
   const alike = found.length > 1 ? found.filter((other) => variantOf(other) === variantOf(object)) : found;
