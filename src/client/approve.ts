@@ -1,12 +1,12 @@
 import type { ObjectName } from '../model/objects.ts';
 import type { PlannedRun } from '../model/records/run.ts';
 import { readyOf, type Status } from '../model/status.ts';
-import { approversOf, verdictOn, withApprover } from '../plan/approval/approval.ts';
+import { approversOf, verdictOn } from '../plan/approval/approval.ts';
 import { listSome } from '../plan/describe.ts';
 import { samePlan } from '../plan/plan-id.ts';
 import { UserError } from '../support/errors.ts';
 import type { Client, CommandWriter, Details } from './client.ts';
-import { waitingRun } from './details.ts';
+import { countedLedger, waitingRun } from './details.ts';
 
 export type Approvals = NonNullable<Status['approvals']>;
 
@@ -68,7 +68,7 @@ export async function approveRun(client: Client, details: Details, run: PlannedR
   const approval = await client.approve(details.object, { run: number, planId: plan.id, planHash: plan.file.hash });
   // Somebody else may have approved meanwhile. If the apply has begun already, nothing waits any more.
   const now = await client.get(details.object);
-  const counted = { ...details, ledger: withApprover(details.ledger, details.approval), approval };
+  const counted = { ...details, ledger: countedLedger(details), approval };
   const approvals = now?.ledger.run?.number === number ? approvalsOf(now) : undefined;
   const isRepeated = approversOf(run, details.ledger, details.approval).includes(approval.by);
   return {

@@ -2,11 +2,15 @@
 
 import type { Outputs } from '../model/job.ts';
 import { fromPrivateBlob } from '../model/records/blobs.ts';
-import { pendingRun } from '../model/records/ledger.ts';
+import { conflictOf, type Ledger, pendingRun } from '../model/records/ledger.ts';
 import { readyOf } from '../model/status.ts';
-import { verdictOn } from '../plan/approval/approval.ts';
+import { verdictOn, withApprover } from '../plan/approval/approval.ts';
 import { withMarks } from '../plan/ledger/hidden-outputs.ts';
 import type { Client, Details, Resource } from './client.ts';
+
+/** The ledger with an approval that no controller has counted yet. */
+export const countedLedger = ({ ledger, approval }: Pick<Details, 'ledger' | 'approval'>): Ledger =>
+  withApprover(ledger, approval);
 
 /** The run whose plan can be approved or applied now. */
 export function waitingRun({ ledger, resource: { status } }: Details) {
@@ -31,7 +35,7 @@ export function isIdle(details: Details): boolean {
     status?.observedGeneration === object.generation && status.lastHandledReconcileAt === ledger.handledReconcile;
   if (!caughtUp || readyOf(status)?.reason === 'Progressing') return false;
   if (ledger.claim) return readyOf(status)?.reason === 'RunnerUnavailable';
-  const isHotfix = ledger.conflicts?.some(({ kind }) => kind === 'dependency');
+  const isHotfix = conflictOf(ledger, 'dependency');
   if (isStopped(resource) && !((ledger.strayed || isHotfix) && waitingRun(details) && !ledger.failure)) return true;
   if (!pendingRun(ledger)) return !status.plan?.pending;
   const run = waitingRun(details);

@@ -2,12 +2,12 @@
 
 import { keyOf, type ObjectName } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
-import { withApprover } from '../../plan/approval/approval.ts';
 import { listSome } from '../../plan/describe.ts';
 import { inOrder } from '../../plan/downstream/order.ts';
 import { openStep } from '../../plan/downstream/rollout.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Client, Details } from '../client.ts';
+import { countedLedger } from '../details.ts';
 import { inParallel } from '../in-parallel.ts';
 import { type Item, type Patience, type Rollout, readRollouts } from './rollout.ts';
 
@@ -54,12 +54,11 @@ export async function cancelRollout(client: Client, namespace: string | undefine
     ({ status }) => status?.rollout?.id === id || status?.preview || status?.plan?.pending,
   );
   const all = await inParallel(candidates, ({ metadata }) => client.get(metadata));
-  const counted = ({ ledger, approval }: Details) => withApprover(ledger, approval);
   const rests = ({ rollout: step }: Ledger) => step?.id === id || step?.approvals.some(({ rollout }) => rollout === id);
-  const inRollout = all.flatMap((details) => (details && rests(counted(details)) ? details : []));
+  const inRollout = all.flatMap((details) => (details && rests(countedLedger(details)) ? details : []));
   if (!inRollout.length)
     throw new UserError(`No object has an approval of ${id}. See what waits with: nigari rollout show`);
-  const open = inRollout.filter((details) => openStep(counted(details)));
+  const open = inRollout.filter((details) => openStep(countedLedger(details)));
   const isApplying = ({ ledger }: Details) => ledger.claim?.kind === 'apply';
   const withdrawn = inOrder(open.flatMap((details) => (isApplying(details) ? [] : details.object)));
   await requireApprover(client, withdrawn);

@@ -1,20 +1,20 @@
 // How far each object of a rollout has come.
 
 import type { StepEnding } from '../../model/records/rollout.ts';
-import { withApprover } from '../../plan/approval/approval.ts';
 import { inOrder } from '../../plan/downstream/order.ts';
 import { isApprovable } from '../approve.ts';
 import type { Client, Details } from '../client.ts';
+import { countedLedger } from '../details.ts';
 import { inParallel } from '../in-parallel.ts';
 import type { Item } from './rollout.ts';
 
 export type Progress = 'waiting' | 'approved' | 'planning' | 'applying' | StepEnding;
 
 /** Its step, with an approval that no controller has counted yet. */
-export const stepOf = ({ ledger, approval }: Details) => withApprover(ledger, approval).rollout;
+export const stepOf = (details: Details) => countedLedger(details).rollout;
 
 export function progressOf({ details, run, approvals = 1 }: Item, id: string): Progress {
-  const counted = { ...details, ledger: withApprover(details.ledger, details.approval) };
+  const counted = { ...details, ledger: countedLedger(details) };
   const step = counted.ledger.rollout;
   const { claim } = details.ledger;
   if (step?.id === id && step.ended) return step.ended;
