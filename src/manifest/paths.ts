@@ -29,7 +29,7 @@ function requirePaths(given: string[]): void {
 }
 
 /** The arguments as absolute paths. Pipes are saved below `keepIn`, or else only until the process ends. */
-export async function manifestPaths(given: string[], keepIn?: string): Promise<string[]> {
+async function manifestPaths(given: string[], keepIn?: string): Promise<string[]> {
   requirePaths(given);
   const paths: string[] = [];
   for (const path of new Set(given))
@@ -82,7 +82,7 @@ function temporaryFolder(): string {
 const kustomized = '(kustomize build)';
 const discovered = /\/\(folders for ([a-z0-9-]+)\)$/;
 
-export const isKustomized = (path: string): boolean => basename(path) === kustomized;
+const isKustomized = (path: string): boolean => basename(path) === kustomized;
 
 /** The namespace of the objects, for the path that stands for a `DIR`. */
 export const discoveredFor = (path: string): string | undefined => discovered.exec(path)?.[1];

@@ -8,8 +8,6 @@ export interface TemplateOptions {
   name: string;
   /** Opens an action; `{{` by default. */
   left?: string;
-  /** Closes an action; `}}` by default. */
-  right?: string;
   /** With `zero`, the default, a key that a map lacks has no value, and prints as `<no value>`. */
   missingKey?: 'error' | 'zero';
 }
@@ -17,7 +15,7 @@ export interface TemplateOptions {
 /** Renders a Go template over JSON data, which it never changes. No error quotes the data, which may be secret. */
 export function renderTemplate(text: string, data: unknown, options: TemplateOptions): string {
   try {
-    const program = parse(text, options.name, options.left || '{{', options.right || '}}');
+    const program = parse(text, options.name, options.left || '{{');
     return execute(program, data, options.missingKey === 'error');
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -11,6 +11,8 @@ const patterns = {
   mark: /:=|[=|(),.]/y,
 };
 const kinds = Object.keys(patterns) as (keyof typeof patterns)[];
+/** Only the mark that opens an action can be chosen. */
+const right = '}}';
 const mostTokens = limits.steps / 4;
 
 export interface Token {
@@ -24,7 +26,7 @@ export interface Token {
 const isSpace = (char: string | undefined) => char !== undefined && ' \t\r\n'.includes(char);
 
 /** Splits a template into tokens, with comments dropped and trim marks applied. */
-export function lex(source: string, left: string, right: string): Token[] {
+export function lex(source: string, left: string): Token[] {
   const tokens: Token[] = [];
   let at = 0;
 

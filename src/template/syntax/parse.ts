@@ -11,10 +11,10 @@ interface Parser extends Cursor {
   inRange: boolean;
 }
 
-export function parse(source: string, name: string, left: string, right: string): Program {
+export function parse(source: string, name: string, left: string): Program {
   resetSteps();
   checkLength(source.length);
-  const tokens = lex(source, left, right);
+  const tokens = lex(source, left);
   const [templates, literals] = [new Map<string, Node[]>(), new Set<string>()];
   const parser: Parser = { tokens, index: 0, depth: 0, variables: ['$'], literals, templates, inRange: false };
   try {
