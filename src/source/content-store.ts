@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import { hasCode, namingFolder } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
-import { hashOfParts, partBytes, partsOfFile } from '../support/large/bytes.ts';
+import { hashOfFile, partBytes, partsOfFile } from '../support/large/bytes.ts';
 import type { Entry, Tree } from './tree.ts';
 
 /** Files and trees by the hash of their content. Safe to share between processes, and to kill at any instant. */
@@ -85,7 +85,7 @@ export function openContentStore(dir: string): ContentStore {
 
   function putFile(file: string): string {
     if (statSync(file).size <= partBytes) return put(readFileSync(file));
-    const hash = hashOfParts(partsOfFile(file));
+    const hash = hashOfFile(file);
     return has(hash) ? hash : putParts(partsOfFile(file));
   }
 

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import type { Footprint } from '../model/module.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -12,6 +13,12 @@ export interface Entry {
   bulk?: number;
   /** Why the content is missing and how to fix that, as the rest of a sentence that starts with the path. */
   withheld?: string;
+}
+
+/** The kind of a file or symlink on disk. */
+export function kindOnDisk(stat: Stats): Entry['kind'] {
+  if (stat.isSymbolicLink()) return 'symlink';
+  return stat.mode & 0o100 ? 'executable' : 'file';
 }
 
 export const emptyFolder = (store: { put(content: Uint8Array): string }): Entry => ({
@@ -58,6 +65,9 @@ export function sizeGuard(limits = sourceLimits): (path: string, bytes: number) 
     if (total > limits.totalBytes) throw refuse(`The source is larger than ${mib(limits.totalBytes)}`);
   };
 }
+
+export const nameNotUtf8 = (path: string): UserError =>
+  new UserError(`The name of ${path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
 
 /** Whether `path` is `folder` or lies below it. */
 export const isWithin = (path: string, folder: string): boolean =>

@@ -1,4 +1,5 @@
 import { isSafeNumber, LosslessNumber, parse, stringify } from 'lossless-json';
+import type { z } from 'zod';
 
 /** Parses JSON, keeping every digit of numbers that a double would round. */
 export const parseJson = (text: string): unknown =>
@@ -68,6 +69,15 @@ export function structureIn(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Nothing, if the text is not JSON of the given shape. It gives no reason, since a parser's would quote the text. */
+export function readJson<T>(text: string | Buffer, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(text.toString()));
   } catch {
     return undefined;
   }

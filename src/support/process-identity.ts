@@ -13,10 +13,12 @@ export function identify(pid: number): string | undefined {
   }
 }
 
+const bootId = () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+
 function fromProc(pid: number): [state: string, started: string] {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [fields[0] ?? '', `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}:${fields[19]}`];
+  return [fields[0] ?? '', `${bootId()}:${fields[19]}`];
 }
 
 function fromPs(pid: number): [state: string, started: string] {
@@ -34,5 +36,5 @@ export const isRunning = (identity: string | null): boolean =>
 /** Equal for two processes only if each can see whether the other runs. */
 export function processSpace(): string {
   if (process.platform !== 'linux') return hostname();
-  return `${readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()}/${readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')}`;
+  return `${bootId()}/${readlinkSync('/proc/self/ns/pid').replace(/\D/g, '')}`;
 }

@@ -122,13 +122,13 @@ async function storeObjects(
   }
 }
 
-export const ignoreFile = '.sourceignore';
+const ignoreFile = '.sourceignore';
 
 /** As in Flux, a bucket keeps even a `.git` folder. */
 const keepAll = '!*';
 
 /** Whether a key is left out. As in Flux, only the `.sourceignore` at the root counts, whatever the prefix. */
-export async function bucketIgnore(client: BucketClient, field?: string): Promise<(key: string) => boolean> {
+async function bucketIgnore(client: BucketClient, field?: string): Promise<(key: string) => boolean> {
   const text = await client.read(ignoreFile).then(
     ({ content }) => new TextDecoder().decode(content),
     (error: unknown) => {

@@ -1,5 +1,7 @@
 // Keeps each source fetched once for all the objects that use it.
+
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { SourceDefinition } from '../../model/schema/sources.ts';
 import { waitMs } from '../../model/spec.ts';
@@ -125,7 +127,7 @@ export function createFetchers(options: FetcherOptions) {
   }
 
   function snapshotOf(source: TrackedSource, pinned: Pinned) {
-    if (canonicalJson(source.snapshot?.pinned ?? null) !== canonicalJson(pinned)) {
+    if (!isDeepStrictEqual(source.snapshot?.pinned, pinned)) {
       source.snapshot = store.has(pinned.digest) ? storedSnapshot(store, pinned) : undefined;
     }
     return source.snapshot;

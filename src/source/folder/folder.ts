@@ -10,7 +10,16 @@ import { markIn, statOf } from '../../support/change-mark.ts';
 import { UserError } from '../../support/errors.ts';
 import type { ContentStore } from '../content-store.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { type Entry, emptyFolder, isWithin, type SourceView, sizeGuard, type Tree } from '../tree.ts';
+import {
+  type Entry,
+  emptyFolder,
+  isWithin,
+  kindOnDisk,
+  nameNotUtf8,
+  type SourceView,
+  sizeGuard,
+  type Tree,
+} from '../tree.ts';
 import { isGitIgnored, noRules, type Rules, trackedIn, withRulesOf } from './ignore.ts';
 
 /**
@@ -94,8 +103,7 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
     if (!hash) return undefined;
     // Timestamps are coarse, so a file that was just written could change again and keep its ctime.
     if (Date.now() - stat.ctimeMs > 2000) hashCache.set(file, { mark, hash });
-    if (stat.isSymbolicLink()) return { kind: 'symlink', hash };
-    return { kind: stat.mode & 0o100 ? 'executable' : 'file', hash };
+    return { kind: kindOnDisk(stat), hash };
   }
 
   function capture(view: SourceView, footprint: Footprint, whole: boolean): Tree {
@@ -118,9 +126,7 @@ export function folderSnapshot(root: string, options: FolderOptions, isOmitted =
 
     function add(path: string, rules: Rules): void {
       const stat = statAt(path);
-      if (!stat && path.includes('\ufffd')) {
-        throw new UserError(`The name of ${path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
-      }
+      if (!stat && path.includes('\ufffd')) throw nameNotUtf8(path);
       if (!stat || tree.has(path)) return;
       if (!stat.isDirectory()) {
         if ((!stat.isFile() && !stat.isSymbolicLink()) || isOwnOutput(stat) || isOmitted(path)) return;

@@ -24,8 +24,6 @@ import { parseRemote, type Remote } from './url.ts';
 import type { CheckPlace } from './verify/program.ts';
 import { objectsToVerify, verifyObjects } from './verify/verify.ts';
 
-export type { GitSource } from './source.ts';
-
 /** The share of the remaining time that Git LFS may take, so that a slow download does not fail the whole fetch. */
 const lfsShare = 0.75;
 

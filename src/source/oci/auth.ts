@@ -1,7 +1,9 @@
 // Answers a registry's 401: with the password itself, or with a token from the service that the registry names.
+
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
 import { httpUrl, shownUrl } from '../../support/http/url.ts';
+import { readJson } from '../../support/json.ts';
 import type { Connection } from '../fetch/connection.ts';
 import { httpGet } from '../http.ts';
 import type { Repository } from './url.ts';
@@ -52,13 +54,4 @@ export async function answerChallenge(
   const token = answer?.token || answer?.access_token;
   if (token) return `Bearer ${token}`;
   throw new UserError(`${shownUrl(realm)} gave no token (HTTP ${reply.status}). Check the registry's health.`);
-}
-
-/** A registry's answer, or undefined if it is not JSON of the given shape. */
-export function readJson<T>(body: Buffer, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(JSON.parse(body.toString()));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
+import { basicLogin } from '../../support/http/url.ts';
+import { readJson } from '../../support/json.ts';
 import { canonicalHost, type Repository } from './url.ts';
 
 const login = z.object({ username: z.string(), password: z.string(), auth: z.string() }).partial();
@@ -14,17 +16,14 @@ export function basicCredentials(secret: Record<string, Buffer>, { host, path }:
     .filter(({ scope }) => `${host}/${path}/`.startsWith(scope))
     .sort((a, b) => b.scope.length - a.scope.length);
   if (best?.auth) return `Basic ${Buffer.from(best.auth, 'base64').toString('base64')}`;
-  if (best?.username) return `Basic ${Buffer.from(`${best.username}:${best.password ?? ''}`).toString('base64')}`;
+  if (best?.username) return basicLogin(best.username, best.password ?? '');
   throw new UserError(`The Secret in secretRef has no user name and password for ${host}. ${fix}`);
 }
 
 function loginsIn(secret: Record<string, Buffer>) {
-  try {
-    return dockerConfig.parse(JSON.parse(String(secret['.dockerconfigjson']))).auths;
-  } catch {
-    // The parser's own message would quote the Secret.
-    throw new UserError(`The Secret in secretRef has no valid .dockerconfigjson key. ${fix}`);
-  }
+  const config = readJson(secret['.dockerconfigjson'] ?? '', dockerConfig);
+  if (config) return config.auths;
+  throw new UserError(`The Secret in secretRef has no valid .dockerconfigjson key. ${fix}`);
 }
 
 /** `host/` or `host/path/`. Docker writes some keys as URLs of the API, such as `https://index.docker.io/v1/`. */

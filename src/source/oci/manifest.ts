@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
+import { readJson } from '../../support/json.ts';
 import { algorithmOf, digestOf, verifyDigest } from '../fetch/digest.ts';
 import { quoted } from '../fetch/paths.ts';
-import { readJson } from './auth.ts';
 import type { Registry } from './registry.ts';
 
 const accept = [

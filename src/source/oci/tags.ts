@@ -1,9 +1,9 @@
 import { runInNewContext } from 'node:vm';
 import * as z from 'zod';
 import { UserError } from '../../support/errors.ts';
+import { readJson } from '../../support/json.ts';
 import { quoted } from '../fetch/paths.ts';
 import { highestTags, parseRange } from '../git/semver.ts';
-import { readJson } from './auth.ts';
 import type { Registry } from './registry.ts';
 
 export const isTag = (text: string): boolean => /^\w[\w.-]{0,127}$/.test(text);

@@ -12,10 +12,14 @@ export const shownUrl = (url: URL): string => `${url.origin}${url.pathname}`;
 /** The host of a URL, without the brackets around an IPv6 address. */
 export const bareHost = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
 
-/** The value of an `Authorization` header for the user and password in a URL, if it has any. */
+/** The value of an `Authorization` header. */
+export const basicLogin = (username: string, password: string): string =>
+  `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+
+/** The same for the user and password in a URL, if it has any. */
 export function basicLoginIn({ username, password }: URL): string | undefined {
   if (!username && !password) return undefined;
-  return `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
+  return basicLogin(decodeURIComponent(username), decodeURIComponent(password));
 }
 
 const defaultPorts: Record<string, number> = { 'http:': 80, 'https:': 443, 'socks5:': 1080 };

@@ -77,6 +77,8 @@ export function* partsOfFile(file: string): Generator<Buffer> {
   }
 }
 
+export const hashOfFile = (file: string): string => hashOfParts(partsOfFile(file));
+
 /** Takes the file over. A large one stays open, and can be read, until `ended` is aborted. */
 export function takeFile(fd: number, ended: AbortSignal | undefined): Bytes {
   const file = bytesOfFile(fd);

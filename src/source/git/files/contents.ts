@@ -1,11 +1,12 @@
 // Gives each file of a commit the content that it has in a checkout.
+
 import { statSync } from 'node:fs';
 import { UserError } from '../../../support/errors.ts';
 import type { ContentStore } from '../../content-store.ts';
 import { fluxIgnore } from '../../flux/exclusions.ts';
 import { ignoreTexts, isIgnoreFile, sourceIgnore } from '../../ignore.ts';
 import { storedPointer } from '../../lfs-pointer.ts';
-import { type Entry, emptyFolder, sizeGuard, type Tree } from '../../tree.ts';
+import { type Entry, emptyFolder, nameNotUtf8, sizeGuard, type Tree } from '../../tree.ts';
 import { convert, readAttributes } from './attributes.ts';
 import { type Blobs, loadBlobs, openBlobs } from './blobs.ts';
 import { downloadLfs, type LfsObject, type WithLfsAccess } from './lfs.ts';
@@ -84,9 +85,7 @@ export async function storeFiles(
 function checkedFiles(files: GitFile[], guard: TreeInProgress['guard']): GitFile[] {
   for (const { path, bytes, exactName } of files) {
     guard(path, bytes);
-    if (!exactName) {
-      throw new UserError(`The name of ${path} is not UTF-8. Rename it, or leave it out with .sourceignore.`);
-    }
+    if (!exactName) throw nameNotUtf8(path);
   }
   return files;
 }

@@ -3,7 +3,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
-import { hashOfParts, partsOfFile } from '../../../support/large/bytes.ts';
+import { hashOfFile } from '../../../support/large/bytes.ts';
 import type { Pointer } from '../../lfs-pointer.ts';
 import { GitFailure } from '../failure.ts';
 import type { Git } from '../run.ts';
@@ -46,7 +46,7 @@ export async function downloadLfs(
   for (const { oid, bytes } of wanted) {
     const file = objects && join(objects, oid.slice(0, 2), oid.slice(2, 4), oid);
     const hasArrived = file && existsSync(file) && statSync(file).size === bytes;
-    if (hasArrived && hashOfParts(partsOfFile(file)) === oid) take(oid, file);
+    if (hasArrived && hashOfFile(file) === oid) take(oid, file);
   }
   rmSync(join(dir, 'lfs'), { recursive: true, force: true });
   return fault;

@@ -1,10 +1,11 @@
 // cosign's two forms of signature, and its public keys.
+
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
+import { readJson } from '../../../support/json.ts';
 import { quoted } from '../../fetch/paths.ts';
 import { textOf } from '../../fetch/secrets.ts';
-import { readJson } from '../auth.ts';
 
 export interface Signature {
   /** The bytes that were signed. */
