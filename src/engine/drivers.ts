@@ -6,8 +6,6 @@ import { cloudDriver } from './cloud/driver.ts';
 import type { Driver, DriverSetup } from './driver.ts';
 import { terragruntDriver } from './terragrunt/driver.ts';
 
-export { enginePathOf } from './cli/init/data-folder.ts';
-
 export const openDriver = (setup: DriverSetup): Driver =>
   setup.inputs.terragrunt ? terragruntDriver(setup, setup.inputs.terragrunt, wrapped) : wrapped(setup);
 

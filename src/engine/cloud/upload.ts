@@ -1,8 +1,9 @@
 // Gets the folder ready for the engine to upload it.
 
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { backendFile } from '../../model/job.ts';
+import { readIfPresent } from '../../support/read-file.ts';
 import { varFileCopies } from '../cli/input-files.ts';
 import { ServiceError } from './api.ts';
 import type { Remote } from './workspace.ts';
@@ -29,7 +30,7 @@ export async function withUpload<T>(remote: Remote, work: () => Promise<T>): Pro
     return join(session.cwd, path);
   });
   // A runner that was killed has left its rules in the file.
-  const rules = existsSync(ignoreFile) ? readFileSync(ignoreFile, 'utf8').replace(ownRules, '') : '';
+  const rules = readIfPresent(ignoreFile)?.replace(ownRules, '') ?? '';
   const setRules = (text: string) => {
     rmSync(ignoreFile, { force: true });
     if (text) writeFileSync(ignoreFile, text);

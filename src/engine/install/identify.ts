@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify, stripVTControlCharacters } from 'node:util';
+import { remembering } from '../../support/cache.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Engine, LocateOptions } from './products.ts';
@@ -11,7 +12,7 @@ type Identity = Omit<Engine, 'path'>;
 /** Both engines are well above this. A smaller file is a wrapper, whose engine can change while it does not. */
 const smallestEngineBytes = 32 * 2 ** 20;
 
-const identities = new Map<string, Promise<Identity>>();
+const identityOf = remembering<Identity>({ max: 1000 });
 
 /** Tells which engine a binary is, asking each binary only once. */
 export async function identifyEngine(path: string, { env, cacheDir }: LocateOptions): Promise<Engine> {
@@ -20,13 +21,10 @@ export async function identifyEngine(path: string, { env, cacheDir }: LocateOpti
   // Some version managers link every tool to their own large binary, which goes by the name it is called with.
   const key = sha256(JSON.stringify([basename(path), real, size, mtimeMs]));
   const isShim = size < smallestEngineBytes || !/tofu|terraform/i.test(basename(real));
-  let identity = identities.get(key);
-  if (!identity) {
-    identity = isShim ? probeEngine(path, env) : recallOrProbe(join(cacheDir, 'engine-versions', key), path, env);
-    identities.set(key, identity);
-    identity.catch(() => identities.delete(key));
-  }
-  return { ...(await identity), path };
+  const identity = await identityOf(key, () =>
+    isShim ? probeEngine(path, env) : recallOrProbe(join(cacheDir, 'engine-versions', key), path, env),
+  );
+  return { ...identity, path };
 }
 
 async function recallOrProbe(file: string, path: string, env: NodeJS.ProcessEnv): Promise<Identity> {

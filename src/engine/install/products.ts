@@ -39,6 +39,6 @@ export interface LocateOptions {
   onProgress?: (line: string) => void;
   /** An exact version such as `1.9.1`, which is installed if need be. */
   version?: string;
-  /** The same for one of several versions. */
+  /** What a version file asks for, if that is not one exact version. It wins over `version`. */
   choice?: VersionChoice;
 }

@@ -1,8 +1,10 @@
 // Reads state as its backend stores it. The engine cannot: whatever it prints carries its own version.
+
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { sendHttp } from '../../support/http/client.ts';
 import { isSuccess } from '../../support/http/request.ts';
+import { basicLogin } from '../../support/http/url.ts';
 import { type BackendPlace, patience, setting } from './place.ts';
 
 function localState(place: BackendPlace): Promise<string> {
@@ -18,7 +20,7 @@ async function httpState(place: BackendPlace): Promise<string> {
   const user = setting(place, 'username', 'TF_HTTP_USERNAME') ?? decodeURIComponent(address.username);
   const password = setting(place, 'password', 'TF_HTTP_PASSWORD') ?? decodeURIComponent(address.password);
   const headers = new Headers((place.config.headers ?? {}) as Record<string, string>);
-  if (user) headers.set('authorization', `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`);
+  if (user) headers.set('authorization', basicLogin(user, password));
   Object.assign(address, { username: '', password: '' });
   const reply = await sendHttp({
     url: address,

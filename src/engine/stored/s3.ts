@@ -30,7 +30,7 @@ function endpointOf(place: BackendPlace, service: 's3' | 'sts'): URL {
 }
 
 /** One profile of a shared credentials file. */
-export function keysInProfile(file: string, profile: string): Keys {
+function keysInProfile(file: string, profile: string): Keys {
   const sections = file.split(/^\s*\[/m).slice(1);
   const section = sections.find((body) => body.slice(0, body.indexOf(']')).trim() === profile) ?? '';
   const value = (name: string) => new RegExp(`^\\s*aws_${name}[ \\t]*=[ \\t]*(\\S+)`, 'im').exec(section)?.[1];
@@ -82,7 +82,7 @@ async function keysOf(place: BackendPlace): Promise<Keys> {
   return existsSync(file) ? keysInProfile(readFileSync(file, 'utf8'), profile) : {};
 }
 
-/** There is none without keys. */
+/** Nothing, if no keys are found. */
 export async function s3Client(place: BackendPlace, settings: Omit<HttpRequest, 'url'> = requestSettings(place)) {
   const [{ Client }, keys] = await Promise.all([import('minio'), keysOf(place)]);
   if (!keys.accessKey) return undefined;

@@ -9,7 +9,8 @@ import type { UnitInputs } from '../../model/terragrunt.ts';
 import { stackFolder } from '../../model/terragrunt.ts';
 import { sha256 } from '../../support/hash.ts';
 import { shellWord } from '../../support/process.ts';
-import { currentLock, readNote } from '../cli/init/data-folder.ts';
+import { readNote } from '../../support/read-file.ts';
+import { currentLock } from '../cli/init/data-folder.ts';
 import type {
   ApplyWatch,
   Driver,

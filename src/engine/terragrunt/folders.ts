@@ -6,6 +6,7 @@ import { lockFile } from '../../model/job.ts';
 import { isCode, isState } from '../../model/module.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
 import { sha256 } from '../../support/hash.ts';
+import { hashOfFile } from '../../support/large/bytes.ts';
 import { currentLock } from '../cli/init/data-folder.ts';
 
 /** What the last job did. It is kept in the object's private folder. */
@@ -45,7 +46,7 @@ export function dropGeneratedUnits(folder: string, stateFile: string | undefined
   }
 }
 
-/** They may hold decrypted values, and Terragrunt generates them again in each run. */
+/** Generated files may hold decrypted values, and Terragrunt writes them again in each run. */
 export function dropGeneratedFiles(cwd: string): void {
   for (const entry of fs.existsSync(cwd) ? fs.readdirSync(cwd, { withFileTypes: true }) : []) {
     const path = join(cwd, entry.name);
@@ -83,5 +84,5 @@ export function codeDigest(cwd: string): string {
   const names = fs
     .readdirSync(cwd)
     .filter((name) => isCode(name) && fs.statSync(join(cwd, name), { throwIfNoEntry: false })?.isFile());
-  return sha256(JSON.stringify(names.sort().map((name) => [name, sha256(fs.readFileSync(join(cwd, name)))])));
+  return sha256(JSON.stringify(names.sort().map((name) => [name, hashOfFile(join(cwd, name))])));
 }

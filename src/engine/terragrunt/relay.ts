@@ -32,7 +32,7 @@ call=${shellWord(join(dir, 'call-'))}$$
 { echo $$ >&3 && read -r line <&4; } 4<> "$call.wake" && . "$call.reply"
 `;
 
-/** Runs the engine with the call's own environment, for the same reason. */
+/** Runs the engine with the call's whole environment, which a shell would not pass on. */
 const forwardScript = `const { engine, args, env } = JSON.parse(require('node:fs').readFileSync(process.argv[1], 'utf8'));
 process.exitCode = require('node:child_process').spawnSync(engine, args, { env, stdio: 'inherit' }).status ?? 1;`;
 

@@ -20,7 +20,7 @@ export async function checkPlan(
     ...(job.inputs.warnings ?? []).map(warning),
     // A plan without changes cannot be held.
     ...(engineChange ? [content ? hold(engineChange) : warning(engineChange)] : []),
-    // With changes, they are among the plan's verdicts.
+    // A plan with changes has the failed hooks among its verdicts.
     ...(content ? [] : hooks.failures.map(({ name, message }) => warning(`The hook ${name} failed. ${message}`))),
     ...checkProviderLock(job, committedLock, driver.installed().lock),
     ...checkProtectPatterns(job, state, content),

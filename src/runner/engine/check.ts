@@ -31,7 +31,7 @@ export async function refuseOtherEngine(services: EngineServices, state: State):
   if (change) throw new UserError(change);
 }
 
-/** A ledger that names no engine may have the inputs that were last in force. A pod's have an image for a version. */
+/** A ledger that names no engine may have the inputs that were last in force. Those for a pod have its image as the version. */
 async function recordedEngine({ job: { recovery }, host }: Services): Promise<KnownEngine> {
   if (recovery.engine) return recovery.engine;
   const stored = recovery.inputs && (await host.blobs.get(recovery.inputs));

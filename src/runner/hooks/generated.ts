@@ -2,7 +2,7 @@
 
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { enginePathOf, readNote } from '../../engine/cli/init/data-folder.ts';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { isCode, isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
@@ -10,6 +10,7 @@ import type { Hook } from '../../model/schema/hooks.ts';
 import { changeMark } from '../../support/change-mark.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Bytes } from '../../support/large/bytes.ts';
+import { readNote } from '../../support/read-file.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Services } from '../services.ts';
 import { sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';

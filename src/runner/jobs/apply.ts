@@ -33,9 +33,10 @@ import { keepUnsavedState, unsavedState } from '../recovery/unsaved-state.ts';
 import type { EngineServices } from '../services.ts';
 import type { Prepared } from '../steps.ts';
 import { type JobValue, prepareFolder } from '../steps.ts';
-import { madeElsewhere, type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
+import { type Unpacked, unpackAttachments } from '../workspace/attachments.ts';
 import { SourceGone } from '../workspace/checkout.ts';
 import { place } from '../workspace/placed-files.ts';
+import { madeElsewhere } from '../workspace/plan-folders.ts';
 import { renewPlan } from './renew-plan.ts';
 
 type ApplyServices = EngineServices<ApplyJob>;

@@ -1,9 +1,10 @@
 // Pauses a job so that a person can work in its folder.
+
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { enginePathOf } from '../../engine/drivers.ts';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
 import { type BreakGlassSession, breakGlassLine } from '../../model/job.ts';
 import { isCode } from '../../model/module.ts';
 import type { RunnerHost } from '../host.ts';

@@ -49,7 +49,7 @@ export async function runPlan(services: EngineServices<PlanJob>): Promise<JobVal
     if (plan.mocked && !(job.inputs.destroy && !plan.state.ids.size))
       throw new Failure('DependencyNotReady', `The plan has no changes, which proves nothing. ${plan.mocked}`);
 
-    // Without any content, they are among the remarks.
+    // For a plan without any changes, `checkPlan` has logged the failed hooks already.
     for (const { name, message } of content ? checkedOut.hooks.failures : [])
       host.log(`Warning: The hook ${name} failed. ${message}`);
     return { outcome: await noChanges(services, plan), failedChecks, ...warningsAndHolds(remarks) };

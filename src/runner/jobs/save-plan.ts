@@ -18,7 +18,8 @@ import { type DescribedPlan, saveChanges } from '../changes/summary.ts';
 import type { Review } from '../hooks/review.ts';
 import type { EngineServices, Services } from '../services.ts';
 import { planIdOf } from '../steps.ts';
-import { foldersIn, packAttachments } from '../workspace/attachments.ts';
+import { packAttachments } from '../workspace/attachments.ts';
+import { foldersIn } from '../workspace/plan-folders.ts';
 import type { CheckedPlan } from './checked-plan.ts';
 
 /** A plan that equals the waiting one takes its ID, and is stored only if that one is stale. */

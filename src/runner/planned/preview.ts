@@ -117,7 +117,7 @@ function refuseOldOutputs(shown: unknown, around: Surroundings): void {
   }
 }
 
-/** The others have nothing to do with planned values, and the job deals with them as always. */
+/** Only such an error can come from planned values. A crash, an incomplete folder or a stop is passed on as it is. */
 const isAboutCode = ({ processSettings }: DriverSetup, error: unknown): error is EngineError =>
   error instanceof EngineError && error.explained && !needsInit(error) && !processSettings.signal.aborted;
 

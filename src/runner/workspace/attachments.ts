@@ -4,18 +4,15 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } f
 import { join, relative, resolve } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { Driver } from '../../engine/driver.ts';
-import { entriesInPlan } from '../../engine/formats/plan-file.ts';
-import type { PlanContent, ShownPlan } from '../../engine/formats/plan-json.ts';
+import type { PlanContent } from '../../engine/formats/plan-json.ts';
 import { unitOf } from '../../engine/terragrunt/folders.ts';
-import type { JobInputs } from '../../model/job.ts';
 import { isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
-import type { SavedPlan, Versions } from '../../model/records/plan.ts';
+import type { Versions } from '../../model/records/plan.ts';
 import { cacheFolder } from '../../model/terragrunt.ts';
-import type { Entry } from '../../source/tree.ts';
-import { sha256 } from '../../support/hash.ts';
+import { type Entry, kindOnDisk } from '../../source/tree.ts';
 import { canonicalJson } from '../../support/json.ts';
-import { holdsText } from '../../support/large/bytes.ts';
+import { hashOfFile } from '../../support/large/bytes.ts';
 import { generatedFiles, noteGenerated } from '../hooks/generated.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Suspect } from '../recovery/lost/suspects.ts';
@@ -39,8 +36,7 @@ export interface Attachments {
   generated?: string[];
 }
 
-const hashOf = (file: string) =>
-  statSync(file, { throwIfNoEntry: false })?.isFile() ? sha256(readFileSync(file)) : '';
+const hashOf = (file: string) => (statSync(file, { throwIfNoEntry: false })?.isFile() ? hashOfFile(file) : '');
 
 export function packAttachments(
   host: RunnerHost,
@@ -70,10 +66,7 @@ export function packAttachments(
   }
   const attachments: Attachments = {
     lock,
-    files: written.map(({ path, stat }) => ({
-      path,
-      kind: stat.isSymbolicLink() ? 'symlink' : stat.mode & 0o100 ? 'executable' : 'file',
-    })),
+    files: written.map(({ path, stat }) => ({ path, kind: kindOnDisk(stat) })),
     modules,
     elsewhere: content.writtenPaths
       .map((path) => resolve(driver.files.module, path))
@@ -112,24 +105,3 @@ export function unpackAttachments(archive: Buffer) {
 }
 
 export type Unpacked = ReturnType<typeof unpackAttachments>;
-
-/** A saved plan holds the absolute paths of local state and of the working folder, and its apply writes there. */
-const foldersOf = (host: RunnerHost, inputs: JobInputs): string =>
-  sha256(JSON.stringify([host.workDir, inputs.backend.kind === 'local' && host.stateDir])).slice(0, 16);
-
-const anyFolders = 'none';
-
-/** A plan that holds none of them can be applied from another data folder. */
-export const foldersIn = (host: RunnerHost, inputs: JobInputs, { json }: ShownPlan): string =>
-  inputs.backend.kind === 'local' || inputs.terragrunt || holdsText(json, JSON.stringify(host.workDir).slice(1, -1))
-    ? foldersOf(host, inputs)
-    : anyFolders;
-
-/** Whether the data folder has been moved or copied since the plan was made. */
-export function madeElsewhere(host: RunnerHost, inputs: JobInputs, { folders }: SavedPlan, file: Buffer): boolean {
-  if (folders) return folders !== anyFolders && folders !== foldersOf(host, inputs);
-  if (inputs.backend.kind !== 'local') return false;
-  // An earlier release noted no folders, so the backend's settings in the file have to tell. An encrypted one cannot.
-  const [settings] = entriesInPlan(file, (name) => name === 'tfplan') ?? [];
-  return !settings?.includes(`${host.stateDir}/`);
-}

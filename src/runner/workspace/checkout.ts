@@ -1,12 +1,13 @@
 // Puts the source's files into the working folder.
 
-import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { EngineFiles } from '../../engine/driver.ts';
 import { type JobInputs, lockFile, mappedFiles } from '../../model/job.ts';
 import { isCode } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import { sha256 } from '../../support/hash.ts';
+import { hashOfFile } from '../../support/large/bytes.ts';
 import type { RunnerHost } from '../host.ts';
 import { placedFiles, removePlaced } from './placed-files.ts';
 import { syncWorkdir, withoutOtherModules, workdirOf } from './workdir.ts';
@@ -52,5 +53,5 @@ export function codeHash(host: RunnerHost, moduleDir: string): string | undefine
     .sort()
     .map((name) => join(moduleDir, name))
     .filter(isOwn);
-  return files.length ? sha256(files.map((file) => sha256(readFileSync(file))).join()).slice(0, 16) : undefined;
+  return files.length ? sha256(files.map(hashOfFile).join()).slice(0, 16) : undefined;
 }

@@ -3,12 +3,13 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Bytes, partsOf } from '../../support/large/bytes.ts';
+import { readIfPresent } from '../../support/read-file.ts';
 import type { RunnerHost } from '../host.ts';
 
 const listFile = ({ privateDir }: RunnerHost) => join(privateDir, 'placed.json');
 
 export const placedFiles = (host: RunnerHost): string[] =>
-  fs.existsSync(listFile(host)) ? fs.readFileSync(listFile(host), 'utf8').split('\0').filter(Boolean) : [];
+  readIfPresent(listFile(host))?.split('\0').filter(Boolean) ?? [];
 
 /** The file is listed before it is written, so that the next job removes it even after a kill. */
 export function place(host: RunnerHost, file: string, content: string | Bytes): void {

@@ -1,8 +1,9 @@
 // Paths end up in plans, so a preview must run at the object's own working path. The object's folder is put aside
 // meanwhile: a pull request's code never touches the files that a real plan or apply uses.
+
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { enginePathOf } from '../../engine/drivers.ts';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
 import type { RunnerHost } from '../host.ts';
 import { workdirOf, writtenSince } from './workdir.ts';
 

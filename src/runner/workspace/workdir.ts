@@ -1,10 +1,12 @@
 // An object's working folder keeps its path, and what the module wrote there, from one job to the next.
+
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { enginePathOf } from '../../engine/drivers.ts';
+import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
 import { type Footprint, isCode, isState } from '../../model/module.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
 import { changeMark } from '../../support/change-mark.ts';
+import { readIfPresent } from '../../support/read-file.ts';
 
 /** The source files in the folder. `mark` tells whether one has been touched since it was written. */
 type Index = Map<string, Entry & { mark?: string }>;
@@ -32,8 +34,7 @@ export function withoutOtherModules(tree: Tree, reach: Footprint | undefined): M
   return new Map(tree.size - needed.length > fewFiles ? needed : tree);
 }
 
-const readIndex = ({ indexFile }: Workdir): Index =>
-  new Map(fs.existsSync(indexFile) ? JSON.parse(fs.readFileSync(indexFile, 'utf8')) : []);
+const readIndex = ({ indexFile }: Workdir): Index => new Map(JSON.parse(readIfPresent(indexFile) ?? '[]'));
 
 export const sourceFilesIn = (workdir: Workdir): string[] => [...readIndex(workdir).keys()];
 

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { lockFile } from '../../../model/job.ts';
 import type { Versions } from '../../../model/records/plan.ts';
+import { readIfPresent, readNote } from '../../../support/read-file.ts';
 import type { Installed } from '../../driver.ts';
 import type { BackendInUse } from '../../stored/location.ts';
 import { type ModuleRecord, providersIn, type Resolutions } from './versions.ts';
@@ -15,17 +16,6 @@ export function enginePathOf(path: string): 'lock file' | 'downloaded module' | 
   if (/(^|\/)\.terraform\/(?!modules(\/|$))/.test(path)) return 'other data';
   if (/(^|\/)\.terraform\//.test(path)) return 'downloaded module';
   return basename(path) === lockFile ? 'lock file' : undefined;
-}
-
-export const readIfPresent = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined);
-
-export function readNote<T extends object>(file: string): Partial<T> {
-  try {
-    return JSON.parse(fs.readFileSync(file, 'utf8'));
-  } catch {
-    // It is missing, or a kill cut it short.
-    return {};
-  }
 }
 
 export const recordedBackend = (moduleDir: string) =>

@@ -1,24 +1,17 @@
 // Runs `init` when, and only when, it has something to do.
+
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { backendFile, lockFile } from '../../../model/job.ts';
 import { sha256 } from '../../../support/hash.ts';
 import { canonicalJson } from '../../../support/json.ts';
+import { readIfPresent, readNote } from '../../../support/read-file.ts';
 import type { DriverSetup, InitOptions } from '../../driver.ts';
 import { lockedProviders } from '../../formats/lock-file.ts';
 import { backendSettings } from '../backend.ts';
 import { init } from '../commands.ts';
 import type { EngineSession } from '../process.ts';
-import {
-  currentLock,
-  dataFile,
-  notedModules,
-  noteModules,
-  readIfPresent,
-  readNote,
-  resolutionsIn,
-  versionsOf,
-} from './data-folder.ts';
+import { currentLock, dataFile, notedModules, noteModules, resolutionsIn, versionsOf } from './data-folder.ts';
 import { keepProviders, lendProviders } from './provider-cache.ts';
 import { remoteModulesIn } from './versions.ts';
 

@@ -23,6 +23,7 @@ async function checksum(dir: string): Promise<string> {
   const names = fs.readdirSync(dir, { recursive: true, encoding: 'utf8' }).sort();
   let listing = '';
   for (const name of names.filter((name) => fs.statSync(join(dir, name)).isFile())) {
+    // A provider may have hundreds of megabytes, and `hashOfFile` would hold up the runner's heartbeat and cancellation.
     const hash = createHash('sha256');
     for await (const chunk of fs.createReadStream(join(dir, name))) hash.update(chunk);
     listing += `${hash.digest('hex')}  ${name}\n`;

@@ -1,7 +1,9 @@
 // The providers and remote modules that `init` has chosen.
+
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../../support/hash.ts';
+import { hashOfFile } from '../../../support/large/bytes.ts';
 import { lockedProviders } from '../../formats/lock-file.ts';
 
 export interface Resolved {
@@ -54,6 +56,6 @@ function listing(dir: string): string[] {
     .flatMap((entry) => {
       const path = join(dir, entry.name);
       if (entry.isDirectory()) return listing(path).map((line) => `${entry.name}/${line}`);
-      return `${entry.name} ${entry.isFile() ? sha256(fs.readFileSync(path)) : ''}`;
+      return `${entry.name} ${entry.isFile() ? hashOfFile(path) : ''}`;
     });
 }

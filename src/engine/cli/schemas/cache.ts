@@ -7,8 +7,8 @@ import { isCredentialVariable } from '../../../model/credentials.ts';
 import { changeMark } from '../../../support/change-mark.ts';
 import { sha256 } from '../../../support/hash.ts';
 import { canonicalJson } from '../../../support/json.ts';
+import { readNote } from '../../../support/read-file.ts';
 import type { DriverSetup } from '../../driver.ts';
-import { readNote } from '../init/data-folder.ts';
 import type { Schemas } from './ask-provider.ts';
 
 /** A few providers make their schemas from a file or a service, which may change. */
