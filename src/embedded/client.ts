@@ -36,7 +36,7 @@ export function readDetails(db: Database, name: ObjectName): Details | undefined
   if (!found) return undefined;
   const { object, row } = found;
   const { facts, status, retired } = currentView(db, object);
-  const { labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
+  const { labels, annotations } = object;
   const metadata = {
     name: object.name,
     namespace: object.namespace,

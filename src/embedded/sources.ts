@@ -16,7 +16,7 @@ import { treeFormat } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import type { Watcher } from './manifests/watcher.ts';
 import { archiveOf } from './store/archive.ts';
-import { type Database, readMeta } from './store/database.ts';
+import { type Database, readMeta, writeMeta } from './store/database.ts';
 import { baseOf } from './store/folders.ts';
 import { namesOf, readRow } from './store/objects.ts';
 
@@ -83,16 +83,13 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
 
   async function fetched(ref: Reference, tokens: string[], onRead: (id: string) => void) {
     if (ref.kind === 'ExternalArtifact') throw new UserError(externalArtifactAdvice);
-    const state = await fetchedSource(
-      { fetchers, objects, find, missing: 'is not in the manifests' },
-      ref,
-      tokens,
-      onRead,
-    );
     const found = find(ref);
+    const findOnce = (wanted: Reference) => (wanted.name === ref.name ? found : find(wanted));
+    const options = { fetchers, objects, find: findOnce, missing: 'is not in the manifests' };
+    const state = await fetchedSource(options, ref, tokens, onRead);
     if (!found || 'problem' in found) return state;
     const { kind, spec } = found.definition;
-    // Any other source is fetched again before it is used.
+    // A suspended source keeps the tree that an earlier release fetched, which lacks what Flux leaves out by default.
     const isKept = spec.suspend && kind !== 'Bucket' && storedFetch(idOf(kind, ref))?.format !== treeFormat;
     if (!isKept || state.state !== 'ready' || hasOwnPatterns(state.snapshot.view, spec.ignore)) return state;
     return { ...state, snapshot: { ...state.snapshot, omissions: omissions.earlierFetch } };
@@ -130,7 +127,7 @@ export function createSources(db: Database, { objects, fetch, watcher, notify }:
   function collect(): void {
     const now = Date.now();
     if (now - Number(readMeta(db, 'collectedAt') ?? 0) < hourMs) return;
-    db.run("INSERT OR REPLACE INTO meta VALUES ('collectedAt', ?)", String(now));
+    writeMeta(db, 'collectedAt', String(now));
     const bodies = <T>(table: string): T[] =>
       db.all<{ body: string }>(`SELECT body FROM ${table}`).map(({ body }) => JSON.parse(body));
     const artifacts = bodies<FetchRecord>('fetches').flatMap(({ artifact }) => artifact?.digest ?? []);

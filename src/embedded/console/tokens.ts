@@ -1,12 +1,10 @@
 // The tokens that open an embedded console.
-import { randomBytes, timingSafeEqual } from 'node:crypto';
+
+import { randomBytes } from 'node:crypto';
 import { isTokenText } from '../../server/auth/sessions.ts';
 import { UserError } from '../../support/errors.ts';
-import { sha256 } from '../../support/hash.ts';
+import { safeEqual } from '../../support/hash.ts';
 import { currentUser } from '../client.ts';
-
-/** Hashes have one length, so comparing them says nothing of a token's. */
-const digest = (token: string) => Buffer.from(sha256(token), 'hex');
 
 /** No message here quotes an entry: a misplaced token would be in it. */
 function namedUsers(list: string) {
@@ -26,14 +24,13 @@ export function readTokens(env: NodeJS.ProcessEnv) {
   const users = [{ name: currentUser(), token }, ...namedUsers(env.NIGARI_USERS ?? '')];
   if (new Set(users.map((user) => user.token)).size < users.length)
     throw new UserError('Two people have the same token. Give each their own in NIGARI_TOKEN and NIGARI_USERS.');
-  const digests = users.map((user) => digest(user.token));
 
   return {
     generated: given ? undefined : token,
     shortest: Math.min(...users.map((user) => user.token.length)),
     userOf(shown: string): string | undefined {
-      const wanted = digest(shown);
-      return users[digests.map((known) => timingSafeEqual(known, wanted)).indexOf(true)]?.name;
+      // All are compared, so that the time taken does not tell whose token it is.
+      return users.filter((user) => safeEqual(shown, user.token))[0]?.name;
     },
   };
 }

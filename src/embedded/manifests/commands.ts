@@ -7,7 +7,7 @@ import { baseDirOf, isMadeUp, pipeFolderOf } from '../../manifest/paths.ts';
 import { UserError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { pidOf } from '../../support/process-identity.ts';
-import { type Database, readMeta } from '../store/database.ts';
+import { type Database, readMeta, writeMeta } from '../store/database.ts';
 import type { Settings } from '../store/objects.ts';
 import { type Command, clashes } from './definitions.ts';
 import { type RunningUp, runningUps, type Scope } from './scope.ts';
@@ -96,7 +96,7 @@ function conflictingOption(running: Settings, wanted: Settings, forever: boolean
 export function followMove(db: Database): void {
   const before = readMeta(db, 'folder');
   if (before === db.dir) return;
-  db.run("INSERT OR REPLACE INTO meta VALUES ('folder', ?)", db.dir);
+  writeMeta(db, 'folder', db.dir);
   if (before === undefined) return;
   const moved = (path: string) => resolve(db.dir, relative(before, path));
   const files = db

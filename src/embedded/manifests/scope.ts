@@ -16,7 +16,7 @@ export interface Scope extends Selection {
 }
 
 /** Whether a file is one of the `-f` paths, or was found in one. */
-export const isAmong = (paths: string[], file: string | undefined): boolean =>
+const isAmong = (paths: string[], file: string | undefined): boolean =>
   paths.some((path) => file === path || (file?.startsWith(path + sep) && !isMadeUp(file)));
 
 export function isChosen(db: Database, scope: Scope, name: ObjectName): boolean {

@@ -1,17 +1,15 @@
 // What a data folder remembers of `--archive` and `--keep-applies`, and the runs that wait for the archive.
+
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Spool } from '../../archive/delivery.ts';
 import type { Retention } from '../../plan/history/retention.ts';
-import { type Database, readMeta } from './database.ts';
+import { type Database, readMeta, writeMeta } from './database.ts';
 
 export interface RecordOptions {
   /** `false` turns the archive off. */
   archive?: string | false;
   keepApplies?: number;
 }
-
-const writeMeta = (db: Database, name: string, value: string) =>
-  db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', name, value);
 
 export const archiveOf = (db: Database): string | undefined => readMeta(db, 'archive');
 

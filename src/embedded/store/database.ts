@@ -145,3 +145,7 @@ function migrate(sqlite: Sqlite.Database, dir: string): void {
 
 export const readMeta = (db: Database, name: string): string | undefined =>
   db.get<{ value: string }>('SELECT value FROM meta WHERE name = ?', name)?.value;
+
+export function writeMeta(db: Database, name: string, value: string): void {
+  db.run('INSERT OR REPLACE INTO meta VALUES (?, ?)', name, value);
+}

@@ -11,7 +11,7 @@ import { hasCode, messageOf, UserError } from '../../support/errors.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Bytes } from '../../support/large/bytes.ts';
 import type { Database } from './database.ts';
-import { readMeta } from './database.ts';
+import { readMeta, writeMeta } from './database.ts';
 
 /** State is not among them: it has to stay readable without any key, and holds what the module has put there. */
 const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payload', 'json', 'planned', 'expected'];
@@ -19,7 +19,7 @@ const secretKinds: BlobKind[] = ['plan', 'attachments', 'inputs', 'masks', 'payl
 const marker = Buffer.from('nigari-encrypted-1\n');
 
 export function encryptFromNowOn(db: Database): void {
-  if (!readMeta(db, 'encrypts')) db.run("INSERT OR REPLACE INTO meta VALUES ('encrypts', 'true')");
+  if (!readMeta(db, 'encrypts')) writeMeta(db, 'encrypts', 'true');
 }
 
 const keyFile = ({ XDG_DATA_HOME, HOME } = process.env) =>

@@ -70,8 +70,7 @@ export const terraformNames = (db: Database): ObjectName[] => namesOf(db, 'Terra
 export function readTerraform(db: Database, name: ObjectName): { object: Terraform; row: ObjectRow } | undefined {
   const row = readRow(db, idOf('Terraform', name));
   if (!row) return undefined;
-  const spec = row.content?.kind === 'Terraform' ? row.content.spec : {};
-  const { labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
+  const { spec = {}, labels, annotations } = row.content?.kind === 'Terraform' ? row.content : {};
   const tokens = db.get<Record<RequestKind, string | null>>(
     'SELECT replan, reconcile, "order", cancel FROM controls WHERE key = ?',
     keyOf(name),

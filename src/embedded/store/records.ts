@@ -10,8 +10,9 @@ import type { Records, Stored } from '../../reconcile/ports.ts';
 import { retentionOf } from './archive.ts';
 import { blobsOf, hasBlob } from './blobs.ts';
 import type { Database } from './database.ts';
+import { handOver } from './hand-over.ts';
 import { writeIdentities } from './identities.ts';
-import { departed, handOver, overlapping, peersOn } from './peers.ts';
+import { departed, overlapping, peersOn } from './peers.ts';
 
 export function readStored(db: Database, name: ObjectName): Stored {
   const row = db.get<{ version: number; body: string }>('SELECT version, body FROM ledgers WHERE key = ?', keyOf(name));
