@@ -35,8 +35,7 @@ export interface HomeOptions extends ClusterOptions, PodOptions, ProcessOptions 
 const tickMs = 1000;
 
 export async function openHome(options: HomeOptions) {
-  const { runner, signal, leading, onError } = options;
-  const { guardrailsFile } = options;
+  const { runner, guardrailsFile, signal, leading, onError } = options;
   if (guardrailsFile) readGuardrails(guardrailsFile);
   let guardrails = guardrailsFile && guardrailsVersion(guardrailsFile);
   const cluster = openCluster(options);

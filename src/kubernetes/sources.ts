@@ -21,9 +21,10 @@ import type { Omissions, Snapshot, SourceState } from '../source/snapshot.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson } from '../support/json.ts';
 import { timestamp } from '../support/time.ts';
-import { type Api, unless } from './api/api.ts';
-import { type Kind, type KubeObject, sourceKinds } from './api/kinds.ts';
+import { unless } from './api/api.ts';
+import { type KubeObject, sourceKinds } from './api/kinds.ts';
 import { annotations } from './api/names.ts';
+import { servedAs } from './api/served.ts';
 import type { Cluster } from './cluster.ts';
 import { externalArtifacts } from './external-artifacts.ts';
 import { getBundle } from './runners/bundles.ts';
@@ -45,15 +46,6 @@ export interface SourceOptions {
   mode: 'flux' | 'native';
   cacheDir: string;
   trustHost: boolean;
-}
-
-/** Older releases of Flux serve some kinds only as v1beta2. */
-export async function servedAs(api: Api, kind: Kind): Promise<Kind | undefined> {
-  for (const apiVersion of [kind.apiVersion, `${kind.apiVersion}beta2`]) {
-    const served = await unless(api.send<{ resources: { name: string }[] }>('GET', `/apis/${apiVersion}`), 404);
-    if (served?.resources.some(({ name }) => name === kind.plural)) return { ...kind, apiVersion };
-  }
-  return undefined;
 }
 
 /** Flux has no exclusions of its own for a bucket or an ExternalArtifact, and hands a copied layer on untouched. */

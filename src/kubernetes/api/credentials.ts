@@ -50,7 +50,7 @@ const tlsOf = ({ ca, cert, key }: RequestOptions) => [ca, cert, key].join();
 
 /**
  * The official client makes a new agent each time. The connections of the old one would stay open, unused, until the
- * server closes them, and this steady turnover of TLS buffers made the controller's memory grow.
+ * server closes them, and this steady turnover of TLS buffers would make the controller's memory grow.
  */
 function sharingConnections(fresh: RequestOptions, old: RequestOptions | undefined): RequestOptions {
   if (old?.agent instanceof Agent) {

@@ -1,11 +1,13 @@
 // Credential plugins, by the protocol of client.authentication.k8s.io. The official client's own support tells the
 // plugin nothing and hides its prompts.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import * as z from 'zod';
 import { hasCode, messageOf, UserError } from '../../support/errors.ts';
+import { readJson } from '../../support/json.ts';
 
 export const execSchema = z.object({
   apiVersion: z.enum(['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1']),
@@ -34,12 +36,8 @@ export type PluginCredential = z.infer<typeof answerSchema>['status'];
 /** The plugin's output is a secret, so no message quotes it. */
 export function credentialIn(output: string, { apiVersion, command }: Exec): PluginCredential {
   const fault = (what: string) => new UserError(`The credential plugin ${command} ${what}.`);
-  let answer: z.infer<typeof answerSchema>;
-  try {
-    answer = answerSchema.parse(JSON.parse(output));
-  } catch {
-    throw fault('did not print an ExecCredential with a status');
-  }
+  const answer = readJson(output, answerSchema);
+  if (!answer) throw fault('did not print an ExecCredential with a status');
   const { token, clientCertificateData, clientKeyData } = answer.status;
   if (answer.apiVersion !== apiVersion) throw fault(`answered in another version than the kubeconfig's ${apiVersion}`);
   if (!clientCertificateData !== !clientKeyData) throw fault('gave only one of a certificate and its key');

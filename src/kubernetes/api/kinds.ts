@@ -9,35 +9,35 @@ export interface Kind {
   plural: string;
 }
 
-const kind = (apiVersion: string, name: string, plural = `${name.toLowerCase()}s`): Kind => ({
+export const kindOf = (apiVersion: string, name: string, plural = `${name.toLowerCase()}s`): Kind => ({
   apiVersion,
   kind: name,
   plural,
 });
 
 export const kinds = {
-  Terraform: kind(terraformApiVersion, 'Terraform'),
-  TerraformRun: kind('nigari.dev/v1alpha1', 'TerraformRun'),
-  TerraformPlan: kind('nigari.dev/v1alpha1', 'TerraformPlan'),
-  TerraformSet: kind(setApiVersion, 'TerraformSet'),
-  ExternalArtifact: kind('source.toolkit.fluxcd.io/v1', 'ExternalArtifact'),
-  Secret: kind('v1', 'Secret'),
-  ConfigMap: kind('v1', 'ConfigMap'),
-  Pod: kind('v1', 'Pod'),
-  PersistentVolumeClaim: kind('v1', 'PersistentVolumeClaim'),
-  PodDisruptionBudget: kind('policy/v1', 'PodDisruptionBudget'),
-  ServiceAccount: kind('v1', 'ServiceAccount'),
-  Namespace: kind('v1', 'Namespace'),
-  Event: kind('v1', 'Event'),
-  Lease: kind('coordination.k8s.io/v1', 'Lease'),
-  SelfSubjectReview: kind('authentication.k8s.io/v1', 'SelfSubjectReview'),
-  SelfSubjectAccessReview: kind('authorization.k8s.io/v1', 'SelfSubjectAccessReview'),
+  Terraform: kindOf(terraformApiVersion, 'Terraform'),
+  TerraformRun: kindOf('nigari.dev/v1alpha1', 'TerraformRun'),
+  TerraformPlan: kindOf('nigari.dev/v1alpha1', 'TerraformPlan'),
+  TerraformSet: kindOf(setApiVersion, 'TerraformSet'),
+  ExternalArtifact: kindOf('source.toolkit.fluxcd.io/v1', 'ExternalArtifact'),
+  Secret: kindOf('v1', 'Secret'),
+  ConfigMap: kindOf('v1', 'ConfigMap'),
+  Pod: kindOf('v1', 'Pod'),
+  PersistentVolumeClaim: kindOf('v1', 'PersistentVolumeClaim'),
+  PodDisruptionBudget: kindOf('policy/v1', 'PodDisruptionBudget'),
+  ServiceAccount: kindOf('v1', 'ServiceAccount'),
+  Namespace: kindOf('v1', 'Namespace'),
+  Event: kindOf('v1', 'Event'),
+  Lease: kindOf('coordination.k8s.io/v1', 'Lease'),
+  SelfSubjectReview: kindOf('authentication.k8s.io/v1', 'SelfSubjectReview'),
+  SelfSubjectAccessReview: kindOf('authorization.k8s.io/v1', 'SelfSubjectAccessReview'),
 };
 
 export const sourceKinds = {
-  GitRepository: kind('source.toolkit.fluxcd.io/v1', 'GitRepository', 'gitrepositories'),
-  OCIRepository: kind('source.toolkit.fluxcd.io/v1', 'OCIRepository', 'ocirepositories'),
-  Bucket: kind('source.toolkit.fluxcd.io/v1', 'Bucket'),
+  GitRepository: kindOf('source.toolkit.fluxcd.io/v1', 'GitRepository', 'gitrepositories'),
+  OCIRepository: kindOf('source.toolkit.fluxcd.io/v1', 'OCIRepository', 'ocirepositories'),
+  Bucket: kindOf('source.toolkit.fluxcd.io/v1', 'Bucket'),
 };
 
 export interface OwnerReference {

@@ -1,11 +1,10 @@
 // What `nigari install` reads from the cluster, as the chart does in templates/_cluster.tpl.
+
 import type { Api } from '../api/api.ts';
-import type { Kind, KubeObject } from '../api/kinds.ts';
+import { type KubeObject, kinds } from '../api/kinds.ts';
 import { releaseLabels } from './chart.ts';
 import type { InstallOptions } from './manifests.ts';
 import { needsOwnPolicy, policiesIn } from './network-policy.ts';
-
-export const accountKind: Kind = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
 
 export const isFromUpstreamChart = ({ metadata }: KubeObject): boolean =>
   /^(tofu|tf)-controller-/.test(metadata.labels?.['helm.sh/chart'] ?? '');
@@ -15,7 +14,7 @@ const isOurs = ({ metadata }: KubeObject) =>
 
 /** Fills in the options that were not given, and names the runner accounts that are not ours to write. */
 export async function fittedTo(api: Api, options: InstallOptions): Promise<InstallOptions> {
-  const accounts = (await api.list<KubeObject>(accountKind, undefined)).filter(
+  const accounts = (await api.list<KubeObject>(kinds.ServiceAccount, undefined)).filter(
     ({ metadata }) => metadata.name === 'tf-runner',
   );
   const namespacesOf = (some: KubeObject[]) => some.map(({ metadata }) => metadata.namespace);

@@ -26,7 +26,7 @@ const clusterSpec = terraformSpec.required({ sourceRef: true });
 export const folderGroup = (object: Parameters<typeof sourceOf>[0], dir: string): string =>
   `in ${object.namespace} ${canonicalJson(sourceOf(object))} ${dir}`;
 
-/** Each object of a new graph gets two. That changes nothing that is decided about it, unless it is on its way out. */
+/** The controller adds finalizers itself. They matter to a decision only if the object is being deleted or destroyed. */
 function onlyGainsFinalizers(now: TerraformResource | undefined, before: TerraformResource | undefined): boolean {
   if (!now || !before || now.metadata.deletionTimestamp || now.spec?.destroy) return false;
   const [fresh = [], old = []] = [now.metadata.finalizers, before.metadata.finalizers];
@@ -176,7 +176,7 @@ export function watchTerraforms(
   /** From the cache alone. */
   const isLeaving = (name: ObjectName) => !everyShard.get(name) || Boolean(own.get(name)?.metadata.deletionTimestamp);
 
-  /** It is younger than any object that is gone, too. */
+  /** An object that is gone counts as older than any other. */
   function isYounger(name: ObjectName, than: ObjectName): boolean {
     const [a = '', b = ''] = [name, than].map((each) => own.get(each)?.metadata.creationTimestamp);
     return a > b;

@@ -1,16 +1,17 @@
 // Keeps the TerraformPlans equal to the ledgers. It works beside the loop, so that no plan or apply waits for it.
+
 import { keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import { isStatus, unless } from '../api/api.ts';
 import { startInformer } from '../api/informer.ts';
 import { kinds } from '../api/kinds.ts';
 import { belongingTo, ownerNameOf, storedFor } from '../api/names.ts';
+import { servedAs } from '../api/served.ts';
 import type { Cluster, ClusterOptions } from '../cluster.ts';
 import type { Terraforms } from '../objects/terraforms.ts';
 import { compress } from '../records/chunks.ts';
 import type { ClusterRecords } from '../records/records.ts';
 import { ledgerIn } from '../records/run-resource.ts';
-import { servedAs } from '../sources.ts';
 import { copyOf, maxTextBytes, type PlanResource, waitingTexts } from './resource.ts';
 
 /** Returns a function that brings the copies of the objects that have changed up to date. */

@@ -4,7 +4,6 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { LRUCache } from 'lru-cache';
-import { basicEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
 import { environmentsIn, phaseNames } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
@@ -14,7 +13,7 @@ import type { KubeObject } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';
 import { heartbeatMs } from '../worker/job.ts';
-import { identityVariable, type RunnerIdentity } from '../worker/worker.ts';
+import { besideEnv, identityVariable, type RunnerIdentity } from '../worker/worker.ts';
 import { isCancelled, runnerKey } from './job-secret.ts';
 import type { Health, Launcher } from './launcher.ts';
 
@@ -47,11 +46,7 @@ export function createProcessLauncher(cluster: Cluster, { script, idleMs, engine
       idleMs: idleMs * 2 + 60_000,
       beside: { kubeconfigs: files?.paths, context: files?.context },
     };
-    const env = {
-      ...basicEnv(process.env),
-      ...pickEnv(process.env, ['KUBERNETES_SERVICE_*']),
-      [identityVariable]: JSON.stringify(identity),
-    };
+    const env = { ...besideEnv(process.env), [identityVariable]: JSON.stringify(identity) };
     const child = fork(script, ['runner'], {
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

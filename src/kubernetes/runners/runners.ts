@@ -178,11 +178,9 @@ export function createRunners(cluster: Cluster, { launcher, store, startTimeoutM
     },
 
     async cancel(object, claim) {
-      const secret = await api.get<DataResource>(kinds.Secret, {
-        namespace: object.namespace,
-        name: jobName(claim.id),
-      });
-      if (!secret) return cluster.data.Secret.forget({ namespace: object.namespace, name: jobName(claim.id) });
+      const name = { namespace: object.namespace, name: jobName(claim.id) };
+      const secret = await api.get<DataResource>(kinds.Secret, name);
+      if (!secret) return secrets.forget(name);
       secrets.put(secret);
       if (phaseOf(secret) === 'queued') await abandon(object, secret, cancelled);
       else await swap(secret, { metadata: { annotations: { [annotations.cancel]: 'true' } }, data: {} });

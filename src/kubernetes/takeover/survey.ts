@@ -1,7 +1,7 @@
 // Reads a cluster for `nigari migrate --check`. It makes no call but GET.
 import pLimit from 'p-limit';
 import { keyOf } from '../../model/objects.ts';
-import { type Api, isStatus, metadataOnly, unless } from '../api/api.ts';
+import { type Api, metadataOnly, unless } from '../api/api.ts';
 import { type KubeObject, kinds } from '../api/kinds.ts';
 import { type TerraformResource, toTerraform } from '../objects/resource.ts';
 import { latestRunOf, ledgerIn, type RunResource } from '../records/run-resource.ts';
@@ -29,10 +29,7 @@ function engineFacts(api: Api, resources: TerraformResource[]) {
 
 export async function survey(api: Api, namespace: string | undefined, back: boolean): Promise<Survey> {
   const [resources, runs, pods, secrets, leases] = await Promise.all([
-    api.list<TerraformResource>(kinds.Terraform, namespace).catch((error: unknown) => {
-      if (isStatus(error, 404)) return undefined;
-      throw error;
-    }),
+    unless(api.list<TerraformResource>(kinds.Terraform, namespace), 404),
     unless(api.list<RunResource>(kinds.TerraformRun, namespace), 404),
     api.list<Pod>(kinds.Pod, namespace, upstreamRunners).then(byKey),
     api.list<KubeObject>(kinds.Secret, namespace, undefined, metadataOnly(true)).then(byKey),

@@ -1,4 +1,5 @@
 // One job on a runner in a cluster.
+
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { runJob } from '../../runner/run-job.ts';
 import { type ContentStore, openContentStore } from '../../source/content-store.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { identify } from '../../support/process-identity.ts';
+import { readIfPresent } from '../../support/read-file.ts';
 import { type Api, persistently, unless } from '../api/api.ts';
 import { type DataResource, kinds } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
@@ -149,7 +151,7 @@ function claimFolders({ object }: Job) {
   const shared = join(tmpdir(), `.nigari-${process.getuid?.()}`);
   const [workDir, privateDir] = [join(tmpdir(), folder), join(shared, 'objects', folder)];
   const ownerFile = join(privateDir, 'owner');
-  const [namespace, uid] = fs.existsSync(ownerFile) ? fs.readFileSync(ownerFile, 'utf8').split(' ') : [];
+  const [namespace, uid] = readIfPresent(ownerFile)?.split(' ') ?? [];
   if (namespace && namespace !== object.namespace) {
     throw new UserError(
       `The working folder ${workDir} is used by an object in namespace ${namespace}. Rename one of them, or use --runner pod.`,

@@ -1,5 +1,5 @@
 // A runner, in a pod or beside the controller. It watches for the jobs that are addressed to it, and listens on no port.
-import { basicEnv } from '../../engine/cli/environment.ts';
+import { basicEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { cancelled, type Job } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
@@ -29,6 +29,9 @@ export interface RunnerIdentity {
 
 export const identityVariable = 'NIGARI_RUNNER';
 
+/** What a runner beside the controller gets of the controller's environment, and gives to its engines. */
+export const besideEnv = (env: NodeJS.ProcessEnv) => ({ ...basicEnv(env), ...pickEnv(env, ['KUBERNETES_SERVICE_*']) });
+
 export async function runRunner(say: (line: string) => void): Promise<void> {
   const { [identityVariable]: given, ...env } = process.env;
   if (!given) throw new UserError('Only a controller starts runners.');
@@ -47,8 +50,6 @@ function serve(
   env: NodeJS.ProcessEnv,
   say: (line: string) => void,
 ) {
-  const podEnv = Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, value ?? '']));
-  const inCluster = Object.entries(podEnv).filter(([variable]) => variable.startsWith('KUBERNETES_SERVICE_'));
   const setting = {
     api,
     key,
@@ -56,7 +57,7 @@ function serve(
     secrets: [key, ...secretVariables.flatMap((variable) => env[variable] || [])],
     unsaved: new Set<string>(),
     beside: Boolean(beside),
-    env: beside ? { ...basicEnv(env), ...Object.fromEntries(inCluster) } : podEnv,
+    env: beside ? besideEnv(env) : pickEnv(env, ['*']),
   };
   const watching = new AbortController();
   const taken = new Set<string>();

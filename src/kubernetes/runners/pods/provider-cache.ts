@@ -7,7 +7,7 @@ import { type Api, isStatus, unless } from '../../api/api.ts';
 import { kinds } from '../../api/kinds.ts';
 import { lacksRight, withAdvice } from '../../api/rights.ts';
 
-export const providerClaim = 'nigari-providers';
+const providerClaim = 'nigari-providers';
 export const providerMount = '/var/cache/nigari-providers';
 
 const defaults = { accessModes: ['ReadWriteMany'], resources: { requests: { storage: '10Gi' } } };

@@ -23,7 +23,7 @@ export interface Access {
 
 const upstreamRole = 'tf-runner-role';
 
-export function accountsOf({ namespace, spec }: Terraform): ObjectName[] {
+function accountsOf({ namespace, spec }: Terraform): ObjectName[] {
   const names = phaseNames.map(
     (phase) => spec.phases?.[phase]?.serviceAccountName || spec.serviceAccountName || 'tf-runner',
   );

@@ -18,7 +18,7 @@ export interface Crd extends KubeObject {
 const takeOver =
   'Once tofu-controller has stopped, give helm --set crds.takeOver=true --take-ownership (with Helm 4, also --server-side=true --force-conflicts), or run nigari install.';
 
-export const schemaIn = ({ spec }: Pick<Crd, 'spec'>): Schema =>
+const schemaIn = ({ spec }: Pick<Crd, 'spec'>): Schema =>
   spec.versions.find(({ name }) => kinds.Terraform.apiVersion.endsWith(`/${name}`))?.schema?.openAPIV3Schema ?? {};
 
 /** The paths of the fields of `wanted` that the API server prunes under `served`. */
@@ -32,7 +32,7 @@ export function droppedFields(wanted: Schema, served: Schema, path: string): str
 }
 
 /** What is lost under the served schema, if anything is. */
-export async function describeLoss(served: Schema): Promise<string | undefined> {
+async function describeLoss(served: Schema): Promise<string | undefined> {
   const [own] = (await import('../../install/crds.ts')).crds({ sources: false });
   const specOf = (schema: Schema) => schema.properties?.spec ?? {};
   const wanted = specOf(schemaIn(own as Pick<Crd, 'spec'>));

@@ -1,9 +1,9 @@
 // Checks what nigari needs around the objects: its CRD, its runners' accounts, and a way to Flux.
+
 import { keyOf, type Terraform } from '../../../model/objects.ts';
 import { type Api, isStatus, pathOf, unless } from '../../api/api.ts';
-import type { Kind, KubeObject } from '../../api/kinds.ts';
+import { type KubeObject, kindOf, kinds } from '../../api/kinds.ts';
 import { controllerLabels } from '../../install/controller.ts';
-import { accountKind } from '../../install/existing.ts';
 import { type Peer, policiesIn, reachesArtifacts } from '../../install/network-policy.ts';
 import { accountFindings, type Binding, type Role } from './accounts.ts';
 import { type Crd, crdFindings } from './crd.ts';
@@ -17,9 +17,8 @@ interface Alert extends KubeObject {
   spec: { eventSources: { kind: string }[] };
 }
 
-const kind = (apiVersion: string, name: string): Kind => ({ apiVersion, kind: name, plural: `${name.toLowerCase()}s` });
-const rbac = (name: string) => kind('rbac.authorization.k8s.io/v1', name);
-const deployments = kind('apps/v1', 'Deployment');
+const rbac = (name: string) => kindOf('rbac.authorization.k8s.io/v1', name);
+const deployments = kindOf('apps/v1', 'Deployment');
 
 const hasFlag = ({ spec }: Deployment, flag: string) =>
   spec.template.spec.containers.some(({ args }) => args?.some((arg) => arg.startsWith(flag)));
@@ -29,7 +28,7 @@ const anyWithout = (controllers: Deployment[], flag: string) =>
   !controllers.length || controllers.some((controller) => !hasFlag(controller, flag));
 
 async function checkCrd(api: Api, controllers: Deployment[]): Promise<Finding[]> {
-  const path = pathOf(kind('apiextensions.k8s.io/v1', 'CustomResourceDefinition'), {
+  const path = pathOf(kindOf('apiextensions.k8s.io/v1', 'CustomResourceDefinition'), {
     name: 'terraforms.infra.contrib.fluxcd.io',
   });
   const crd = await unless(api.send<Crd>('GET', path), 404);
@@ -44,7 +43,7 @@ async function checkAccounts(api: Api, controllers: Deployment[], objects: Terra
     ...(await api.list<T>(rbac(`Cluster${name}`), undefined)),
   ];
   const [accounts, roles, bindings] = await Promise.all([
-    api.list<KubeObject>(accountKind, namespace),
+    api.list<KubeObject>(kinds.ServiceAccount, namespace),
     both<Role>('Role'),
     both<Binding>('RoleBinding'),
   ]);
@@ -52,7 +51,7 @@ async function checkAccounts(api: Api, controllers: Deployment[], objects: Terra
 }
 
 async function peerOf(api: Api, namespace: string, labels: Record<string, string>): Promise<Peer> {
-  const found = await api.get<KubeObject>(kind('v1', 'Namespace'), { namespace: '', name: namespace });
+  const found = await api.get<KubeObject>(kinds.Namespace, { namespace: '', name: namespace });
   return { namespace, labels, namespaceLabels: found?.metadata.labels ?? { 'kubernetes.io/metadata.name': namespace } };
 }
 
@@ -81,7 +80,10 @@ async function checkNetwork(api: Api, controllers: Deployment[]): Promise<Findin
 /** tofu-controller's chart sends events to Flux by default, and nigari's does not. */
 async function checkAlerts(api: Api, controllers: Deployment[], namespace?: string): Promise<Finding[]> {
   if (controllers.length && controllers.every((controller) => hasFlag(controller, '--events-addr'))) return [];
-  const alerts = await unless(api.list<Alert>(kind('notification.toolkit.fluxcd.io/v1beta3', 'Alert'), namespace), 404);
+  const alerts = await unless(
+    api.list<Alert>(kindOf('notification.toolkit.fluxcd.io/v1beta3', 'Alert'), namespace),
+    404,
+  );
   return (alerts ?? [])
     .filter(({ spec }) => spec.eventSources.some((source) => source.kind === 'Terraform'))
     .map(({ metadata }) => ({
