@@ -68,9 +68,10 @@ export function createOtherShards(isSharded: boolean) {
       loaded.delete(keyOf(name));
       if (shortened.has(keyOf(name))) due.add(keyOf(name));
     },
-    /** Reads the records that deleted objects have left. */
-    async completeGone(): Promise<void> {
-      for (const key of due) await complete(nameFromKey(key));
+    /** Reads the records that deleted objects have left, in one namespace or in all. */
+    async completeGone(namespace?: string): Promise<void> {
+      for (const name of [...due].map(nameFromKey))
+        if (!namespace || name.namespace === namespace) await complete(name);
     },
     /** From when this resolves, the caches have all of the object's records. */
     async load(name: ObjectName): Promise<void> {

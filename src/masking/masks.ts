@@ -68,15 +68,22 @@ export function masksFor(secrets: string[], inCode: InCode = () => false): Masks
   }
 
   /** A part ends between two values, so that no secret is cut in two. Where it would not, a larger one is taken. */
+  function partOfPlan(whole: Bytes, start: number, size: number, place: PlanPlace | undefined) {
+    const end = indexIn(whole, '\n', start + size) + 1 || whole.length;
+    const text = whole.subarray(start, end).toString();
+    if (!secrets.length) return { end, text };
+    const parts = partsOfPlan(text, place);
+    if (!parts.end && end < whole.length) return undefined;
+    return { end, text: maskedPlan(text, parts), place: parts.end };
+  }
+
   function* plan(whole: Bytes, size = partBytes): Generator<string> {
-    let place: PlanPlace | undefined;
-    for (let start = 0, wanted = size; start < whole.length; wanted *= 2) {
-      const end = indexIn(whole, '\n', start + wanted) + 1 || whole.length;
-      const text = whole.subarray(start, end).toString();
-      const parts = secrets.length ? partsOfPlan(text, place) : undefined;
-      if (parts && !parts.end && end < whole.length) continue;
-      yield parts ? maskedPlan(text, parts) : text;
-      [start, wanted, place] = [end, size / 2, parts?.end];
+    let last: ReturnType<typeof partOfPlan>;
+    while ((last?.end ?? 0) < whole.length) {
+      let part: typeof last;
+      for (let tried = size; !part; tried *= 2) part = partOfPlan(whole, last?.end ?? 0, tried, last?.place);
+      yield part.text;
+      last = part;
     }
   }
 

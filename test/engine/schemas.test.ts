@@ -78,7 +78,7 @@ test.each(engines)('%s shows a plan as it would with its providers, which are as
   // Schemas that do not fit the plan cost time, and change nothing.
   const cacheDir = join(folders.providersDir, '.schemas');
   const file = join(cacheDir, readdirSync(cacheDir)[0]);
-  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), answers: {} }));
+  writeFileSync(file, JSON.stringify({ kept: { protocol: 5, answers: {} } }));
   expect(await show()).toBe('engine\n');
-  expect(readFileSync(file, 'utf8')).toBe('{}');
+  expect(readFileSync(file, 'utf8')).toContain('unusable');
 });

@@ -32,11 +32,19 @@ test('has the revision that Flux gives, and downloads only what changed', async 
   expect(await fetch({ secret })).toEqual(after);
 });
 
-test('reads a large object in ranges', async () => {
+test('reads a large object in ranges, or whole from a server that ignores them', async () => {
   const s3 = await startS3();
   const large = Array.from({ length: 2 ** 20 + 5 }, (_, index) => String(index).padEnd(8)).join('');
   await s3.put({ large });
   expect((await fetcherAt(s3.endpoint).fetch({ secret })).files.large === large).toBe(true);
+
+  const whole = await serve((request, response) => {
+    if (request.url.includes('location')) return response.end('<LocationConstraint/>');
+    const listing = `<ListBucketResult><Contents><Key>large</Key><Size>${large.length}</Size></Contents></ListBucketResult>`;
+    if (request.url.includes('?')) return response.end(listing);
+    response.end(request.url.endsWith('large') ? large : '');
+  });
+  expect((await fetcherAt(whole.host).fetch({ secret })).files.large === large).toBe(true);
 });
 
 test('keeps odd keys across pages, and applies prefix and ignore rules', async () => {

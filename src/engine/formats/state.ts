@@ -2,7 +2,7 @@ import type { Outputs } from '../../model/job.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import type { FailedCheck, InventoryEntry } from '../../model/status.ts';
 import { canonicalJson, parseBulkJson, toJson } from '../../support/json.ts';
-import type { Bytes } from '../../support/large/bytes.ts';
+import { type Bytes, partBytes } from '../../support/large/bytes.ts';
 import { parseLargeJson } from '../../support/large/json.ts';
 import { failedInState, type StoredCheck } from './checks.ts';
 import { type Identifiers, identifiersOf, type StoredInstance } from './identifiers.ts';
@@ -56,7 +56,8 @@ export interface State extends StateVersion {
 /** Reads a state file. An empty text is what the engine gives when there is no state. */
 export function readState(text: string | Bytes): State {
   const json = typeof text === 'string' ? Buffer.from(text) : text;
-  const state = (json.length > 100 || json.toString().trim() ? parseLargeJson(json) : {}) as StateFile;
+  const isBlank = json.length <= partBytes && !json.toString().trim();
+  const state = (isBlank ? {} : parseLargeJson(json)) as StateFile;
   const outputs = Object.entries(state.outputs ?? {}).map(([name, { value, type, sensitive }]) => [
     name,
     { value: toJson(value), type: toJson(type), sensitive: Boolean(sensitive) },

@@ -14,7 +14,7 @@ import { sessionOf } from '../cli/driver.ts';
 import { currentLock, dataFile, recordedBackend } from '../cli/init/data-folder.ts';
 import { keepProviders, lendProviders } from '../cli/init/provider-cache.ts';
 import { captureEngine, type EngineSession } from '../cli/process.ts';
-import { withoutProviders } from '../cli/schemas/commands.ts';
+import { aboutProviders, withoutProviders } from '../cli/schemas/commands.ts';
 import type { DriverSetup } from '../driver.ts';
 import { asStored } from '../planned-outputs.ts';
 import { localStateIn } from './local-state.ts';
@@ -95,7 +95,8 @@ export function dependencyReader(setup: DriverSetup, { origin, recorded }: UnitI
     const confirmed = call.args.join(' ') === 'output -json' && (await confirm(call, unitDir, backend));
     if (confirmed) return confirmed;
     const args = file ? [...call.args, `-state=${file}`] : call.args;
-    const reply = await withoutProviders(sessionFor(call), (using) => run(using, args));
+    const quick = await withoutProviders(sessionFor(call), (using) => run(using, args));
+    const reply = quick.code && aboutProviders.test(quick.stderr) ? await run(sessionFor(call), args) : quick;
     return reply.code ? reply : keep(unitDir, reply.stdout);
   }
 

@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
@@ -22,6 +22,7 @@ async function relayed(args, reply) {
   expect(call).toMatchObject({ cwd, args, env });
   call.answer(reply);
   const [[code], stdout, stderr] = await ended;
+  expect(readdirSync(dir).sort()).toEqual(['bin', 'tofu']);
   return { code, stdout, stderr };
 }
 

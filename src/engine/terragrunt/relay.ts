@@ -27,13 +27,15 @@ export type Reply = { code: number; stdout?: string; stderr?: string } | { forwa
 const relayScript = (dir: string) => String.raw`#!/bin/sh
 call=${shellWord(join(dir, 'call-'))}$$
 (
-  PATH=$PATH:/usr/bin:/bin && mkfifo "$call.wake" && cd -P . && printf '%s\0' "$PWD" "$#" "$@"
-) > "$call" && ${process.platform === 'linux' ? '/bin/cat /proc/$$/environ' : '/usr/bin/env -0'} >> "$call" || exit
+  command -p mkfifo "$call.wake" && cd -P . && printf '%s\0' "$PWD" "$#" "$@"
+) > "$call" && ${process.platform === 'linux' ? 'command -p cat /proc/$$/environ' : '/usr/bin/env -0'} >> "$call" || exit
 { echo $$ >&3 && read -r line <&4; } 4<> "$call.wake" && . "$call.reply"
 `;
 
 /** Runs the engine with the call's whole environment, which a shell would not pass on. */
-const forwardScript = `const { engine, args, env } = JSON.parse(require('node:fs').readFileSync(process.argv[1], 'utf8'));
+const forwardScript = `const [fs, file] = [require('node:fs'), process.argv[1]];
+const { engine, args, env } = JSON.parse(fs.readFileSync(file, 'utf8'));
+fs.rmSync(file);
 process.exitCode = require('node:child_process').spawnSync(engine, args, { env, stdio: 'inherit' }).status ?? 1;`;
 
 /** Makes a folder with a relay that has the engine's name, and returns the environment in which Terragrunt uses it. */
@@ -53,7 +55,7 @@ export function installRelay(dir: string, engineName: string, env: Record<string
  * start. This answers that one call and removes itself, so hooks find the real program.
  */
 export function answerFirstProbe(dir: string): void {
-  const script = '#!/bin/sh\n/bin/rm "$0" || exit\n[ "$*" = -version ] || exec tofu "$@"\n';
+  const script = '#!/bin/sh\ncommand -p rm "$0" || exit\n[ "$*" = -version ] || exec tofu "$@"\n';
   fs.writeFileSync(join(dir, 'bin', 'tofu'), script, { mode: 0o700 });
 }
 
@@ -83,7 +85,8 @@ export function readCall(dir: string, line: string): EngineCall | undefined {
     ...call,
     answer(reply) {
       try {
-        fs.writeFileSync(`${file}.reply`, scriptFor(reply), { mode: 0o600 });
+        // A reply may hold sensitive outputs, so it removes itself first.
+        fs.writeFileSync(`${file}.reply`, `command -p rm "$call.reply"\n${scriptFor(reply)}`, { mode: 0o600 });
         const wake = fs.openSync(`${file}.wake`, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
         // A later relay may get the same process ID.
         fs.rmSync(`${file}.wake`);

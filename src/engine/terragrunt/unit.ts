@@ -1,7 +1,7 @@
 // Runs Terragrunt for one unit, and tells its calls of the engine apart.
 
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { engineTitles } from '../../model/engine.ts';
 import { Failure } from '../../model/problem.ts';
@@ -28,6 +28,11 @@ const overruled =
 export interface Rendered extends Record<string, unknown> {
   dependency?: Record<string, RenderedDependency> | null;
   prevent_destroy?: boolean;
+}
+
+export function dropRelays(privateDir: string): void {
+  for (const name of readdirSync(privateDir).filter((entry) => entry.startsWith('relay-')))
+    rmSync(join(privateDir, name), { recursive: true, force: true });
 }
 
 export async function openUnit(setup: DriverSetup, inputs: UnitInputs, standInFor: StandInFor = () => standIns[0]) {

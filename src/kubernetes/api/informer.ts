@@ -144,6 +144,7 @@ export function startInformer<T extends KubeObject>(api: Api, options: InformerO
       const accept = options.metadataOnly ? metadataOnly(true) : undefined;
       for (const object of await api.list<T>(kind, inNamespace, selector, accept)) {
         const key = keyOf(object.metadata);
+        // One that is not cached, and that the watch has passed, has been deleted since.
         const least = objects.has(key) ? versionOf(read(key)) : reached + 1n;
         if (versionOf(object) >= least) set(key, trimmed(object));
       }

@@ -1,6 +1,6 @@
 // Keeps the TerraformPlans equal to the ledgers. It works beside the loop, so that no plan or apply waits for it.
 
-import { keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
+import { keyInId, keyOf, nameFromKey, type ObjectName } from '../../model/objects.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
 import { isStatus, unless } from '../api/api.ts';
 import { startInformer } from '../api/informer.ts';
@@ -24,7 +24,7 @@ export function keepPlanTexts(
   const { api } = cluster;
   const changed = new Set<string>();
   cluster.subscribe((id) => {
-    if (id.startsWith('Terraform/')) changed.add(id.slice('Terraform/'.length));
+    if (id.startsWith('Terraform/')) changed.add(keyInId(id));
   });
   // Nothing waits for it to be listed: after an upgrade, the CRD or the right to read it may come later.
   let isServed = false;

@@ -2,7 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
+import { keyInId, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { Run } from '../../model/records/run.ts';
 import { hasVanished } from '../../model/sets.ts';
@@ -49,7 +49,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
   const leaving = new Map<string, Set<string>>();
   cluster.subscribe((id) => {
     if (!id.startsWith('Terraform/')) return;
-    const name = nameFromKey(id.slice('Terraform/'.length));
+    const name = nameFromKey(keyInId(id));
     const names = leaving.get(name.namespace) ?? new Set<string>();
     if (isOnItsWayOut(name) && runs.storedFor(name).length) leaving.set(name.namespace, names.add(name.name));
     else names.delete(name.name);
@@ -151,7 +151,7 @@ export function createRecords(cluster: Cluster, terraforms: Terraforms, retentio
 
     overlapping: (object) => peersNamed(runs.overlapping(object)),
     async departed(object) {
-      await cluster.otherShards.completeGone();
+      await cluster.otherShards.completeGone(object.namespace);
       const names = [...(leaving.get(object.namespace) ?? [])].map((name) => ({ namespace: object.namespace, name }));
       const peers: Peer[] = [];
       for (const name of names.filter((old) => isOnItsWayOut(old) && terraforms.isYounger(object, old))) {

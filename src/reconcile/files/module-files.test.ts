@@ -178,16 +178,12 @@ test('much media goes only to the modules that may read it', async () => {
   expect((await fetched(provisioner, files)).paths).toContain('far/film.wmv');
 });
 
-test('so does a large file of any kind, also from a local folder', async () => {
-  const { fetched, local } = finder();
-  const files = { 'far/dump.sql': 'x'.repeat(17 * 2 ** 20), 'far/small.sql': '' };
+test('so does a large file of any kind, which a remote module may read', async () => {
+  const { fetched } = finder();
+  const files = { 'far/dump.sql': 'x'.repeat(17 * 2 ** 20), 'far/small.sql': '', 'far/logo.png': { bulk: 1 } };
   expect((await fetched(value('1'), files)).paths).toEqual(['far/small.sql', 'm/main.tf']);
   expect((await fetched(value('file("../far/dump.sql")'), files)).paths).toContain('far/dump.sql');
-  const root = tempDir();
-  writeFiles(root, { ...files, 'm/main.tf': 'module "a" { source = "acme/a/aws" }' });
-  expect((await local(root)).paths).toEqual(['far/small.sql', 'm/main.tf']);
-  writeFiles(root, { 'm/main.tf': provisioner });
-  expect((await local(root)).paths).toContain('far/dump.sql');
+  expect((await fetched('module "a" { source = "acme/a/aws" }', files)).paths).toHaveLength(4);
 });
 
 describe('warnings', () => {

@@ -82,7 +82,9 @@ export function createModuleFiles(store: ContentStore) {
     hinted.set(footprint, new Set(conditional.map(([file]) => file)));
 
     const reachesOut = () => module.roams || counter.climbs(counted);
-    const needsMore = !pinned && !footprint.unproved && ((module.callsRemote && !additions.isUnit) || reachesOut());
+    // A remote module's code is not read, and it may name any file. That of a unit runs in Terragrunt's cache.
+    const callsRemote = module.callsRemote && !additions.isUnit;
+    const needsMore = !pinned && !footprint.unproved && (callsRemote || reachesOut());
     const survey = surveyOf(snapshot, module.needs ? snapshot.capture(module.needs) : captured);
     const refusal = refusalFor(survey.gaps, module);
     if (refusal) throw new UserError(refusal);
@@ -93,9 +95,10 @@ export function createModuleFiles(store: ContentStore) {
     );
 
     let tree: string;
-    const dropsBulk = survey.bulk.size > 0 && !footprint.unproved && !reachesOut();
+    const bulk = callsRemote ? survey.media : survey.bulk;
+    const dropsBulk = bulk.size > 0 && !footprint.unproved && !reachesOut();
     if (dropsBulk) {
-      tree = store.putTree(withoutBulk(survey, module));
+      tree = store.putTree(withoutBulk(survey.safe, bulk, module));
     } else {
       if (!survey.digest || !store.has(survey.digest)) survey.digest = store.putTree(survey.safe);
       tree = survey.digest;
@@ -111,20 +114,19 @@ export function createModuleFiles(store: ContentStore) {
       ownFiles: module.unparsable && digestOf(inputs.filter(([file]) => isInFootprint(file, footprint))),
       isPartial: !pinned || dropsBulk,
       warnings: warnings.length ? warnings : undefined,
-      widen: needsMore ? () => widened(snapshot, module, reachesOut()) : undefined,
+      widen: needsMore ? () => widened(snapshot, module) : undefined,
     };
     if (key) results.set(key, result);
     return result;
   }
 
   /** The rest of the folder may be anything, so what cannot be read there does not stop a module. */
-  function widened(snapshot: Snapshot, module: ModuleFacts, withBulk: boolean): Widened {
+  function widened(snapshot: Snapshot, module: ModuleFacts): Widened {
     try {
       const whole = snapshot.captureAll?.(module.footprint);
       if (!whole) return {};
-      const survey = surveyOf(snapshot, whole);
-      const tree = store.putTree(withBulk ? survey.safe : withoutBulk(survey, module));
-      return { tree, refusal: refusalFor(survey.gaps, module) };
+      const { gaps, safe } = surveyOf(snapshot, whole);
+      return { tree: store.putTree(safe), refusal: refusalFor(gaps, module) };
     } catch (error) {
       if (!(error instanceof UserError || hasCode(error, 'EACCES', 'EPERM', 'ENOENT'))) throw error;
       return {

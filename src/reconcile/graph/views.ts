@@ -1,7 +1,7 @@
 // Keeps the view of each dependency until something that it was made from changes, so that the work for a graph grows
 // with its size, and not with the number of its paths.
 
-import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
+import { idOf, keyInId, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { createInterests } from '../interests.ts';
 import type { Observed } from '../observe.ts';
 import type { Objects } from '../ports.ts';
@@ -201,7 +201,7 @@ export function createViews({ objects, make }: ViewSource) {
 
     /** Outdates what `id` has gone into, and returns the objects that have read it. */
     notice(id: string): string[] {
-      const own = id.startsWith('Terraform/') ? [id.slice('Terraform/'.length)] : [];
+      const own = id.startsWith('Terraform/') ? [keyInId(id)] : [];
       const readers = reads.readersOf(id);
       for (const key of [...own, ...readers]) outdate(key);
       return readers;

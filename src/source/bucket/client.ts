@@ -18,8 +18,8 @@ export interface ListedObject {
 
 export interface BucketClient {
   list(prefix: string): AsyncIterable<ListedObject>;
-  /** The whole object, or a range of it. */
-  read(key: string, range?: [start: number, length: number]): Promise<{ etag: string; content: Buffer }>;
+  /** The whole object, or a range of it. `size` is that of the whole, if a range was sent. */
+  read(key: string, range?: [start: number, length: number]): Promise<{ etag: string; content: Buffer; size: number }>;
 }
 
 export function parseEndpoint({ endpoint, insecure }: Pick<BucketSpec, 'endpoint' | 'insecure'>): URL {
@@ -80,7 +80,8 @@ export async function openBucket(
     async read(key, range = [0, 0]) {
       const message = (await client.getPartialObject(spec.bucketName, key, ...range)) as IncomingMessage;
       const content = await buffer(message);
-      return { etag: message.headers.etag?.replaceAll('"', '') ?? '', content };
+      const size = Number(message.headers['content-range']?.split('/')[1]);
+      return { etag: message.headers.etag?.replaceAll('"', '') ?? '', content, size };
     },
   };
 }

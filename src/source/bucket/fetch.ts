@@ -10,7 +10,7 @@ import { digestOf } from '../fetch/digest.ts';
 import type { FetchOptions } from '../fetch/options.ts';
 import { pathFault, quoted, refuseClashes } from '../fetch/paths.ts';
 import { sourceIgnore } from '../ignore.ts';
-import { type Entry, type Fetched, sizeGuard } from '../tree.ts';
+import { type Entry, type Fetched, sizeGuard, sourceLimits } from '../tree.ts';
 import { type BucketClient, type ListedObject, openBucket, parseEndpoint } from './client.ts';
 import { bucketFailure } from './failure.ts';
 
@@ -68,19 +68,22 @@ const changedMeanwhile = (key: string, how: string) =>
 /** A larger object is read in ranges, so that it is never held whole. */
 const rangeBytes = 8 * 2 ** 20;
 
-async function download(client: BucketClient, store: ContentStore, { key, etag, bytes }: ListedObject) {
-  if (!etag || bytes <= rangeBytes) {
-    const object = await client.read(key);
-    return { etag: object.etag, hash: store.put(object.content) };
+async function download(client: BucketClient, store: ContentStore, { key, bytes }: ListedObject) {
+  const first = bytes > rangeBytes ? await client.read(key, [0, rangeBytes]) : undefined;
+  // A server may ignore the range. Without an ETag, nothing would show that all ranges are of one version.
+  if (!first?.etag || first.content.length !== rangeBytes || !(first.size <= sourceLimits.fileBytes)) {
+    const { etag, content } = first && first.content.length > rangeBytes ? first : await client.read(key);
+    return { etag, hash: store.put(content) };
   }
   const { add, finish } = store.begin();
-  for (let start = 0; start < bytes; start += rangeBytes) {
-    const length = Math.min(rangeBytes, bytes - start);
+  add(first.content);
+  for (let start = rangeBytes; start < first.size; start += rangeBytes) {
+    const length = Math.min(rangeBytes, first.size - start);
     const part = await client.read(key, [start, length]);
-    if (part.etag !== etag || part.content.length !== length) throw changedMeanwhile(key, 'changed');
+    if (part.etag !== first.etag || part.content.length !== length) throw changedMeanwhile(key, 'changed');
     add(part.content);
   }
-  return { etag, hash: finish() };
+  return { etag: first.etag, hash: finish() };
 }
 
 async function storeObjects(

@@ -4,7 +4,7 @@
 // `init` gets a private cache of links to finished packages, and what it adds is shared by a rename afterwards.
 import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { cp } from 'node:fs/promises';
+import { cp, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { statOf } from '../../../support/change-mark.ts';
 import { hasCode, messageOf, namingFolder } from '../../../support/errors.ts';
@@ -87,18 +87,20 @@ async function keep({ sharedDir, privateDir, log }: ProviderCache, name: string,
 
 const dayMs = 24 * 3_600_000;
 
-/** The entry appears whole. The cache may be on another file system, so the package is copied. */
+/** The entry appears whole. If it is not added, the download stays where it was. */
 async function share(downloaded: string, sum: string, entry: string, sharedDir: string): Promise<void> {
   const stagingDir = join(sharedDir, '.staging');
   fs.mkdirSync(stagingDir, { recursive: true });
   for (const left of fs.readdirSync(stagingDir).map((name) => join(stagingDir, name)))
     if (Date.now() - (statOf(left)?.mtimeMs ?? 0) > dayMs) fs.rmSync(left, { recursive: true, force: true });
   const staged = join(stagingDir, randomUUID());
+  const stagedPackage = join(staged, 'package');
   try {
-    await cp(downloaded, join(staged, 'package'), {
-      recursive: true,
-      verbatimSymlinks: true,
-      mode: fs.constants.COPYFILE_FICLONE,
+    fs.mkdirSync(staged);
+    await rename(downloaded, stagedPackage).catch((error: unknown) => {
+      // The cache is on another file system.
+      if (!hasCode(error, 'EXDEV')) throw error;
+      return cp(downloaded, stagedPackage, { recursive: true, verbatimSymlinks: true });
     });
     fs.writeFileSync(join(staged, 'checksum'), sum);
     fs.mkdirSync(dirname(entry), { recursive: true });
@@ -107,6 +109,7 @@ async function share(downloaded: string, sum: string, entry: string, sharedDir: 
     // Another `init` has shared it first.
     if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
   } finally {
+    if (fs.existsSync(stagedPackage) && !fs.existsSync(downloaded)) fs.renameSync(stagedPackage, downloaded);
     fs.rmSync(staged, { recursive: true, force: true });
   }
 }

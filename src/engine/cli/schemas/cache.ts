@@ -11,6 +11,9 @@ import { readNote } from '../../../support/read-file.ts';
 import type { DriverSetup } from '../../driver.ts';
 import type { Schemas } from './ask-provider.ts';
 
+/** `unusable`: the provider could not be asked, or the engine did not accept its answers. */
+type Kept = Schemas | 'unusable';
+
 /** A few providers make their schemas from a file or a service, which may change. */
 const keptMs = 24 * 3_600_000;
 
@@ -31,18 +34,17 @@ export function schemaCache({ object, folders, processSettings }: DriverSetup) {
   const dir = join(folders.providersDir, '.schemas');
   const fileOf = (program: string) => join(dir, schemaKey(object.namespace, program, processSettings.env));
   return {
-    /** Nothing, if it has not been asked. Without `answers`, it could not be. */
-    get(program: string): Partial<Schemas> | undefined {
+    get(program: string): Kept | undefined {
       const file = fileOf(program);
-      return isOld(file) ? undefined : readNote<Schemas>(file);
+      return isOld(file) ? undefined : readNote<{ kept: Kept }>(file).kept;
     },
-    put(program: string, schemas: Partial<Schemas>): void {
+    put(program: string, kept: Kept): void {
       const partial = join(dir, randomUUID());
       try {
         fs.mkdirSync(dir, { recursive: true });
         for (const file of fs.readdirSync(dir).map((name) => join(dir, name)))
           if (isOld(file)) fs.rmSync(file, { force: true });
-        fs.writeFileSync(partial, JSON.stringify(schemas));
+        fs.writeFileSync(partial, JSON.stringify({ kept }));
         fs.renameSync(partial, fileOf(program));
       } catch {
         // The disk is full or read-only, and the next job asks again.

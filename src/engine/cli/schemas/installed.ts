@@ -1,6 +1,6 @@
 // The providers that `init` has installed for a module.
 
-import { readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { lockedProviders } from '../../formats/lock-file.ts';
 import { currentLock, dataFile } from '../init/data-folder.ts';
@@ -8,23 +8,18 @@ import { currentLock, dataFile } from '../init/data-folder.ts';
 export interface InstalledProvider {
   /** Such as `registry.opentofu.org/hashicorp/aws`. */
   address: string;
-  /** The real path of its program. It throws unless there is just one that the engine can have run. */
-  program(): string;
+  /** The real path of its program, if there is just one that the engine can have run. */
+  program?: string;
 }
 
 export const installedProviders = (moduleDir: string): InstalledProvider[] =>
-  lockedProviders(currentLock(moduleDir)).map(({ host, name, version }) => ({
-    address: `${host}/${name}`,
-    program() {
-      const versionDir = dataFile(moduleDir, 'providers', host, name, version);
-      const platforms = readdirSync(versionDir).filter((platform) => !platform.endsWith('.lock'));
-      const packageDir = join(versionDir, onlyOne(platforms));
-      const programs = readdirSync(packageDir).filter((file) => file.startsWith('terraform-provider-'));
-      return realpathSync(join(packageDir, onlyOne(programs)));
-    },
-  }));
+  lockedProviders(currentLock(moduleDir)).map(({ host, name, version }) => {
+    const packageDir = onlyIn(dataFile(moduleDir, 'providers', host, name, version), /^\w+$/);
+    const program = packageDir && onlyIn(packageDir, /^terraform-provider-/);
+    return { address: `${host}/${name}`, program: program && existsSync(program) ? realpathSync(program) : undefined };
+  });
 
-function onlyOne([name, ...others]: string[]): string {
-  if (!name || others.length) throw new Error("The provider's package does not hold just one program.");
-  return name;
+function onlyIn(dir: string, pattern: RegExp): string | undefined {
+  const [name, ...others] = existsSync(dir) ? readdirSync(dir).filter((entry) => pattern.test(entry)) : [];
+  return name && !others.length ? join(dir, name) : undefined;
 }

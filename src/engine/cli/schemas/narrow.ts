@@ -4,6 +4,8 @@
 import { BinaryReader } from '@bufbuild/protobuf/wire';
 import type { Schemas } from './ask-provider.ts';
 
+/** The call for all schemas, in each version of the protocol. The answer about identities is small. */
+const listsTypes = /\/(GetSchema|GetProviderSchema)$/;
 /** The fields `resource_schemas` and `data_source_schemas`. Each entry begins with the name of its type. */
 const fieldsByType = [2, 3];
 /** A flag for compression, and the message's length. */
@@ -35,7 +37,7 @@ export function narrowed({ protocol, answers }: Schemas, isUsed: (type: string) 
     path,
     {
       status,
-      body: /Schema$/.test(path) ? narrowedMessage(Buffer.from(body, 'base64'), isUsed).toString('base64') : body,
+      body: listsTypes.test(path) ? narrowedMessage(Buffer.from(body, 'base64'), isUsed).toString('base64') : body,
     },
   ]);
   return { protocol, answers: Object.fromEntries(entries) };

@@ -10,6 +10,8 @@ import { grpcStatus, type Schemas } from './ask-provider.ts';
 
 export const reattachVariable = 'TF_REATTACH_PROVIDERS';
 
+export class UnansweredCall extends Error {}
+
 /** Runs a command with these providers' schemas. It throws if the engine has asked a provider for anything else. */
 export async function withSchemas<T>(
   session: EngineSession,
@@ -30,7 +32,7 @@ export async function withSchemas<T>(
     await Promise.all([once(placeholder, 'spawn'), ...servers.map(({ listening }) => listening)]);
     const settings = Object.fromEntries(servers.map(({ address, setting }) => [address, setting]));
     const result = await command({ ...session, env: { ...session.env, [reattachVariable]: JSON.stringify(settings) } });
-    if (unanswered.length) throw new Error(`The engine has called ${unanswered.join(', ')}.`);
+    if (unanswered.length) throw new UnansweredCall(`The engine has called ${unanswered.join(', ')}.`);
     return result;
   } finally {
     placeholder.kill();

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { runs } from '../../../../test/support/vitest/runs.ts';
 import { versionOfAccount } from './accounts.ts';
 import { protect, unprotect } from './protection.ts';
+import { providerVolume } from './provider-cache.ts';
 import { fateOf } from './retirement.ts';
 import { podTemplate } from './template.ts';
 
@@ -71,4 +72,14 @@ test("protection puts back the template's own annotations, also after it was rep
   };
   await unprotect(api, await protect(api, await protect(api, pod, false), false), false);
   expect(pod.metadata.annotations).toEqual(own);
+});
+
+test.each([
+  ['preview', {}, 'previews'],
+  ['apply', {}, 'runs'],
+  ['plan', { phases: { apply: { serviceAccountName: 'writer' } } }, 'runs'],
+  ['apply', { phases: { apply: { serviceAccountName: 'writer' } } }, 'applies'],
+  ['apply', { phases: { plan: { serviceAccountName: 'reader' } } }, 'applies'],
+])('a %s with %j keeps its providers in %s', (phase, spec, folder) => {
+  expect(providerVolume(phase, spec).mount.subPath).toBe(folder);
 });

@@ -1,7 +1,9 @@
 // A volume in each namespace on which its runner pods keep providers. A pod can mount no claim of another namespace,
 // so tenants cannot reach each other's copies.
 
+import type { PhaseName } from '../../../model/phases.ts';
 import { Failure } from '../../../model/problem.ts';
+import type { TerraformSpec } from '../../../model/schema/terraform.ts';
 import { messageOf } from '../../../support/errors.ts';
 import { type Api, isStatus, unless } from '../../api/api.ts';
 import { kinds } from '../../api/kinds.ts';
@@ -27,8 +29,13 @@ export async function claimProviderCache(api: Api, namespace: string, spec: obje
   }
 }
 
-/** A pull request's code gets a folder of its own, so that it cannot alter a provider that an apply will run. */
-export const providerVolume = (isPreview: boolean) => ({
+/** Code that is not merged, or not approved, must not be able to alter a provider that runs with an apply's own rights. */
+function folderFor(phase: PhaseName, { phases }: TerraformSpec): string {
+  if (phase === 'preview') return 'previews';
+  return phase === 'apply' && (phases?.apply || phases?.plan) ? 'applies' : 'runs';
+}
+
+export const providerVolume = (phase: PhaseName, spec: TerraformSpec) => ({
   volume: { name: providerClaim, persistentVolumeClaim: { claimName: providerClaim } },
-  mount: { name: providerClaim, mountPath: providerMount, subPath: isPreview ? 'previews' : 'runs' },
+  mount: { name: providerClaim, mountPath: providerMount, subPath: folderFor(phase, spec) },
 });

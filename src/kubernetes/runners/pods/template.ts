@@ -80,7 +80,7 @@ export function podTemplate(object: Terraform, job: Job, defaults: PodDefaults, 
     { name: 'temp', mountPath: '/tmp' },
     { name: 'home', mountPath: '/home/runner' },
   ].filter(({ mountPath }) => !volumeMounts.some((mount) => mount.mountPath === mountPath));
-  const cache = defaults.providerCache ? [providerVolume(phaseOfJob(job) === 'preview')] : [];
+  const cache = defaults.providerCache ? [providerVolume(phaseOfJob(job), spec)] : [];
   // A new volume belongs to root. Where the cluster chooses the user, it chooses the group too.
   const cacheOwner =
     cache.length && defaultContext.runAsUser
