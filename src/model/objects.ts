@@ -16,6 +16,9 @@ export const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/
 /** `Kind/namespace/name`: names an object of any kind in messages and in change notices. */
 export const idOf = (kind: string, object: ObjectName): string => `${kind}/${keyOf(object)}`;
 
+/** The `namespace/name` in an ID. */
+export const keyInId = (id: string): string => id.slice(id.indexOf('/') + 1);
+
 /** Whether an object has the namespace and the name, as far as those are given. */
 export const isSelectedBy = ({ namespace, name }: Partial<ObjectName>, object: ObjectName): boolean =>
   object.namespace === (namespace ?? object.namespace) && object.name === (name ?? object.name);

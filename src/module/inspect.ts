@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { ModuleFacts, VariableType } from '../model/module.ts';
+import type { ModuleFacts } from '../model/module.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
-import { analyseValue, type FileFacts, valuesFormat } from './analyse.ts';
+import { analyseValue, valuesFormat } from './analyse.ts';
 import { type Given, nothingGiven } from './evaluation/given.ts';
 import { narrow } from './evaluation/narrow.ts';
 import { valueFiles } from './folder.ts';
@@ -13,6 +13,7 @@ import { sourcePath } from './paths/path-text.ts';
 import { remoteOutputsAmong } from './remote-state.ts';
 import { loadParser } from './syntax/parser.ts';
 import { limits } from './syntax/syntax.ts';
+import { ephemeralVariables, mergedVariables } from './variables.ts';
 import { initKeyOf, traceFile, walkModules } from './walk.ts';
 
 /** What is needed only to choose a module's files. Its hints may hold parts of secret values. */
@@ -55,9 +56,7 @@ export async function inspectModule(
   const all = [...modules.values()].flat();
   const remoteOutputs = remoteOutputsAmong(all);
   const sensitiveOutputs = sensitiveOutputsAmong(files);
-  const ephemeral = [...new Map(files.flatMap((file) => file.ephemeral ?? []))].flatMap(([name, on]) =>
-    on ? name : [],
-  );
+  const ephemeral = ephemeralVariables(files);
   return {
     dir,
     footprint: footprintOf(found),
@@ -103,13 +102,4 @@ function traceValue(trail: Trail, root: string, value: string): void {
     const path = sourcePath(read.path, { root, module: root });
     if (path !== undefined) trail.mentions.push({ path, mustExist: true });
   }
-}
-
-/** An override that gives no type keeps the one declared before. */
-function mergedVariables(files: FileFacts[]): Record<string, VariableType> {
-  const types = new Map<string, VariableType>();
-  for (const [name, type] of files.flatMap((file) => file.variables)) {
-    if (type !== 'untyped' || !types.has(name)) types.set(name, type);
-  }
-  return Object.fromEntries(types);
 }

@@ -68,7 +68,7 @@ function resultOf({ run, baseline }: Ledger, preview: Preview, merge: Merge): st
 
 /** The comment's line about an object while the pull request has no result yet. */
 export function progressOf(
-  { name, spec }: Terraform,
+  { name, namespace, spec }: Terraform,
   ledger: Ledger,
   preview: Preview,
   merge: Merge,
@@ -80,6 +80,7 @@ export function progressOf(
   const verdict = waiting && verdictOn(waiting, spec, ledger);
   if (verdict?.type === 'denied') return `**cannot be applied:** ${code(verdict.message.slice(0, 300))}`;
   if (verdict?.type !== 'waiting' || !run.plan) return undefined;
+  const where = namespace === 'default' ? '' : ` -n ${namespace}`;
   const differs = run.merge && !run.merge.by ? ' Its changes are not those that were shown here.' : '';
-  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(`nigari approve ${name} ${run.plan.id}`)}`;
+  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(`nigari approve ${name} ${run.plan.id}${where}`)}`;
 }

@@ -1,6 +1,6 @@
 // Decides which previews of pull requests each object should have. The controller makes them as jobs of that object.
 
-import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
+import { idOf, keyInId, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
 import type { TerraformSet } from '../model/sets.ts';
 import { referencesOf, sourceOf } from '../model/spec.ts';
 import { amend } from '../reconcile/act.ts';
@@ -256,7 +256,7 @@ export function startPullPlanner(home: Home, options: PullPlannerOptions) {
   home.subscribe((id) => {
     const [kind] = id.split('/', 1);
     if (kind === 'TerraformSet') return queue.add(id);
-    if (kind === 'Terraform') return onObjectChange(id.slice('Terraform/'.length));
+    if (kind === 'Terraform') return onObjectChange(keyInId(id));
     for (const key of interests.readersOf(id)) {
       if (kind === 'GitRepository') assigned.get(key)?.poll();
       else changeCounts.set(key, (changeCounts.get(key) ?? 0) + 1);

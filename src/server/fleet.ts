@@ -140,6 +140,11 @@ export function shareFleet(consoleHome: Pick<ConsoleHome, 'openCatalogue'>, onEr
       if (!watchers) timer = setTimeout(closeShared, lingerMs).unref();
     });
     shared ??= openShared();
-    return shared.fleet;
+    const own = shared;
+    return own.fleet.catch((error: unknown) => {
+      // The next watcher tries again.
+      if (shared === own) closeShared();
+      throw error;
+    });
   };
 }

@@ -3,7 +3,7 @@
 import { displayName, type Finding, formatFinding } from '../../manifest/findings.ts';
 import type { Loaded } from '../../manifest/load.ts';
 import { baseDirOf, pipeFolderOf } from '../../manifest/paths.ts';
-import { nameFromKey } from '../../model/objects.ts';
+import { keyInId, nameFromKey } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Content } from '../../model/schema/kinds.ts';
 import { setNameOf } from '../../model/sets.ts';
@@ -115,7 +115,7 @@ function undeclaredRow(
   const where = before.baseDir
     ? `The last pipe that was read in ${before.baseDir} does not define`
     : `${before.file} no longer defines`;
-  const object = nameFromKey(id.slice('Terraform/'.length));
+  const object = nameFromKey(keyInId(id));
   const cure = `To clear it: nigari delete ${object.name}${namespaceFlag(object)}`;
   const message = `${where} it. Its resources and state are left as they are. ${cure}`;
   return { ...before, set: undefined, problem: { reason: 'ManifestMissing', message } };

@@ -55,7 +55,8 @@ async function work({ dataDir, job, env }: Assignment): Promise<void> {
   database ??= openDatabase(dataDir);
   const db = database;
   const key = keyOf(job.object);
-  if (job.inputs.decryption || job.inputs.terragrunt?.encrypted) tryTo(() => encryptFromNowOn(db));
+  const { decryption, terragrunt } = job.inputs;
+  if (decryption || terragrunt?.encrypted || terragrunt?.encryptedEndings) tryTo(() => encryptFromNowOn(db));
   const stopping = new AbortController();
   // A service manager signals the engine too, and a second signal would make it quit without saving state.
   onTerminate = () => job.kind === 'plan' && stopping.abort();

@@ -1,7 +1,7 @@
 // Tells which objects have the same folder.
 
 import { dirname, relative, resolve } from 'node:path';
-import { nameFromKey } from '../../model/objects.ts';
+import { keyInId, nameFromKey } from '../../model/objects.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { normalFolder } from '../../model/sets.ts';
 import { sourceOf } from '../../model/spec.ts';
@@ -33,4 +33,4 @@ export const objectsIn = (db: Database, namespace: string, hint = '') =>
       `Terraform/${namespace}/*`,
       JSON.stringify(hint).slice(1, -1),
     )
-    .flatMap(({ id }) => readTerraform(db, nameFromKey(id.slice('Terraform/'.length))) ?? []);
+    .flatMap(({ id }) => readTerraform(db, nameFromKey(keyInId(id))) ?? []);

@@ -3,7 +3,7 @@
 
 import type { RequestKind } from '../../client/client.ts';
 import { unlocking } from '../../client/state-commands.ts';
-import { idOf, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
+import { idOf, keyInId, keyOf, nameFromKey, type ObjectName, type Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Canceller } from '../../model/records/attribution.ts';
 import type { Content } from '../../model/schema/kinds.ts';
@@ -161,7 +161,7 @@ export function readersOf(db: Database, object: Terraform): ObjectName[] {
       `"name":${own}`,
       `"name":${secret}`,
     )
-    .map(({ id }) => nameFromKey(id.slice('Terraform/'.length)))
+    .map(({ id }) => nameFromKey(keyInId(id)))
     .filter((name) => {
       const other = readTerraform(db, name)?.object;
       return other && linksOf(other).some((id) => wanted.includes(id));

@@ -127,3 +127,12 @@ test('a dependency in a file that the unit reads counts, and its path starts at 
     { name: 'net', dir: 'live/net', mocks: { id: null, tags: { a: null } }, strategy: 'shallow' },
   ]);
 });
+
+test("an override file changes a unit's variables as it does a module's", async () => {
+  const source = sourceOf({
+    'app/terragrunt.hcl': '',
+    'app/main.tf': 'variable "a" {\n type = string\n ephemeral = true\n}',
+    'app/main_override.tf': 'variable "a" { ephemeral = false }',
+  });
+  expect(await inspectUnit(source, 'app', [])).toMatchObject({ variables: { a: 'string' }, ephemeral: undefined });
+});

@@ -14,6 +14,7 @@ import { remoteOutputsAmong } from '../remote-state.ts';
 import { climbsOut, inSource, knownText, leavesSource, textsIn } from '../static/values.ts';
 import { loadParser } from '../syntax/parser.ts';
 import { entriesOf, nameOf, valuesBelow, valuesOf } from '../syntax/syntax.ts';
+import { ephemeralVariables, mergedVariables } from '../variables.ts';
 import type { Modules } from '../walk.ts';
 import { walkModules } from '../walk.ts';
 import { type Config, chainOf, newReading, type Reading } from './config.ts';
@@ -121,7 +122,7 @@ export async function inspectUnit(
   const footprint = footprintOf(trail);
   const needs = footprint.unproved ? undefined : tryNeeds(() => needsOf(parser, view, unit, footprint));
   const roots = [dir, moduleOf(unit)].flatMap((folder) => modules.get(folder ?? dir) ?? []);
-  const ephemeral = roots.flatMap((file) => file.ephemeral ?? []).flatMap(([name, on]) => (on ? name : []));
+  const ephemeral = ephemeralVariables(roots);
   const named = [...unit.reading.files];
   const all = [...modules.values()].flat();
   const isRemote = settingOf(unit, 'terraform', 'source') !== undefined && moduleOf(unit) === undefined;
@@ -132,7 +133,7 @@ export async function inspectUnit(
     unparsable: unparsable.length ? unparsable : undefined,
     needs,
     roams: roams || !needs || undefined,
-    variables: Object.fromEntries(roots.flatMap((file) => file.variables)),
+    variables: mergedVariables(roots),
     remoteOutputs: remoteOutputsAmong(all),
     callsRemote: isRemote || all.some((file) => file.callsRemote) || undefined,
     ephemeral: ephemeral.length ? ephemeral : undefined,

@@ -7,6 +7,7 @@ import { type BreakGlassSession, breakGlassLine } from '../../../model/job.ts';
 import { breakGlassToken, type ObjectName } from '../../../model/objects.ts';
 import { hasCode, UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
+import { repeatableFlags } from '../../connection/kubectl-flags.ts';
 import type { GlobalOptions } from '../../options.ts';
 import { note } from '../../output/print.ts';
 
@@ -36,6 +37,8 @@ export const breakGlass = (options: GlobalOptions, name: string, ...command: str
       ...flag('kubeconfig', options.kubeconfig),
       ...flag('context', options.context),
       ...flag('namespace', object.namespace),
+      ...flag('token', options.token),
+      ...repeatableFlags(options),
     ];
     const exec = [
       'kubectl',

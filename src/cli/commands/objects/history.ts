@@ -6,6 +6,7 @@ import { UserError } from '../../../support/errors.ts';
 import { formatDuration } from '../../../support/time.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions } from '../../options.ts';
+import { commandFor } from '../../output/hints.ts';
 import { note, printResult, table } from '../../output/print.ts';
 
 const row = (run: Run) => [
@@ -31,12 +32,19 @@ const cutNote = (omitted: number) =>
     : [];
 
 /** The run that `--run` names. */
-export async function mustFindRun(client: Client, details: Details, number: number): Promise<Run> {
+export async function mustFindRun(
+  options: GlobalOptions,
+  client: Client,
+  details: Details,
+  number: number,
+): Promise<Run> {
   const { name } = details.object;
   const run = numberedRun(await runsOf(client, details), number);
   if (!run) {
     const fault = number > (details.ledger.run?.number ?? 0) ? 'has no' : 'no longer keeps';
-    throw new UserError(`${name} ${fault} run ${number}. List its runs with: nigari history ${name}`);
+    throw new UserError(
+      `${name} ${fault} run ${number}. List its runs with: ${commandFor(options, 'history', details.object)}`,
+    );
   }
   if (run.number !== number)
     note(`Run ${number} failed in the same way as run ${run.number}, which is kept in its place.`);

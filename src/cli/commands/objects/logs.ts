@@ -53,7 +53,7 @@ const engineLogs = (options: Options, name: string) =>
     const items: { job: string; line: string }[] = [];
     const read = followLogs(client, (line, job) => items.push({ job, line }));
 
-    const run = options.run ? await mustFindRun(client, first, options.run) : undefined;
+    const run = options.run ? await mustFindRun(options, client, first, options.run) : undefined;
     if (run?.omittedJobs)
       note(`Not kept: the logs of ${run.omittedJobs} of this run's jobs, none of which began an apply.`);
     const subject = run ? oneRun(run) : latestRun(client);

@@ -31,11 +31,14 @@ interface Options extends GlobalOptions {
 
 /** The run that `--run` or a plan's ID names, if either is given. */
 async function chosenRun(options: Options, details: Details, client: Client, id?: string): Promise<Run | undefined> {
-  if (id === undefined) return options.run ? mustFindRun(client, details, options.run) : undefined;
+  if (id === undefined) return options.run ? mustFindRun(options, client, details, options.run) : undefined;
   if (options.run || options.pull) throw new UserError("Give only one of a plan's ID, --run and --pull.");
   const { name } = details.object;
   const run = runWithPlan(await runsOf(client, details), id);
-  if (!run) throw new UserError(`${name} keeps no run with the plan ${id}. List its runs with: nigari history ${name}`);
+  if (!run)
+    throw new UserError(
+      `${name} keeps no run with the plan ${id}. List its runs with: ${commandFor(options, 'history', details.object)}`,
+    );
   return run;
 }
 

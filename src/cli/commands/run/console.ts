@@ -1,7 +1,8 @@
 // The HTTP server of `up --listen`.
+
 import { embeddedConsole } from '../../../embedded/console/console.ts';
 import { readTokens } from '../../../embedded/console/tokens.ts';
-import { keyOf } from '../../../model/objects.ts';
+import { keyInId, keyOf } from '../../../model/objects.ts';
 import type { Address } from '../../../server/listen.ts';
 import { engineChoice, runnerPool } from '../../connection/embedded.ts';
 import { commandFor } from '../../output/hints.ts';
@@ -17,7 +18,7 @@ export async function serveConsole(address: Address, options: ServeOptions, { db
 
   function subscribe(listener: (key?: string) => void): void {
     session.onLoad(listener);
-    home.subscribe((id) => id.startsWith('Terraform/') && listener(id.slice('Terraform/'.length)));
+    home.subscribe((id) => id.startsWith('Terraform/') && listener(keyInId(id)));
     // A home does not announce a new status, since no decision follows from one.
     app.onEvent((event) => {
       if (event.type !== 'status' || event.written) listener(keyOf(event.object));

@@ -75,11 +75,21 @@ export async function validateOnCluster(
   return [...relevant(findings), ...(await applyAll(await clusterApi(options), loaded, options, true)).findings];
 }
 
+const controllersOwn = {
+  passEnv: '--pass-env',
+  listen: '--listen',
+  allowBreakTheGlass: '--allow-break-the-glass',
+  allowCrossNamespaceRefs: '--allow-cross-namespace-refs',
+};
+
 async function load(api: Api, loaded: Loaded, options: ControlOptions) {
   if (options.guardrails) throw new UserError('On a cluster, --guardrails is an option of the controller.');
   if (options.archive !== undefined || options.keepApplies)
     throw new UserError('On a cluster, --archive and --keep-applies are options of the controller.');
   if (options.backendConfig) throw new UserError('On a cluster, use spec.backendConfigsFrom, not --backend-config.');
+  for (const [option, flag] of Object.entries(controllersOwn))
+    if (Reflect.get(options, option) && String(Reflect.get(options, option)))
+      note(`warning: ${flag} has no effect on a cluster, where the controller runs the objects.`);
   const { findings, objects, sets } = await applyAll(api, loaded, options);
   const all = [...relevant(loaded.findings), ...findings];
   for (const finding of all) note(`${finding.severity}: ${formatFinding(finding)}`);

@@ -3,7 +3,7 @@ import type { StateCommand } from '../../../model/schema/state-command.ts';
 import { UserError } from '../../../support/errors.ts';
 import { withObject } from '../../connection/connect.ts';
 import type { GlobalOptions, WaitOptions } from '../../options.ts';
-import { commandFor } from '../../output/hints.ts';
+import { commandFor, fleetCommand } from '../../output/hints.ts';
 import { note, printResult, table } from '../../output/print.ts';
 
 export const list = (options: WaitOptions, name: string) =>
@@ -26,7 +26,7 @@ export const snapshots = (options: GlobalOptions, name: string) =>
 
 export function restore(options: WaitOptions & { force?: boolean }, name: string, snapshot?: string) {
   if (snapshot !== undefined && !/^\d{1,9}$/.test(snapshot))
-    throw new UserError(`Give a snapshot by its number. See: nigari state snapshots ${name}`);
+    throw new UserError(`Give a snapshot by its number. See: ${fleetCommand(options, 'state snapshots', name)}`);
   const number = snapshot === undefined ? undefined : Number(snapshot);
   return runStateCommand(options, name, { type: 'restore', snapshot: number, force: options.force });
 }

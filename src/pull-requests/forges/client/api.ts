@@ -1,8 +1,10 @@
 // JSON calls to a forge's API, with credentials, conditional requests and paging.
+
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
-import { basic, type Credentials } from './credentials.ts';
+import { basicLogin } from '../../../support/http/url.ts';
+import type { Credentials } from './credentials.ts';
 import { ForgeError, parseJson, parseReply, type Reply, type Send } from './http.ts';
 import type { Paging } from './paging.ts';
 
@@ -38,7 +40,7 @@ export function createApi(options: ApiOptions): Api {
   });
 
   const { username } = credentials;
-  const authorizationOf = (token: string) => (username === undefined ? `Bearer ${token}` : basic(username, token));
+  const authorizationOf = (token: string) => (username === undefined ? `Bearer ${token}` : basicLogin(username, token));
 
   async function call(method: string, url: URL, extra: Record<string, string>, body?: string): Promise<Reply> {
     const attempt = (token: string) => {

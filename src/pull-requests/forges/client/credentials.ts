@@ -31,9 +31,6 @@ export function keyGroup<Key extends string>(secret: Record<string, string>, key
   );
 }
 
-export const basic = (username: string, password: string): string =>
-  `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
-
 export function plainToken(secret: Record<string, string>): Credentials {
   const token = secret.token?.trim();
   if (!token) throw new UserError("The forge's Secret needs the key token.");

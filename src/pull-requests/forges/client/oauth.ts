@@ -1,9 +1,11 @@
 // OAuth2 access tokens from a refresh token, for the forges that issue them.
+
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { UserError } from '../../../support/errors.ts';
+import { basicLogin } from '../../../support/http/url.ts';
 import type { ForgeSettings } from '../forge.ts';
-import { basic, type Credentials, type Grant, keyGroup, plainToken, renewingToken } from './credentials.ts';
+import { type Credentials, type Grant, keyGroup, plainToken, renewingToken } from './credentials.ts';
 import { parseReply, type Send } from './http.ts';
 
 const granted = z.object({
@@ -48,7 +50,7 @@ export function oauthOrToken(
     const headers = {
       accept: 'application/json',
       'content-type': 'application/x-www-form-urlencoded',
-      ...(clientIn === 'header' && { authorization: basic(id, secret) }),
+      ...(clientIn === 'header' && { authorization: basicLogin(id, secret) }),
     };
     // Sent without the signal: cancelling it could lose the new refresh token after the old one was used up.
     const reply = await send({ method: 'POST', url, headers, body });
