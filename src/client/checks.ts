@@ -1,4 +1,4 @@
-import { mockVerdict } from '../model/terragrunt.ts';
+import { mockVerdict } from '../model/inputs/terragrunt.ts';
 import { isGuardrail } from '../plan/describe.ts';
 import type { Details } from './client.ts';
 

@@ -7,8 +7,8 @@ import { guardrailIssues, type OperatorGuardrails, operatorGuardrails } from '..
 import { hookIssues } from '../model/schema/hooks.ts';
 import type { FieldPath } from '../model/schema/issues.ts';
 import { check, formatIssue } from '../model/schema/issues.ts';
-import { markIn } from '../support/change-mark.ts';
 import { messageOf, UserError } from '../support/errors.ts';
+import { markIn } from '../support/files/change-mark.ts';
 import { readDocuments, yamlLimits } from './yaml.ts';
 
 const layerIssues = (layer: Imposed, at: FieldPath) => [...guardrailIssues(layer, at), ...hookIssues(layer.hooks, at)];

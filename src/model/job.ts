@@ -1,10 +1,11 @@
 // What passes between the controller and a runner.
 
-import type { EngineRef, KnownEngine, WantedEngine } from './engine.ts';
 import type { PlanGuardrails } from './guardrails.ts';
-import type { Footprint } from './module.ts';
+import type { EngineRef, KnownEngine, WantedEngine } from './inputs/engine.ts';
+import type { Footprint } from './inputs/module.ts';
+import type { PlannedInputs } from './inputs/planned.ts';
+import type { UnitInputs } from './inputs/terragrunt.ts';
 import type { ObjectName } from './objects.ts';
-import type { PlannedInputs } from './planned.ts';
 import type { Problem } from './problem.ts';
 import type { BlobRef } from './records/blobs.ts';
 import type { HookFailure } from './records/hooks.ts';
@@ -16,7 +17,6 @@ import type { Hook } from './schema/hooks.ts';
 import type { RunnerCommand } from './schema/state-command.ts';
 import type { TerraformSpec } from './schema/terraform.ts';
 import type { FailedCheck, InventoryEntry } from './status.ts';
-import type { UnitInputs } from './terragrunt.ts';
 
 export type Backend =
   /** The module's own, by its type. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Parser } from 'web-tree-sitter';
-import type { VariableType } from '../model/module.ts';
+import type { VariableType } from '../model/inputs/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf, guessBackend } from './backend.ts';
 import { ephemeralOf, type InitInputs, initInputsOf, localSourceOf, variablesOf } from './declarations.ts';

@@ -1,4 +1,4 @@
-import type { VariableType } from '../model/module.ts';
+import type { VariableType } from '../model/inputs/module.ts';
 import { sha256 } from '../support/hash.ts';
 import { backendsOf } from './backend.ts';
 import { resourcesOf } from './paths/programs.ts';

@@ -1,4 +1,4 @@
-import type { Footprint } from '../model/module.ts';
+import type { Footprint } from '../model/inputs/module.ts';
 import { isWithin, type SourceView } from '../source/tree.ts';
 import type { PlacedHint } from './paths/hinted.ts';
 import { checkSymlinks, childOf, type Resolved, resolve } from './symlinks.ts';

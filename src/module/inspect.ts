@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ModuleFacts } from '../model/module.ts';
+import type { ModuleFacts } from '../model/inputs/module.ts';
 import type { SourceView } from '../source/tree.ts';
 import { UserError } from '../support/errors.ts';
 import { analyseValue, valuesFormat } from './analyse.ts';

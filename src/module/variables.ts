@@ -1,6 +1,6 @@
 // A module's variables, from files in which overrides come last.
 
-import type { VariableType } from '../model/module.ts';
+import type { VariableType } from '../model/inputs/module.ts';
 import type { FileFacts } from './analyse.ts';
 
 /** An override that gives no type keeps the one declared before. */

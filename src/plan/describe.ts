@@ -1,6 +1,7 @@
 // Plans and causes in people's words.
 
 import type { GuardrailVerdict } from '../model/guardrails.ts';
+import { mockVerdict } from '../model/inputs/terragrunt.ts';
 import type { ObjectName } from '../model/objects.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';
 import type {
@@ -13,7 +14,6 @@ import type {
 } from '../model/records/plan.ts';
 import { downstream } from '../model/records/previews.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
-import { mockVerdict } from '../model/terragrunt.ts';
 
 /** From the most to the least alarming. */
 export const actionWords: Record<ChangeAction, string> = {

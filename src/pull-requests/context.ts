@@ -6,8 +6,8 @@ import type { TerraformSet } from '../model/sets.ts';
 import type { PreviewWork } from '../reconcile/downstream/preview-work.ts';
 import type { Reader } from '../reconcile/inputs/reader.ts';
 import type { SetController } from '../sets/controller.ts';
-import type { createCommits } from './commits.ts';
 import type { Forge, Pull, User } from './forges/forge.ts';
+import type { createCommits } from './impact/commits.ts';
 import type { PreviewSettings } from './settings/preview-settings.ts';
 import type { Outcome } from './statuses/overall.ts';
 

@@ -1,8 +1,8 @@
 // What the controller needs from its home. Each port has one adapter per home, and a contract suite for both.
 
-import type { EngineSetting, WantedEngine } from '../model/engine.ts';
+import type { EngineSetting, WantedEngine } from '../model/inputs/engine.ts';
+import type { ModuleFacts } from '../model/inputs/module.ts';
 import type { Backend, Job, JobState } from '../model/job.ts';
-import type { ModuleFacts } from '../model/module.ts';
 import type { DataKind, DataObject, ObjectName, Terraform } from '../model/objects.ts';
 import type { BlobRef } from '../model/records/blobs.ts';
 import type { Claim, Ledger } from '../model/records/ledger.ts';

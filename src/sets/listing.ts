@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
-import { isCode } from '../model/module.ts';
+import { isCode } from '../model/inputs/module.ts';
 import type { SetSpec } from '../model/schema/set.ts';
 import { folderFiles, normalFolder } from '../model/sets.ts';
 import type { Discovery, Root } from '../module/discovery/discover.ts';

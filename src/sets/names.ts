@@ -1,7 +1,7 @@
 // The names of a set's objects.
 
+import { stackFolder } from '../model/inputs/terragrunt.ts';
 import type { TerraformSet } from '../model/sets.ts';
-import { stackFolder } from '../model/terragrunt.ts';
 import { sha256 } from '../support/hash.ts';
 
 /** A name is also the value of labels, and a part of the names of pods and Secrets. */

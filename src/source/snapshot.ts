@@ -1,4 +1,4 @@
-import type { Footprint } from '../model/module.ts';
+import type { Footprint } from '../model/inputs/module.ts';
 import type { ContentStore } from './content-store.ts';
 import { type SourceView, type Tree, viewOf } from './tree.ts';
 

@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import type { Footprint } from '../model/module.ts';
+import type { Footprint } from '../model/inputs/module.ts';
 import { UserError } from '../support/errors.ts';
 
 /** One file of a source. `hash` is the SHA-256 of its content; a symlink's content is its target. */

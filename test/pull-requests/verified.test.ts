@@ -1,6 +1,6 @@
 // What a preview gets of a source with `verify`, `include` and `sparseCheckout`.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createCommits } from '../../src/pull-requests/commits.ts';
+import { createCommits } from '../../src/pull-requests/impact/commits.ts';
 import { storedSnapshot } from '../../src/source/snapshot.ts';
 import { startGitea } from '../support/forges/gitea/gitea.ts';
 import { reviewing } from '../support/forges/previews.ts';

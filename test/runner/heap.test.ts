@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 function youngSpace(isKeptSmall) {
   const script = `
     import { getHeapSpaceStatistics } from 'node:v8';
-    const memory = await import(${JSON.stringify(new URL('../../src/support/process.ts', import.meta.url))});
+    const memory = await import(${JSON.stringify(new URL('../../src/support/process/heap.ts', import.meta.url))});
     const size = () => getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_size;
     if (${isKeptSmall}) memory.keepHeapSmall();
     const before = size();

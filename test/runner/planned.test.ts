@@ -7,7 +7,7 @@ import { openDriver } from '../../src/engine/drivers.ts';
 import { EngineError } from '../../src/engine/formats/diagnostics.ts';
 import { readState } from '../../src/engine/formats/state.ts';
 import { locationOf } from '../../src/engine/stored/location.ts';
-import { Deferred } from '../../src/model/planned.ts';
+import { Deferred } from '../../src/model/inputs/planned.ts';
 import { jobOptionsOf } from '../../src/model/spec.ts';
 import { standIns } from '../../src/plan/downstream/stand-ins.ts';
 import { withPlannedInputs } from '../../src/runner/planned/driver.ts';

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { identify, isRunning } from '../../src/support/process-identity.ts';
+import { identify, isRunning } from '../../src/support/process/identity.ts';
 import { repoRoot, toolBin } from '../support/tools.ts';
 import { embeddedWorld } from '../support/worlds/embedded.ts';
 import { inBothHomes } from '../support/worlds/homes.ts';

@@ -1,5 +1,5 @@
 import type { ObjectName } from '../../model/objects.ts';
-import { shellWord } from '../../support/process.ts';
+import { shellWord } from '../../support/process/shell.ts';
 import { repeatableFlags } from '../connection/kubectl-flags.ts';
 import { defaultDataFolder, type GlobalOptions, onCluster } from '../options.ts';
 

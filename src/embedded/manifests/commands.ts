@@ -6,7 +6,7 @@ import { type Loaded, loadManifests } from '../../manifest/load.ts';
 import { baseDirOf, isMadeUp, pipeFolderOf } from '../../manifest/paths.ts';
 import { UserError } from '../../support/errors.ts';
 import { canonicalJson } from '../../support/json.ts';
-import { pidOf } from '../../support/process-identity.ts';
+import { pidOf } from '../../support/process/identity.ts';
 import { type Database, readMeta, writeMeta } from '../store/database.ts';
 import type { Settings } from '../store/objects.ts';
 import { type Command, clashes } from './definitions.ts';

@@ -5,7 +5,7 @@ import { isMadeUp } from '../../manifest/paths.ts';
 import { idOf, type ObjectName } from '../../model/objects.ts';
 import type { Selection } from '../../model/selection.ts';
 import { isSelected } from '../../model/selection.ts';
-import { identify, isRunning } from '../../support/process-identity.ts';
+import { identify, isRunning } from '../../support/process/identity.ts';
 import type { Database } from '../store/database.ts';
 import { readRow, type Settings } from '../store/objects.ts';
 

@@ -1,7 +1,7 @@
 // The engine and the environment that the command line gives an object.
 import { passEnv, pickEnv } from '../../engine/cli/environment.ts';
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
-import type { EngineSetting, WantedEngine } from '../../model/engine.ts';
+import type { EngineSetting, WantedEngine } from '../../model/inputs/engine.ts';
 import { idOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { workspaceOf } from '../../model/spec.ts';
 import { UserError } from '../../support/errors.ts';

@@ -1,7 +1,7 @@
 import type { Job } from '../../model/job.ts';
 import { idOf, keyOf, type ObjectName } from '../../model/objects.ts';
 import type { Runners } from '../../reconcile/ports.ts';
-import { identify, pidOf } from '../../support/process-identity.ts';
+import { identify, pidOf } from '../../support/process/identity.ts';
 import type { Database } from '../store/database.ts';
 import { inspectJob } from '../store/jobs.ts';
 import { engineSetting, passedEnv } from './engine-setting.ts';

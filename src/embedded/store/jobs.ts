@@ -1,6 +1,6 @@
 // A job's row: who runs it, whether its apply has begun, and its result.
 import { cancelled, type JobState, lostResult } from '../../model/job.ts';
-import { isRunning } from '../../support/process-identity.ts';
+import { isRunning } from '../../support/process/identity.ts';
 import type { Database } from './database.ts';
 
 interface JobRow {

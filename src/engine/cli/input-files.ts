@@ -3,8 +3,8 @@
 import * as fs from 'node:fs';
 import { join, posix } from 'node:path';
 import gte from 'semver/functions/gte.js';
+import { isCode } from '../../model/inputs/module.ts';
 import { backendFile, type JobInputs, mappedFiles, variablesFile } from '../../model/job.ts';
-import { isCode } from '../../model/module.ts';
 import type { Import } from '../../model/records/recovery.ts';
 import type { DriverSetup } from '../driver.ts';
 import { backendOverride, hclString } from './backend.ts';

@@ -1,7 +1,7 @@
 // What the engine is given besides code: environment, arguments, backend settings and the lock file.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shellWord } from '../../support/process.ts';
+import { shellWord } from '../../support/process/shell.ts';
 import { lockedProviders } from '../formats/lock-file.ts';
 import { backendSettings } from './backend.ts';
 import { passEnv } from './environment.ts';

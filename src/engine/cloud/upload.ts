@@ -3,7 +3,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { backendFile } from '../../model/job.ts';
-import { readIfPresent } from '../../support/read-file.ts';
+import { readIfPresent } from '../../support/files/read-file.ts';
 import { varFileCopies } from '../cli/input-files.ts';
 import { ServiceError } from './api.ts';
 import type { Remote } from './workspace.ts';

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { RE2JS } from 're2js';
 import semver from 'semver';
-import type { EngineName, VersionChoice } from '../../model/engine.ts';
+import type { EngineName, VersionChoice } from '../../model/inputs/engine.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { condaVersions, findCondaManager } from './conda.ts';
 import { identifyEngine } from './identify.ts';

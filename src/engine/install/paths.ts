@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import which from 'which';
-import { upstreamOpenTofu } from '../../model/engine.ts';
+import { upstreamOpenTofu } from '../../model/inputs/engine.ts';
 import type { Engine } from './products.ts';
 
 export const pinnedOpenTofu = upstreamOpenTofu;

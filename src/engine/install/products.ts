@@ -1,4 +1,4 @@
-import type { VersionChoice } from '../../model/engine.ts';
+import type { VersionChoice } from '../../model/inputs/engine.ts';
 
 /** Where each engine is published. `folder` is the folder of one version below `releases` or its mirror, and `index` lists the versions. */
 export const products = {

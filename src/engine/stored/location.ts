@@ -3,9 +3,9 @@
 import { join, posix, resolve } from 'node:path';
 import { isCredential } from '../../model/credentials.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
+import { realPath } from '../../support/files/real-path.ts';
 import { sha256 } from '../../support/hash.ts';
 import { canonicalJson } from '../../support/json.ts';
-import { realPath } from '../../support/real-path.ts';
 
 export interface BackendInUse {
   type?: string;

@@ -1,7 +1,7 @@
 // Which engine wrote a state. Both put their version under `terraform_version`, and neither gives its name.
 import lt from 'semver/functions/lt.js';
 import valid from 'semver/functions/valid.js';
-import { type EngineName, registries } from '../../model/engine.ts';
+import { type EngineName, registries } from '../../model/inputs/engine.ts';
 
 export interface Writer {
   lineage?: string;

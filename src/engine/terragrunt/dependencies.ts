@@ -3,8 +3,8 @@
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { Deferred, type PlannedDependency } from '../../model/planned.ts';
-import type { UnitInputs } from '../../model/terragrunt.ts';
+import { Deferred, type PlannedDependency } from '../../model/inputs/planned.ts';
+import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
 import { type StandIn, withStandIn } from '../../plan/downstream/stand-ins.ts';
 import { secretsAmong } from '../../plan/outputs.ts';
 import { messageOf } from '../../support/errors.ts';

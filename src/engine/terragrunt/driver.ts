@@ -3,13 +3,13 @@
 
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
+import { stackFolder } from '../../model/inputs/terragrunt.ts';
 import { lockFile } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
-import type { UnitInputs } from '../../model/terragrunt.ts';
-import { stackFolder } from '../../model/terragrunt.ts';
+import { readNote } from '../../support/files/read-file.ts';
 import { sha256 } from '../../support/hash.ts';
-import { shellWord } from '../../support/process.ts';
-import { readNote } from '../../support/read-file.ts';
+import { shellWord } from '../../support/process/shell.ts';
 import { currentLock } from '../cli/init/data-folder.ts';
 import type {
   ApplyWatch,

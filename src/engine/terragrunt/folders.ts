@@ -2,9 +2,9 @@
 
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isCode, isState } from '../../model/inputs/module.ts';
+import { cacheFolder } from '../../model/inputs/terragrunt.ts';
 import { lockFile } from '../../model/job.ts';
-import { isCode, isState } from '../../model/module.ts';
-import { cacheFolder } from '../../model/terragrunt.ts';
 import { sha256 } from '../../support/hash.ts';
 import { hashOfFile } from '../../support/large/bytes.ts';
 import { currentLock } from '../cli/init/data-folder.ts';

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../support/errors.ts';
 import { isRecord, structureIn } from '../../support/json.ts';
-import { guardGroup } from '../../support/process-group.ts';
+import { guardGroup } from '../../support/process/group.ts';
 import { createDocument } from '../cli/document.ts';
 import { spool } from '../cli/spool.ts';
 import type { EngineCall } from './relay.ts';

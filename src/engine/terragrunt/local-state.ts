@@ -1,8 +1,8 @@
 // Where a unit's local state would be, once `init` has recorded its backend.
 
 import { relative, resolve, sep } from 'node:path';
+import { cacheFolder } from '../../model/inputs/terragrunt.ts';
 import { Failure } from '../../model/problem.ts';
-import { cacheFolder } from '../../model/terragrunt.ts';
 import { recordedBackend } from '../cli/init/data-folder.ts';
 
 /** The file of the default workspace. Nothing, for any other backend. */

@@ -2,7 +2,7 @@
 // when it merges some into the real outputs.
 
 import { join, relative, resolve } from 'node:path';
-import type { UnitInputs } from '../../model/terragrunt.ts';
+import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
 import { isRecord } from '../../support/json.ts';
 
 /** A `dependency` block as `terragrunt render` gives it. */

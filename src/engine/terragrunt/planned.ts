@@ -2,8 +2,8 @@
 // once with each stand-in.
 
 import { join } from 'node:path';
-import { Deferred, type PartlyKnown } from '../../model/planned.ts';
-import type { UnitInputs } from '../../model/terragrunt.ts';
+import { Deferred, type PartlyKnown } from '../../model/inputs/planned.ts';
+import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
 import { standIns, unknownAmong } from '../../plan/downstream/stand-ins.ts';
 import { isMarked, isRecord, parseJson } from '../../support/json.ts';
 import type { DriverSetup } from '../driver.ts';

@@ -4,7 +4,7 @@
 import * as fs from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { hasCode } from '../../support/errors.ts';
-import { shellWord } from '../../support/process.ts';
+import { shellWord } from '../../support/process/shell.ts';
 
 /** A command that Terragrunt wants the engine to run. */
 export interface EngineCall {

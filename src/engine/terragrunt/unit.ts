@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { engineTitles } from '../../model/engine.ts';
+import { engineTitles } from '../../model/inputs/engine.ts';
+import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
+import { cacheFolder } from '../../model/inputs/terragrunt.ts';
 import { Failure } from '../../model/problem.ts';
-import type { UnitInputs } from '../../model/terragrunt.ts';
-import { cacheFolder } from '../../model/terragrunt.ts';
 import { standIns } from '../../plan/downstream/stand-ins.ts';
 import { isRecord, structureIn } from '../../support/json.ts';
 import type { DriverSetup } from '../driver.ts';

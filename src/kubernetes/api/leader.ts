@@ -5,7 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { ObjectName } from '../../model/objects.ts';
-import { identify, isRunning, processSpace } from '../../support/process-identity.ts';
+import { identify, isRunning, processSpace } from '../../support/process/identity.ts';
 import { type Api, unless } from './api.ts';
 import { type KubeObject, kinds } from './kinds.ts';
 import { annotations } from './names.ts';

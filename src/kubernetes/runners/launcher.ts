@@ -1,5 +1,5 @@
 // Where runners live: in pods, or beside the controller.
-import type { EngineRef, WantedEngine } from '../../model/engine.ts';
+import type { EngineRef, WantedEngine } from '../../model/inputs/engine.ts';
 import type { Job } from '../../model/job.ts';
 import type { Terraform } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';

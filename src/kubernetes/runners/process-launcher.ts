@@ -8,7 +8,7 @@ import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
 import { environmentsIn, phaseNames } from '../../model/phases.ts';
 import { Failure } from '../../model/problem.ts';
 import { atMost } from '../../support/cache.ts';
-import { identify, isRunning, pidOf, processSpace } from '../../support/process-identity.ts';
+import { identify, isRunning, pidOf, processSpace } from '../../support/process/identity.ts';
 import type { KubeObject } from '../api/kinds.ts';
 import { annotations } from '../api/names.ts';
 import type { Cluster } from '../cluster.ts';

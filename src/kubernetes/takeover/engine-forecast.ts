@@ -1,7 +1,7 @@
 // Which engine will run an object that tofu-controller has run.
 import { fallbackOpenTofu } from '../../engine/install/paths.ts';
 import type { Writer } from '../../engine/stored/writer.ts';
-import { engineTitles, upstreamOpenTofu } from '../../model/engine.ts';
+import { engineTitles, upstreamOpenTofu } from '../../model/inputs/engine.ts';
 import type { TerraformSpec } from '../../model/schema/terraform.ts';
 import { engineNameOf, engineVersionOf } from '../../model/spec.ts';
 import { engineChange } from '../../plan/state/engine-change.ts';

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { listSome } from '../../plan/describe.ts';
 import { isRecord, leavesOf, toJson } from '../../support/json.ts';
-import { shellWord } from '../../support/process.ts';
+import { shellWord } from '../../support/process/shell.ts';
 import type { Finding } from '../findings.ts';
 import type { Manifest } from '../parse.ts';
 import { readDocuments, yamlLimits } from '../yaml.ts';

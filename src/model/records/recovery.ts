@@ -1,6 +1,6 @@
 // What nigari remembers in order not to lose state or a resource. These are stored formats, like the ledger's.
 
-import type { KnownEngine } from '../engine.ts';
+import type { KnownEngine } from '../inputs/engine.ts';
 import type { BlobRef } from './blobs.ts';
 import type { StateVersion } from './plan.ts';
 import type { IndexRef } from './resources.ts';

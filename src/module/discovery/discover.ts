@@ -1,9 +1,9 @@
 // Finds the root modules and Terragrunt units of a source. It reads files, and runs nothing.
 
 import { posix } from 'node:path';
+import { stackFile, unitFiles } from '../../model/inputs/terragrunt.ts';
 import type { PassedOver } from '../../model/sets.ts';
 import { folderFile } from '../../model/sets.ts';
-import { stackFile, unitFiles } from '../../model/terragrunt.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { localFileOf, statePlace } from '../static/state-place.ts';
 import { knownText, textsIn } from '../static/values.ts';

@@ -1,7 +1,7 @@
 // Lists the folders of a source that discovery looks at.
 
+import { cacheFolder, stackFile, stackFolder, unitFiles } from '../../model/inputs/terragrunt.ts';
 import type { PassedOver } from '../../model/sets.ts';
-import { cacheFolder, stackFile, stackFolder, unitFiles } from '../../model/terragrunt.ts';
 import type { Rules } from '../../source/folder/ignore.ts';
 import { isGitIgnored, noRules, trackedIn, withRulesOf } from '../../source/folder/ignore.ts';
 import type { Snapshot } from '../../source/snapshot.ts';

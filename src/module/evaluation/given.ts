@@ -1,6 +1,6 @@
 // Collects all that a root variable may be set to. Which source wins does not matter, since every one counts.
 import { posix } from 'node:path';
-import type { VariableType } from '../../model/module.ts';
+import type { VariableType } from '../../model/inputs/module.ts';
 import { parseJson } from '../../support/json.ts';
 import { parseContent, syntaxOf, valuesFormat } from '../analyse.ts';
 import { isValueFile, readFile, valueFiles } from '../folder.ts';

@@ -1,6 +1,6 @@
 // A module's configuration files as text, and edits to them.
 
-import type { EngineName } from '../../model/engine.ts';
+import type { EngineName } from '../../model/inputs/engine.ts';
 import { configNames, isOverride } from '../folder.ts';
 
 export interface CodeFile {

@@ -1,6 +1,6 @@
 // Configuration in JSON is not rewritten. It is only searched for what would have to be.
 
-import { Deferred } from '../../model/planned.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { parseJson } from '../syntax/json.ts';
 import { blocksOf, contains, type Expr, literalOf } from '../syntax/syntax.ts';
 import type { CodeFile } from './files.ts';

@@ -1,7 +1,7 @@
 // Where the blocks and references of a configuration file are in its text.
 
 import type { Node, Parser } from 'web-tree-sitter';
-import { Deferred } from '../../model/planned.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { parseHcl } from '../syntax/hcl.ts';
 import type { CodeFile, Edit, Span } from './files.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Deferred } from '../../model/planned.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { loadParser } from '../syntax/parser.ts';
 import { lastOverride, loadedBy } from './files.ts';
 import { detachRemoteStates, remoteStatesIn } from './remote-states.ts';

@@ -2,7 +2,7 @@
 // variable loses the type and the validations that would refuse its stand-in.
 
 import type { Parser } from 'web-tree-sitter';
-import { Deferred } from '../../model/planned.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { type CodeFile, type Edit, edited, isJson } from './files.ts';
 import { inJson, jsonMentions, labelsInJson } from './json.ts';
 import { type Block, isWithin, outlineOf, toLocal } from './outline.ts';

@@ -1,6 +1,6 @@
 // The units that a unit depends on, and what it reads of them.
 
-import type { MockedDependency, UnitInputs } from '../../model/terragrunt.ts';
+import type { MockedDependency, UnitInputs } from '../../model/inputs/terragrunt.ts';
 import type { Static } from '../static/values.ts';
 import { fieldOf, inSource, knownText } from '../static/values.ts';
 import type { Expr } from '../syntax/syntax.ts';

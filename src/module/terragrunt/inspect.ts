@@ -1,8 +1,8 @@
 // Finds the files that a Terragrunt unit reads: its own, includes, files that it names, and its module's.
 
 import type { Parser } from 'web-tree-sitter';
-import type { Footprint, ModuleFacts } from '../../model/module.ts';
-import { isState } from '../../model/module.ts';
+import type { Footprint, ModuleFacts } from '../../model/inputs/module.ts';
+import { isState } from '../../model/inputs/module.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Trail } from '../footprint.ts';

@@ -1,8 +1,8 @@
 // The units that a `terragrunt.stack.hcl` generates. They exist only in a runner, so here each is a view of its template.
 
 import { posix } from 'node:path';
+import { stackFile, stackFolder } from '../../model/inputs/terragrunt.ts';
 import type { PassedOver } from '../../model/sets.ts';
-import { stackFile, stackFolder } from '../../model/terragrunt.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { isWithin } from '../../source/tree.ts';
 import { readFile } from '../folder.ts';

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
-import { stackFile, unitFiles } from '../../model/terragrunt.ts';
+import { stackFile, unitFiles } from '../../model/inputs/terragrunt.ts';
 import type { SourceView } from '../../source/tree.ts';
 import { readFile } from '../folder.ts';
 import type { Static } from '../static/values.ts';

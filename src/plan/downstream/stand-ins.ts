@@ -1,8 +1,8 @@
 // Templates, Secrets and Terragrunt cannot carry an unknown value. They are therefore evaluated twice, with two
 // different texts in place of each one. Whatever differs between the two results is unknown.
 
+import type { PartlyKnown, PlannedOutputs, UnknownMask } from '../../model/inputs/planned.ts';
 import type { Outputs } from '../../model/job.ts';
-import type { PartlyKnown, PlannedOutputs, UnknownMask } from '../../model/planned.ts';
 import { canonicalJson, entryAt, isMarked, isRecord, parseJson, toJson } from '../../support/json.ts';
 
 /** They differ in length and at both ends, so that a part of one, or its length, differs too. */

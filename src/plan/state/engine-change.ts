@@ -1,7 +1,7 @@
 // Whether an engine may go on from a state that another one wrote.
 import gt from 'semver/functions/gt.js';
 import valid from 'semver/functions/valid.js';
-import { type EngineRef, engineTitles, type KnownEngine, upstreamOpenTofu } from '../../model/engine.ts';
+import { type EngineRef, engineTitles, type KnownEngine, upstreamOpenTofu } from '../../model/inputs/engine.ts';
 
 type Running = Pick<EngineRef, 'name' | 'version'>;
 

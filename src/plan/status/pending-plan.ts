@@ -1,8 +1,8 @@
 // The Ready condition of an object whose plan waits.
 
+import { mockVerdict } from '../../model/inputs/terragrunt.ts';
 import type { SavedPlan } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
-import { mockVerdict } from '../../model/terragrunt.ts';
 import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
 import { repairLimit } from '../approval/recurring-drift.ts';

@@ -1,7 +1,7 @@
 // An object's row in the comment, if the pull request affects it.
 import type { Preview } from '../../model/records/previews.ts';
-import type { Impact } from '../affected.ts';
 import type { RepositoryContext, WatchedObject } from '../context.ts';
+import type { Impact } from '../impact/affected.ts';
 import { type Row, shownMark } from './comment.ts';
 import type { StoredRow } from './publish.ts';
 

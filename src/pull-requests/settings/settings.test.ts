@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UserError } from '../../support/errors.ts';
-import { changedManifests, changedSpec } from '../manifest-change.ts';
+import { changedManifests, changedSpec } from '../impact/manifest-change.ts';
 import { parseConfig } from './config.ts';
 import { isRepository, isSameRepository, locate, siblingUrl } from './location.ts';
 import { previewSettingsOf } from './preview-settings.ts';

@@ -1,9 +1,9 @@
 // The inputs that an object will have once the plans of its dependencies are applied.
 
+import type { ModuleFacts } from '../../model/inputs/module.ts';
+import type { PlannedBlob, PlannedDependency, PlannedInputs, PlannedOutputs } from '../../model/inputs/planned.ts';
 import type { JobInputs } from '../../model/job.ts';
-import type { ModuleFacts } from '../../model/module.ts';
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import type { PlannedBlob, PlannedDependency, PlannedInputs, PlannedOutputs } from '../../model/planned.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import { normalFolder } from '../../model/sets.ts';

@@ -1,9 +1,9 @@
 // Finds the objects that read an output which a waiting plan removes. Each one's inputs are resolved with the output
 // and without it, which covers every way of reading one.
 
+import type { PlannedBlob } from '../../model/inputs/planned.ts';
 import type { Outputs } from '../../model/job.ts';
 import { keyOf, type Terraform } from '../../model/objects.ts';
-import type { PlannedBlob } from '../../model/planned.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import { linksOf, linksTo } from '../../model/spec.ts';

@@ -2,7 +2,7 @@
 // those were, or it would take every file that the module has come to read since for a new one.
 
 import { dirname } from 'node:path/posix';
-import type { Footprint } from '../../model/module.ts';
+import type { Footprint } from '../../model/inputs/module.ts';
 import { keyedHash } from '../../support/hash.ts';
 
 /** A path may be made from a secret value, so records get only a hash of it. */

@@ -1,6 +1,6 @@
 // The source files that have changed since the inputs that a new plan is compared with.
 import { basename, dirname } from 'node:path/posix';
-import { isState, type ModuleFacts } from '../../model/module.ts';
+import { isState, type ModuleFacts } from '../../model/inputs/module.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { Action } from '../../plan/decide.ts';
 import { isOutputsPart, referenceStamp, sourcePart } from '../../plan/fingerprint.ts';

@@ -1,7 +1,7 @@
 // Which files of a source are inputs of a module, and what stands for each in the fingerprint.
 
 import { LRUCache } from 'lru-cache';
-import type { Footprint } from '../../model/module.ts';
+import type { Footprint } from '../../model/inputs/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import { hintedBy, type PlacedHint, placeHints } from '../../module/paths/hinted.ts';
 import { hintsInText } from '../../module/paths/hints.ts';

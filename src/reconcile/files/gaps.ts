@@ -1,6 +1,7 @@
 // Where a module would get other files than it has in a checkout: each such place is refused or warned of.
+
+import type { ModuleFacts } from '../../model/inputs/module.ts';
 import { backendFile, variablesFile } from '../../model/job.ts';
-import type { ModuleFacts } from '../../model/module.ts';
 import type { PlacedHint } from '../../module/paths/hinted.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import { isExcludedByDefault, mayBeExcluded } from '../../source/flux/exclusions.ts';

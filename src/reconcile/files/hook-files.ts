@@ -1,7 +1,7 @@
 // The files and folders that hooks name: on their command lines, and in the scripts among those.
 
 import { posix } from 'node:path';
-import { isCode } from '../../model/module.ts';
+import { isCode } from '../../model/inputs/module.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import { resolve as resolveInSource } from '../../module/symlinks.ts';
 import type { SourceView } from '../../source/tree.ts';

@@ -1,9 +1,9 @@
 // Finds the files of a source that count for one module.
 
 import { LRUCache } from 'lru-cache';
+import type { Footprint, ModuleFacts } from '../../model/inputs/module.ts';
+import { isState } from '../../model/inputs/module.ts';
 import type { JobInputs } from '../../model/job.ts';
-import type { Footprint, ModuleFacts } from '../../model/module.ts';
-import { isState } from '../../model/module.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import { checkSymlinks, childOf } from '../../module/symlinks.ts';
 import type { ContentStore } from '../../source/content-store.ts';

@@ -1,7 +1,7 @@
 // Which files of a tree a runner may get, and which are large enough to be worth leaving out.
 
-import type { ModuleFacts } from '../../model/module.ts';
-import { isState } from '../../model/module.ts';
+import type { ModuleFacts } from '../../model/inputs/module.ts';
+import { isState } from '../../model/inputs/module.ts';
 import { staysInside } from '../../module/symlinks.ts';
 import type { ContentStore } from '../../source/content-store.ts';
 import type { Snapshot } from '../../source/snapshot.ts';

@@ -1,9 +1,9 @@
 // Where an object's state is kept.
 
 import { join, posix, resolve } from 'node:path';
+import type { ModuleFacts } from '../../model/inputs/module.ts';
+import { isState } from '../../model/inputs/module.ts';
 import type { Backend } from '../../model/job.ts';
-import type { ModuleFacts } from '../../model/module.ts';
-import { isState } from '../../model/module.ts';
 import type { InputObject, InputSpec } from '../../model/roles.ts';
 import type { Snapshot } from '../../source/snapshot.ts';
 import { isWithin } from '../../source/tree.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isCredential } from '../../model/credentials.ts';
 import { imposedHooksOf } from '../../model/guardrails.ts';
+import type { ModuleFacts } from '../../model/inputs/module.ts';
 import type { JobInputs } from '../../model/job.ts';
-import type { ModuleFacts } from '../../model/module.ts';
 import { idOf, type Terraform } from '../../model/objects.ts';
 import { Failure, type Reason } from '../../model/problem.ts';
 import type { Ledger } from '../../model/records/ledger.ts';

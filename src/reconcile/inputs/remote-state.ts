@@ -1,7 +1,7 @@
 // The outputs that a module reads through `terraform_remote_state` are inputs, although the engine fetches them. Only
 // the engine knows which state a data source means, so an output counts in each dependency that has one of its name.
 
-import type { ModuleFacts } from '../../model/module.ts';
+import type { ModuleFacts } from '../../model/inputs/module.ts';
 import { idOf, keyOf, type Terraform } from '../../model/objects.ts';
 import { dependenciesOf } from '../../model/spec.ts';
 import { secretsAmong } from '../../plan/outputs.ts';

@@ -1,12 +1,12 @@
 // The inputs of a Terragrunt unit besides its files: the outputs of its dependencies.
 
 import { posix } from 'node:path';
-import type { EngineName } from '../../model/engine.ts';
+import type { EngineName } from '../../model/inputs/engine.ts';
+import type { RecordedOutputs, UnitInputs } from '../../model/inputs/terragrunt.ts';
 import { idOf, stillExists, type Terraform } from '../../model/objects.ts';
 import type { InputObject } from '../../model/roles.ts';
 import { memberLabels } from '../../model/sets.ts';
 import { replacesBackend, workspaceOf } from '../../model/spec.ts';
-import type { RecordedOutputs, UnitInputs } from '../../model/terragrunt.ts';
 import { knownText } from '../../module/static/values.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { valuesBelow } from '../../module/syntax/syntax.ts';

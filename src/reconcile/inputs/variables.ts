@@ -1,6 +1,6 @@
 // Resolves an object's variables and environment from its spec, Secrets and ConfigMaps.
 
-import type { VariableType } from '../../model/module.ts';
+import type { VariableType } from '../../model/inputs/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { InputObject } from '../../model/roles.ts';
 import { splitAlias } from '../../model/spec.ts';

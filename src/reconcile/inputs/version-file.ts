@@ -1,7 +1,7 @@
 // The engine that an object asks for, in its spec or in the version files of tfenv and tofuenv.
 import { posix } from 'node:path';
 import { RE2JS } from 're2js';
-import type { EngineName, WantedEngine } from '../../model/engine.ts';
+import type { EngineName, WantedEngine } from '../../model/inputs/engine.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
 import type { InputSpec } from '../../model/roles.ts';

@@ -3,7 +3,7 @@
 import type { Change } from '../../engine/formats/attributes.ts';
 import type { PlanContent } from '../../engine/formats/plan-json.ts';
 import { holdsSecret } from '../../masking/values.ts';
-import type { PlannedBlob, PlannedOutput, UnknownMask } from '../../model/planned.ts';
+import type { PlannedBlob, PlannedOutput, UnknownMask } from '../../model/inputs/planned.ts';
 import { toPrivateBlob } from '../../model/records/blobs.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
 import { filled } from '../../plan/downstream/stand-ins.ts';

@@ -1,5 +1,5 @@
 import { lockedProviders } from '../../engine/formats/lock-file.ts';
-import { registries } from '../../model/engine.ts';
+import { registries } from '../../model/inputs/engine.ts';
 import type { Job } from '../../model/job.ts';
 import { type Remark, warning } from './remarks.ts';
 

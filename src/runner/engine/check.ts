@@ -1,7 +1,7 @@
 // Compares the job's engine with the one that the state belongs to.
 
 import type { State } from '../../engine/formats/state.ts';
-import type { KnownEngine } from '../../model/engine.ts';
+import type { KnownEngine } from '../../model/inputs/engine.ts';
 import type { JobInputs } from '../../model/job.ts';
 import { fromPrivateBlob } from '../../model/records/blobs.ts';
 import { engineChange } from '../../plan/state/engine-change.ts';

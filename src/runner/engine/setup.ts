@@ -2,7 +2,7 @@
 
 import { defaultCacheDir, locateEngine } from '../../engine/install/locate.ts';
 import { findOnPath } from '../../engine/install/paths.ts';
-import type { EngineName, EngineRef } from '../../model/engine.ts';
+import type { EngineName, EngineRef } from '../../model/inputs/engine.ts';
 import type { Job, JobInputs } from '../../model/job.ts';
 import { Failure } from '../../model/problem.ts';
 import { messageOf } from '../../support/errors.ts';

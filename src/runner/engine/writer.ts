@@ -6,7 +6,7 @@ import type { State } from '../../engine/formats/state.ts';
 import type { BackendPlace } from '../../engine/stored/place.ts';
 import { storedState } from '../../engine/stored/read.ts';
 import { type Writer, writerOf } from '../../engine/stored/writer.ts';
-import { type EngineName, registries } from '../../model/engine.ts';
+import { type EngineName, registries } from '../../model/inputs/engine.ts';
 import type { Job } from '../../model/job.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { RunnerHost } from '../host.ts';

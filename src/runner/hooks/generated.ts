@@ -3,14 +3,14 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { isCode, isState } from '../../model/inputs/module.ts';
 import type { JobInputs } from '../../model/job.ts';
-import { isCode, isState } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
-import { changeMark } from '../../support/change-mark.ts';
+import { changeMark } from '../../support/files/change-mark.ts';
+import { readNote } from '../../support/files/read-file.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { Bytes } from '../../support/large/bytes.ts';
-import { readNote } from '../../support/read-file.ts';
 import type { RunnerHost } from '../host.ts';
 import type { Services } from '../services.ts';
 import { sourceFilesIn, workdirOf, writtenSince } from '../workspace/workdir.ts';

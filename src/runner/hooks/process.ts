@@ -6,7 +6,7 @@ import { closeSync } from 'node:fs';
 import { spool } from '../../engine/cli/spool.ts';
 import type { Hook } from '../../model/schema/hooks.ts';
 import { hasCode, messageOf } from '../../support/errors.ts';
-import { guardGroup } from '../../support/process-group.ts';
+import { guardGroup } from '../../support/process/group.ts';
 import { formatDuration, parseDuration, timerDelay } from '../../support/time.ts';
 
 const defaultTimeoutMs = 300_000;

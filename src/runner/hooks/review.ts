@@ -3,8 +3,8 @@
 import type { EnginePlan } from '../../engine/driver.ts';
 import type { ShownPlan } from '../../engine/formats/plan-json.ts';
 import type { GuardrailVerdict, Judgement } from '../../model/guardrails.ts';
+import { mockVerdict } from '../../model/inputs/terragrunt.ts';
 import type { PlanJob } from '../../model/job.ts';
-import { mockVerdict } from '../../model/terragrunt.ts';
 import { describeVerdict } from '../../plan/describe.ts';
 import type { Services } from '../services.ts';
 import { runLateHooks } from './generated.ts';

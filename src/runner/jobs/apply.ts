@@ -11,8 +11,8 @@ import {
   needsInit,
   providerRefused,
 } from '../../engine/formats/faults.ts';
+import { isCode } from '../../model/inputs/module.ts';
 import type { ApplyJob } from '../../model/job.ts';
-import { isCode } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import type { HookFailure } from '../../model/records/hooks.ts';
 import { sameVersion } from '../../plan/state/state-check.ts';

@@ -5,8 +5,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
+import { isCode } from '../../model/inputs/module.ts';
 import { type BreakGlassSession, breakGlassLine } from '../../model/job.ts';
-import { isCode } from '../../model/module.ts';
 import type { RunnerHost } from '../host.ts';
 import { workdirOf, writtenSince } from '../workspace/workdir.ts';
 

@@ -4,8 +4,8 @@
 import type { EnginePlan } from '../../engine/driver.ts';
 import type { ShownPlan } from '../../engine/formats/plan-json.ts';
 import type { State } from '../../engine/formats/state.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import type { PlanJob } from '../../model/job.ts';
-import { Deferred } from '../../model/planned.ts';
 import { Failure } from '../../model/problem.ts';
 import type { OutputChanges } from '../../model/records/plan.ts';
 import type { Forecast, PreviewPlan } from '../../model/records/previews.ts';

@@ -3,11 +3,11 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { installedModules } from '../../engine/cli/init/data-folder.ts';
-import type { EngineName } from '../../model/engine.ts';
-import { Deferred } from '../../model/planned.ts';
+import type { EngineName } from '../../model/inputs/engine.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { type CodeFile, loadedBy } from '../../module/rewrite/files.ts';
-import { readIfPresent } from '../../support/read-file.ts';
-import { realPath } from '../../support/real-path.ts';
+import { readIfPresent } from '../../support/files/read-file.ts';
+import { realPath } from '../../support/files/real-path.ts';
 
 /** The generated files that need not be among the module's own. Cloud runs upload this part of `.terraform`. */
 export const generatedDir = '.terraform/modules/_nigari';

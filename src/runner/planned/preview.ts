@@ -3,7 +3,7 @@
 import type { Driver, DriverSetup, EnginePlan, InitOptions, OpenDriver } from '../../engine/driver.ts';
 import { EngineError } from '../../engine/formats/diagnostics.ts';
 import { needsInit } from '../../engine/formats/faults.ts';
-import { Deferred, type PlannedInputs } from '../../model/planned.ts';
+import { Deferred, type PlannedInputs } from '../../model/inputs/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { loadParser } from '../../module/syntax/parser.ts';
 import { givenVariables } from '../../plan/inputs/rotation.ts';

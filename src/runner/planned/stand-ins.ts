@@ -1,7 +1,7 @@
 // Makes sure that no stand-in text gets into a plan, where it would pass for a real value.
 
 import type { DriverSetup } from '../../engine/driver.ts';
-import { Deferred } from '../../model/planned.ts';
+import { Deferred } from '../../model/inputs/planned.ts';
 import { holdsStandIn } from '../../plan/downstream/stand-ins.ts';
 import { toJson } from '../../support/json.ts';
 

@@ -3,7 +3,7 @@
 
 import type { Parser } from 'web-tree-sitter';
 import { installedModules, modulesList } from '../../engine/cli/init/data-folder.ts';
-import type { PartlyKnown } from '../../model/planned.ts';
+import type { PartlyKnown } from '../../model/inputs/planned.ts';
 import type { CodeFile } from '../../module/rewrite/files.ts';
 import { type DetachedVariable, detachVariables, variableLocal } from '../../module/rewrite/variables.ts';
 import { canonicalJson, isRecord, parseJson } from '../../support/json.ts';

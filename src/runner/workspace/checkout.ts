@@ -3,8 +3,8 @@
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join, posix, relative } from 'node:path';
 import type { EngineFiles } from '../../engine/driver.ts';
+import { isCode } from '../../model/inputs/module.ts';
 import { type JobInputs, lockFile, mappedFiles } from '../../model/job.ts';
-import { isCode } from '../../model/module.ts';
 import { Failure } from '../../model/problem.ts';
 import { sha256 } from '../../support/hash.ts';
 import { hashOfFile } from '../../support/large/bytes.ts';

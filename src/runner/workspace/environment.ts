@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { engineEnv } from '../../engine/cli/environment.ts';
 import { type JobInputs, mappedFiles } from '../../model/job.ts';
-import { shellWord } from '../../support/process.ts';
+import { shellWord } from '../../support/process/shell.ts';
 import type { RunnerHost } from '../host.ts';
 import { place } from './placed-files.ts';
 

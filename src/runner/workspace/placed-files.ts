@@ -2,8 +2,8 @@
 
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readIfPresent } from '../../support/files/read-file.ts';
 import { type Bytes, partsOf } from '../../support/large/bytes.ts';
-import { readIfPresent } from '../../support/read-file.ts';
 import type { RunnerHost } from '../host.ts';
 
 const listFile = ({ privateDir }: RunnerHost) => join(privateDir, 'placed.json');

@@ -3,10 +3,10 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { enginePathOf } from '../../engine/cli/init/data-folder.ts';
-import { type Footprint, isCode, isState } from '../../model/module.ts';
+import { type Footprint, isCode, isState } from '../../model/inputs/module.ts';
 import { type Entry, isInFootprint, type Tree } from '../../source/tree.ts';
-import { changeMark } from '../../support/change-mark.ts';
-import { readIfPresent } from '../../support/read-file.ts';
+import { changeMark } from '../../support/files/change-mark.ts';
+import { readIfPresent } from '../../support/files/read-file.ts';
 
 /** The source files in the folder. `mark` tells whether one has been touched since it was written. */
 type Index = Map<string, Entry & { mark?: string }>;

@@ -2,12 +2,12 @@
 
 import * as fs from 'node:fs';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
-import type { Footprint } from '../../model/module.ts';
+import type { Footprint } from '../../model/inputs/module.ts';
+import { cacheFolder, stackFolder } from '../../model/inputs/terragrunt.ts';
 import { isStoredPlan } from '../../model/records/stored-plan.ts';
 import { summaryMarker } from '../../model/summary.ts';
-import { cacheFolder, stackFolder } from '../../model/terragrunt.ts';
-import { markIn, statOf } from '../../support/change-mark.ts';
 import { UserError } from '../../support/errors.ts';
+import { markIn, statOf } from '../../support/files/change-mark.ts';
 import type { ContentStore } from '../content-store.ts';
 import type { Snapshot } from '../snapshot.ts';
 import {

@@ -5,7 +5,7 @@ import { runController } from '../../../kubernetes/controller.ts';
 import type { OidcSettings } from '../../../server/auth/oidc.ts';
 import type { Address } from '../../../server/listen.ts';
 import { UserError } from '../../../support/errors.ts';
-import { keepHeapSmall } from '../../../support/process.ts';
+import { keepHeapSmall } from '../../../support/process/heap.ts';
 import { clusterApi } from '../../connection/connect.ts';
 import { engineChoice } from '../../connection/embedded.ts';
 import { defaultDataFolder, type GlobalOptions } from '../../options.ts';

@@ -1,5 +1,5 @@
 import { runRunner } from '../../../kubernetes/worker/worker.ts';
-import { keepHeapSmall } from '../../../support/process.ts';
+import { keepHeapSmall } from '../../../support/process/heap.ts';
 import { note } from '../../output/print.ts';
 
 export async function runner(): Promise<void> {

@@ -1,7 +1,7 @@
 import { describeGiven } from '../../../manifest/paths.ts';
 import { isNamedBy } from '../../../model/selection.ts';
 import { configPlaces } from '../../../pull-requests/settings/config.ts';
-import { keepHeapSmall } from '../../../support/process.ts';
+import { keepHeapSmall } from '../../../support/process/heap.ts';
 import { onCluster } from '../../options.ts';
 import { stopRequested } from '../../signals.ts';
 import { type ControlOptions, type Opened, openSession, type ServeOptions } from './session.ts';

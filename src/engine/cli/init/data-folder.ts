@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { lockFile } from '../../../model/job.ts';
 import type { Versions } from '../../../model/records/plan.ts';
-import { readIfPresent, readNote } from '../../../support/read-file.ts';
+import { readIfPresent, readNote } from '../../../support/files/read-file.ts';
 import type { Installed } from '../../driver.ts';
 import type { BackendInUse } from '../../stored/location.ts';
 import { type ModuleRecord, providersIn, type Resolutions } from './versions.ts';

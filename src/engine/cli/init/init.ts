@@ -3,9 +3,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { backendFile, lockFile } from '../../../model/job.ts';
+import { readIfPresent, readNote } from '../../../support/files/read-file.ts';
 import { sha256 } from '../../../support/hash.ts';
 import { canonicalJson } from '../../../support/json.ts';
-import { readIfPresent, readNote } from '../../../support/read-file.ts';
 import type { DriverSetup, InitOptions } from '../../driver.ts';
 import { lockedProviders } from '../../formats/lock-file.ts';
 import { backendSettings } from '../backend.ts';

@@ -6,8 +6,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { cp, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { statOf } from '../../../support/change-mark.ts';
 import { hasCode, messageOf, namingFolder } from '../../../support/errors.ts';
+import { statOf } from '../../../support/files/change-mark.ts';
 import { sha256 } from '../../../support/hash.ts';
 
 /** Packages lie at host/namespace/type/version/platform. */

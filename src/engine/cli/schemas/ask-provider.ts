@@ -6,7 +6,7 @@ import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from 'node
 import { createConnection } from 'node:net';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
-import { guardGroup } from '../../../support/process-group.ts';
+import { guardGroup } from '../../../support/process/group.ts';
 import type { EngineSession } from '../process.ts';
 
 /** A provider's answers to the gRPC calls that ask for its schemas. nigari does not read them. */

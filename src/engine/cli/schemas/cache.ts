@@ -4,10 +4,10 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { isCredentialVariable } from '../../../model/credentials.ts';
-import { changeMark } from '../../../support/change-mark.ts';
+import { changeMark } from '../../../support/files/change-mark.ts';
+import { readNote } from '../../../support/files/read-file.ts';
 import { sha256 } from '../../../support/hash.ts';
 import { canonicalJson } from '../../../support/json.ts';
-import { readNote } from '../../../support/read-file.ts';
 import type { DriverSetup } from '../../driver.ts';
 import type { Schemas } from './ask-provider.ts';
 

@@ -2,7 +2,12 @@
 
 import { join, relative, resolve, sep } from 'node:path';
 import { locationOf } from '../../../engine/stored/location.ts';
-import { Deferred, type PlannedDependency, type PlannedInputs, type PlannedOutputs } from '../../../model/planned.ts';
+import {
+  Deferred,
+  type PlannedDependency,
+  type PlannedInputs,
+  type PlannedOutputs,
+} from '../../../model/inputs/planned.ts';
 import type { RemoteStateBlock } from '../../../module/rewrite/remote-states.ts';
 import { filled, standIns } from '../../../plan/downstream/stand-ins.ts';
 import { isRecord } from '../../../support/json.ts';

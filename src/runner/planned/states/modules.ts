@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
 import { installedModules } from '../../../engine/cli/init/data-folder.ts';
-import type { EngineName } from '../../../model/engine.ts';
+import type { EngineName } from '../../../model/inputs/engine.ts';
 import type { CodeFile } from '../../../module/rewrite/files.ts';
 import { type RemoteStateBlock, remoteStatesIn } from '../../../module/rewrite/remote-states.ts';
 import { readCode } from '../folder.ts';

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import type { Parser } from 'web-tree-sitter';
 import { hclString } from '../../../engine/cli/backend.ts';
 import { asStored } from '../../../engine/planned-outputs.ts';
-import type { PlannedOutputs } from '../../../model/planned.ts';
+import type { PlannedOutputs } from '../../../model/inputs/planned.ts';
 import { type CodeFile, lastOverride } from '../../../module/rewrite/files.ts';
 import {
   detachRemoteStates,

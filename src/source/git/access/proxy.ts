@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { connectBySocks, isSocks } from '../../../support/http/socks.ts';
 import { basicLoginIn, portOf } from '../../../support/http/url.ts';
-import { shellWord } from '../../../support/process.ts';
+import { shellWord } from '../../../support/process/shell.ts';
 import type { Remote } from '../url.ts';
 import type { Access } from './types.ts';
 

@@ -1,5 +1,5 @@
 import { UserError } from '../../../support/errors.ts';
-import { shellWord } from '../../../support/process.ts';
+import { shellWord } from '../../../support/process/shell.ts';
 import type { Remote } from '../url.ts';
 import type { Access, PrivateFile, Secret } from './types.ts';
 

@@ -9,6 +9,3 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--heap-growing-percent=10');
   setFlagsFromString('--semi-space-growth-factor=1');
 }
-
-/** One word for a POSIX shell, in which nothing is interpreted. */
-export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,18 +1,18 @@
 // What a pull request means for a TerraformSet: the folders that it adds, moves and deletes.
 
-import type { Terraform } from '../model/objects.ts';
-import type { TerraformSpec } from '../model/schema/terraform.ts';
-import type { Member, TerraformSet } from '../model/sets.ts';
-import { memberAnnotations, proposedIn, setNameOf } from '../model/sets.ts';
-import type { Home } from '../reconcile/ports.ts';
-import { collisionOf, movesAmong, stamped } from '../sets/changes.ts';
-import type { SetController } from '../sets/controller.ts';
-import { readFolderFile } from '../sets/folder-file.ts';
-import { isGone } from '../sets/listing.ts';
-import { membersOf } from '../sets/members.ts';
-import { managersAmong } from '../sets/sync.ts';
-import type { Snapshot } from '../source/snapshot.ts';
-import { canonicalJson } from '../support/json.ts';
+import type { Terraform } from '../../model/objects.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import type { Member, TerraformSet } from '../../model/sets.ts';
+import { memberAnnotations, proposedIn, setNameOf } from '../../model/sets.ts';
+import type { Home } from '../../reconcile/ports.ts';
+import { collisionOf, movesAmong, stamped } from '../../sets/changes.ts';
+import type { SetController } from '../../sets/controller.ts';
+import { readFolderFile } from '../../sets/folder-file.ts';
+import { isGone } from '../../sets/listing.ts';
+import { membersOf } from '../../sets/members.ts';
+import { managersAmong } from '../../sets/sync.ts';
+import type { Snapshot } from '../../source/snapshot.ts';
+import { canonicalJson } from '../../support/json.ts';
 import type { Comparison } from './commits.ts';
 
 export interface SetChange {

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { spawn } from 'node:child_process';
-import { hasCode } from './errors.ts';
+import { hasCode } from '../errors.ts';
 
 /**
  * For a child that was started `detached`, and so leads a process group. It returns a function that kills the group.

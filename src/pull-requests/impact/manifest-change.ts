@@ -1,13 +1,13 @@
 // What a pull request changes in an object's own manifest.
 import { posix } from 'node:path';
-import { formatFinding } from '../manifest/findings.ts';
-import { type Manifest, parseManifests } from '../manifest/parse.ts';
-import type { Terraform } from '../model/objects.ts';
-import { fieldsByPullRequestRole, type SpecField } from '../model/roles.ts';
-import type { TerraformSpec } from '../model/schema/terraform.ts';
-import type { SourceView } from '../source/tree.ts';
-import { UserError } from '../support/errors.ts';
-import { canonicalJson, isRecord } from '../support/json.ts';
+import { formatFinding } from '../../manifest/findings.ts';
+import { type Manifest, parseManifests } from '../../manifest/parse.ts';
+import type { Terraform } from '../../model/objects.ts';
+import { fieldsByPullRequestRole, type SpecField } from '../../model/roles.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import type { SourceView } from '../../source/tree.ts';
+import { UserError } from '../../support/errors.ts';
+import { canonicalJson, isRecord } from '../../support/json.ts';
 
 type Vars = NonNullable<TerraformSpec['vars']>;
 

@@ -1,19 +1,19 @@
 // A pull request affects an object if the object's fingerprint at its head differs from that at its merge base.
 
-import type { JobInputs } from '../model/job.ts';
-import type { Terraform } from '../model/objects.ts';
-import type { Stamp } from '../model/records/plan.ts';
-import type { TerraformSpec } from '../model/schema/terraform.ts';
-import { hasVanished, proposedIn } from '../model/sets.ts';
-import { plannedInputs } from '../reconcile/downstream/planned-inputs.ts';
-import { sourcePath } from '../reconcile/files/module-extras.ts';
-import type { Upstream } from '../reconcile/graph/upstream.ts';
-import { resolvePhase, withPhase } from '../reconcile/inputs/environment.ts';
-import { resolveInputs } from '../reconcile/inputs/inputs.ts';
-import type { Reader } from '../reconcile/inputs/reader.ts';
-import type { Snapshot } from '../source/snapshot.ts';
-import { isWithin } from '../source/tree.ts';
-import { messageOf, UserError } from '../support/errors.ts';
+import type { JobInputs } from '../../model/job.ts';
+import type { Terraform } from '../../model/objects.ts';
+import type { Stamp } from '../../model/records/plan.ts';
+import type { TerraformSpec } from '../../model/schema/terraform.ts';
+import { hasVanished, proposedIn } from '../../model/sets.ts';
+import { plannedInputs } from '../../reconcile/downstream/planned-inputs.ts';
+import { sourcePath } from '../../reconcile/files/module-extras.ts';
+import type { Upstream } from '../../reconcile/graph/upstream.ts';
+import { resolvePhase, withPhase } from '../../reconcile/inputs/environment.ts';
+import { resolveInputs } from '../../reconcile/inputs/inputs.ts';
+import type { Reader } from '../../reconcile/inputs/reader.ts';
+import type { Snapshot } from '../../source/snapshot.ts';
+import { isWithin } from '../../source/tree.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
 import type { Comparison } from './commits.ts';
 import { changedSpec } from './manifest-change.ts';
 import type { SetChange } from './set-change.ts';

@@ -1,15 +1,15 @@
 // Remembers what one pull request means for each object and set, until one of them or the pull request changes.
-import { keyOf } from '../model/objects.ts';
-import { hasVanished, setNameOf, type TerraformSet } from '../model/sets.ts';
-import type { Upstream } from '../reconcile/graph/upstream.ts';
-import { remembering } from '../support/cache.ts';
-import { messageOf, UserError } from '../support/errors.ts';
+import { keyOf } from '../../model/objects.ts';
+import { hasVanished, setNameOf, type TerraformSet } from '../../model/sets.ts';
+import type { Upstream } from '../../reconcile/graph/upstream.ts';
+import { remembering } from '../../support/cache.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
+import type { RepositoryContext, WatchedObject } from '../context.ts';
+import { type CommentId, type Pull, RateLimited } from '../forges/forge.ts';
+import type { PreviewSettings } from '../settings/preview-settings.ts';
 import { type Impact, impactOn } from './affected.ts';
 import { commitCacheMs } from './commits.ts';
-import type { RepositoryContext, WatchedObject } from './context.ts';
-import { type CommentId, type Pull, RateLimited } from './forges/forge.ts';
 import { changeOfSet, type SetChange } from './set-change.ts';
-import type { PreviewSettings } from './settings/preview-settings.ts';
 
 /** How long a failed fetch is remembered before it is tried again. */
 const retryMs = 30_000;

@@ -2,23 +2,23 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { idOf, keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
-import type { GitRepositorySpec } from '../model/schema/sources.ts';
-import { secretsOf } from '../reconcile/inputs/fetched-source.ts';
-import type { Home } from '../reconcile/ports.ts';
-import { fetchSource } from '../source/fetch/fetch.ts';
-import { decodeSecrets, type SourceSecrets } from '../source/fetch/secrets.ts';
-import { Unverified } from '../source/git/verify/verify.ts';
-import { includedNames } from '../source/include/cycle.ts';
-import { type Snapshot, storedSnapshot } from '../source/snapshot.ts';
-import type { Tree } from '../source/tree.ts';
-import { remembering } from '../support/cache.ts';
-import { UserError } from '../support/errors.ts';
-import { sha256 } from '../support/hash.ts';
-import { canonicalJson } from '../support/json.ts';
-import type { Forge, Pull } from './forges/forge.ts';
+import { idOf, keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { GitRepositorySpec } from '../../model/schema/sources.ts';
+import { secretsOf } from '../../reconcile/inputs/fetched-source.ts';
+import type { Home } from '../../reconcile/ports.ts';
+import { fetchSource } from '../../source/fetch/fetch.ts';
+import { decodeSecrets, type SourceSecrets } from '../../source/fetch/secrets.ts';
+import { Unverified } from '../../source/git/verify/verify.ts';
+import { includedNames } from '../../source/include/cycle.ts';
+import { type Snapshot, storedSnapshot } from '../../source/snapshot.ts';
+import type { Tree } from '../../source/tree.ts';
+import { remembering } from '../../support/cache.ts';
+import { UserError } from '../../support/errors.ts';
+import { sha256 } from '../../support/hash.ts';
+import { canonicalJson } from '../../support/json.ts';
+import type { Forge, Pull } from '../forges/forge.ts';
+import { isFetchedWithToken, type PreviewSettings } from '../settings/preview-settings.ts';
 import { type ChangedManifests, changedManifests } from './manifest-change.ts';
-import { isFetchedWithToken, type PreviewSettings } from './settings/preview-settings.ts';
 
 /** A pull request's head and merge base, and what differs between them. */
 export interface Comparison {

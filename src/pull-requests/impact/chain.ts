@@ -1,13 +1,13 @@
 // Takes a pull request's objects in the order of `spec.dependsOn`, so that each is previewed with the outputs that the
 // previews before it have planned.
 
-import { keyOf, type ObjectName, type Terraform } from '../model/objects.ts';
-import type { Preview } from '../model/records/previews.ts';
-import { dependenciesOf } from '../model/spec.ts';
-import { type Changing, changeBy, type Upstream, upstreamOf } from '../reconcile/graph/upstream.ts';
-import type { Home } from '../reconcile/ports.ts';
-import type { Row } from './comment/comment.ts';
-import type { WatchedObject } from './context.ts';
+import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
+import type { Preview } from '../../model/records/previews.ts';
+import { dependenciesOf } from '../../model/spec.ts';
+import { type Changing, changeBy, type Upstream, upstreamOf } from '../../reconcile/graph/upstream.ts';
+import type { Home } from '../../reconcile/ports.ts';
+import type { Row } from '../comment/comment.ts';
+import type { WatchedObject } from '../context.ts';
 
 export interface Above {
   upstream?: Upstream;

@@ -1,5 +1,5 @@
 import { lstatSync, type Stats } from 'node:fs';
-import { hasCode } from './errors.ts';
+import { hasCode } from '../errors.ts';
 
 /** Changes whenever the file is written or replaced. Working folders store it, so its form must stay. */
 export const markIn = (stat: Stats | undefined): string | undefined =>
