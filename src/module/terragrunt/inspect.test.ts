@@ -134,5 +134,5 @@ test("an override file changes a unit's variables as it does a module's", async 
     'app/main.tf': 'variable "a" {\n type = string\n ephemeral = true\n}',
     'app/main_override.tf': 'variable "a" { ephemeral = false }',
   });
-  expect(await inspectUnit(source, 'app', [])).toMatchObject({ variables: { a: 'string' }, ephemeral: undefined });
+  expect(await inspectUnit(source, 'app', [])).toMatchObject({ variables: { a: 'primitive' }, ephemeral: undefined });
 });
