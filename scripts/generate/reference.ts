@@ -20,7 +20,7 @@ interface Field {
 
 function typeOf(schema: Schema): string {
   if (schema.enum) return schema.enum.map((value) => `\`${value}\``).join(', ');
-  if (schema.items) return `list of ${typeOf(schema.items)}s`;
+  if (schema.items) return `list of ${typeOf(schema.items)}${schema.items.enum ? '' : 's'}`;
   if (schema.additionalProperties?.type) return `map of ${typeOf(schema.additionalProperties)}s`;
   if (schema.pattern && new RegExp(schema.pattern).test('1h30m') && !new RegExp(schema.pattern).test('a'))
     return 'duration';

@@ -462,7 +462,7 @@ spec:
                         enum:
                           - home
                           - workspace
-                        description: "What `path` starts from: the engine's home folder, or the working folder."
+                        description: "What `path` starts from: the engine's home folder, or the module's folder."
                       path:
                         type: string
                         description: The file's relative path.
@@ -1973,7 +1973,7 @@ spec:
                         enum:
                           - home
                           - workspace
-                        description: "What `path` starts from: the engine's home folder, or the working folder."
+                        description: "What `path` starts from: the engine's home folder, or the module's folder."
                       path:
                         type: string
                         description: The file's relative path.
@@ -3532,7 +3532,7 @@ spec:
                                 enum:
                                   - home
                                   - workspace
-                                description: "What `path` starts from: the engine's home folder, or the working folder."
+                                description: "What `path` starts from: the engine's home folder, or the module's folder."
                               path:
                                 type: string
                                 description: The file's relative path.
@@ -4992,7 +4992,7 @@ spec:
                                   enum:
                                     - home
                                     - workspace
-                                  description: "What `path` starts from: the engine's home folder, or the working folder."
+                                  description: "What `path` starts from: the engine's home folder, or the module's folder."
                                 path:
                                   type: string
                                   description: The file's relative path.
@@ -6456,7 +6456,7 @@ spec:
                                   enum:
                                     - home
                                     - workspace
-                                  description: "What `path` starts from: the engine's home folder, or the working folder."
+                                  description: "What `path` starts from: the engine's home folder, or the module's folder."
                                 path:
                                   type: string
                                   description: The file's relative path.

@@ -38,7 +38,7 @@ import { mocksUsed } from './mocks.ts';
 import { unknownInputsOf } from './planned.ts';
 import type { EngineCall, Reply } from './relay.ts';
 import type { Unit } from './unit.ts';
-import { dropRelays, openUnit } from './unit.ts';
+import { openUnit } from './unit.ts';
 
 /** A `terragrunt run` that waits for the answer to a call. */
 interface Paused {
@@ -102,8 +102,6 @@ export function terragruntDriver(setup: DriverSetup, inputs: UnitInputs, open: O
   }
 
   async function prepare(beforeInit?: () => Promise<void>): Promise<void> {
-    // A runner that was killed has left its relay's folder.
-    if (!unit) dropRelays(privateDir);
     unit ??= await openUnit(setup, inputs);
     markAsRepository(workDir);
     const isFresh = note.tree !== setup.inputs.tree || setup.asked;

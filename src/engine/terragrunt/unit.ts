@@ -1,7 +1,7 @@
 // Runs Terragrunt for one unit, and tells its calls of the engine apart.
 
 import { randomUUID } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { engineTitles } from '../../model/inputs/engine.ts';
 import type { UnitInputs } from '../../model/inputs/terragrunt.ts';
@@ -30,16 +30,20 @@ export interface Rendered extends Record<string, unknown> {
   prevent_destroy?: boolean;
 }
 
-export function dropRelays(privateDir: string): void {
-  for (const name of readdirSync(privateDir).filter((entry) => entry.startsWith('relay-')))
-    rmSync(join(privateDir, name), { recursive: true, force: true });
+const ownRelays = `relay-${randomUUID()}`;
+
+/** A folder for a new relay. Those that a killed runner has left are removed. */
+function newRelayDir(privateDir: string): string {
+  for (const name of readdirSync(privateDir))
+    if (name.startsWith('relay-') && !name.startsWith(ownRelays)) rmSync(join(privateDir, name), { recursive: true });
+  return mkdtempSync(join(privateDir, ownRelays));
 }
 
 export async function openUnit(setup: DriverSetup, inputs: UnitInputs, standInFor: StandInFor = () => standIns[0]) {
   const { folders, processSettings } = setup;
   const { engine } = setup.inputs;
   const unitDir = join(folders.workDir, setup.inputs.dir);
-  const relayDir = join(folders.privateDir, `relay-${randomUUID()}`);
+  const relayDir = newRelayDir(folders.privateDir);
   const dependencies = dependencyReader(setup, inputs, standInFor);
   const refused = Object.keys(processSettings.env).find((name) => overruled.test(name));
   if (refused) throw new Failure('TFExecNewFailed', `${refused} is set, but nigari chooses that itself. Remove it.`);

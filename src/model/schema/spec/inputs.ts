@@ -62,7 +62,7 @@ export const inputs = {
           .describe("Where the file's content is."),
         location: z
           .enum(['home', 'workspace'])
-          .describe("What `path` starts from: the engine's home folder, or the working folder."),
+          .describe("What `path` starts from: the engine's home folder, or the module's folder."),
         path: z.string().describe("The file's relative path."),
       }),
     )
