@@ -95,6 +95,9 @@ test("a dependency's outputs are those in its state, which is read without the e
   writeFileSync(state, readFileSync(state, 'utf8').replace('id-of-net', 'applied-by-hand'));
   await world.run('--only', 's-live-app');
   expect(inputIn(world, 'live/app')).toBe('applied-by-hand');
+
+  await world.commit({ 'live/net/terragrunt.hcl': unit('inputs = { name = "edited" }') });
+  expect((await world.run('--only', 's-live-app')).stderr).toContain('s-live-net, which this run leaves out');
 });
 
 test('what must not be applied is refused, and an untouched unit is skipped', async () => {

@@ -3,6 +3,7 @@ import type { Resource } from '../../client/client.ts';
 import type { GuardrailVerdict } from '../../model/guardrails.ts';
 import { keyOf } from '../../model/objects.ts';
 import type { PartialScope } from '../../model/records/plan.ts';
+import { dependenciesOf } from '../../model/spec.ts';
 import { readyOf } from '../../model/status.ts';
 import { neverApplies } from '../../plan/approval/approval.ts';
 import { describePartial, describeVerdict } from '../../plan/describe.ts';
@@ -39,6 +40,21 @@ const beyondApproval = [
 const isInRollout = ({ status }: Resource) =>
   status?.plan?.waitsForDependants ||
   (status?.preview && status.preview.state !== 'unaffected' && !status.dependencyFailed);
+
+/** A dependency that `--only` or `-l` leaves out is judged by today's inputs, while `get` shows its last check. */
+export function noteLeftOut(items: Resource[]): void {
+  const ran = new Set(items.map(({ metadata }) => keyOf(metadata)));
+  for (const { metadata, spec, status } of items) {
+    const message = readyOf(status)?.message ?? '';
+    const awaited = dependenciesOf({ ...metadata, spec }).map(keyOf);
+    for (const key of awaited.filter(
+      (other) => !ran.has(other) && message.startsWith(`Dependency ${other} is not ready`),
+    ))
+      note(
+        `${keyOf(metadata)} waits for ${key}, which this run leaves out. It is not ready, or its inputs have changed since its last check. Run it too.`,
+      );
+  }
+}
 
 /** How `run` ends: every object, and the command for each plan that waits. */
 export function printSummary(options: GlobalOptions, items: Resource[]): void {

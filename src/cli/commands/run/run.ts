@@ -5,7 +5,7 @@ import { exitCodeOf } from '../../../plan/status/classify.ts';
 import { UserError } from '../../../support/errors.ts';
 import { onCluster } from '../../options.ts';
 import { note } from '../../output/print.ts';
-import { printSummary } from '../../output/resources.ts';
+import { noteLeftOut, printSummary } from '../../output/resources.ts';
 import { stopRequested } from '../../signals.ts';
 import { type ControlOptions, noObjects, openSession, requireNamed } from './session.ts';
 import type { Outcome } from './summary.ts';
@@ -17,6 +17,7 @@ export async function run(given: Options, ...dirs: string[]): Promise<number> {
   async function work(): Promise<Outcome> {
     const outcome = await runOnce(options);
     printSummary(options, outcome.resources);
+    if (options.only || options.selector) noteLeftOut(outcome.resources);
     return outcome;
   }
   if (options.summary === undefined) return (await work()).exitCode;
