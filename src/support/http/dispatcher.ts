@@ -1,5 +1,5 @@
 // undici's connection pools: one for each combination of proxy and TLS settings.
-import { setMaxListeners } from 'node:events';
+import { getEventListeners, setMaxListeners } from 'node:events';
 import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
@@ -22,6 +22,9 @@ interface Connections {
 /** One that is evicted needs no closing: its requests finish, and its idle sockets close after a few seconds. */
 const pools = new LRUCache<string, Connections>({ max: 100 });
 
+/** Node keeps each socket that has listened to a signal, closed or not, for as long as that signal lives. */
+const holdsManySockets = ({ closing }: Connections) => getEventListeners(closing.signal, 'abort').length > 50;
+
 /**
  * Calls `use` with the dispatcher for a request. undici notices an abort only once it has connected, so this rejects
  * in its place, and closes the pool as soon as it is idle. A socket left connecting would keep the process alive.
@@ -34,7 +37,9 @@ export async function withDispatcher<T>(
   // Parsing a system's certificates is slow, and plain HTTP needs none.
   const paths = url.protocol === 'https:' || proxy?.protocol === 'https:' ? caPaths(env) : [];
   const key = sha256([proxy, versionOf(paths), tls.ca, tls.extraCa, tls.cert, tls.key].join('\0'));
-  const pool = pools.get(key) ?? openPool(proxy, trustedCertificates(paths, tls.extraCa), tls);
+  const known = pools.get(key);
+  const pool =
+    known && !holdsManySockets(known) ? known : openPool(proxy, trustedCertificates(paths, tls.extraCa), tls);
   pools.set(key, pool);
 
   let onAbort = () => {};
