@@ -122,10 +122,10 @@ export const terragrunt = (scratch: string): Promise<Row[]> =>
     const changed = await sample(
       {
         bare(round) {
-          writeFiles(plain, unitsAt(-round));
+          writeFiles(plain, unitsAt(-1 - round));
           return time(() => runAll('plan'));
         },
-        nigari: async (round) => (await rig.commit(unitsAt(-round)))().then(planAll),
+        nigari: async (round) => (await rig.commit(unitsAt(-1 - round)))().then(planAll),
       },
       { last: fewRounds },
     );
