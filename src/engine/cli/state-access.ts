@@ -1,7 +1,7 @@
 // Reads and writes state through the engine.
 
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { DriverSetup, StateAccess } from '../driver.ts';
 import { readState } from '../formats/state.ts';
 import { storedState } from '../stored/read.ts';
@@ -18,7 +18,7 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
   return {
     backend: () => ({ ...recordedBackend(session.cwd), workspace, cwd: session.cwd, env: session.env }),
     async read() {
-      const stored = ownFile && fs.existsSync(ownFile) ? fs.readFileSync(ownFile) : undefined;
+      const stored = ownFile ? readIfThere(ownFile) : inLocalBackend(session, workspace);
       // Encrypted state has no list of resources, and only the engine can read it.
       const text = stored?.includes('"resources"')
         ? stored
@@ -40,4 +40,14 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
     encrypt: (state) => encrypt(setup, uninterruptible, state),
     decrypt: (content) => decrypt(setup, uninterruptible, content),
   };
+}
+
+const readIfThere = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file) : undefined);
+
+/** The file of a module's own `local` backend. The engine has to convert one of an earlier format. */
+function inLocalBackend({ cwd }: EngineSession, workspace: string): Buffer | undefined {
+  const { type, config } = recordedBackend(cwd);
+  const path = type === 'local' && workspace === 'default' ? config?.path : undefined;
+  const content = typeof path === 'string' && path ? readIfThere(resolve(cwd, path)) : undefined;
+  return content && /^\{\s*"version": ?4,/.test(content.toString('utf8', 0, 30)) ? content : undefined;
 }
