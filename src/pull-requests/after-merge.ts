@@ -5,7 +5,7 @@ import { type Ledger, pendingRun, withPreview } from '../model/records/ledger.ts
 import type { Stamp } from '../model/records/plan.ts';
 import type { Preview } from '../model/records/previews.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
-import { describeCounts } from '../plan/describe.ts';
+import { describeCounts, namespaceFlag } from '../plan/describe.ts';
 import { code } from './comment/markdown.ts';
 
 export interface Merge {
@@ -80,7 +80,6 @@ export function progressOf(
   const verdict = waiting && verdictOn(waiting, spec, ledger);
   if (verdict?.type === 'denied') return `**cannot be applied:** ${code(verdict.message.slice(0, 300))}`;
   if (verdict?.type !== 'waiting' || !run.plan) return undefined;
-  const where = namespace === 'default' ? '' : ` -n ${namespace}`;
   const differs = run.merge && !run.merge.by ? ' Its changes are not those that were shown here.' : '';
-  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(`nigari approve ${name} ${run.plan.id}${where}`)}`;
+  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(`nigari approve ${name} ${run.plan.id}${namespaceFlag({ name, namespace })}`)}`;
 }

@@ -7,3 +7,6 @@ export const lacksRight = (error: unknown): boolean =>
 
 export const withAdvice = (error: unknown): string =>
   `${messageOf(error)}\nThe controller needs this right. Upgrade the chart, run nigari install again, or give your own role the rules in the chart's files/rules.yaml.`;
+
+/** Why the API server has refused a call, with advice if a right is missing. */
+export const refusalCause = (error: unknown): string => (lacksRight(error) ? withAdvice(error) : messageOf(error));

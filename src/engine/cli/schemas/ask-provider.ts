@@ -9,7 +9,7 @@ import { buffer } from 'node:stream/consumers';
 import { guardGroup } from '../../../support/process/group.ts';
 import type { EngineSession } from '../process.ts';
 
-/** A provider's answers to the gRPC calls that ask for its schemas. nigari does not read them. */
+/** A provider's answers to the gRPC calls that ask for its schemas. */
 export interface Schemas {
   protocol: number;
   /** By the path of the call. `body` is in base64. */

@@ -18,7 +18,7 @@ type Command<T> = (session: EngineSession) => Promise<T>;
 /** Whether an error of the engine may come from the providers' absence. */
 export const aboutProviders = /provider|plugin|schema/i;
 
-const mayServe = ({ env, cwd }: EngineSession) => !env[reattachVariable] && installedProviders(cwd).length > 0;
+const providersToServe = ({ env, cwd }: EngineSession) => (env[reattachVariable] ? [] : installedProviders(cwd));
 
 /**
  * Only for a folder in which a plan has just been made: the engine has then checked each provider's program against
@@ -30,7 +30,8 @@ export async function withKeptSchemas<T>(
   isUsed: (type: string) => boolean,
   command: Command<T>,
 ): Promise<T> {
-  if (!mayServe(session)) return command(session);
+  const installed = providersToServe(session);
+  if (!installed.length) return command(session);
   const cache = schemaCache(setup);
   async function ask(program: string, socketDir: string) {
     const asked = await askProvider(session, program, socketDir).catch(() => 'unusable' as const);
@@ -42,7 +43,7 @@ export async function withKeptSchemas<T>(
   try {
     return await inSocketDir(async (socketDir) => {
       // In turn, since a large provider takes more than 500 MB.
-      for (const { address, program } of installedProviders(session.cwd)) {
+      for (const { address, program } of installed) {
         const schemas = program && (cache.get(program) ?? (await ask(program, socketDir)));
         if (schemas && schemas !== 'unusable') served.push({ address, program, schemas: narrowed(schemas, isUsed) });
       }
@@ -58,9 +59,10 @@ export async function withKeptSchemas<T>(
 }
 
 export async function withoutProviders<T>(session: EngineSession, command: Command<T>): Promise<T> {
-  if (!mayServe(session)) return command(session);
+  const installed = providersToServe(session);
+  if (!installed.length) return command(session);
   const schemas: Schemas = { protocol: 5, answers: {} };
-  const providers = installedProviders(session.cwd).map(({ address }) => ({ address, schemas }));
+  const providers = installed.map(({ address }) => ({ address, schemas }));
   try {
     return await inSocketDir((socketDir) => withSchemas(session, socketDir, providers, command));
   } catch (error) {

@@ -10,7 +10,7 @@ import { canonicalJson } from '../../../support/json.ts';
 import { isStatus } from '../../api/api.ts';
 import { kinds } from '../../api/kinds.ts';
 import { annotations, labels } from '../../api/names.ts';
-import { lacksRight, withAdvice } from '../../api/rights.ts';
+import { refusalCause } from '../../api/rights.ts';
 import type { Cluster } from '../../cluster.ts';
 import { identityVariable, type RunnerIdentity } from '../../worker/worker.ts';
 import { runnerKey } from '../job-secret.ts';
@@ -203,7 +203,7 @@ export function createPodLauncher(cluster: Cluster, options: PodOptions): Launch
         return isRunning(cached(await protect(api, pod, disruptionBudget)));
       } catch (error) {
         if (!isStatus(error, 400, 403, 422)) throw error;
-        const cause = (lacksRight(error) ? withAdvice(error) : messageOf(error)).replaceAll(` "${name}"`, '');
+        const cause = refusalCause(error).replaceAll(` "${name}"`, '');
         // The pod's annotations are written with or without a budget.
         const optOut = !disruptionBudget || cause.startsWith('pods ') ? '' : withoutBudget;
         throw new Failure('RunnerUnavailable', `The runner pod cannot be protected from eviction: ${cause}${optOut}`);

@@ -4,10 +4,9 @@
 import type { PhaseName } from '../../../model/phases.ts';
 import { Failure } from '../../../model/problem.ts';
 import type { TerraformSpec } from '../../../model/schema/terraform.ts';
-import { messageOf } from '../../../support/errors.ts';
 import { type Api, isStatus, unless } from '../../api/api.ts';
 import { kinds } from '../../api/kinds.ts';
-import { lacksRight, withAdvice } from '../../api/rights.ts';
+import { refusalCause } from '../../api/rights.ts';
 
 const providerClaim = 'nigari-providers';
 export const providerMount = '/var/cache/nigari-providers';
@@ -24,7 +23,7 @@ export async function claimProviderCache(api: Api, namespace: string, spec: obje
     await unless(api.create(kinds.PersistentVolumeClaim, claim), 409);
   } catch (error) {
     if (!isStatus(error, 400, 403, 422)) throw error;
-    const cause = lacksRight(error) ? withAdvice(error) : messageOf(error);
+    const cause = refusalCause(error);
     throw new Failure('RunnerUnavailable', `The volume for --runner-provider-cache cannot be claimed: ${cause}`);
   }
 }
