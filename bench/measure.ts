@@ -89,6 +89,12 @@ export async function sample<Name extends string>(
   return Object.fromEntries(names.map((name) => [name, spread(samples.get(name) ?? [])])) as Record<Name, Spread>;
 }
 
+/** A run's phases, and the rest of the time that it took. */
+export const withRest = (ms: number, timings: Record<string, number> = {}): Record<string, number> => ({
+  ...timings,
+  'outside the engine': Object.values(timings).reduce((rest, part) => rest - part, ms),
+});
+
 export function medians(samples: Record<string, number>[]): Record<string, number> {
   const names = new Set(samples.flatMap((one) => Object.keys(one)));
   return Object.fromEntries([...names].map((name) => [name, spread(samples.map((one) => one[name] ?? 0)).median]));

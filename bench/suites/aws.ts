@@ -5,7 +5,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { awsCliConfig, toolBin } from '../../test/support/tools.ts';
 import { terraform } from '../../test/support/worlds/manifests.ts';
-import { against, fewRounds, medians, type Row, sample, time, until } from '../measure.ts';
+import { against, fewRounds, medians, type Row, sample, time, until, withRest } from '../measure.ts';
 import { createProject, quiet } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';
 
@@ -86,9 +86,7 @@ async function measure(rig: Rig, scratch: string, url: string): Promise<Row[]> {
           const revision = await publish();
           await until(() => rig.ledger('auto').lastApply?.revision === revision && rig.currentAt(revision) === 2, 25);
         });
-        const timings = rig.ledger('auto').run?.timings ?? {};
-        const inEngine = Object.values(timings).reduce((sum, part) => sum + part);
-        if (round) phases.push({ ...timings, 'outside the engine': ms - inEngine });
+        if (round) phases.push(withRest(ms, rig.ledger('auto').run?.timings));
         return ms;
       },
       async readable(round) {

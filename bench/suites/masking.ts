@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { secret } from '../../test/support/worlds/manifests.ts';
+import { configMap, secret } from '../../test/support/worlds/manifests.ts';
 import { type Row, sample, time } from '../measure.ts';
 import { createProject, terraformWith } from '../project.ts';
 
@@ -23,10 +23,11 @@ export async function masking(scratch: string): Promise<Row[]> {
     writeFileSync(join(project.dir, 'app', 'terraform.tfvars.json'), JSON.stringify({ text: textOf(lines) }));
     return time(project.initPlanApply);
   }
-  function own(lines: number): Promise<number> {
+  function own(lines: number, holder: typeof secret | typeof configMap = secret): Promise<number> {
     const project = createProject(scratch, code);
-    const object = terraformWith('', { vars: [], varsFrom: [{ kind: 'Secret', name: 'long' }] });
-    const documents = [object, secret('long', { text: textOf(lines) })].map((each) => JSON.stringify(each));
+    const long = holder('long', { text: textOf(lines) });
+    const object = terraformWith('', { vars: [], varsFrom: [{ kind: long.kind, name: 'long' }] });
+    const documents = [object, long].map((each) => JSON.stringify(each));
     writeFileSync(join(project.dir, 'app.yaml'), documents.join('\n---\n'));
     return time(() => project.nigari('run', '-f', 'app.yaml'));
   }
@@ -35,6 +36,8 @@ export async function masking(scratch: string): Promise<Row[]> {
     short: () => own(500),
     bareLong: () => bare(5000),
     long: () => own(5000),
+    plainShort: () => own(500, configMap),
+    plainLong: () => own(5000, configMap),
   });
   const engineGrowth = found.bareLong.median - found.bareShort.median;
   return [
@@ -53,5 +56,7 @@ export async function masking(scratch: string): Promise<Row[]> {
       goal: "1.25 × that, and the engine's own growth",
       limit: 1.25 * found.short.median + engineGrowth,
     },
+    { work: 'The 500 lines in a ConfigMap, which is not masked', unit: 'ms', nigari: found.plainShort, goal: '' },
+    { work: 'The 5,000 lines in a ConfigMap', unit: 'ms', nigari: found.plainLong, goal: '' },
   ];
 }

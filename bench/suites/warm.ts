@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { terraform } from '../../test/support/worlds/manifests.ts';
-import { against, medians, type Row, sample, time, until } from '../measure.ts';
+import { against, medians, type Row, sample, time, until, withRest } from '../measure.ts';
 import { createProject, largeModule, quiet } from '../project.ts';
 import type { Rig } from '../rigs/rig.ts';
 
@@ -27,8 +27,7 @@ export async function warm(rig: Rig, scratch: string): Promise<Row[]> {
         const revision = await publish();
         await until(() => ledger().lastApply?.revision === revision && rig.currentAt(revision) === 1, 25);
       });
-      const timings = ledger().run?.timings ?? {};
-      phases.push({ ...timings, 'outside the engine': ms - Object.values(timings).reduce((sum, part) => sum + part) });
+      if (round) phases.push(withRest(ms, ledger().run?.timings));
       return ms;
     },
   });
@@ -56,7 +55,7 @@ export async function warm(rig: Rig, scratch: string): Promise<Row[]> {
   };
   const applied = against(`Commit to applied, ${rig.title}`, commit.nigari, commit.bare, 1.15, 'init + plan + apply');
   return [
-    { ...applied, profile: medians(phases.slice(1)) },
+    { ...applied, profile: medians(phases) },
     {
       ...against(`Drift check, ${rig.title}`, check.nigari, check.bare, 1.05, 'plan'),
       profile: { 'bare plan -out': check.saving.median },
