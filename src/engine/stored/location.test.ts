@@ -10,6 +10,11 @@ test.each([
   ['other options of S3', at('s3', s3), at('s3', { ...s3, encrypt: true, region: 'eu-west-1', use_lockfile: true })],
   ["a workspace's own key", at('s3', s3, { workspace: 'dev' }), at('s3', { ...s3, key: 'env:/dev/k' })],
   [
+    'a workspace without a prefix',
+    at('s3', { ...s3, workspace_key_prefix: '' }, { workspace: 'dev' }),
+    at('s3', { ...s3, key: 'dev/k' }),
+  ],
+  [
     'a relative path',
     at('local', { path: '../shared.tfstate' }),
     at('local', { path: '/work/shared.tfstate' }, { cwd: '/' }),

@@ -41,7 +41,7 @@ const backends: Record<string, (setting: Setting, backend: BackendInUse) => Part
     return { name: [realPath(resolve(cwd, workspace === 'default' ? setting('path') || 'terraform.tfstate' : named))] };
   },
   s3(setting, { workspace, config }) {
-    const prefix = workspace === 'default' ? [] : [setting('workspace_key_prefix') || 'env:', workspace];
+    const prefix = workspace === 'default' ? [] : [String(config?.workspace_key_prefix ?? 'env:'), workspace];
     const endpoint = Reflect.get(Object(config?.endpoints), 's3');
     return {
       name: [setting('bucket'), posix.join(...prefix, setting('key'))],
