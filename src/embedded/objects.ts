@@ -13,6 +13,11 @@ import { baseOf, folderIn, objectsIn } from './store/folders.ts';
 import { readersOf, readRow, readTerraform, terraformNames, writeRow } from './store/objects.ts';
 import { readView, writeView } from './store/views.ts';
 
+function localRootOf(db: Database, name: ObjectName): string {
+  const own = readTerraform(db, name);
+  return locateFolder(baseOf(own?.row), own?.object.spec.path).root;
+}
+
 export function createObjects(db: Database, manages: (name: ObjectName) => boolean): Objects {
   return {
     list: () => terraformNames(db).filter(manages),
@@ -22,8 +27,7 @@ export function createObjects(db: Database, manages: (name: ObjectName) => boole
       return found && withImposed(found.object, found.row.settings?.guardrails, ...bindingGuardrails(db));
     },
     async inFolder(object, dir) {
-      const own = readTerraform(db, object);
-      const root = object.spec.sourceRef ? undefined : locateFolder(baseOf(own?.row), own?.object.spec.path).root;
+      const root = object.spec.sourceRef ? undefined : localRootOf(db, object);
       return objectsIn(db, object.namespace, basename(dir)).flatMap((other) =>
         folderIn(object, root, other.object, other.row) === dir ? other.object : [],
       );

@@ -1,6 +1,6 @@
 // The loop: observe, decide, act, until the decision is to wait.
 
-import { keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
+import { keyInId, keyOf, nameFromKey, type ObjectName, type Terraform } from '../model/objects.ts';
 import { Failure } from '../model/problem.ts';
 import type { Claim } from '../model/records/ledger.ts';
 import type { Status } from '../model/status.ts';
@@ -210,9 +210,8 @@ export function startController(home: Home, options: ControllerOptions) {
     });
 
   home.subscribe((id) => {
-    const key = id.slice(terraformPrefix.length);
     graph.notice(id);
-    if (id.startsWith(terraformPrefix)) queue.add(key);
+    if (id.startsWith(terraformPrefix)) queue.add(keyInId(id));
     const readers = interests.readersOf(id);
     for (const reader of readers) if (asked.has(reader)) queue.add(reader);
     for (const reader of readers) if (!asked.has(reader)) queue.addLast(reader);

@@ -19,19 +19,19 @@ export function stateInPlan(planFile: Buffer): State | undefined {
   const refreshed = read('tfstate');
   // The refresh has dropped what is gone, and added what the plan imports.
   let previous: State | undefined;
-  const stored = (otherwise: State) => {
-    previous ??= read('tfstate-prev') ?? otherwise;
+  const stored = () => {
+    previous ??= read('tfstate-prev');
     return previous;
   };
   const state = refreshed && {
     ...refreshed,
-    resources: () => stored(refreshed).resources(),
-    storedOutputs: () => stored(refreshed).storedOutputs(),
-    types: () => [...refreshed.types(), ...stored(refreshed).types()],
+    resources: () => (stored() ?? refreshed).resources(),
+    storedOutputs: () => (stored() ?? refreshed).storedOutputs(),
+    types: () => [...refreshed.types(), ...(stored() ?? refreshed).types()],
   };
   if (!state || state.empty || state.ids.size) return state;
   // The engine has already put the outputs that the plan knows into that copy. The other one is as the backend had it.
-  return { ...state, empty: read('tfstate-prev')?.empty ?? !state.lineage };
+  return { ...state, empty: stored()?.empty ?? !state.lineage };
 }
 
 /** Tells whether a type of resource or data source may occur in a plan: it is in its state, or is a word of its code. */

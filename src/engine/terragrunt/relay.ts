@@ -38,9 +38,8 @@ const { engine, args, env } = JSON.parse(fs.readFileSync(file, 'utf8'));
 fs.rmSync(file);
 process.exitCode = require('node:child_process').spawnSync(engine, args, { env, stdio: 'inherit' }).status ?? 1;`;
 
-/** Makes a folder with a relay that has the engine's name, and returns the environment in which Terragrunt uses it. */
+/** Puts a relay with the engine's name into an empty folder, and returns the environment in which Terragrunt uses it. */
 export function installRelay(dir: string, engineName: string, env: Record<string, string>): Record<string, string> {
-  fs.rmSync(dir, { recursive: true, force: true });
   fs.mkdirSync(join(dir, 'bin'), { recursive: true, mode: 0o700 });
   fs.writeFileSync(join(dir, engineName), relayScript(dir), { mode: 0o700 });
   return {

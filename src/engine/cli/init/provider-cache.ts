@@ -7,7 +7,7 @@ import * as fs from 'node:fs';
 import { cp, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hasCode, messageOf, namingFolder } from '../../../support/errors.ts';
-import { statOf } from '../../../support/files/change-mark.ts';
+import { removeExpired } from '../../../support/files/expired.ts';
 import { sha256 } from '../../../support/hash.ts';
 
 /** Packages lie at host/namespace/type/version/platform. */
@@ -91,8 +91,7 @@ const dayMs = 24 * 3_600_000;
 async function share(downloaded: string, sum: string, entry: string, sharedDir: string): Promise<void> {
   const stagingDir = join(sharedDir, '.staging');
   fs.mkdirSync(stagingDir, { recursive: true });
-  for (const left of fs.readdirSync(stagingDir).map((name) => join(stagingDir, name)))
-    if (Date.now() - (statOf(left)?.mtimeMs ?? 0) > dayMs) fs.rmSync(left, { recursive: true, force: true });
+  removeExpired(stagingDir, dayMs);
   const staged = join(stagingDir, randomUUID());
   const stagedPackage = join(staged, 'package');
   try {

@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { isCredentialVariable } from '../../../model/credentials.ts';
 import { changeMark } from '../../../support/files/change-mark.ts';
+import { hasExpired, removeExpired } from '../../../support/files/expired.ts';
 import { readNote } from '../../../support/files/read-file.ts';
 import { sha256 } from '../../../support/hash.ts';
 import { canonicalJson } from '../../../support/json.ts';
@@ -27,23 +28,19 @@ export function schemaKey(namespace: string, program: string, env: Record<string
   return sha256(canonicalJson([namespace, program, changeMark(program), Object.fromEntries(settings)]));
 }
 
-const isOld = (file: string) =>
-  Math.abs(Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > keptMs;
-
 export function schemaCache({ object, folders, processSettings }: DriverSetup) {
   const dir = join(folders.providersDir, '.schemas');
   const fileOf = (program: string) => join(dir, schemaKey(object.namespace, program, processSettings.env));
   return {
     get(program: string): Kept | undefined {
       const file = fileOf(program);
-      return isOld(file) ? undefined : readNote<{ kept: Kept }>(file).kept;
+      return hasExpired(file, keptMs) ? undefined : readNote<{ kept: Kept }>(file).kept;
     },
     put(program: string, kept: Kept): void {
       const partial = join(dir, randomUUID());
       try {
         fs.mkdirSync(dir, { recursive: true });
-        for (const file of fs.readdirSync(dir).map((name) => join(dir, name)))
-          if (isOld(file)) fs.rmSync(file, { force: true });
+        removeExpired(dir, keptMs);
         fs.writeFileSync(partial, JSON.stringify({ kept }));
         fs.renameSync(partial, fileOf(program));
       } catch {
