@@ -76,6 +76,7 @@ export async function validateOnCluster(
 }
 
 const controllersOwn = {
+  concurrency: '--concurrency',
   passEnv: '--pass-env',
   listen: '--listen',
   allowBreakTheGlass: '--allow-break-the-glass',
