@@ -2,7 +2,7 @@ import { keyOf, type ObjectName } from '../model/objects.ts';
 import type { PartialScope } from '../model/records/plan.ts';
 import { partialToken, scopeIn } from '../model/schema/partial-request.ts';
 import { readyOf } from '../model/status.ts';
-import { namespaceFlag } from '../plan/describe.ts';
+import { asArgument } from '../plan/describe.ts';
 import { UserError } from '../support/errors.ts';
 import { canonicalJson } from '../support/json.ts';
 import type { Client, Details } from './client.ts';
@@ -24,7 +24,7 @@ export async function keepWaiting(client: Client, { object, resource }: Details,
   // Nothing can be stored in a namespace that is being deleted, so no answer would come.
   if (ready?.reason === 'NamespaceTerminating') throw new UserError(ready.message);
   if (Date.now() >= deadline) {
-    const command = `nigari logs ${object.name}${namespaceFlag(object)} --follow`;
+    const command = `nigari logs ${asArgument(object)} --follow`;
     throw new UserError(`Timed out. The request stands; follow it with: ${command}`);
   }
   await client.nextChange();
@@ -66,7 +66,7 @@ export async function ask(
     const latest = object.requests[kind] ?? token;
     if (canonicalJson(scopeIn(latest)) === canonicalJson(scopeIn(token))) tokens.add(latest);
     else if (!tokens.has(ledger.answer?.token) && !tokens.has(ledger.claim?.requests[kind]) && !answered)
-      throw new UserError(`A replan with other addresses came in between. See: nigari explain ${name.name}`);
+      throw new UserError(`A replan with other addresses came in between. See: nigari explain ${asArgument(name)}`);
     answered ||= tokens.has(kind === 'replan' ? ledger.answer?.token : ledger.handledReconcile);
     const serving = tokens.has(ledger.claim?.requests[kind]) ? ledger.claim?.id : undefined;
     await logs(details, [answered && kind === 'replan' ? ledger.answer?.job : serving]).catch(withoutLogs);

@@ -2,6 +2,7 @@ import type { ObjectName } from '../model/objects.ts';
 import type { Claim, CommandReply, Ledger } from '../model/records/ledger.ts';
 import type { StateCommand } from '../model/schema/state-command.ts';
 import type { TerraformSpec } from '../model/schema/terraform.ts';
+import { asArgument } from '../plan/describe.ts';
 import { UserError } from '../support/errors.ts';
 import { sha256 } from '../support/hash.ts';
 import { timestamp } from '../support/time.ts';
@@ -33,7 +34,7 @@ export async function sendStateCommand(
     }
     if (details.object.requests.order !== text && claim?.requests.order !== token) {
       throw new UserError(
-        `Another command for ${name.name} came in between. Check it with: nigari explain ${name.name}`,
+        `Another command for ${name.name} came in between. Check it with: nigari explain ${asArgument(name)}`,
       );
     }
     await keepWaiting(client, details, deadline);

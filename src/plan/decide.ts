@@ -6,6 +6,7 @@ import { isPartialToken, scopeIn } from '../model/schema/partial-request.ts';
 import type { RunnerCommand } from '../model/schema/state-command.ts';
 import { retryDelayMs } from '../model/spec.ts';
 import { verdictOn, withApprover } from './approval/approval.ts';
+import { asArgument } from './describe.ts';
 import { nextPreviewAt, wantedPreview } from './downstream/preview.ts';
 import { stepExpiresAt } from './downstream/rollout.ts';
 import type { Facts, WantedPreview } from './facts.ts';
@@ -97,7 +98,8 @@ function ownWork(facts: Facts, now: number): Action {
   // Before suspension, since state is often repaired while an object is suspended.
   const open = openCommand(facts);
   if (open) return runCommand(facts, open);
-  if (facts.object.spec.suspend) return refuse(facts, `It is suspended. Run: nigari resume ${facts.object.name}`);
+  if (facts.object.spec.suspend)
+    return refuse(facts, `It is suspended. Run: nigari resume ${asArgument(facts.object)}`);
 
   const situation = situationOf(facts);
   if (situation.type === 'fetching' || facts.refreshing || facts.dependencies.busy) return busy;
@@ -206,7 +208,7 @@ function plan(facts: Facts, stamp: Stamp, urgency: Urgency = 'changed'): Action 
 function partialObstacle({ object, ledger }: Facts, token: string): string | undefined {
   if (!scopeIn(token)) return 'The addresses of the request cannot be read.';
   if (!ledger.doubt) return undefined;
-  return `The last apply may have lost a resource, which only a whole plan can show. First run: nigari replan ${object.name}`;
+  return `The last apply may have lost a resource, which only a whole plan can show. First run: nigari replan ${asArgument(object)}`;
 }
 
 /** While a partial plan waits, checks have its scope, or they would supersede it. An edit or a replan ends that. */

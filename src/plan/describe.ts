@@ -135,3 +135,6 @@ export function describePartial({ targets, replace }: PartialScope): string {
 
 /** The end of a command in a message, so that it works as it stands. */
 export const namespaceFlag = ({ namespace }: ObjectName): string => (namespace === 'default' ? '' : ` -n ${namespace}`);
+
+/** How a command in a message names the object. */
+export const asArgument = (object: ObjectName): string => object.name + namespaceFlag(object);

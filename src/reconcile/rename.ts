@@ -2,7 +2,7 @@
 
 import { keyOf, type ObjectName, stillExists } from '../model/objects.ts';
 import { hasVanished } from '../model/sets.ts';
-import { namespaceFlag } from '../plan/describe.ts';
+import { asArgument } from '../plan/describe.ts';
 import { inherited, isRenamedFrom, renameObstacle } from '../plan/ledger/inheritance.ts';
 import type { Observed } from './observe.ts';
 import type { Home } from './ports.ts';
@@ -28,9 +28,7 @@ async function stillThere({ objects, lifecycle }: Home, name: ObjectName): Promi
   if (!stillExists(old)) return undefined;
   // A deleted object's records stay only in a home that has a lifecycle. In the other, the rename removes it.
   if (hasVanished(old))
-    return (
-      lifecycle && `${keyOf(name)} waits for its destroy. First run: nigari delete ${name.name}${namespaceFlag(name)}`
-    );
+    return lifecycle && `${keyOf(name)} waits for its destroy. First run: nigari delete ${asArgument(name)}`;
   const caution = old.spec.destroyResourcesOnDeletion
     ? ' Before that, set its spec.destroyResourcesOnDeletion to false.'
     : '';

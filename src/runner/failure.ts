@@ -1,9 +1,11 @@
 // Turns what went wrong in a job into a reason and a message.
+
 import { EngineError, formatDiagnostics, type Lock } from '../engine/formats/diagnostics.ts';
 import { hasUnreadableState, lacksFile, needEdit, wantsMigration } from '../engine/formats/faults.ts';
 import { isPreview, type Outcome } from '../model/job.ts';
 import { Failure, type Problem, type Reason } from '../model/problem.ts';
 import type { BlobRef } from '../model/records/blobs.ts';
+import { asArgument } from '../plan/describe.ts';
 import { messageOf, namingFolder } from '../support/errors.ts';
 import { formatDuration, timestamp } from '../support/time.ts';
 import { holderOf } from './recovery/locks.ts';
@@ -56,12 +58,12 @@ export function problemOf(services: Services, error: unknown): Problem & { lockI
     return { reason: 'RunnerLost', message: `The ${job.kind} was interrupted.` };
   }
   if (!(error instanceof EngineError)) return { reason: 'ReconciliationFailed', message: messageOf(error) };
-  return error.lock ? lockProblem(holderOf(locks, error.lock), job.object.name) : engineProblem(services, error);
+  return error.lock ? lockProblem(holderOf(locks, error.lock), asArgument(job.object)) : engineProblem(services, error);
 }
 
 function engineProblem({ job, output }: Services, error: EngineError): Problem & { lasting?: boolean } {
   if (wantsMigration(error)) {
-    const advice = `Change it back, or move the state with: nigari state migrate ${job.object.name}`;
+    const advice = `Change it back, or move the state with: nigari state migrate ${asArgument(job.object)}`;
     return { reason: 'StateChanged', message: `The backend has changed, and state is in the old one. ${advice}` };
   }
   const reason = reasons[error.command];
@@ -69,7 +71,10 @@ function engineProblem({ job, output }: Services, error: EngineError): Problem &
   const diagnostics = error.diagnostics.map((entry) => ({ ...entry, detail: output.redact(entry.detail) }));
   const message = formatDiagnostics(diagnostics, job.inputs.terragrunt?.module ?? job.inputs.dir);
   if (hasUnreadableState(error)) {
-    return { reason, message: `${message}\nTo put a snapshot in its place: nigari state restore ${job.object.name}` };
+    return {
+      reason,
+      message: `${message}\nTo put a snapshot in its place: nigari state restore ${asArgument(job.object)}`,
+    };
   }
   const { omissions } = job.inputs;
   return {

@@ -5,6 +5,7 @@ import type { Ledger } from '../model/records/ledger.ts';
 import type { Member, TerraformSet } from '../model/sets.ts';
 import { hasVanished, memberAnnotations, memberLabels, normalFolder } from '../model/sets.ts';
 import { leftResources } from '../plan/conflicts/renames.ts';
+import { asArgument } from '../plan/describe.ts';
 import type { Neighbour } from '../reconcile/ports.ts';
 import { sha256 } from '../support/hash.ts';
 import { canonicalJson } from '../support/json.ts';
@@ -60,7 +61,7 @@ export function collisionOf(member: Member, other: Neighbour | undefined): strin
     return undefined;
   const cure =
     standing === 'missing' || hasVanished(object)
-      ? `Rename the folder, or run: nigari delete ${object.name}`
+      ? `Rename the folder, or run: nigari delete ${asArgument(object)}`
       : 'Rename or exclude one.';
   return `Name collision: ${member.spec.path} gives the name ${member.name}, which an object for another folder or source has (${object.spec.path ?? '.'}). ${cure}`;
 }

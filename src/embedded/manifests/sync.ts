@@ -7,7 +7,7 @@ import { keyInId, nameFromKey } from '../../model/objects.ts';
 import type { Problem } from '../../model/problem.ts';
 import type { Content } from '../../model/schema/kinds.ts';
 import { setNameOf } from '../../model/sets.ts';
-import { namespaceFlag } from '../../plan/describe.ts';
+import { asArgument } from '../../plan/describe.ts';
 import { canonicalJson, parseBulkJson } from '../../support/json.ts';
 import type { Database } from '../store/database.ts';
 import { type ObjectRow, writeRow } from '../store/objects.ts';
@@ -116,7 +116,7 @@ function undeclaredRow(
     ? `The last pipe that was read in ${before.baseDir} does not define`
     : `${before.file} no longer defines`;
   const object = nameFromKey(keyInId(id));
-  const cure = `To clear it: nigari delete ${object.name}${namespaceFlag(object)}`;
+  const cure = `To clear it: nigari delete ${asArgument(object)}`;
   const message = `${where} it. Its resources and state are left as they are. ${cure}`;
   return { ...before, set: undefined, problem: { reason: 'ManifestMissing', message } };
 }

@@ -4,7 +4,7 @@ import { type Claim, type Ledger, pendingRun } from '../../model/records/ledger.
 import type { SavedPlan, Stamp } from '../../model/records/plan.ts';
 import type { Run } from '../../model/records/run.ts';
 import { hasVanished, setNameOf } from '../../model/sets.ts';
-import { listSome, namespaceFlag } from '../describe.ts';
+import { asArgument, listSome } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 
 export const destroys = ({ summary: { counts } }: Pick<SavedPlan, 'summary'>): boolean =>
@@ -70,7 +70,7 @@ export function firstPlanHold(
   run: { stamp: Pick<Stamp, 'destroy' | 'parts'>; plan: Pick<SavedPlan, 'summary'> } | undefined = pendingRun(ledger),
 ): string | undefined {
   if (run?.stamp.destroy && hasVanished(object))
-    return `Its folder is gone from the source. To keep its resources instead, run "nigari delete ${object.name}${namespaceFlag(object)}".`;
+    return `Its folder is gone from the source. To keep its resources instead, run "nigari delete ${asArgument(object)}".`;
   // A move is only inferred, and a real one changes nothing.
   if (run && ledger.inherited && ledger.renamedFrom && setNameOf(object) !== undefined)
     return `It has taken over the state of ${ledger.renamedFrom}, and has changes. Check that its folder is that one's, moved.`;

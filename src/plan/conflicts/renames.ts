@@ -4,7 +4,7 @@ import { keyOf, type ObjectName, type Terraform } from '../../model/objects.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import { canonicalJson } from '../../support/json.ts';
 import { isNew } from '../approval/hold.ts';
-import { namespaceFlag } from '../describe.ts';
+import { asArgument, namespaceFlag } from '../describe.ts';
 import { referenceStamp } from '../fingerprint.ts';
 import { samePlan } from '../plan-id.ts';
 import { knownState } from '../state/state-check.ts';
@@ -90,7 +90,7 @@ export function renamed(object: Terraform, ledger: Ledger, candidates: Peer[]): 
     ).length;
   const [old] = candidates.toSorted((a, b) => inCommon(b) - inCommon(a) || (keyOf(a) < keyOf(b) ? -1 : 1));
   if (!old) return [];
-  const message = `It looks like ${keyOf(old)} renamed, whose resources still exist and may be created twice. If it is, carry that object's state over with "nigari rename ${oldName(old, object)} ${object.name}${namespaceFlag(object)}".`;
+  const message = `It looks like ${keyOf(old)} renamed, whose resources still exist and may be created twice. If it is, carry that object's state over with "nigari rename ${oldName(old, object)} ${asArgument(object)}".`;
   const id = pendingRun(ledger)?.plan.id;
   const approvalUsed = (id !== undefined && candidates.some((peer) => approvedInSpec(peer.ledger, id))) || undefined;
   return [{ kind: 'renamed', message, other: { namespace: old.namespace, name: old.name }, approvalUsed }];

@@ -2,7 +2,7 @@
 import { keyOf, type Terraform } from '../../model/objects.ts';
 import { type Conflict, type Ledger, pendingRun } from '../../model/records/ledger.ts';
 import { destroys } from '../approval/hold.ts';
-import { listSome, namespaceFlag } from '../describe.ts';
+import { asArgument, listSome } from '../describe.ts';
 import { mayApply, type Peer, stateInUse } from './peers.ts';
 
 /**
@@ -35,6 +35,6 @@ export function sharedState(object: Terraform, ledger: Ledger, peers: Peer[]): C
 export function leftShared(object: Terraform, ledger: Ledger, peers: Peer[]): Conflict[] {
   const other = peers.find((peer) => isSameState({ ...ledger, strayed: undefined }, peer.ledger));
   if (!other) return [];
-  const message = `It has left the state of ${keyOf(other)}, which must not be migrated. To go on with its own backend as it is, run "nigari state accept ${object.name}${namespaceFlag(object)}".`;
+  const message = `It has left the state of ${keyOf(other)}, which must not be migrated. To go on with its own backend as it is, run "nigari state accept ${asArgument(object)}".`;
   return [{ kind: 'left-shared', message, other: { namespace: other.namespace, name: other.name } }];
 }

@@ -13,19 +13,21 @@ const state = fc.record({
   place: fc.constantFrom('here', 'there', undefined),
 });
 
+const app = { namespace: 'default', name: 'app' };
+
 test('state passes only if it continues the known one, or if that held nothing', () => {
   fc.assert(
     fc.property(state, state, (known, seen) => {
       const continues = seen.lineage === known.lineage && seen.serial >= known.serial;
-      expect(stateChange(known, seen, 'app') === undefined).toBe(continues || known.empty);
+      expect(stateChange(known, seen, app) === undefined).toBe(continues || known.empty);
     }),
   );
 });
 
 test('a ledger that has only a baseline still notices other state', () => {
   const known = knownState({ ...emptyLedger, baseline: { lineage: 'a', stamp: { destroy: false } } });
-  expect(stateChange(known, { lineage: '', serial: 0, empty: true }, 'app')).toContain('vanished');
-  expect(stateChange(known, { lineage: 'a', serial: 7, empty: false }, 'app')).toBeUndefined();
+  expect(stateChange(known, { lineage: '', serial: 0, empty: true }, app)).toContain('vanished');
+  expect(stateChange(known, { lineage: 'a', serial: 7, empty: false }, app)).toBeUndefined();
 });
 
 test('any text as an order is answered once, and only a forget that names a resource clears it', () => {
@@ -65,4 +67,11 @@ test('an accept that names what was shown is refused once other state has been f
   const open = { token: 't', command: { type: 'accept', shown: mismatchId(strayedTo(1)) } };
   const done = (ledger) => withCommand(factsOf({ ledger }), open).reply.done;
   expect([done(strayedTo(1)), done(strayedTo(2))]).toEqual([true, false]);
+});
+
+test("a suggested command names the object's namespace", () => {
+  const known = { lineage: 'a', serial: 7, empty: false };
+  const message = stateChange(known, { ...known, serial: 6 }, { namespace: 'prod', name: 'app' });
+  expect(message).toContain('"nigari state restore app -n prod"');
+  expect(message).toContain('"nigari state accept app -n prod"');
 });

@@ -1,6 +1,8 @@
+import type { ObjectName } from '../../model/objects.ts';
 import { conflictOf, type Ledger } from '../../model/records/ledger.ts';
 import type { StateVersion } from '../../model/records/plan.ts';
 import type { SeenState } from '../../model/records/recovery.ts';
+import { asArgument } from '../describe.ts';
 
 /** A ledger that has noted no state still has its baseline's lineage. */
 export function knownState(ledger: Ledger): SeenState | undefined {
@@ -14,11 +16,12 @@ export function knownState(ledger: Ledger): SeenState | undefined {
  * What is wrong if this state is not the known one or a later version of it. State is told by its lineage and not by
  * the backend's settings, so new credentials, or a move that somebody made with the engine, stop nothing.
  */
-export function stateChange(known: SeenState | undefined, seen: SeenState, name: string): string | undefined {
+export function stateChange(known: SeenState | undefined, seen: SeenState, object: ObjectName): string | undefined {
   if (!known?.lineage || known.empty) return undefined;
   const sameLineage = known.lineage === seen.lineage;
   if (sameLineage && seen.serial >= known.serial) return undefined;
 
+  const name = asArgument(object);
   const accept = `To go on with the state as it is now, run "nigari state accept ${name}".`;
   if (isElsewhere(known, seen)) {
     const found = seen.empty ? 'no state' : sameLineage ? 'an older copy of the state' : 'other state';

@@ -81,7 +81,7 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
     : `set approvePlan: "${run.plan.id}" to approve this plan.`;
   const sentences = [
     wanted
-      ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}`
+      ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}`
       : run.heldBy
         ? 'a hook has stopped its apply.'
         : bySpec,

@@ -2,7 +2,7 @@ import { breakGlassAnnotation, type Terraform } from '../../model/objects.ts';
 import { conflictOf, type Ledger, type RecordedFailure } from '../../model/records/ledger.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
-import { namespaceFlag, partialNote } from '../describe.ts';
+import { asArgument, namespaceFlag, partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import { hotfixSituation, mustDestroy, situationOf } from '../situation.ts';
 import { gaveUp, retryNote } from '../timing/retry.ts';
@@ -66,7 +66,7 @@ function hotfixNote(facts: Facts): string[] {
 }
 
 function breakGlassMessage(object: Terraform): string {
-  const command = `nigari break-glass ${object.name}${namespaceFlag(object)}`;
+  const command = `nigari break-glass ${asArgument(object)}`;
   const paused = `Breaking the glass: the plan is paused for up to an hour, until somebody has entered and left "${command}".`;
   if (object.spec.breakTheGlass) return `${paused} Every plan is paused while spec.breakTheGlass is set.`;
   const annotated = breakGlassAnnotation in (object.annotations ?? {});
@@ -102,7 +102,7 @@ function settled(facts: Facts, { revision }: Stamp): ConditionState {
   if (outputs.state === 'outdated') return progressing('Writing outputs');
   const hook = ledger.afterApply?.find(({ action }) => action === 'deny');
   if (hook) {
-    const clear = `Once that is dealt with, run: nigari replan ${facts.object.name}${namespaceFlag(facts.object)}`;
+    const clear = `Once that is dealt with, run: nigari replan ${asArgument(facts.object)}`;
     const message = `${ledger.lastApply?.planId} is applied, and the hook ${hook.name} then failed. ${hook.message}\n${clear}`;
     return { status: 'False', reason: 'HookFailed', message };
   }

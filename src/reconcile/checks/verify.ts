@@ -1,6 +1,7 @@
 import { redactor } from '../../masking/masks.ts';
 import { type BlobRef, fromPrivateBlob } from '../../model/records/blobs.ts';
 import type { Ledger } from '../../model/records/ledger.ts';
+import { asArgument } from '../../plan/describe.ts';
 import { type RequiredCheck, resultFields } from '../../plan/verification.ts';
 import type { Observed } from '../observe.ts';
 import type { Records } from '../ports.ts';
@@ -14,7 +15,7 @@ export async function verify(
   const { object, ledger } = facts;
   const read = async (ref: BlobRef | undefined) => ref && (await records.readBlob(object, ref));
   const stored = await read(kind === 'webhooks' ? ledger.run?.plan?.payload : ledger.outputs?.blob);
-  let fault: string | undefined = `What was stored for the check is gone. Run: nigari replan ${object.name}`;
+  let fault: string | undefined = `What was stored for the check is gone. Run: nigari replan ${asArgument(object)}`;
   if (stored && kind === 'webhooks')
     fault = await (await import('./webhooks.ts')).runWebhooks(object, stored.toString());
   else if (stored)

@@ -72,7 +72,7 @@ function compareState(services: EngineServices, found: State): string | undefine
   const { job, report } = services;
   const known = report.current().state ?? job.recovery.known;
   const state = identifyState(services, found);
-  const strayed = stateChange(known, state, job.object.name);
+  const strayed = stateChange(known, state, job.object);
   report.add({ state, strayed });
   return strayed;
 }

@@ -79,7 +79,7 @@ async function checkEmpty(services: EngineServices<PlanJob>, checkedOut: Prepare
   const { job, host, driver } = services;
   const state = await afterInit(driver, initForPlan(job, checkedOut), () => driver.state.read());
   if (state.ids.size) throw new Failure('VarsGenerationFailed', why);
-  const strayed = stateChange(job.recovery.known, identifyState(services, state), job.object.name);
+  const strayed = stateChange(job.recovery.known, identifyState(services, state), job.object);
   if (strayed) throw new Failure('StateChanged', strayed);
   reportState(services, state);
   const message = 'No changes. No objects need to be destroyed.';

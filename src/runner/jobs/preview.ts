@@ -65,7 +65,7 @@ async function preview(
 function ownState(services: EngineServices, state: State): SeenState {
   const { recovery, object } = services.job;
   const seen = identifyState(services, state);
-  if (!stateChange(recovery.known, seen, object.name)) return seen;
+  if (!stateChange(recovery.known, seen, object)) return seen;
   throw new Failure('StateChanged', "It was not planned against the object's own state. Does it change the backend?");
 }
 

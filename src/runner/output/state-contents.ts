@@ -26,5 +26,5 @@ export async function reportContents(services: EngineServices, own?: State): Pro
 async function readOwnState(services: EngineServices): Promise<State | undefined> {
   const { job, driver } = services;
   const state = await driver.state.read();
-  return stateChange(job.recovery.known, identifyState(services, state), job.object.name) ? undefined : state;
+  return stateChange(job.recovery.known, identifyState(services, state), job.object) ? undefined : state;
 }

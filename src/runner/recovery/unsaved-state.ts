@@ -5,7 +5,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { isEncrypted, readState, type State, withVersion } from '../../engine/formats/state.ts';
 import { Failure } from '../../model/problem.ts';
 import type { BlobRef } from '../../model/records/blobs.ts';
-import { listSome } from '../../plan/describe.ts';
+import { asArgument, listSome, namespaceFlag } from '../../plan/describe.ts';
 import { sameVersion } from '../../plan/state/state-check.ts';
 import { sha256 } from '../../support/hash.ts';
 import type { EngineServices, Services } from '../services.ts';
@@ -49,7 +49,7 @@ export async function pushUnsavedState(services: EngineServices): Promise<void> 
   if (!blob) return;
   const file = driver.files.unsavedState;
   const content = existsSync(file) ? readFileSync(file) : await host.blobs.get(blob);
-  const accept = `To go on without it, run "nigari state accept ${job.object.name}".`;
+  const accept = `To go on without it, run "nigari state accept ${asArgument(job.object)}".`;
   if (!content) throw new Failure('StateNotSaved', `Its stored copy is gone. ${accept}`);
 
   const text = await driver.state.decrypt(content);
@@ -57,7 +57,7 @@ export async function pushUnsavedState(services: EngineServices): Promise<void> 
   let state = await driver.state.read();
   if (state.content() !== unsaved.content()) {
     const obstacle = await obstacleToPush(services, unsaved, state);
-    const restore = `To push it all the same, run "nigari state restore ${job.object.name} --force".`;
+    const restore = `To push it all the same, run "nigari state restore ${job.object.name} --force${namespaceFlag(job.object)}".`;
     if (obstacle) throw new Failure('StateNotSaved', `It cannot be pushed: ${obstacle}.\n${restore}\n${accept}`);
     // A first apply that could not even read the backend has given its state no lineage.
     state = await writeState(services, withVersion(text, { ...unsaved, lineage: unsaved.lineage || randomUUID() }));

@@ -7,7 +7,7 @@ import { keyOf, type ObjectName } from '../../../model/objects.ts';
 import { Failure } from '../../../model/problem.ts';
 import { fromPrivateBlob } from '../../../model/records/blobs.ts';
 import type { SeenState } from '../../../model/records/recovery.ts';
-import { namespaceFlag } from '../../../plan/describe.ts';
+import { asArgument } from '../../../plan/describe.ts';
 import { sameVersion, stateChange } from '../../../plan/state/state-check.ts';
 import { UserError } from '../../../support/errors.ts';
 import { refuseOtherEngine } from '../../engine/check.ts';
@@ -26,14 +26,14 @@ export async function followRename(services: EngineServices<StateJob>, from: Obj
   services.output.log(`Taking over the state of ${keyOf(from)}.`);
   try {
     const found = identifyState(services, await openState(services));
-    if (stateChange(recovery.known, found, '')) return `${done} ${await migrate(services)}`;
+    if (stateChange(recovery.known, found, object)) return `${done} ${await migrate(services)}`;
     services.report.add({ state: found });
     return done;
   } catch (error) {
     const { reason, message } = problemOf(services, error);
     throw new Failure(
       reason,
-      `The snapshots and history are carried over, but the state is not. ${message}\nOnce that is mended, give the command again: nigari rename ${from.namespace === object.namespace ? from.name : keyOf(from)} ${object.name}${namespaceFlag(object)}`,
+      `The snapshots and history are carried over, but the state is not. ${message}\nOnce that is mended, give the command again: nigari rename ${from.namespace === object.namespace ? from.name : keyOf(from)} ${asArgument(object)}`,
     );
   }
 }
@@ -47,8 +47,10 @@ export async function migrate(services: EngineServices<StateJob>): Promise<strin
   );
   const source = await openState(old);
   const from = identifyState(old, source);
-  if (source.empty || stateChange(job.recovery.known, from, '')) {
-    throw new UserError(`The earlier backend no longer has the state. See: nigari state snapshots ${job.object.name}`);
+  if (source.empty || stateChange(job.recovery.known, from, job.object)) {
+    throw new UserError(
+      `The earlier backend no longer has the state. See: nigari state snapshots ${asArgument(job.object)}`,
+    );
   }
   await refuseOtherEngine(old, source);
   await takeSnapshot(old, source, 'before a migration');

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { readState, type State, withVersion } from '../../../engine/formats/state.ts';
 import type { StateVersion } from '../../../model/records/plan.ts';
 import type { StateSnapshot } from '../../../model/records/recovery.ts';
-import { listSome } from '../../../plan/describe.ts';
+import { asArgument, listSome } from '../../../plan/describe.ts';
 import { sameVersion } from '../../../plan/state/state-check.ts';
 import { UserError } from '../../../support/errors.ts';
 import { refuseOtherEngine } from '../../engine/check.ts';
@@ -21,7 +21,7 @@ export async function restore(
   wanted: { snapshot?: number; force?: boolean },
 ): Promise<string> {
   const { snapshots } = services.job.recovery;
-  const { name } = services.job.object;
+  const name = asArgument(services.job.object);
   const among = snapshots.filter(({ number }) => number === (wanted.snapshot ?? number));
   if (!among.length) throw new UserError(`There is no such snapshot. See: nigari state snapshots ${name}`);
   setAsideIfDamaged(services.driver.files.ownState, services.output.log);

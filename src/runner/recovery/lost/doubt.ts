@@ -1,9 +1,10 @@
 // Keeps track of suspects from one job to the next, until each is in state, imported or forgotten.
+
 import type { PlanContent } from '../../../engine/formats/plan-json.ts';
 import { redactAddress } from '../../../masking/masks.ts';
 import { Failure } from '../../../model/problem.ts';
 import { fromPrivateBlob, toPrivateBlob } from '../../../model/records/blobs.ts';
-import { listSome } from '../../../plan/describe.ts';
+import { listSome, namespaceFlag } from '../../../plan/describe.ts';
 import type { EngineServices, Services } from '../../services.ts';
 import { unpackAttachments } from '../../workspace/attachments.ts';
 import { readJournal } from './journal.ts';
@@ -30,11 +31,12 @@ export async function reportSuspects(services: Services, suspects: Suspect[], lo
 }
 
 export function lostFailure(services: Services, lost: Suspect[], cause = ''): Failure {
-  const { name } = services.job.object;
+  const { object } = services.job;
+  const command = (verb: string, rest: string) => `"nigari ${verb} ${object.name} ${rest}${namespaceFlag(object)}"`;
   const addresses = lost.map((suspect) => shown(services, suspect));
   const message = [
     `${listSome(addresses, 10)} may exist, but state does not hold ${lost.length > 1 ? 'them' : 'it'}. Nothing is applied until you say which is true.`,
-    `If it exists, run "nigari import ${name} ADDRESS ID". If it does not, run "nigari forget ${name} ADDRESS".`,
+    `If it exists, run ${command('import', 'ADDRESS ID')}. If it does not, run ${command('forget', 'ADDRESS')}.`,
     cause,
   ];
   return new Failure('ResourceLost', message.join('\n').trim());
