@@ -120,7 +120,10 @@ test('validate, run and up take files to the cluster', async () => {
   const waiting = await world.cli('run', '-f', file, '-o', 'json');
   expect(waiting.code).toBe(2);
   await world.approve('app', waiting.json().items[0].status.plan.pending);
-  expect((await world.cli('run', '-f', file, '--changed')).code).toBe(0);
+  expect(await world.cli('run', '-f', file, '--changed', '--concurrency=2')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('--concurrency has no effect on a cluster'),
+  });
   expect((await world.cli('get')).stdout).toContain('TerraformAppliedSucceed');
 
   const up = world.start('up', '-f', file);
