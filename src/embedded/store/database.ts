@@ -52,6 +52,11 @@ export interface Database {
   /** Returns how many rows changed. */
   run(sql: string, ...values: Value[]): number;
   transaction<T>(work: () => T): T;
+  /**
+   * For what can be worked out again. It does not wait for the disk, so a power cut may undo it, up to the next
+   * ordinary write. It cannot be part of a transaction.
+   */
+  runUnsynced(sql: string, ...values: Value[]): number;
   /** Tells every process, this one too, that an object has changed. */
   announce(id: string): void;
   /** Called after this process has announced something. */
@@ -103,6 +108,14 @@ function open(dataDir: string): Database {
       } finally {
         // On a full disk SQLite has rolled back by itself, and a second rollback's error would hide the cause.
         if (sqlite.inTransaction) sqlite.exec('ROLLBACK');
+      }
+    },
+    runUnsynced(sql, ...values) {
+      sqlite.exec('PRAGMA synchronous = NORMAL');
+      try {
+        return db.run(sql, ...values);
+      } finally {
+        sqlite.exec('PRAGMA synchronous = FULL');
       }
     },
     announce(id) {

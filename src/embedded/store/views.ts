@@ -50,7 +50,9 @@ export function writeView(
     outputsHash: ledger.outputs?.blob.hash,
   };
   const body = JSON.stringify(view);
-  return body !== readBody(db, object) && db.run('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body) > 0;
+  if (body === readBody(db, object)) return false;
+  // A commit changes the view of every object on its source.
+  return db.runUnsynced('INSERT OR REPLACE INTO views VALUES (?, ?)', keyOf(object), body) > 0;
 }
 
 const unobserved: Observation = {
