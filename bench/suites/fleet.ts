@@ -68,6 +68,12 @@ async function memoryAtRest(rig: Rig, ...flags: string[]): Promise<number> {
   return used;
 }
 
+async function shareOfCore(pid: number): Promise<number> {
+  const before = cpuMsOf(pid);
+  await setTimeout(restMs);
+  return (100 * (cpuMsOf(pid) - before)) / restMs;
+}
+
 const addSecrets = (rig: Rig, from: number, to: number) =>
   rig.declare(
     moduleNames(from * unrelatedSecretsPerObject, to * unrelatedSecretsPerObject).map((name) =>
@@ -89,17 +95,14 @@ async function measure(rig: Rig, size: number, revision: string, barePlan: () =>
         running = await rig.start();
         return (await cameToRest(running.pid)) - start;
       },
-      async cpu() {
-        const before = cpuMsOf(running.pid);
-        await setTimeout(restMs);
-        return (100 * (cpuMsOf(running.pid) - before)) / restMs;
-      },
-      memory: async () => memoryOf(running.pid),
+      memory: () => setTimeout(restMs).then(() => memoryOf(running.pid)),
       peak: async () => memoryOf(running.pid, 'VmHWM'),
       storm: async () => rig.plans() - plans,
     },
     { first: 1, last: fewRounds },
   );
+
+  const idle = await sample({ cpu: () => shareOfCore(running.pid) }, { first: 1, last: size === sizes.at(-1) ? 7 : 0 });
 
   let fetches = 0;
   const commit = await sample(
@@ -123,7 +126,7 @@ async function measure(rig: Rig, size: number, revision: string, barePlan: () =>
     size === sizes[0] ? {} : { first: 1, last: fewRounds },
   );
   await running.stop();
-  return { size, ...rest, ...commit };
+  return { size, ...rest, ...idle, ...commit };
 }
 
 type Result = Awaited<ReturnType<typeof measure>>;
