@@ -33,7 +33,11 @@ export function printResult({ output }: GlobalOptions, json: unknown, text: () =
 /** A plan's text may have hundreds of megabytes, so it is never copied whole. */
 function writeInParts(text: Buffer, convert: (part: string) => string): void {
   const decoder = new StringDecoder();
-  for (const part of partsOf(text)) process.stdout.write(convert(decoder.write(part)));
+  for (const part of partsOf(text)) {
+    const converted = Buffer.from(convert(decoder.write(part)));
+    // What a pipe cannot take yet waits in memory, where a part of the text itself takes none.
+    process.stdout.write(converted.equals(part) ? part : converted);
+  }
 }
 
 /** A plan's text, with what comes before it and after it. */

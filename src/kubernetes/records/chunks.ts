@@ -3,7 +3,7 @@
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { createGzip, gunzip } from 'node:zlib';
+import { constants, createGzip, gunzip } from 'node:zlib';
 import { UserError } from '../../support/errors.ts';
 import { type Bytes, partsOf } from '../../support/large/bytes.ts';
 import { type Api, unless } from '../api/api.ts';
@@ -16,7 +16,12 @@ const storageLimits = { compressedBytes: 64 * 2 ** 20, bytes: 2 ** 30 + 2 ** 27 
 
 export const compress = (content: Bytes): Promise<Buffer> =>
   pipeline(partsOf(content), createGzip(), (packed: AsyncIterable<Buffer>) => buffer(packed));
-export const expand = (content: Buffer) => promisify(gunzip)(content, { maxOutputLength: storageLimits.bytes });
+
+/** gzip ends with the size of its content. With room for all of that, zlib has no parts to join in a second copy. */
+export async function expand(packed: Buffer): Promise<Buffer> {
+  const size = Math.min(packed.readUInt32LE(packed.length - 4), storageLimits.bytes);
+  return promisify(gunzip)(packed, { chunkSize: size + constants.Z_MIN_CHUNK, maxOutputLength: storageLimits.bytes });
+}
 
 /** `text` moves each cut back to the start of a character. */
 export function split(content: Buffer, what: string, text = false): Buffer[] {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { runs } from '../../../test/support/vitest/runs.ts';
 import { labelValue, runName } from '../api/names.ts';
 import { encode, isSigned, runnerKey, signatureOf } from '../runners/job-secret.ts';
-import { split } from './chunks.ts';
+import { compress, expand, split } from './chunks.ts';
 import { packOf } from './packs/pack.ts';
 
 test('parts fit in a Secret, join to the whole, and as text never cut a character', () => {
@@ -53,4 +53,13 @@ test('a signature holds for one runner, one job and one direction', () => {
 test("rescued state, whose Secret has its object's name, is never taken for a pack", () => {
   const at = ['nigari-pack-a-errored-tfstate-1'];
   expect([packOf({ kind: 'rescued', at }), packOf({ kind: 'text', at })]).toEqual([undefined, at[0]]);
+});
+
+test('what is compressed is expanded whole, and what is cut short is refused', async () => {
+  for (const size of [0, 1, 64, 3_000_000]) {
+    const content = Buffer.alloc(size, 'some text');
+    const packed = await compress(content);
+    expect((await expand(packed)).equals(content)).toBe(true);
+    for (const end of [0, 3, packed.length - 1]) await expect(expand(packed.subarray(0, end))).rejects.toThrow();
+  }
 });
