@@ -103,8 +103,8 @@ export interface ApplyWatch {
 }
 
 export interface CurrentState extends State {
-  /** Not encrypted. */
-  text: Buffer;
+  /** Not encrypted. It can be read until the job ends. */
+  text: Bytes;
   /** As the backend stores it, where that is known. */
   stored?: Buffer;
 }
@@ -123,7 +123,7 @@ export interface StateAccess {
   remove(addresses: string[]): Promise<void>;
   unlock(id: string): Promise<void>;
   /** A copy of the state that is encrypted if the backend's is. */
-  encrypt(state: CurrentState): Promise<Buffer>;
+  encrypt(state: CurrentState): Promise<Bytes>;
   decrypt(content: Buffer): Promise<string>;
 }
 

@@ -3,6 +3,7 @@
 
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import type { Bytes } from '../../support/large/bytes.ts';
 import type { CurrentState, DriverSetup } from '../driver.ts';
 import { isEncrypted } from '../formats/state.ts';
 import { backendOverride, localStatePath } from './backend.ts';
@@ -21,11 +22,11 @@ export async function encrypt(
   setup: DriverSetup,
   session: EngineSession,
   { text, stored }: CurrentState,
-): Promise<Buffer> {
+): Promise<Bytes> {
   if (stored !== undefined || !mayEncrypt(setup, session)) return stored ?? text;
   return onLocalBackend(setup, session, async (local, file) => {
     const clear = join(setup.folders.privateDir, 'clear.tfstate');
-    setup.place(clear, text);
+    setup.place(clear, text.subarray());
     await pushState(local, clear, true);
     return fs.readFileSync(file);
   });

@@ -20,9 +20,7 @@ export function stateAccess(setup: DriverSetup, session: EngineSession, ownFile:
     async read() {
       const stored = ownFile ? readIfThere(ownFile) : inLocalBackend(session, workspace);
       // Encrypted state has no list of resources, and only the engine can read it.
-      const text = stored?.includes('"resources"')
-        ? stored
-        : (await withoutProviders(uninterruptible, pullState)).subarray();
+      const text = stored?.includes('"resources"') ? stored : await withoutProviders(uninterruptible, pullState);
       return { ...readState(text), text, stored };
     },
     pull: () => withoutProviders(session, pullState).then(String),

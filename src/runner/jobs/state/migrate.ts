@@ -92,6 +92,6 @@ async function copyState(services: EngineServices, source: CurrentState, from: S
   }
   if (!target.empty && !isOwnCopy && !isOlder)
     throw new UserError('The new backend holds other or newer state, and nigari does not overwrite it.');
-  await replaceState(services, source.text, Boolean(isOwnCopy), 'after it was migrated');
+  await replaceState(services, source.text.subarray(), Boolean(isOwnCopy), 'after it was migrated');
   return `Copied state, with ${source.ids.size} resource${source.ids.size === 1 ? '' : 's'}, to the new backend or workspace. The old copy is left as it is.`;
 }
