@@ -35,16 +35,19 @@ function remoteWorkspace(setting: Setting, { config = {}, workspace }: BackendIn
   };
 }
 
+/** The name of a workspace's state in its bucket. */
+export const s3Key = (key: string, workspace: string, config: BackendInUse['config']): string =>
+  workspace === 'default' ? key : posix.join(String(config?.workspace_key_prefix ?? 'env:'), workspace, key);
+
 const backends: Record<string, (setting: Setting, backend: BackendInUse) => Parts> = {
   local(setting, { workspace, cwd }) {
     const named = join(setting('workspace_dir') || 'terraform.tfstate.d', workspace, 'terraform.tfstate');
     return { name: [realPath(resolve(cwd, workspace === 'default' ? setting('path') || 'terraform.tfstate' : named))] };
   },
   s3(setting, { workspace, config }) {
-    const prefix = workspace === 'default' ? [] : [String(config?.workspace_key_prefix ?? 'env:'), workspace];
     const endpoint = Reflect.get(Object(config?.endpoints), 's3');
     return {
-      name: [setting('bucket'), posix.join(...prefix, setting('key'))],
+      name: [setting('bucket'), posix.join(s3Key(setting('key'), workspace, config))],
       server: [endpoint ?? setting('endpoint', 'AWS_ENDPOINT_URL_S3', 'AWS_S3_ENDPOINT', 'AWS_ENDPOINT_URL')],
     };
   },

@@ -1,11 +1,12 @@
 // The client gets the endpoint and the keys that the engine was given, and looks nowhere else.
 import { existsSync, readFileSync } from 'node:fs';
-import { join, posix, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { minioTransport } from '../../support/http/adapters.ts';
 import { sendHttp } from '../../support/http/client.ts';
 import type { HttpRequest } from '../../support/http/request.ts';
 import { bareHost } from '../../support/http/url.ts';
+import { s3Key } from './location.ts';
 import { type BackendPlace, patience, setting } from './place.ts';
 
 const requestSettings = (place: BackendPlace) => ({ env: place.env, signal: patience(place), retries: 2 });
@@ -101,9 +102,6 @@ export async function s3Client(place: BackendPlace, settings: Omit<HttpRequest, 
 export async function s3State(place: BackendPlace): Promise<string> {
   const client = await s3Client(place);
   if (!client) throw new Error('Only the engine can get its credentials.');
-  const { config, workspace } = place;
-  const key = setting(place, 'key') ?? '';
-  const prefix = typeof config.workspace_key_prefix === 'string' ? config.workspace_key_prefix : 'env:';
-  const name = workspace === 'default' ? key : posix.join(prefix, workspace, key);
+  const name = s3Key(setting(place, 'key') ?? '', place.workspace, place.config);
   return text(await client.getObject(setting(place, 'bucket') ?? '', name));
 }
