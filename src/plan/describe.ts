@@ -138,3 +138,6 @@ export const namespaceFlag = ({ namespace }: ObjectName): string => (namespace =
 
 /** How a command in a message names the object. */
 export const asArgument = (object: ObjectName): string => object.name + namespaceFlag(object);
+
+export const approveCommand = (object: ObjectName, planId: string): string =>
+  `nigari approve ${object.name} ${planId}${namespaceFlag(object)}`;

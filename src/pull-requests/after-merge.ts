@@ -5,7 +5,7 @@ import { type Ledger, pendingRun, withPreview } from '../model/records/ledger.ts
 import type { Stamp } from '../model/records/plan.ts';
 import type { Preview } from '../model/records/previews.ts';
 import { verdictOn } from '../plan/approval/approval.ts';
-import { describeCounts, namespaceFlag } from '../plan/describe.ts';
+import { approveCommand, describeCounts } from '../plan/describe.ts';
 import { code } from './comment/markdown.ts';
 
 export interface Merge {
@@ -81,5 +81,5 @@ export function progressOf(
   if (verdict?.type === 'denied') return `**cannot be applied:** ${code(verdict.message.slice(0, 300))}`;
   if (verdict?.type !== 'waiting' || !run.plan) return undefined;
   const differs = run.merge && !run.merge.by ? ' Its changes are not those that were shown here.' : '';
-  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(`nigari approve ${name} ${run.plan.id}${namespaceFlag({ name, namespace })}`)}`;
+  return `**waits for approval** (${describeCounts(run.plan.summary)}).${differs} ${code(approveCommand({ name, namespace }, run.plan.id))}`;
 }

@@ -7,11 +7,11 @@ import { approversOf, needsCommand } from '../approval/approval.ts';
 import { holdsOn } from '../approval/hold.ts';
 import { repairLimit } from '../approval/recurring-drift.ts';
 import {
+  approveCommand,
   describeChanges,
   describePartial,
   describeVerdict,
   listSome,
-  namespaceFlag,
   partialNote,
 } from '../describe.ts';
 import type { Facts } from '../facts.ts';
@@ -81,7 +81,7 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
     : `set approvePlan: "${run.plan.id}" to approve this plan.`;
   const sentences = [
     wanted
-      ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}`
+      ? `it has ${people.length} of ${wanted} approvals${people.length ? ` (${people.join(', ')})` : ''}. To give one: ${approveCommand(object, run.plan.id)}`
       : run.heldBy
         ? 'a hook has stopped its apply.'
         : bySpec,
@@ -92,9 +92,7 @@ function nextStep({ run, verdict }: Pending, { object, ledger, approval, closed 
       ledger.rollout.run?.number === run.number - 1 &&
       `It has replaced the plan that ${ledger.rollout.id} approved.`,
     ...holds,
-    holds.length &&
-      !wanted &&
-      `To apply the plan all the same, run "nigari approve ${object.name} ${run.plan.id}${namespaceFlag(object)}".`,
+    holds.length && !wanted && `To apply the plan all the same, run "${approveCommand(object, run.plan.id)}".`,
   ];
   if (object.spec.approvePlan === 'merged' && !run.merge?.by) {
     const differences = (run.merge?.differences ?? []).map((text) => `${text}.`);

@@ -2,7 +2,7 @@ import { breakGlassAnnotation, type Terraform } from '../../model/objects.ts';
 import { conflictOf, type Ledger, type RecordedFailure } from '../../model/records/ledger.ts';
 import type { Stamp } from '../../model/records/plan.ts';
 import type { ConditionState } from '../../model/status.ts';
-import { asArgument, namespaceFlag, partialNote } from '../describe.ts';
+import { approveCommand, asArgument, partialNote } from '../describe.ts';
 import type { Facts } from '../facts.ts';
 import { hotfixSituation, mustDestroy, situationOf } from '../situation.ts';
 import { gaveUp, retryNote } from '../timing/retry.ts';
@@ -60,9 +60,7 @@ function hotfixNote(facts: Facts): string[] {
     return [`Its last apply has failed: ${situation.failure.message}`];
   if (situation?.type !== 'pending' || situation.verdict.type !== 'waiting') return [];
   const { object } = facts;
-  return [
-    `To apply its plan before that: nigari approve ${object.name} ${situation.run.plan.id}${namespaceFlag(object)}`,
-  ];
+  return [`To apply its plan before that: ${approveCommand(object, situation.run.plan.id)}`];
 }
 
 function breakGlassMessage(object: Terraform): string {
